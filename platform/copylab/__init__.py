@@ -1,0 +1,21 @@
+"""Select training data, train translation systems, and see what they copy from the source."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from copylab.errors import LabError, UsageError
+
+if TYPE_CHECKING:
+    from copylab.lab import Lab
+    from copylab.records import Result, Run
+
+__all__ = ["Lab", "LabError", "Result", "Run", "UsageError"]
+
+# Loaded on first use, so that a worker process that needs one algorithm does not load the store.
+_MODULES = {"Lab": "copylab.lab", "Result": "copylab.records", "Run": "copylab.records"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'copylab' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)

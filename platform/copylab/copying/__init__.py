@@ -1,0 +1,1 @@
+"""What is copied from the source: in training data, and by systems."""

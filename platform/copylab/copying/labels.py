@@ -1,0 +1,64 @@
+"""Copy labels (Knowles and Koehn 2018).
+
+A token is copied if it is eligible (3 or more characters) and occurs equally often in the source
+and the target of its pair. Tokens are compared in their natural case; in Turkish, by the stem
+before an apostrophe.
+"""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from copylab.compiled import compiled
+from copylab.ragged import Array, Ragged
+from copylab.text.stems import comparable
+
+INELIGIBLE = -1
+
+
+class Labeller:
+    def __init__(
+        self,
+        vocabulary: Sequence[str],
+        languages: tuple[str, str],
+        min_characters: int = 3,
+        homographs: Collection[str] = (),
+    ) -> None:
+        ids: dict[str, int] = {}
+        keys = [
+            ids.setdefault(word, len(ids))
+            if len(word) >= min_characters and word not in homographs
+            else INELIGIBLE
+            for word in comparable(vocabulary, languages)
+        ]
+        self._keys, self._distinct = np.array(keys, np.int32), len(ids)
+        self.eligible: Array = self._keys != INELIGIBLE
+
+    def __call__(self, source: Ragged, target: Ragged) -> tuple[Ragged, Ragged]:
+        source_keys, target_keys = self._keys[source.values], self._keys[target.values]
+        labels = _label(source_keys, source.offsets, target_keys, target.offsets, self._distinct)
+        return source.with_values(labels[0]), target.with_values(labels[1])
+
+
+@compiled
+def _label(
+    source: Array, source_offsets: Array, target: Array, target_offsets: Array, distinct: int
+) -> tuple[Array, Array]:
+    source_copied, target_copied = np.empty(len(source), np.bool_), np.empty(len(target), np.bool_)
+    surplus = np.zeros(distinct + 1, np.int32)  # source less target; the last is INELIGIBLE's
+    for pair in range(len(source_offsets) - 1):
+        in_source = range(source_offsets[pair], source_offsets[pair + 1])
+        in_target = range(target_offsets[pair], target_offsets[pair + 1])
+        for at in in_source:
+            surplus[source[at]] += 1
+        for at in in_target:
+            surplus[target[at]] -= 1
+        for at in in_source:
+            source_copied[at] = source[at] != INELIGIBLE and surplus[source[at]] == 0
+        for at in in_target:
+            target_copied[at] = target[at] != INELIGIBLE and surplus[target[at]] == 0
+        for at in in_source:
+            surplus[source[at]] = 0
+        for at in in_target:
+            surplus[target[at]] = 0
+    return source_copied, target_copied

@@ -1,0 +1,125 @@
+"""Text files as users bring them: compressed, piped, with any line ends and byte order marks."""
+
+import codecs
+import hashlib
+import lzma
+import os
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+import webencodings
+from xopen import xopen
+
+from copylab.errors import LabError
+
+MAX_SEGMENT_CHARACTERS = 100_000
+_CHUNK_BYTES = 1 << 18
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """An open file that can be read more than once."""
+
+    path: Path
+    handle: BinaryIO
+    digest: str
+    size: int
+
+    @property
+    def position(self) -> int:
+        return os.lseek(self.handle.fileno(), 0, os.SEEK_CUR)
+
+    def reopen(self) -> BinaryIO:
+        """A handle at the start, which the caller may close."""
+        os.lseek(self.handle.fileno(), 0, os.SEEK_SET)
+        return os.fdopen(os.dup(self.handle.fileno()), "rb")
+
+
+@contextmanager
+def opened(path: Path, spool_folder: Path) -> Iterator[InputFile]:
+    """Open and digest a file, or standard input for `-`. A pipe is spooled to disk first."""
+    with (
+        Path("/dev/stdin" if str(path) == "-" else path).open("rb") as given,
+        tempfile.TemporaryFile(dir=spool_folder) as spool,
+    ):
+        handle = given if given.seekable() else spool
+        if handle is spool:
+            shutil.copyfileobj(given, spool)
+            spool.seek(0)
+        digest = hashlib.file_digest(handle, "sha256").hexdigest()
+        yield InputFile(path, handle, digest, handle.tell())
+
+
+def _damage() -> tuple[type[Exception], ...]:
+    """What the decompressors raise. Those of xopen's optional back ends derive from nothing."""
+    names = {"isal.isal_zlib": "error", "zlib_ng.zlib_ng": "error"}
+    names |= {"backports.zstd": "ZstdError", "compression.zstd": "ZstdError"}
+    loaded = [getattr(sys.modules[module], names[module]) for module in names.keys() & sys.modules]
+    return (OSError, EOFError, zlib.error, lzma.LZMAError, *loaded)
+
+
+def read_lines(
+    file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS
+) -> Iterator[str]:
+    """The lines of a file, less line ends and BOMs. Only LF ends a line, so none can shift."""
+    fallback = webencodings.Encoding(encoding, codecs.lookup(encoding))
+    number, rest = 0, ""
+    try:
+        with file.reopen() as raw, xopen(raw, "rb", threads=0) as stream:
+            chunks = iter(partial(stream.read, _CHUNK_BYTES), b"")
+            for text in webencodings.iter_decode(chunks, fallback, errors="strict")[0]:
+                if number == 0:
+                    _refuse_binary(file, text)
+                *lines, rest = (rest + text.replace("\ufeff", "")).split("\n")
+                for line in lines:
+                    number += 1
+                    yield checked_length(line.rstrip("\r"), file, number, limit)
+                if number == 0 and len(rest) > limit:
+                    _refuse_cr_line_ends(file, rest)
+                checked_length(rest.rstrip("\r"), file, number + 1, limit)
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(error.encoding, "ignore").count("\n")
+        raise LabError(
+            f"{file.path}, line {number + before + 1}: this is not {encoding} text. Name the "
+            "file's encoding with --encoding, as in --encoding cp1252."
+        ) from None
+    except (UnicodeError, *_damage()) as error:
+        raise LabError(f"{file.path} is damaged or cut short: {error}") from None
+    if number == 0:
+        _refuse_cr_line_ends(file, rest)
+    if rest:
+        yield rest.rstrip("\r")
+
+
+def checked_length(text: str, file: InputFile, line: int, limit: int) -> str:
+    if len(text) > limit:
+        raise LabError(
+            f"{file.path}, line {line}: a segment is over the limit of "
+            f"{MAX_SEGMENT_CHARACTERS:,} characters. Split it or leave it out."
+        )
+    return text
+
+
+def _refuse_cr_line_ends(file: InputFile, text: str) -> None:
+    if "\r" in text.rstrip("\r"):
+        raise LabError(
+            f"{file.path} has CR (carriage return) as its only line end. "
+            "Convert it to LF, as with `tr '\\r' '\\n'`."
+        )
+
+
+def _refuse_binary(file: InputFile, text: str) -> None:
+    # UTF-16 without a BOM is often valid UTF-8, with a NUL for every other character.
+    if text.count("\0") > max(len(text) // 10, 1):
+        raise LabError(
+            f"{file.path}, line 1: this is full of NUL bytes. Save it as UTF-8 or, if it is "
+            "UTF-16 without a byte order mark, give --encoding utf-16-le or utf-16-be."
+        )

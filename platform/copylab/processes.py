@@ -1,0 +1,57 @@
+"""Child processes that never outlive copylab, however it ends.
+
+Run as a script, this file binds itself to its parent and becomes the command in its arguments.
+"""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+_PR_SET_PDEATHSIG = 1
+
+
+def die_with_parent() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def python_module(name: str) -> list[str]:
+    """The command that runs a module, unshadowed by files in the working directory."""
+    return [sys.executable, "-P", "-m", name]
+
+
+@contextmanager
+def child(
+    command: Sequence[str | os.PathLike[str]], *, grace: float = 0, **options: Any
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a command. If it outlasts the block, it gets SIGTERM and `grace` seconds to end.
+
+    It has a session of its own, so Ctrl-C reaches only copylab, which decides how to stop it.
+    """
+    launcher = [sys.executable, "-I", "-S", __file__]
+    options.setdefault("stdin", subprocess.DEVNULL)
+    with subprocess.Popen([*launcher, *command], start_new_session=True, **options) as process:
+        try:
+            yield process
+        finally:
+            try:
+                process.terminate()
+                process.wait(grace)
+            except subprocess.TimeoutExpired:
+                pass
+            finally:
+                process.kill()
+
+
+def describe_exit(status: int) -> str:
+    return f"signal {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
+
+
+if __name__ == "__main__":
+    die_with_parent()
+    os.execvp(sys.argv[1], sys.argv[1:])

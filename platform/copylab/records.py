@@ -1,0 +1,115 @@
+"""What a lab's queries return."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+Kind = Literal["corpus", "selection", "labels", "system", "translation", "coverage", "score"]
+Status = Literal["running", "finished", "failed", "interrupted", "killed"]
+
+END_OF_SENTENCE = "</s>"
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a step made. Its public fields are those that it prints.
+
+    `summary` holds the figures that the step's command prints with `--json`.
+    """
+
+    kind: Kind
+    name: str
+    run: int
+    summary: dict[str, Any]
+    reused: bool
+    source_language: str = field(repr=False)
+    target_language: str | None = field(repr=False)
+    lines: int = field(repr=False)
+    origins: list[str] = field(repr=False)
+    digest: str = field(repr=False)
+    id: int = field(repr=False)
+    data_id: int = field(repr=False)
+    text_id: int | None = field(repr=False)
+    parent_id: int | None = field(repr=False)
+    inputs: list[int] = field(repr=False)
+    reuse_key: str = field(repr=False)
+
+    @property
+    def langs(self) -> str:
+        return "-".join(filter(None, (self.source_language, self.target_language)))
+
+
+@dataclass(frozen=True)
+class Run:
+    """One execution of a step. `metrics` holds the last value of each metric."""
+
+    run: int
+    step: str
+    subject: str
+    status: Status
+    started: datetime
+    finished: datetime | None
+    parameters: dict[str, Any]
+    inputs: list[dict[str, Any]]
+    libraries: dict[str, str]
+    seed: int | None
+    metrics: dict[str, float]
+    peak_memory: int | None
+    error: str | None
+    reused_run: int | None
+    mlflow_run_id: str | None
+    uuid: str = field(repr=False)
+    mirrored_to: str | None = field(repr=False)
+
+    @property
+    def seconds(self) -> float | None:
+        return (self.finished - self.started).total_seconds() if self.finished else None
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of a corpus or of a translation, as lists show it."""
+
+    line: int
+    source: str
+    target: str | None
+    output: str | None = None
+
+
+@dataclass(frozen=True)
+class Attention:
+    """`weights[o][s]` is the attention of output subword o to source subword s."""
+
+    origin: str
+    source_subwords: list[str]
+    output_subwords: list[str]
+    weights: list[list[float]]
+    links: list[int]  # for each output subword but the last, the source subword it is linked to
+
+
+Mark = Literal["copied", "missed", "extra"]
+
+
+@dataclass(frozen=True)
+class Token:
+    """A token, and its part in copying.
+
+    'copied': on both sides of a pair; in a translation, in the output as the reference has it.
+    'missed': the reference copies it and the output does not.
+    'extra': the output copies it and the reference does not hold it.
+    """
+
+    text: str
+    mark: Mark | None = None
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """One line in full."""
+
+    line: int
+    source: list[Token]
+    target: list[Token] | None
+    output: list[Token] | None = None
+    attention: Attention | None = None
+    cropped: bool = False

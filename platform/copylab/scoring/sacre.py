@@ -1,0 +1,35 @@
+"""BLEU and chrF, by sacrebleu."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sacrebleu.metrics import BLEU, CHRF
+
+from copylab.errors import LabError
+
+
+def score(outputs: Sequence[str], references: Sequence[Sequence[str]], language: str) -> dict[str, Any]:
+    """`references` holds one list of segments a reference.
+
+    The language chooses BLEU's tokeniser, as `sacrebleu -l` does.
+    """
+    # sacrebleu would silently cut the longer input.
+    if any(len(reference) != len(outputs) for reference in references):
+        raise LabError("The output and the references differ in length.")
+    try:
+        bleu_metric = BLEU(trg_lang=language, force=True)
+    except RuntimeError:
+        raise LabError(
+            f"BLEU for {language!r} needs sacrebleu's tokeniser: pip install 'sacrebleu[{language}]'"
+        ) from None
+    chrf_metric = CHRF()
+    bleu = bleu_metric.corpus_score(outputs, references)
+    chrf = chrf_metric.corpus_score(outputs, references)
+    return {
+        "bleu": bleu.score,
+        "chrf": chrf.score,
+        "signature": str(bleu_metric.get_signature()),
+        "chrf_signature": str(chrf_metric.get_signature()),
+        "brevity_penalty": bleu.bp,
+        "length_ratio": bleu.ratio,
+    }

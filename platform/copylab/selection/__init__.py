@@ -1,0 +1,1 @@
+"""Data selection, and the coverage that measures it."""

@@ -1,0 +1,31 @@
+"""How much to select, and what was selected."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from copylab.ragged import Array
+
+
+@dataclass(frozen=True)
+class Budget:
+    """In source words or in sentences; with neither, everything.
+
+    Selection stops once it is reached, and the sentence that crosses it is included.
+    """
+
+    words: int | None = None
+    sentences: int | None = None
+
+    @property
+    def limit(self) -> int | None:
+        return self.words or self.sentences
+
+    def costs(self, lengths: Array) -> Array:
+        return lengths if self.words else np.ones_like(lengths)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    indexes: Array  # of pool sentences, from 0, in the order taken
+    log_scores: Array | None

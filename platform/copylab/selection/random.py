@@ -1,0 +1,15 @@
+"""The baseline: a seeded random sample of the sentences that are not empty."""
+
+import numpy as np
+
+from copylab.ragged import Array
+from copylab.selection.budget import Budget, Ranking
+
+
+def rank(lengths: Array, budget: Budget, seed: int) -> Ranking:
+    # RandomState, unlike Generator, promises the same stream in every NumPy version.
+    order = np.random.RandomState(seed).permutation(np.flatnonzero(lengths))
+    if budget.limit is not None:
+        spent = np.cumsum(budget.costs(lengths)[order])
+        order = order[: np.searchsorted(spent, budget.limit) + 1]
+    return Ranking(order, None)

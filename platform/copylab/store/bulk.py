@@ -1,0 +1,78 @@
+"""Moving bulk rows in and out as Arrow, in bounded batches."""
+
+from collections.abc import Iterator
+from types import TracebackType
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from copylab.ragged import Array, Ragged
+from copylab.store.database import Database
+
+BATCH_ROWS = 122_880  # one DuckDB row group
+BATCH_BYTES = 64 << 20
+
+
+def line_ranges(lines: int, size: int) -> Iterator[tuple[int, int]]:
+    """First and last lines, inclusive, of the batches that cover a corpus."""
+    return ((first, min(first + size - 1, lines)) for first in range(1, lines + 1, size))
+
+
+def to_arrow(rows: Ragged) -> pa.Array:
+    return pa.LargeListArray.from_arrays(rows.offsets, rows.values)
+
+
+def to_numpy(array: pa.Array) -> Array:
+    # Array.to_numpy would import pandas, which takes over a second.
+    return np.from_dlpack(array) if len(array) else np.empty(0, np.int32)
+
+
+def to_ragged(column: pa.ChunkedArray) -> Ragged:
+    lists = column.combine_chunks()
+    offsets = to_numpy(lists.offsets).astype(np.int64)
+    return Ragged(to_numpy(lists.flatten()).copy(), offsets - offsets[0])
+
+
+class Appender:
+    """Buffers a run's rows, and writes a batch at a time. No view shows them until published."""
+
+    def __init__(self, db: Database, table: str, data_id: int) -> None:
+        self._db, self._table, self._data_id = db, table, data_id
+        self._buffer: list[pa.Table] = []
+        self.rows = 0
+
+    def add(self, **columns: Any) -> None:
+        batch = pa.table(columns)
+        self._buffer.append(batch)
+        self.rows += batch.num_rows
+        if (
+            sum(part.num_rows for part in self._buffer) >= BATCH_ROWS
+            or sum(part.nbytes for part in self._buffer) >= BATCH_BYTES
+        ):
+            self._flush()
+
+    def next_lines(self, count: int) -> Array:
+        return np.arange(self.rows + 1, self.rows + count + 1)
+
+    def _flush(self) -> None:
+        if not self._buffer:
+            return
+        rows = pa.concat_tables(self._buffer, promote_options="permissive")
+        self._buffer = []
+        for first in range(0, rows.num_rows, 2 * BATCH_ROWS):
+            with self._db.write() as connection:
+                connection.register("batch", rows.slice(first, 2 * BATCH_ROWS))
+                connection.execute(
+                    f"INSERT INTO store.{self._table} BY NAME SELECT ? AS data_id, * FROM batch",
+                    [self._data_id],
+                )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
+    ) -> None:
+        if kind is None:
+            self._flush()

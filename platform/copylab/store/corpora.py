@@ -1,0 +1,63 @@
+"""Reading corpora and selections, by ranges of lines."""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from copylab.errors import LabError
+from copylab.pairs import Pairs, Side, SideName
+from copylab.ragged import Ragged
+from copylab.records import Result
+from copylab.store import bulk
+from copylab.store.database import Database
+
+READ_LINES = 100_000
+
+
+def read_range(db: Database, corpus: Result, columns: str, first: int, last: int) -> pa.Table:
+    """Columns of `store.segment` for a range of a corpus's lines or a selection's ranks."""
+    if corpus.kind == "corpus":
+        query = f"""SELECT {columns} FROM store.segment
+                    WHERE data_id = ? AND line BETWEEN ? AND ? ORDER BY line"""
+        table = db.table(query, [corpus.data_id, first, last])
+    else:
+        query = f"""SELECT {columns} FROM store.member m JOIN store.segment s ON s.line = m.text_line
+                    WHERE s.data_id = ? AND m.data_id = ? AND rank BETWEEN ? AND ? ORDER BY rank"""
+        table = db.table(query, [corpus.text_id, corpus.data_id, first, last])
+    if table.num_rows != last - first + 1:
+        raise LabError(f"{corpus.name!r} was removed while it was being read.")
+    return table
+
+
+def _tables(db: Database, corpus: Result, columns: str) -> Iterator[pa.Table]:
+    for first, last in bulk.line_ranges(corpus.lines, READ_LINES):
+        yield read_range(db, corpus, columns, first, last)
+
+
+def vocabulary(db: Database, corpus: Result) -> list[str]:
+    """The tokens of both sides, by id. A selection shares its pool's."""
+    query = "SELECT token FROM store.vocabulary WHERE data_id = ? ORDER BY id"
+    tokens: list[str] = db.table(query, [corpus.text_id])["token"].to_pylist()
+    return tokens
+
+
+def token_ids(db: Database, corpus: Result, side: SideName) -> Iterator[Ragged]:
+    return (bulk.to_ragged(table[0]) for table in _tables(db, corpus, f"{side}_ids"))
+
+
+def pairs(db: Database, corpus: Result) -> Iterator[Pairs]:
+    tokens = vocabulary(db, corpus)
+
+    def side(table: pa.Table, name: SideName) -> Side:
+        return Side(table[name].to_pylist(), bulk.to_ragged(table[f"{name}_ids"]), tokens)
+
+    columns = "source, target, other_references, origin, source_ids, target_ids"
+    for table in _tables(db, corpus, columns):
+        references = corpus.summary["references"]
+        others = table["other_references"].to_pylist() if references > 1 else []
+        yield Pairs(
+            side(table, "source"),
+            side(table, "target") if references else None,
+            [list(texts) for texts in zip(*others, strict=True)],
+            bulk.to_numpy(table["origin"].combine_chunks()),
+        )

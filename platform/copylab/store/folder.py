@@ -1,0 +1,38 @@
+"""Where things are in a lab. No absolute path is stored, so the folder can be moved."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Folder:
+    root: Path
+
+    @property
+    def database(self) -> Path:
+        return self.root / "lab.duckdb"
+
+    @property
+    def mlflow(self) -> Path:
+        return self.root / "mlflow"
+
+    @property
+    def work(self) -> Path:
+        """Scratch files, and the checkpoints of unfinished training."""
+        return self.root / "work"
+
+    @property
+    def locks(self) -> Path:
+        return self.root / "locks"
+
+    def run_lock(self, uuid: str) -> Path:
+        return self.locks / f"run-{uuid}"
+
+    def scratch(self, run: int) -> Path:
+        return self.work / f"run-{run}"
+
+    def artifacts(self, run: int) -> Path:
+        return self.root / "runs" / str(run)
+
+    def system(self, data_id: int) -> Path:
+        return self.root / "systems" / str(data_id)

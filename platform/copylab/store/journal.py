@@ -1,0 +1,150 @@
+"""Writing the catalogue: a run's start and end, and the publication of its result."""
+
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from copylab.errors import LabError
+from copylab.records import Kind, Status
+from copylab.store.database import Database
+from copylab.store.results import namespace
+from copylab.store.runs import Point
+
+if TYPE_CHECKING:
+    from sqlmodel import Session
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What is known of a result before it is computed."""
+
+    kind: Kind
+    name: str | None
+    source_language: str
+    target_language: str | None
+    parent_id: int | None = None
+    text_id: int | None = None
+    origins: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Content:
+    """What computing adds. Results with the same reuse key share it."""
+
+    data_id: int
+    digest: str
+    lines: int
+    summary: dict[str, Any]
+
+
+def start_run(
+    db: Database,
+    *,
+    uuid: str,
+    step: str,
+    subject: str,
+    parameters: dict[str, Any],
+    inputs: list[dict[str, Any]],
+    libraries: dict[str, str],
+    seed: int | None,
+    reused_run: int | None,
+) -> int:
+    from copylab_schemas.tables import Run
+
+    run = Run(
+        uuid=uuid,
+        step=step,
+        subject=subject,
+        status="running",
+        started=datetime.now(UTC),
+        parameters=json.dumps(parameters),
+        inputs=json.dumps(inputs),
+        libraries=json.dumps(libraries),
+        seed=seed,
+        reused_run=reused_run,
+    )
+    with db.session() as session:
+        session.add(run)
+    assert run.id is not None
+    return run.id
+
+
+def add_points(db: Database, run: int, points: Sequence[Point]) -> None:
+    if points:
+        with db.write() as connection:
+            connection.execute(
+                "INSERT INTO store.metric SELECT ?, unnest(?), unnest(?), unnest(?), unnest(?)",
+                [run, *(list(column) for column in zip(*points, strict=True))],
+            )
+
+
+def end_run(db: Database, run: int, status: Status, peak_memory: int, error: str | None) -> None:
+    with db.session() as session:
+        _end(session, run, status, peak_memory, error)
+
+
+def _end(session: "Session", run: int, status: Status, peak_memory: int, error: str | None) -> None:
+    from copylab_schemas.tables import Run
+
+    row = session.get_one(Run, run)
+    if row.status == "running":  # a Ctrl-C just after publishing changes nothing
+        row.status, row.finished = status, datetime.now(UTC)
+        row.peak_memory, row.error = peak_memory, error
+
+
+def publish(
+    db: Database,
+    run: int,
+    draft: Draft,
+    content: Content,
+    *,
+    reuse_key: str,
+    inputs: list[int],
+    replace: bool,
+    peak_memory: int,
+) -> None:
+    """Show a result and finish its run, in one small transaction."""
+    from sqlmodel import col, select
+
+    from copylab_schemas.tables import Result, Run
+
+    result = Result(
+        **vars(draft) | vars(content) | {"summary": json.dumps(content.summary)},
+        run_id=run,
+        reuse_key=reuse_key,
+        inputs=inputs,
+    )
+    if draft.kind == "corpus":
+        result.text_id = content.data_id
+    rivals = select(Result).where(col(Result.kind).in_(namespace(draft.kind)))
+    with db.session() as session:
+        gone = any(session.get(Result, input_id) is None for input_id in inputs)
+        if gone or not session.get_one(Run, content.data_id).holds_data:
+            raise LabError("A result that this run needs was removed meanwhile. Run it again.")
+        holder = None
+        if draft.name is not None:
+            holder = session.exec(rivals.where(Result.name == draft.name)).first()
+        elif draft.kind == "labels":
+            for earlier in session.exec(rivals.where(Result.parent_id == draft.parent_id)).all():
+                session.delete(earlier)
+        session.add(result)
+        session.flush()
+        if holder and (replace or holder.reuse_key == reuse_key):
+            holder.name, holder.replaced = f"{holder.name}~{holder.id}", True
+        elif holder:
+            result.name = f"{draft.name}~{result.id}"
+            log.warning("The name %r was taken meanwhile, so this is %r.", draft.name, result.name)
+        _end(session, run, "finished", peak_memory, None)
+
+
+def note_mirror(db: Database, run: int, mlflow_run_id: str, mirrored_to: str | None) -> None:
+    with db.write() as connection:
+        connection.execute(
+            "UPDATE store.run SET mlflow_run_id = ?, mirrored_to = ? WHERE id = ?",
+            [mlflow_run_id, mirrored_to, run],
+        )

@@ -1,0 +1,71 @@
+"""Copy labels, and the word counts that go with them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from copylab.pairs import SideName
+from copylab.ragged import Array, Ragged
+from copylab.records import Result
+from copylab.store import bulk
+from copylab.store.database import Database
+
+WordOrder = Literal["copied", "seen", "rate"]
+_ORDERS: dict[WordOrder, str] = {"copied": "copied", "seen": "seen", "rate": "copied / seen"}
+
+
+def write_labels(db: Database, data_id: int, batches: Iterable[tuple[Ragged, Ragged]]) -> None:
+    with bulk.Appender(db, "label", data_id) as labels:
+        for source, target in batches:
+            labels.add(
+                line=labels.next_lines(len(source)),
+                source_copied=bulk.to_arrow(source),
+                target_copied=bulk.to_arrow(target),
+            )
+
+
+def write_word_counts(
+    db: Database,
+    data_id: int,
+    side: SideName,
+    vocabulary: Sequence[str],
+    *,
+    eligible: Array,
+    seen: Array,
+    copied: Array,
+) -> None:
+    present = np.flatnonzero(seen)
+    with bulk.Appender(db, "word_count", data_id) as counts:
+        counts.add(
+            side=pa.repeat(side, len(present)),
+            token=pa.array(vocabulary, pa.string()).take(present),
+            eligible=eligible[present],
+            seen=seen[present],
+            copied=copied[present],
+        )
+
+
+def word_rates(
+    db: Database,
+    labels: Result,
+    side: SideName,
+    *,
+    words: Sequence[str],
+    min_seen: int,
+    order: WordOrder,
+    limit: int,
+) -> list[dict[str, Any]]:
+    """The given words' counts, or without any, those of the top eligible words."""
+    rows = db.rows(
+        f"""SELECT token, seen, copied, copied / seen FROM store.word_count
+            WHERE data_id = ? AND side = ?
+              AND {"list_contains(?, token)" if words else "eligible AND seen >= ?"}
+            ORDER BY {_ORDERS[order]} DESC, seen DESC, token LIMIT ?""",
+        labels.data_id,
+        side,
+        list(words) or min_seen,
+        len(words) or limit,
+    )
+    return [dict(zip(("token", "seen", "copied", "rate"), row, strict=True)) for row in rows]

@@ -1,0 +1,86 @@
+"""Finding results by name, id and reuse key."""
+
+import difflib
+import json
+from collections.abc import Sequence
+
+from copylab.errors import LabError
+from copylab.records import Kind, Result
+from copylab.store.database import Database
+
+CORPORA: tuple[Kind, ...] = ("corpus", "selection")
+
+_COLUMNS = {
+    "kind": "r.kind",
+    "name": "coalesce(r.name, parent.name)",
+    "run": "r.run_id",
+    "summary": "r.summary",
+    "reused": "r.run_id != r.data_id",
+} | {
+    name: f"r.{name}"
+    for name in (
+        *("source_language", "target_language", "lines", "origins", "digest", "id", "data_id"),
+        *("text_id", "parent_id", "inputs", "reuse_key"),
+    )
+}
+
+
+def namespace(kind: Kind) -> tuple[Kind, ...]:
+    """The kinds that share names. A selection is accepted wherever a corpus is."""
+    return CORPORA if kind in CORPORA else (kind,)
+
+
+def _where(db: Database, condition: str, *parameters: object) -> list[Result]:
+    rows = db.rows(
+        f"""SELECT {", ".join(_COLUMNS.values())}
+            FROM store.result r LEFT JOIN store.result parent ON parent.id = r.parent_id
+            WHERE {condition} ORDER BY r.id""",
+        *parameters,
+    )
+    records = [dict(zip(_COLUMNS, row, strict=True)) for row in rows]
+    return [Result(**record | {"summary": json.loads(record["summary"])}) for record in records]
+
+
+def _first(found: Sequence[Result]) -> Result | None:
+    return found[0] if found else None
+
+
+def of_kind(db: Database, kind: Kind) -> list[Result]:
+    return _where(db, "list_contains(?, r.kind)", list(namespace(kind)))
+
+
+def find(db: Database, kind: Kind, name: str) -> Result | None:
+    return next((result for result in of_kind(db, kind) if result.name == name), None)
+
+
+def named(db: Database, kind: Kind, name: str) -> Result:
+    known = {result.name: result for result in of_kind(db, kind)}
+    if name in known:
+        return known[name]
+    close = difflib.get_close_matches(name, known, n=1)
+    hint = f"Did you mean {close[0]!r}?" if close else f"See `copylab {kind} list`."
+    raise LabError(f"There is no {kind} named {name!r}. {hint}")
+
+
+def by_id(db: Database, result_id: int) -> Result:
+    found = _first(_where(db, "r.id = ?", result_id))
+    if found is None:
+        raise LabError("A result that this command needs has just been removed.")
+    return found
+
+
+def parent_of(db: Database, result: Result) -> Result:
+    assert result.parent_id is not None
+    return by_id(db, result.parent_id)
+
+
+def with_key(db: Database, reuse_key: str) -> list[Result]:
+    return _where(db, "r.reuse_key = ?", reuse_key)
+
+
+def made_by(db: Database, run: int) -> Result | None:
+    return _first(_where(db, "r.run_id = ?", run))
+
+
+def labels_of(db: Database, corpus: Result) -> Result | None:
+    return _first(_where(db, "r.kind = 'labels' AND r.parent_id = ?", corpus.id))

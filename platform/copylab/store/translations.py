@@ -1,0 +1,54 @@
+"""The outputs of translations."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from copylab.records import Result
+from copylab.store import bulk, corpora
+from copylab.store.database import Database
+from copylab.work import batched
+
+_BUFFERED_LINES = 1_000
+_TEXTS, _NUMBERS = pa.list_(pa.string()), pa.list_(pa.int32())
+_COLUMNS = {
+    "text": pa.string(),
+    "tokens": _TEXTS,
+    "cropped": pa.bool_(),
+    "held": pa.list_(pa.bool_()),
+    "outcomes": _TEXTS,
+    "aligned_to": _TEXTS,
+    "source_subwords": _TEXTS,
+    "output_subwords": _TEXTS,
+    "source_owners": _NUMBERS,
+    "output_owners": _NUMBERS,
+    "links": _NUMBERS,
+    "attention": pa.list_(pa.uint8()),
+}
+
+
+def write_outputs(db: Database, data_id: int, rows: Iterable[Mapping[str, Any]]) -> str:
+    """Store a row of `store.output` for each line; a missing key is NULL. Returns the digest."""
+    digest = hashlib.sha256()
+    with bulk.Appender(db, "output", data_id) as outputs:
+        for batch in batched(rows, _BUFFERED_LINES):
+            columns = {
+                name: pa.array([row.get(name) for row in batch], kind)
+                for name, kind in _COLUMNS.items()
+            }
+            outputs.add(line=outputs.next_lines(len(batch)), **columns)
+            digest.update("".join(row["text"] + "\n" for row in batch).encode())
+    return digest.hexdigest()
+
+
+def read_range(db: Database, translation: Result, columns: str, first: int, last: int) -> pa.Table:
+    query = f"""SELECT {columns} FROM store.output
+                WHERE data_id = ? AND line BETWEEN ? AND ? ORDER BY line"""
+    return db.table(query, [translation.data_id, first, last])
+
+
+def texts(db: Database, translation: Result) -> Iterator[str]:
+    for first, last in bulk.line_ranges(translation.lines, corpora.READ_LINES):
+        yield from read_range(db, translation, "text", first, last)[0].to_pylist()

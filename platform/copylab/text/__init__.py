@@ -1,0 +1,1 @@
+"""Tokenising, casing, subwords and word alignment."""

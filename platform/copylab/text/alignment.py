@@ -1,0 +1,75 @@
+"""Word alignment by Thot's eflomal model, in a process of its own.
+
+Native code cannot be interrupted and may crash, so `align` runs this module as a program.
+"""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from copylab.errors import LabError
+from copylab.processes import child, describe_exit, python_module
+from copylab.work import Progress, batched
+
+MAX_TRAINING_PAIRS = 300_000  # Thot holds them in memory; the rest are only aligned
+_ITERATIONS = (4, 4, 4)  # of IBM 1, HMM and the fertility model
+_BATCH_PAIRS = 2_000
+
+
+def align(
+    source: Path, target: Path, output: Path, *, pairs: int, seed: int, progress: Progress
+) -> None:
+    """Link each target token to at most one source token, as lines of 0-based `source-target`."""
+    command = [*python_module(__name__), source, target, output, str(pairs), str(seed)]
+    with child(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        assert process.stdout is not None
+        last = ""
+        progress("Training the word aligner", 0, sum(_ITERATIONS))
+        for line in process.stdout:
+            match line.decode(errors="replace").strip().split("\t"):
+                case [task, done, total]:
+                    progress(task, int(done), int(total))
+                case [other, *_]:
+                    last = other
+        if process.wait():
+            raise LabError(
+                f"The word aligner failed with {describe_exit(process.returncode)}. {last} "
+                "--no-guided-alignment trains without it."
+            )
+
+
+def _pairs(source: Path, target: Path) -> Iterator[tuple[list[str], list[str]]]:
+    with source.open(encoding="utf-8") as sources, target.open(encoding="utf-8") as targets:
+        for source_line, target_line in zip(sources, targets, strict=True):
+            yield source_line.split(), target_line.split()
+
+
+def _main(source: Path, target: Path, output: Path, pairs: int, seed: int) -> None:
+    from thot.alignment import EflomalAlignmentModel
+
+    model = EflomalAlignmentModel()
+    model.seed, model.deterministic, model.num_samplers = seed, True, 1
+    model.set_iterations(*_ITERATIONS)
+    stride = -(-pairs // MAX_TRAINING_PAIRS)
+    for pair in islice(_pairs(source, target), 0, None, stride):
+        model.add_sentence_pair(*pair)
+    model.start_training()
+    for iteration in range(model.scheduled_iterations):
+        model.train()
+        print(f"Training the word aligner\t{iteration + 1}\t{sum(_ITERATIONS)}", flush=True)
+    model.end_training()
+    done = 0
+    with output.open("w") as file:
+        for batch in batched(_pairs(source, target), _BATCH_PAIRS):
+            sources, targets = zip(*batch, strict=True)
+            for _, matrix in model.get_best_alignments(sources, targets):
+                links = zip(*matrix.to_numpy().nonzero(), strict=True)
+                file.write(" ".join(f"{i}-{j}" for i, j in links) + "\n")
+            done += len(batch)
+            print(f"Aligning\t{done}\t{pairs}", flush=True)
+
+
+if __name__ == "__main__":
+    _main(Path(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3]), *map(int, sys.argv[4:]))

@@ -1,0 +1,85 @@
+"""Truecasing, with models in the format of Moses.
+
+sacremoses's truecaser is not used: it keeps every training token in memory, splits tokens at `<`,
+and its detruecaser capitalises after a colon.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Self
+
+from copylab.errors import LabError
+
+# Where Moses starts a new sentence within a segment. Systems trained here recase only a segment's
+# first word, since that alone can be undone without guessing.
+MOSES_SENTENCE_ENDS = frozenset(".:?!")
+_OPENERS = frozenset([*"([\"'„“‘‚«»¿¡-–—", "&apos;", "&quot;", "&#91;", "&#93;"])
+
+
+def _starts(tokens: Sequence[str], sentence_ends: frozenset[str]) -> Iterator[bool]:
+    """Whether each token stands where a capital says nothing about the word."""
+    start = True
+    for token in tokens:
+        yield start
+        start = token in sentence_ends or (start and token in _OPENERS)
+
+
+class Truecaser:
+    def __init__(self, counts: Counter[str], sentence_ends: frozenset[str] = frozenset()) -> None:
+        self._counts, self._sentence_ends = counts, sentence_ends
+        self._forms: dict[str, list[str]] = defaultdict(list)  # commonest first
+        for form, _ in counts.most_common():
+            self._forms[form.lower()].append(form)
+
+    @classmethod
+    def learn(cls, sentences: Iterable[Sequence[str]]) -> Self:
+        counts: Counter[str] = Counter()
+        for tokens in sentences:
+            starts = _starts(tokens, MOSES_SENTENCE_ENDS)
+            counts.update(token for token, start in zip(tokens, starts, strict=True) if not start)
+        return cls(Counter({form: n for form, n in counts.items() if form.lower() != form.upper()}))
+
+    @classmethod
+    def load(cls, path: Path, sentence_ends: frozenset[str] = frozenset()) -> Self:
+        """Read lines such as `the (90/100) The (10)`."""
+        try:
+            fields = path.read_text(encoding="utf-8-sig").split()
+            counts = {
+                form: int(float(count.strip("()").partition("/")[0]))
+                for form, count in zip(fields[::2], fields[1::2], strict=True)
+            }
+        except ValueError:
+            raise LabError(f"{path.name} is not a Moses truecasing model in UTF-8.") from None
+        return cls(Counter(counts), sentence_ends)
+
+    def save(self, path: Path) -> None:
+        with path.open("w", encoding="utf-8") as file:
+            for best, *others in self._forms.values():
+                total = sum(self._counts[form] for form in (best, *others))
+                rest = "".join(f" {form} ({self._counts[form]})" for form in others)
+                file.write(f"{best} ({self._counts[best]}/{total}){rest}\n")
+
+    def __call__(self, tokens: Sequence[str]) -> list[str]:
+        """A first word, and a form that was never seen, get the word's commonest form."""
+        return [
+            self._forms.get(token.lower(), [token])[0]
+            if start or token not in self._counts
+            else token
+            for token, start in zip(tokens, _starts(tokens, self._sentence_ends), strict=True)
+        ]
+
+
+def detruecase(
+    tokens: Sequence[str], language: str, sentence_ends: frozenset[str] = frozenset()
+) -> list[str]:
+    """Capitalise first words, but none after a colon and none such as `iPhone`."""
+    return [
+        _capitalized(token, language) if start and token.islower() else token
+        for token, start in zip(tokens, _starts(tokens, sentence_ends - {":"}), strict=True)
+    ]
+
+
+def _capitalized(word: str, language: str) -> str:
+    dotted = word[0] == "i" and language in ("tr", "az")
+    return ("İ" if dotted else word[0].title()) + word[1:]

@@ -1,0 +1,57 @@
+"""The building blocks of parameter models: checked types, and marks that say how a field is used."""
+
+import codecs
+import re
+from enum import Enum
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+MAX_NAME_LENGTH = 200
+
+
+class Mark(Enum):
+    # Left out of the reuse key: a name, a path or a worker count. Inputs count by their content.
+    INCIDENTAL = "incidental"
+
+
+def _check_name(name: str) -> str:
+    if not name or name != name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
+        raise ValueError(
+            f"a name is 1 to {MAX_NAME_LENGTH} printable characters without space at either end"
+        )
+    if re.search(r"~\d+$", name):
+        raise ValueError("names that end in ~ and a number are kept for replaced results")
+    return name
+
+
+def _check_languages(text: str) -> str:
+    """Give `EN-deu` as `en-de`: sacremoses silently ignores any other spelling."""
+    import langcodes
+
+    codes = text.split("-")
+    if len(codes) > 2 or not all(langcodes.tag_is_valid(code) for code in codes):
+        raise ValueError(f"{text!r} is not a language code such as de, or a pair such as en-de")
+    return "-".join(langcodes.Language.get(code).language or "und" for code in codes)
+
+
+def _check_encoding(name: str) -> str:
+    try:
+        "a".encode(name)  # also refuses codecs that are not for text, such as hex
+    except LookupError:
+        raise ValueError(f"{name!r} is not an encoding; try cp1252, latin-1 or utf-16-le") from None
+    return codecs.lookup(name).name
+
+
+Name = Annotated[str, AfterValidator(_check_name), Mark.INCIDENTAL]
+Input = Annotated[str, Mark.INCIDENTAL]
+Languages = Annotated[str, AfterValidator(_check_languages)]
+Encoding = Annotated[str, AfterValidator(_check_encoding)]
+
+Replace = Annotated[
+    bool, Field(description="Move the name here if it is in use for something else."), Mark.INCIDENTAL
+]
+Workers = Annotated[
+    int | None, Field(ge=1, description="Cores to use; all of them if not given."), Mark.INCIDENTAL
+]
+Seed = Annotated[int, Field(ge=1, lt=2**31, description="Random seed.")]

@@ -1,0 +1,18 @@
+"""How a lab of an earlier format becomes one of the current format.
+
+To change the format, raise FORMAT_VERSION, change the tables or views, and append a Migration
+that takes the tables of the version before to the new ones. The store applies what is pending
+and recreates the views, all in one transaction.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Migration:
+    version: int  # the format that it produces
+    name: str
+    statements: tuple[str, ...]
+
+
+MIGRATIONS: tuple[Migration, ...] = ()

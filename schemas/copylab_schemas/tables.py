@@ -1,0 +1,142 @@
+"""The physical tables of `lab.duckdb`. They are private; the views are the public schema.
+
+There are no foreign keys, since DuckDB's would block updates and migrations. Enumerations are
+text, since DuckDB's cannot grow.
+"""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    Integer,
+    MetaData,
+    Sequence,
+    String,
+    Table,
+)
+from sqlalchemy.types import UserDefinedType
+from sqlmodel import Field, SQLModel
+
+metadata = MetaData(schema="store")
+
+
+class Catalogue(SQLModel):
+    metadata = metadata
+
+
+def _id(sequence: str) -> Any:
+    """A key drawn from a sequence, so that it is never reused."""
+    numbers = Sequence(sequence, metadata=metadata)
+    return Field(default=None, sa_column=Column(Integer, numbers, primary_key=True))
+
+
+def _moment() -> Any:
+    return Field(default=None, sa_column=Column(DateTime(timezone=True)))
+
+
+class Format(Catalogue, table=True):
+    version: int = Field(sa_column=Column(Integer, primary_key=True, autoincrement=False))
+
+
+class Run(Catalogue, table=True):
+    """One execution of a step. Its id is also the `data_id` of the bulk rows that it writes."""
+
+    id: int | None = _id("run_ids")
+    uuid: str  # identifies the run on a tracking server that many labs share
+    step: str
+    subject: str  # the name that it makes or measures
+    status: str
+    started: datetime | None = _moment()
+    finished: datetime | None = _moment()
+    parameters: str  # JSON object
+    inputs: str  # JSON list of role, name, digest and, for results, id
+    libraries: str  # JSON object
+    seed: int | None = Field(default=None, sa_type=BigInteger)
+    peak_memory: int | None = Field(default=None, sa_type=BigInteger)
+    error: str | None = None
+    reused_run: int | None = None
+    holds_data: bool = True  # false once its bulk rows and model files are swept
+    mlflow_run_id: str | None = None
+    mirrored_to: str | None = None  # the tracking store that holds its complete record
+
+
+class Result(Catalogue, table=True):
+    """What a run made. Inserting this row is what publishes the run's bulk rows.
+
+    A reused result gets a row of its own, with its own name and inputs, over shared data.
+    """
+
+    id: int | None = _id("result_ids")
+    kind: str
+    name: str | None  # none for labels and measurements, which go where their inputs go
+    replaced: bool = False
+    run_id: int
+    data_id: int
+    reuse_key: str
+    digest: str  # of the content
+    inputs: list[int] = Field(sa_column=Column(ARRAY(Integer), nullable=False))
+    parent_id: int | None  # a selection's pool; the corpus of a translation or of labels
+    text_id: int | None  # the data_id of the segments that a corpus or selection reads
+    source_language: str | None
+    target_language: str | None
+    lines: int = Field(sa_type=BigInteger)
+    origins: list[str] = Field(sa_column=Column(ARRAY(String), nullable=False))
+    summary: str  # JSON object
+
+
+class Byte(UserDefinedType[int]):
+    cache_ok = True
+
+    def get_col_spec(self, **_: Any) -> str:
+        return "UTINYINT"
+
+
+def _bulk(name: str, **columns: Any) -> Table:
+    """A table written in Arrow batches. It has no key, since an index would slow every insert."""
+    data_id = Column("data_id", Integer, nullable=False)
+    return Table(name, metadata, data_id, *(Column(*column) for column in columns.items()))
+
+
+_bulk(
+    "segment",
+    line=BigInteger,
+    source=String,
+    target=String,
+    other_references=ARRAY(String),
+    origin=Integer,  # 0-based index into the result's origins
+    source_ids=ARRAY(Integer),
+    target_ids=ARRAY(Integer),
+)
+_bulk("vocabulary", id=Integer, token=String)
+_bulk(
+    "member",
+    rank=BigInteger,
+    pool_line=BigInteger,
+    text_line=BigInteger,  # differs from pool_line when the pool is itself a selection
+    log_score=Double,
+)
+_bulk("label", line=BigInteger, source_copied=ARRAY(Boolean), target_copied=ARRAY(Boolean))
+_bulk("word_count", side=String, token=String, eligible=Boolean, seen=BigInteger, copied=BigInteger)
+_bulk(
+    "output",
+    line=BigInteger,
+    text=String,
+    tokens=ARRAY(String),
+    cropped=Boolean,
+    held=ARRAY(Boolean),  # these three have one entry a source token
+    outcomes=ARRAY(String),
+    aligned_to=ARRAY(String),
+    source_subwords=ARRAY(String),  # with the end-of-sentence symbol, as are output_subwords
+    output_subwords=ARRAY(String),
+    source_owners=ARRAY(Integer),  # for each subword, the 0-based token that it is part of, or -1
+    output_owners=ARRAY(Integer),
+    links=ARRAY(Integer),  # for each output subword, the 0-based source subword that it attends to
+    attention=ARRAY(Byte()),  # weights in 255ths, one output subword after another
+)
+_bulk("metric", name=String, step=BigInteger, value=Double, recorded=DateTime(timezone=True))
