@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 _PR_SET_PDEATHSIG = 1
@@ -18,6 +18,12 @@ _PR_SET_PDEATHSIG = 1
 def die_with_parent() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def become_worker() -> None:
+    """Ctrl-C reaches every process of the terminal's group, but is for copylab to act on."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    die_with_parent()
 
 
 def python_module(name: str) -> list[str]:
@@ -45,7 +51,8 @@ def child(
             except subprocess.TimeoutExpired:
                 pass
             finally:
-                process.kill()
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)  # with any children of its own
 
 
 def describe_exit(status: int) -> str:

@@ -15,7 +15,7 @@ class Mark(Enum):
     INCIDENTAL = "incidental"
 
 
-def _check_name(name: str) -> str:
+def check_name(name: str) -> str:
     if not name or name != name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
         raise ValueError(
             f"a name is 1 to {MAX_NAME_LENGTH} printable characters without space at either end"
@@ -43,13 +43,15 @@ def _check_encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
-Name = Annotated[str, AfterValidator(_check_name), Mark.INCIDENTAL]
+Name = Annotated[str, AfterValidator(check_name), Mark.INCIDENTAL]
 Input = Annotated[str, Mark.INCIDENTAL]
 Languages = Annotated[str, AfterValidator(_check_languages)]
 Encoding = Annotated[str, AfterValidator(_check_encoding)]
 
 Replace = Annotated[
-    bool, Field(description="Move the name here if it is in use for something else."), Mark.INCIDENTAL
+    bool,
+    Field(description="Move the name here if it is in use for something else."),
+    Mark.INCIDENTAL,
 ]
 Workers = Annotated[
     int | None, Field(ge=1, description="Cores to use; all of them if not given."), Mark.INCIDENTAL

@@ -8,7 +8,7 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, TypeVar, dataclass_transform
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, dataclass_transform, get_type_hints
 
 import pydantic
 from pydantic import BeforeValidator, Field
@@ -50,6 +50,21 @@ Devices = Annotated[
 @_model
 class Params:
     step: ClassVar[str]
+
+    def given(self) -> dict[str, Any]:
+        """Every parameter, as JSON."""
+        values = pydantic.TypeAdapter(type(self)).dump_python(self, mode="json")
+        return {name.rstrip("_"): value for name, value in values.items()}
+
+    def essential(self) -> dict[str, Any]:
+        """The parameters that shape the result."""
+        hints = get_type_hints(type(self), include_extras=True)
+        incidental = {
+            name.rstrip("_")
+            for name, hint in hints.items()
+            if Mark.INCIDENTAL in getattr(hint, "__metadata__", ())
+        }
+        return {name: value for name, value in self.given().items() if name not in incidental}
 
 
 @_model

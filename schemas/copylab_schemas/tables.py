@@ -97,7 +97,7 @@ class Byte(UserDefinedType[int]):
         return "UTINYINT"
 
 
-def _bulk(name: str, **columns: Any) -> Table:
+def _bulk(name: str, /, **columns: Any) -> Table:
     """A table written in Arrow batches. It has no key, since an index would slow every insert."""
     data_id = Column("data_id", Integer, nullable=False)
     return Table(name, metadata, data_id, *(Column(*column) for column in columns.items()))

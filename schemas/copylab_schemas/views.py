@@ -279,7 +279,7 @@ VIEWS = (
             "inputs": "Role, name and content digest of each input",
             "libraries": "Versions of the libraries that shape its result",
             "seed": "Its random seed, if it has one",
-            "peak_memory": "Peak resident bytes of the largest of its processes",
+            "peak_memory": "Peak resident bytes of its processes together",
             "error": "Why it failed",
             "reused_run": "The run whose result it reused",
         },

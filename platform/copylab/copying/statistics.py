@@ -30,7 +30,9 @@ class Tally:
         self._pairs_by_origin = np.zeros(origins, np.int64)
         self._pairs_by_copies = np.zeros(1, np.int64)
 
-    def add(self, ids: tuple[Ragged, Ragged], labels: tuple[Ragged, Ragged], origins: Array) -> None:
+    def add(
+        self, ids: tuple[Ragged, Ragged], labels: tuple[Ragged, Ragged], origins: Array
+    ) -> None:
         size = len(self._eligible)
         for side, (tokens, copied) in enumerate(zip(ids, labels, strict=True)):
             self.seen[side] += np.bincount(tokens.values, minlength=size)

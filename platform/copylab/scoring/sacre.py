@@ -7,22 +7,28 @@ from sacrebleu.metrics import BLEU, CHRF
 
 from copylab.errors import LabError
 
+References = Sequence[Sequence[str]]  # one list of segments a reference
 
-def score(outputs: Sequence[str], references: Sequence[Sequence[str]], language: str) -> dict[str, Any]:
-    """`references` holds one list of segments a reference.
 
-    The language chooses BLEU's tokeniser, as `sacrebleu -l` does.
-    """
+def _bleu_metric(outputs: Sequence[str], references: References, language: str) -> BLEU:
+    """The language chooses the tokeniser, as `sacrebleu -l` does."""
     # sacrebleu would silently cut the longer input.
     if any(len(reference) != len(outputs) for reference in references):
         raise LabError("The output and the references differ in length.")
     try:
-        bleu_metric = BLEU(trg_lang=language, force=True)
+        return BLEU(trg_lang=language, force=True)
     except RuntimeError:
         raise LabError(
             f"BLEU for {language!r} needs sacrebleu's tokeniser: pip install 'sacrebleu[{language}]'"
         ) from None
-    chrf_metric = CHRF()
+
+
+def bleu(outputs: Sequence[str], references: References, language: str) -> float:
+    return _bleu_metric(outputs, references, language).corpus_score(outputs, references).score
+
+
+def score(outputs: Sequence[str], references: References, language: str) -> dict[str, Any]:
+    bleu_metric, chrf_metric = _bleu_metric(outputs, references, language), CHRF()
     bleu = bleu_metric.corpus_score(outputs, references)
     chrf = chrf_metric.corpus_score(outputs, references)
     return {

@@ -1,12 +1,13 @@
 """Reading corpora and selections, by ranges of lines."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import pyarrow as pa
 
 from copylab.errors import LabError
 from copylab.pairs import Pairs, Side, SideName
-from copylab.ragged import Ragged
+from copylab.ragged import Array, Ragged
 from copylab.records import Result
 from copylab.store import bulk
 from copylab.store.database import Database
@@ -43,6 +44,25 @@ def vocabulary(db: Database, corpus: Result) -> list[str]:
 
 def token_ids(db: Database, corpus: Result, side: SideName) -> Iterator[Ragged]:
     return (bulk.to_ragged(table[0]) for table in _tables(db, corpus, f"{side}_ids"))
+
+
+@dataclass(frozen=True)
+class IdPairs:
+    """Pairs without their text, which takes most of the time to read."""
+
+    source: Ragged
+    target: Ragged
+    origins: Array
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+
+def id_pairs(db: Database, corpus: Result) -> Iterator[IdPairs]:
+    for source, target, origins in _tables(db, corpus, "source_ids, target_ids, origin"):
+        yield IdPairs(
+            bulk.to_ragged(source), bulk.to_ragged(target), bulk.to_numpy(origins.combine_chunks())
+        )
 
 
 def pairs(db: Database, corpus: Result) -> Iterator[Pairs]:

@@ -42,7 +42,9 @@ def _renumber(side: Side, vocabulary: dict[str, int]) -> Ragged:
     """A batch's tokens as ids of the corpus's vocabulary, which grows as needed."""
     used = np.flatnonzero(np.bincount(side.ids.values, minlength=len(side.vocabulary)))
     table = np.zeros(len(side.vocabulary), np.int32)
-    table[used] = [vocabulary.setdefault(side.vocabulary[i], len(vocabulary)) for i in used.tolist()]
+    table[used] = [
+        vocabulary.setdefault(side.vocabulary[i], len(vocabulary)) for i in used.tolist()
+    ]
     return side.ids.mapped(table)
 
 

@@ -31,6 +31,9 @@ class Folder:
     def scratch(self, run: int) -> Path:
         return self.work / f"run-{run}"
 
+    def checkpoints(self, reuse_key: str) -> Path:
+        return self.work / f"training-{reuse_key[:16]}"
+
     def artifacts(self, run: int) -> Path:
         return self.root / "runs" / str(run)
 

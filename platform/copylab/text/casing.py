@@ -11,9 +11,7 @@ from typing import Self
 
 from copylab.errors import LabError
 
-# Where Moses starts a new sentence within a segment. Systems trained here recase only a segment's
-# first word, since that alone can be undone without guessing.
-MOSES_SENTENCE_ENDS = frozenset(".:?!")
+_SENTENCE_ENDS = frozenset(".:?!")  # where Moses starts a new sentence within a segment
 _OPENERS = frozenset([*"([\"'„“‘‚«»¿¡-–—", "&apos;", "&quot;", "&#91;", "&#93;"])
 
 
@@ -26,8 +24,14 @@ def _starts(tokens: Sequence[str], sentence_ends: frozenset[str]) -> Iterator[bo
 
 
 class Truecaser:
-    def __init__(self, counts: Counter[str], sentence_ends: frozenset[str] = frozenset()) -> None:
-        self._counts, self._sentence_ends = counts, sentence_ends
+    """Gives a segment's first word its commonest form, which can be undone without guessing.
+
+    With `moses`, it does the same after a sentence's end, and to a form that was never seen. That
+    turns a Mr Baker into a baker, and is only for models that were trained so.
+    """
+
+    def __init__(self, counts: Counter[str], moses: bool = False) -> None:
+        self._counts, self._moses = counts, moses
         self._forms: dict[str, list[str]] = defaultdict(list)  # commonest first
         for form, _ in counts.most_common():
             self._forms[form.lower()].append(form)
@@ -36,12 +40,12 @@ class Truecaser:
     def learn(cls, sentences: Iterable[Sequence[str]]) -> Self:
         counts: Counter[str] = Counter()
         for tokens in sentences:
-            starts = _starts(tokens, MOSES_SENTENCE_ENDS)
+            starts = _starts(tokens, _SENTENCE_ENDS)
             counts.update(token for token, start in zip(tokens, starts, strict=True) if not start)
         return cls(Counter({form: n for form, n in counts.items() if form.lower() != form.upper()}))
 
     @classmethod
-    def load(cls, path: Path, sentence_ends: frozenset[str] = frozenset()) -> Self:
+    def load(cls, path: Path, moses: bool = False) -> Self:
         """Read lines such as `the (90/100) The (10)`."""
         try:
             fields = path.read_text(encoding="utf-8-sig").split()
@@ -51,7 +55,7 @@ class Truecaser:
             }
         except ValueError:
             raise LabError(f"{path.name} is not a Moses truecasing model in UTF-8.") from None
-        return cls(Counter(counts), sentence_ends)
+        return cls(Counter(counts), moses)
 
     def save(self, path: Path) -> None:
         with path.open("w", encoding="utf-8") as file:
@@ -61,22 +65,21 @@ class Truecaser:
                 file.write(f"{best} ({self._counts[best]}/{total}){rest}\n")
 
     def __call__(self, tokens: Sequence[str]) -> list[str]:
-        """A first word, and a form that was never seen, get the word's commonest form."""
+        starts = _starts(tokens, _SENTENCE_ENDS if self._moses else frozenset())
         return [
             self._forms.get(token.lower(), [token])[0]
-            if start or token not in self._counts
+            if start or (self._moses and token not in self._counts)
             else token
-            for token, start in zip(tokens, _starts(tokens, self._sentence_ends), strict=True)
+            for token, start in zip(tokens, starts, strict=True)
         ]
 
 
-def detruecase(
-    tokens: Sequence[str], language: str, sentence_ends: frozenset[str] = frozenset()
-) -> list[str]:
+def detruecase(tokens: Sequence[str], language: str, moses: bool = False) -> list[str]:
     """Capitalise first words, but none after a colon and none such as `iPhone`."""
+    starts = _starts(tokens, _SENTENCE_ENDS - {":"} if moses else frozenset())
     return [
         _capitalized(token, language) if start and token.islower() else token
-        for token, start in zip(tokens, _starts(tokens, sentence_ends - {":"}), strict=True)
+        for token, start in zip(tokens, starts, strict=True)
     ]
 
 

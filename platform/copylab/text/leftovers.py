@@ -11,6 +11,7 @@ log = logging.getLogger(__name__)
 
 MOSES_ESCAPE = re.compile(r"&(?:amp|apos|quot|lt|gt|#91|#93|#124);")
 _BPE_MARKER = re.compile(r"(?<=\S)@@(?: |$)")
+SAMPLE_LINES = 10_000  # that are searched for marks
 _NOTICEABLE_SHARE = 0.01  # of lines; real text has a stray one here and there
 
 

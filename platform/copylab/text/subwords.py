@@ -56,10 +56,14 @@ class Bpe:
         return subwords
 
 
+def surface(subword: str) -> str:
+    return subword.removesuffix(MARKER)
+
+
 def join(subwords: Iterable[str]) -> list[str]:
     words, word = [], ""
     for subword in subwords:
-        word += subword.removesuffix(MARKER)
+        word += surface(subword)
         if not subword.endswith(MARKER):
             words.append(word)
             word = ""

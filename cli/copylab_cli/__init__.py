@@ -1,0 +1,3 @@
+"""The `copylab` command: parse, call the library, print."""
+
+__all__: list[str] = []

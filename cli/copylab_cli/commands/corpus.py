@@ -1,0 +1,103 @@
+"""`copylab corpus`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from copylab import Result
+from copylab.errors import counted
+from copylab.lab.browsing import Browsing
+from copylab_cli import output
+from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.named import NameArgument, add_list_and_remove
+from copylab_cli.steps import add_step
+from copylab_schemas import params
+
+app = group("Import, combine, clean and export corpora.")
+
+
+def describe(corpus: Result) -> None:
+    summary = corpus.summary
+    tokens = f"{summary['source_tokens']:,}"
+    if summary["references"]:
+        tokens += f" and {summary['target_tokens']:,}"
+    lines = counted(corpus.lines, "pair" if summary["references"] else "line")
+    references = f", {summary['references']} references" if summary["references"] > 1 else ""
+    output.say(
+        f"{corpus.name}: {corpus.langs}, {lines}, {tokens} tokens{references} "
+        + output.provenance(corpus)
+    )
+
+
+def _describe_cleaning(corpus: Result) -> None:
+    describe(corpus)
+    dropped = corpus.summary["dropped"]
+    output.say(f"Dropped {counted(sum(dropped.values()), 'line')}:")
+    rows = ([f"  {reason.replace('_', ' ')}", f"{count:,}"] for reason, count in dropped.items())
+    output.table(["", ""], rows, right=[1])
+    output.say(f"Their numbers are in the lab's {corpus.summary['dropped_lines']}.")
+
+
+add_step(app, params.ImportCorpus, lambda lab: lab.corpus.import_, describe)
+add_step(app, params.MergeCorpora, lambda lab: lab.corpus.merge, describe)
+add_step(app, params.ReverseCorpus, lambda lab: lab.corpus.reverse, describe)
+add_step(app, params.CleanCorpus, lambda lab: lab.corpus.clean, _describe_cleaning)
+add_list_and_remove(
+    app,
+    "corpora and selections",
+    lambda lab: lab.corpus,
+    {"kind": "kind", "lines": "lines", "source tokens": "source_tokens"},
+)
+
+
+@app.command()
+def show(
+    context: typer.Context,
+    name: NameArgument,
+    first: Annotated[int, typer.Option(min=1, help="The first line to show.")] = 1,
+    lines: Annotated[int, typer.Option(min=0, help="How many lines to show.")] = 5,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show a corpus's size, origins and some of its lines."""
+    with opened(context, lab) as open_lab:
+        corpus = open_lab.corpus.show(name)
+        sample = Browsing(open_lab).lines(corpus, first, lines)
+    if as_json:
+        rows = [{key: asdict(line)[key] for key in ("line", "source", "target")} for line in sample]
+        output.json(output.document(corpus) | {"origins": corpus.origins, "sample": rows})
+        return
+    describe(corpus)
+    output.say(f"Origins: {', '.join(corpus.origins)}\n")
+    width = 3 if corpus.summary["references"] else 2
+    output.table(
+        ["line", "source", "target"][:width],
+        ([line.line, line.source, line.target][:width] for line in sample),
+        right=[0],
+    )
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    name: NameArgument,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="FILE", help="A TSV file, or - for standard output.")
+    ] = None,
+    source: Annotated[Path | None, typer.Option(metavar="FILE", help="For the source.")] = None,
+    target: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="For the target, or each reference.")
+    ] = None,
+    tokenized: Annotated[
+        bool, typer.Option("--tokenized", help="Write tokens with spaces between them.")
+    ] = False,
+    lab: LabOption = None,
+) -> None:
+    """Write a corpus or selection as TSV or as aligned files.
+
+    Files that end in .gz, .xz, .bz2 or .zst are compressed.
+    """
+    with opened(context, lab) as open_lab:
+        open_lab.corpus.export(name, file, source=source, target=target or (), tokenized=tokenized)

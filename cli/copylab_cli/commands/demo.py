@@ -1,0 +1,92 @@
+"""`copylab demo`."""
+
+import shlex
+import shutil
+import sys
+from typing import Any
+
+import typer
+
+from copylab import Lab
+from copylab.reports.terminal import percent
+from copylab_cli import output
+from copylab_cli.common import JsonOption, LabOption, group, opened
+
+app = group("")
+
+_KINDS = {
+    "after a title": "June, Church, ... after a title",
+    "elsewhere": "the same words elsewhere",
+    "unseen names": "names not seen in training",
+    "numbers": "numbers",
+}
+
+
+def _copied(counts: dict[str, int] | None) -> str:
+    if counts is None:
+        return "-"
+    return f"{percent(counts['copied'] / counts['seen'])} of {counts['seen']:>5,}"
+
+
+def _print_findings(found: dict[str, Any]) -> None:
+    output.say("\nThe corpus is synthetic: these figures show the tool, not real translation.\n")
+    output.heading("Selection")
+    selected, random = (percent(shares[1]) for shares in found["tcov"].values())
+    output.say(
+        f"Feature decay took {found['selected_pairs']:,} of {found['pool_pairs']:,} pairs.\n"
+        f"They hold {selected} of the test set's German bigrams; a random sample holds {random}.\n"
+    )
+    output.heading("Copying")
+    places = {"in_training": "in the training data", "in_output": "by the system"}
+    places = {key: title for key, title in places.items() if key in found}
+    output.table(
+        ["Tokens copied", *places.values()],
+        (
+            [label, *(_copied(found[key].get(kind)) for key in places)]
+            for kind, label in _KINDS.items()
+        ),
+        right=[1, 2],
+    )
+    if score := found.get("score"):
+        output.say()
+        output.heading("Translation")
+        output.say(f"BLEU {score['bleu']:.1f} and chrF {score['chrf']:.1f}, transductive.")
+        for example in found["examples"]:
+            output.say(f"  {example['source']}\n  > {example['output']}")
+
+
+def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
+    from copylab.demo.study import SELECTION
+
+    words = ["copylab" if shutil.which("copylab") else sys.argv[0]]
+    if sys.argv[0].endswith(".py") and words != ["copylab"]:
+        words = [sys.executable, "-m", "copylab_cli"]
+    if lab.path != Lab().path:
+        words += ["--lab", str(lab.path)]
+    commands = {
+        f"browse {found.get('translation_run', '')}".strip(): "sentences and attention",
+        f"copies words {SELECTION} June Church": "what training shows",
+        "sql 'SHOW TABLES'": "everything, in SQL",
+        "ui": "the runs, in MLflow",
+    }
+    output.say()
+    output.heading("Next")
+    for command, purpose in commands.items():
+        output.say(f"  {shlex.join(words)} {command:<34} # {purpose}")
+
+
+@app.command()
+def demo(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
+    """Run the whole path on a small synthetic corpus, in about three minutes.
+
+    It needs no network. What it adds to the lab has names that begin with demo-.
+    """
+    from copylab.demo import study
+
+    with opened(context, lab) as open_lab:
+        found = study.run(open_lab)
+    if as_json:
+        output.json(found)
+    else:
+        _print_findings(found)
+        _print_next_steps(found, open_lab)

@@ -1,0 +1,98 @@
+"""`copylab sql`."""
+
+import io
+import sys
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from copylab import UsageError
+from copylab.reports import rows
+from copylab.reports.terminal import printable_lines
+from copylab.saving import text_output
+from copylab_cli import feedback, output
+from copylab_cli.common import JsonOption, LabOption, group, opened
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+app = group("")
+
+Format = Literal["table", "csv", "json", "parquet"]
+_BY_ENDING: dict[str, Format] = {".csv": "csv", ".json": "json", ".parquet": "parquet"}
+
+
+class _Terminal(io.StringIO):
+    def write(self, text: str) -> int:
+        return sys.stdout.write(printable_lines(text.replace("\r\n", "\n")))
+
+
+def _choose(named: set[Format | None], file: Path | None) -> Format:
+    chosen = [form for form in named if form]
+    if len(chosen) > 1:
+        raise UsageError("Give one format.")
+    endings = [_BY_ENDING[end] for end in (file.suffixes if file else []) if end in _BY_ENDING]
+    form = (chosen or endings or ["table"])[-1]
+    if form == "table" and file:
+        raise UsageError("--output needs --format, or a name that ends in .csv, .json or .parquet.")
+    if form == "parquet" and not file:
+        raise UsageError("Parquet needs a file: give --output FILE.")
+    return form
+
+
+def _print_table(reader: "pa.RecordBatchReader", limit: int) -> None:
+    import pyarrow as pa
+
+    def shown(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:.0f}" if abs(value) >= 1e6 else f"{value:.6g}"
+        return "NULL" if value is None else rows.cell(value)
+
+    numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
+    figures = [i for i, kind in enumerate(reader.schema.types) if any(f(kind) for f in numeric)]
+    first = list(islice(rows.tuples(reader), limit + 1))
+    output.table(reader.schema.names, ([*map(shown, row)] for row in first[:limit]), figures)
+    if len(first) > limit:
+        feedback.tell(f"Only the first {limit:,} rows are shown. Give --max-rows, --csv or --json.")
+
+
+@app.command()
+def sql(
+    context: typer.Context,
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="SQL, or - for standard input.")],
+    form: Annotated[
+        Format | None, typer.Option("--format", help="By default a table, or as --output ends.")
+    ] = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    file: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
+    ] = None,
+    max_rows: Annotated[int, typer.Option(min=1, max=2**31, help="Most rows in a table.")] = 1_000,
+    verbatim: Annotated[
+        bool,
+        typer.Option(
+            "--verbatim", help="In CSV, put no ' before text that a spreadsheet would run."
+        ),
+    ] = False,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Query the lab, read-only. 'SHOW TABLES' lists the views."""
+    form = _choose({form, "csv" if as_csv else None, "json" if as_json else None}, file)
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if query == "-" else query
+    with opened(context, lab) as open_lab:
+        reader = open_lab.arrow(text)
+    if form == "table":
+        _print_table(reader, max_rows)
+    elif form == "parquet":
+        assert file is not None
+        rows.write_parquet(reader, file)
+    else:
+        with text_output(file or Path("-")) as stream:
+            safe = _Terminal() if stream.isatty() else stream
+            if form == "csv":
+                rows.write_csv(reader, safe, verbatim)
+            else:
+                rows.write_json(reader, safe)

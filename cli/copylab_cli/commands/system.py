@@ -1,0 +1,56 @@
+"""`copylab system`."""
+
+import typer
+
+from copylab import Result
+from copylab.reports.terminal import figure
+from copylab_cli import output
+from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.named import NameArgument, add_list_and_remove
+from copylab_cli.steps import add_step
+from copylab_schemas import params
+
+app = group("Train translation systems, or add ones that were trained elsewhere.")
+
+_LABELS = {
+    "architecture": "architecture",
+    "preset": "preset",
+    "preprocessing": "preprocessing",
+    "links": "word links",
+    "pairs_used": "training pairs",
+    "updates": "updates",
+    "best_update": "kept the model of update",
+    "best_valid_loss": "its validation loss",
+    "best_valid_bleu": "its validation BLEU",
+}
+
+
+def _describe(system: Result) -> None:
+    summary = system.summary
+    output.say(f"{system.name}: {system.langs}, {summary['engine']} {output.provenance(system)}")
+    facts = {label: summary[key] for key, label in _LABELS.items() if summary.get(key) is not None}
+    if trial := summary.get("trial"):
+        facts |= {"trial": trial["source"], "as the model reads it": " ".join(trial["subwords"])}
+        facts |= {"unknown to it": " ".join(trial["unknown"]), "translation": trial["output"]}
+    output.facts({label: figure(value) for label, value in facts.items()})
+
+
+add_step(app, params.TrainSystem, lambda lab: lab.system.train, _describe)
+add_step(app, params.AddSystem, lambda lab: lab.system.add, _describe)
+add_list_and_remove(
+    app, "systems", lambda lab: lab.system, {"engine": "engine", "word links": "links"}
+)
+
+
+@app.command()
+def show(
+    context: typer.Context, name: NameArgument, lab: LabOption = None, as_json: JsonOption = False
+) -> None:
+    """Show how a system was made, and where its files are."""
+    with opened(context, lab) as open_lab:
+        system, folder = open_lab.system.show(name), open_lab.system.folder(name)
+    if as_json:
+        output.json(output.document(system) | {"folder": folder})
+    else:
+        _describe(system)
+        output.say(f"Its files are in {folder}")

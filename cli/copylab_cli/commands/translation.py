@@ -1,0 +1,94 @@
+"""`copylab translate`, `copylab translation` and `copylab score`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from copylab import Result, UsageError
+from copylab.errors import counted
+from copylab_cli import output
+from copylab_cli.common import LabOption, group, opened
+from copylab_cli.named import NameArgument, add_list_and_remove
+from copylab_cli.steps import add_repeated_step, add_step
+from copylab_schemas import params
+
+app = group("Import, export and list translations.")
+top_level = group("")
+
+
+def _describe(translation: Result) -> None:
+    counts = {kind: translation.summary[f"{kind}_lines"] for kind in ("empty", "cropped")}
+    oddities = "".join(f", {count:,} {kind}" for kind, count in counts.items() if count)
+    output.say(
+        f"{translation.name}: {translation.langs}, {counted(translation.lines, 'line')}{oddities} "
+        + output.provenance(translation)
+    )
+
+
+def _describe_each(translations: list[Result]) -> None:
+    for translation in translations:
+        _describe(translation)
+
+
+def _require_distinct_names(values: dict[str, Any]) -> None:
+    names = Counter(values["name"] or file.name for file in values["file"])
+    if shared := [name for name, count in names.items() if count > 1]:
+        raise UsageError(
+            f"Several files would be named {shared[0]!r}. Import each with a --name of its own."
+        )
+
+
+def _describe_scores(scores: list[Result]) -> None:
+    rows = sorted((score.summary for score in scores), key=lambda s: (s["corpus"], -s["bleu"]))
+    output.table(
+        ["translation", "corpus", "BLEU", "chrF"],
+        (
+            [
+                row["translation"] + " *" * row["transductive"],
+                row["corpus"],
+                f"{row['bleu']:.1f}",
+                f"{row['chrf']:.1f}",
+            ]
+            for row in rows
+        ),
+        right=[2, 3],
+    )
+    output.say()
+    for metric, key in (("BLEU", "signature"), ("chrF", "chrf_signature")):
+        for signature in dict.fromkeys(row[key] for row in rows):
+            output.say(f"{metric}: {signature}")
+    if any(row["transductive"] for row in rows):
+        output.say("* Transductive: its training data was selected for this text's source.")
+
+
+add_step(top_level, params.Translate, lambda lab: lab.translate, _describe)
+add_repeated_step(
+    top_level, params.Score, lambda lab: lab.score, _describe_scores, over="translation"
+)
+add_repeated_step(
+    app,
+    params.ImportTranslation,
+    lambda lab: lab.translation.import_,
+    _describe_each,
+    over="file",
+    check=_require_distinct_names,
+)
+add_list_and_remove(
+    app, "translations", lambda lab: lab.translation, {"lines": "lines", "word links": "links"}
+)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    name: NameArgument,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The file, or - for standard output.")
+    ] = Path("-"),
+    lab: LabOption = None,
+) -> None:
+    """Write a translation's outputs, one a line."""
+    with opened(context, lab) as open_lab:
+        open_lab.translation.export(name, file)

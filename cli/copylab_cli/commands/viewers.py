@@ -1,0 +1,55 @@
+"""`copylab browse` and `copylab ui`."""
+
+import getpass
+import socket
+import sys
+from contextlib import ExitStack
+from typing import Annotated
+
+import typer
+
+from copylab import Lab, LabError
+from copylab_cli import output
+from copylab_cli.common import LabOption, group, opened
+
+app = group("")
+
+
+@app.command()
+def browse(
+    context: typer.Context,
+    run: Annotated[
+        int | None, typer.Argument(metavar="RUN", min=1, max=2**31, help="A run to open at once.")
+    ] = None,
+    lab: LabOption = None,
+) -> None:
+    """Browse runs, sentences and attention in the terminal."""
+    from copylab_tui.app import Browser
+
+    open_lab = Lab(lab or context.obj)
+    if run is not None:
+        open_lab.runs.show(run)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise LabError("The browser needs a terminal. Over SSH, use `ssh -t`.")
+    browser = Browser(open_lab, run)
+    browser.run()
+    raise typer.Exit(browser.return_code or 0)
+
+
+@app.command()
+def ui(
+    context: typer.Context,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port; 0 for any free one.")
+    ] = 5000,
+    lab: LabOption = None,
+) -> None:
+    """Serve MLflow's web interface for the lab, on loopback only."""
+    with ExitStack() as serving:
+        with opened(context, lab) as open_lab:
+            server = serving.enter_context(open_lab.ui(port))
+        login = f"{getpass.getuser()}@{socket.gethostname()}"
+        output.say(f"MLflow is at {server.url}. Ctrl-C stops it.")
+        output.say(f"From another machine: ssh -N -L {server.port}:127.0.0.1:{server.port} {login}")
+        sys.stdout.flush()
+        server.wait()

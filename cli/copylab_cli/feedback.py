@@ -1,0 +1,104 @@
+"""Progress, notes and warnings, on standard error."""
+
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from copylab.reports.terminal import printable_lines
+from copylab.work import Progress
+
+if TYPE_CHECKING:
+    import rich.progress
+
+_FIRST_LINE_SECONDS, _LINE_SECONDS = 5, 60
+
+
+def tell(message: str) -> None:
+    with suppress(OSError):  # a terminal that has gone must not fail the work
+        print(printable_lines(message), file=sys.stderr)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+def _amount(done: int, total: int | None) -> str:
+    return f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
+
+
+class _Lines:
+    """For a log file: a line now and then."""
+
+    def __init__(self) -> None:
+        self._task, self._due = "", 0.0
+
+    def __call__(self, task: str, done: int, total: int | None) -> None:
+        now = time.monotonic()
+        if task != self._task:
+            self._task, self._due = task, now + _FIRST_LINE_SECONDS
+        elif now >= self._due:
+            self._due = now + _LINE_SECONDS
+            tell(f"{task}: {_amount(done, total)}")
+
+    def close(self) -> None:
+        pass
+
+
+class _Bar:
+    """For a terminal: one line, which is gone when the work is done."""
+
+    def __init__(self) -> None:
+        self._display: rich.progress.Progress | None = None
+        self._task, self._done = "", 0
+
+    def __call__(self, task: str, done: int, total: int | None) -> None:
+        display = self._display = self._display or self._start()
+        if task != self._task or done < self._done:
+            for earlier in display.task_ids:
+                display.remove_task(earlier)
+            display.add_task(task, total=total, completed=done, amount="")
+        self._task, self._done = task, done
+        display.update(
+            display.task_ids[0], completed=done, total=total, amount=_amount(done, total)
+        )
+
+    def _start(self) -> "rich.progress.Progress":
+        from rich import progress
+        from rich.console import Console
+
+        display = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(bar_width=20),
+            progress.TextColumn("{task.fields[amount]}"),
+            progress.TimeRemainingColumn(compact=True),
+            console=Console(file=sys.stderr, markup=False, emoji=False, highlight=False),
+            transient=True,
+            redirect_stdout=False,
+            refresh_per_second=4,
+            speed_estimate_period=300,
+        )
+        display.start()
+        return display
+
+    def close(self) -> None:
+        if self._display:
+            with suppress(OSError):
+                self._display.stop()
+        self._display, self._task = None, ""
+
+
+@contextmanager
+def shown() -> Iterator[Progress]:
+    logger, notes = logging.getLogger("copylab"), _Notes()
+    display = _Bar() if sys.stderr.isatty() else _Lines()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(notes)
+    try:
+        yield display
+    finally:
+        display.close()
+        logger.removeHandler(notes)

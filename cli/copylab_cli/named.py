@@ -1,0 +1,55 @@
+"""`list` and `remove`, which corpora, systems and translations all have."""
+
+from collections.abc import Callable
+from typing import Annotated, Protocol
+
+import typer
+
+from copylab import Lab, Result
+from copylab.reports.terminal import figure
+from copylab_cli import output
+from copylab_cli.common import JsonOption, LabOption, opened
+
+NameArgument = Annotated[str, typer.Argument(metavar="NAME")]
+
+
+class Collection(Protocol):
+    def remove(self, name: str) -> None: ...
+
+    def list(self) -> list[Result]: ...
+
+
+def add_list_and_remove(
+    app: typer.Typer, plural: str, collection: Callable[[Lab], Collection], columns: dict[str, str]
+) -> None:
+    """`columns` maps headings to keys of a result's JSON."""
+    columns = {"name": "name", "langs": "langs", **columns, "run": "run"}
+
+    @app.command("list", help=f"List the {plural}.")
+    def list_(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
+        with opened(context, lab) as open_lab:
+            documents = [output.document(result) for result in collection(open_lab).list()]
+        if as_json:
+            output.json(documents)
+        elif not documents:
+            output.say(f"This lab has no {plural}.")
+        else:
+            rows = [[document.get(key) for key in columns.values()] for document in documents]
+            figures = [index for index, value in enumerate(rows[0]) if isinstance(value, int)]
+            output.table(
+                list(columns), ([*map(figure, row[:-1]), row[-1]] for row in rows), figures
+            )
+
+    @app.command(help="Remove one, unless something else was made from it.")
+    def remove(
+        context: typer.Context,
+        name: NameArgument,
+        lab: LabOption = None,
+        as_json: JsonOption = False,
+    ) -> None:
+        with opened(context, lab) as open_lab:
+            collection(open_lab).remove(name)
+        if as_json:
+            output.json({"removed": name})
+        else:
+            output.say(f"Removed {name}.")

@@ -1,0 +1,74 @@
+"""Printing results. Users' text is never markup and never an escape sequence."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from copylab.records import Result
+from copylab.reports.rows import to_json
+from copylab.reports.terminal import printable, printable_lines
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_PIPE_WIDTH = 1_000_000  # so that nothing is wrapped for a file or for grep
+
+
+def _show(renderable: "RenderableType") -> None:
+    from rich.console import Console
+
+    if sys.stdout.isatty():
+        Console().print(renderable)
+        return
+    console = Console(width=_PIPE_WIDTH, color_system=None)
+    with console.capture() as captured:
+        console.print(renderable)
+    print("\n".join(line.rstrip() for line in captured.get().split("\n")), end="")
+
+
+def say(text: str = "") -> None:
+    print(printable_lines(text))
+
+
+def heading(text: str) -> None:
+    from rich.text import Text
+
+    _show(Text(printable(text), "bold"))
+
+
+def table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], right: Iterable[int] = ()
+) -> None:
+    """`right` numbers the columns that hold figures, which are never wrapped."""
+    from rich.table import Table
+    from rich.text import Text
+
+    grid, figures = Table(box=None, pad_edge=False, show_header=any(headers)), set(right)
+    for index, header in enumerate(headers):
+        grid.add_column(
+            Text(printable(header)),
+            justify="right" if index in figures else "left",
+            no_wrap=index in figures,
+            overflow="fold",
+        )
+    for row in rows:
+        grid.add_row(*(Text(printable(str(cell))) for cell in row))
+    _show(grid)
+
+
+def facts(pairs: Mapping[str, object]) -> None:
+    table(["", ""], ([f"  {name}", value] for name, value in pairs.items()))
+
+
+def json(value: Any) -> None:
+    print(to_json(value, indent=2))
+
+
+def document(result: Result) -> dict[str, Any]:
+    """A result as `--json` gives it."""
+    identity = {"name": result.name, "kind": result.kind, "langs": result.langs}
+    return identity | {"run": result.run, "reused": result.reused} | result.summary
+
+
+def provenance(result: Result) -> str:
+    return f"(run {result.run}{', reused' if result.reused else ''})"

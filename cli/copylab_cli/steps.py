@@ -1,0 +1,103 @@
+"""Making a command from a step's parameter model, so that the two cannot differ."""
+
+import dataclasses
+import inspect
+import types
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+
+import typer
+from pydantic.fields import FieldInfo
+
+from copylab import Lab, Result
+from copylab_cli import output
+from copylab_cli.common import JsonOption, LabOption, opened
+from copylab_schemas.params import Params
+
+Method = Callable[[Lab], Callable[..., Result]]
+
+
+def _plain_type(hint: Any) -> Any:
+    """A field's type without its checks, in a form that Typer knows."""
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return _plain_type(arguments[0])
+    if origin in (Union, types.UnionType):
+        return _plain_type(arguments[0]) | None
+    return list[arguments[0]] if origin is Sequence else hint  # type: ignore[valid-type]
+
+
+def _parameter(field: dataclasses.Field[Any], hint: Any, many: bool) -> inspect.Parameter:
+    kind = list[_plain_type(hint)] if many else _plain_type(hint)  # type: ignore[misc]
+    notes = [note for note in hint.__metadata__ if isinstance(note, FieldInfo)]
+    description, flag = notes[-1].description, field.name.rstrip("_").replace("_", "-")
+    if field.kw_only:
+        spelling = f"--{flag}/--no-{flag}" if kind == bool | None else f"--{flag}"
+        metavar = "FILE" if Path in (kind, *get_args(kind)) else None
+        info = typer.Option(spelling, help=description, metavar=metavar)
+    else:
+        repeats = "..." if get_origin(kind) is list else ""
+        info = typer.Argument(help=description, metavar=flag.upper() + repeats)
+    default = inspect.Parameter.empty if field.default is dataclasses.MISSING else field.default
+    return _keyword(field.name, Annotated[kind, info], None if default == () else default)
+
+
+def _keyword(name: str, hint: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=hint, default=default)
+
+
+def _register(
+    app: typer.Typer, model: type[Params], function: Callable[..., None], many: str | None = None
+) -> None:
+    hints = get_type_hints(model, include_extras=True)
+    parameters = [
+        _keyword("context", typer.Context),
+        *(_parameter(f, hints[f.name], f.name == many) for f in dataclasses.fields(model)),
+        _keyword("lab", LabOption, None),
+        _keyword("as_json", JsonOption, False),
+    ]
+    function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    app.command(model.step.split()[-1], help=model.__doc__)(function)
+
+
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def add_step(
+    app: typer.Typer, model: type[Params], method: Method, show: Callable[[Result], None]
+) -> None:
+    def command(context: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
+        with opened(context, lab) as open_lab:
+            result = method(open_lab)(**_given(values))
+        if as_json:
+            output.json(output.document(result))
+        else:
+            show(result)
+
+    _register(app, model, command)
+
+
+def add_repeated_step(
+    app: typer.Typer,
+    model: type[Params],
+    method: Method,
+    show: Callable[[list[Result]], None],
+    *,
+    over: str,
+    check: Callable[[dict[str, Any]], None] = lambda values: None,
+) -> None:
+    """A command that takes several values for the field `over`, and makes one run for each."""
+
+    def command(context: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
+        check(values)
+        with opened(context, lab) as open_lab:
+            results = [method(open_lab)(**_given(values) | {over: item}) for item in values[over]]
+        if as_json:
+            output.json([output.document(result) for result in results])
+        else:
+            show(results)
+
+    _register(app, model, command, over)

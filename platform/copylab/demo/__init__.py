@@ -1,0 +1,1 @@
+"""The demo: the whole path on a small synthetic corpus, through the public API alone."""

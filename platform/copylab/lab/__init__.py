@@ -1,0 +1,83 @@
+"""`Lab`, the public face of copylab."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from copylab.lab.core import Core, Namespace, step
+from copylab.lab.namespaces import Copies, Corpora, Pathlike, Runs, Systems, Translations
+from copylab.runs import mlflow_server
+from copylab.store import upkeep
+from copylab.store.database import Database
+from copylab.work import Progress, no_progress
+from copylab_schemas import params
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+__all__ = ["Lab"]
+
+
+class Lab(Namespace):
+    """A folder of corpora, systems, translations and runs.
+
+    `path` defaults to COPYLAB_LAB, else ./lab; the first import makes the folder. `progress` is
+    called with a task's name, the work done and the total. With `tracking` false, or
+    COPYLAB_TRACKING=off, runs reach MLflow only at `runs.sync()`.
+    """
+
+    def __init__(
+        self,
+        path: Pathlike | None = None,
+        *,
+        progress: Progress = no_progress,
+        tracking: bool | None = None,
+    ) -> None:
+        self.path = Path(path or os.environ.get("COPYLAB_LAB") or "lab").expanduser().resolve()
+        if tracking is None:
+            tracking = os.environ.get("COPYLAB_TRACKING", "").lower() not in ("off", "0", "false")
+        super().__init__(Core(Database(self.path), progress, tracking))
+        self.corpus = Corpora(self._core)
+        self.copies = Copies(self._core)
+        self.system = Systems(self._core)
+        self.translation = Translations(self._core)
+        self.runs = Runs(self._core)
+
+    select = step(params.Select)
+    coverage = step(params.Coverage)
+    translate = step(params.Translate)
+    score = step(params.Score)
+
+    def sql(self, query: str, *parameters: object) -> list[dict[str, Any]]:
+        """The rows of a read-only query over the views. Each `?` takes one parameter."""
+        from copylab.reports.rows import records
+
+        return list(records(self.arrow(query, *parameters)))
+
+    def arrow(self, query: str, *parameters: object) -> "pa.RecordBatchReader":
+        """As `sql`, in Arrow batches, for results that are large."""
+        from copylab.store import sql
+
+        upkeep.mark_dead_runs(self._core.db)
+        return sql.query(self._core.db, query, list(parameters))
+
+    @contextmanager
+    def ui(self, port: int = 5000) -> Iterator[mlflow_server.Server]:
+        """Serve MLflow's web interface on loopback, at the `url` of what this yields."""
+        with mlflow_server.serving(self._core.db.folder, port, self.runs.sync) as server:
+            yield server
+
+    def close(self) -> None:
+        """End the helper process that writes to MLflow. The lab stays usable."""
+        self._core.mirror.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Lab({str(self.path)!r})"

@@ -1,0 +1,134 @@
+"""The groups of a Lab's methods. Each method is the command of the same name."""
+
+import builtins
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from copylab.lab.core import Namespace, step
+from copylab.records import Kind, Result, Run
+from copylab.store import results, runs, upkeep
+from copylab_schemas import params
+
+Pathlike = str | os.PathLike[str]
+
+
+class _Named(Namespace):
+    _kind: ClassVar[Kind]
+
+    def list(self) -> builtins.list[Result]:
+        """All of them, oldest first."""
+        return results.of_kind(self._core.db, self._kind)
+
+    def show(self, name: str) -> Result:
+        return results.named(self._core.db, self._kind, name)
+
+    def remove(self, name: str) -> None:
+        """Remove one, with its labels and scores, unless another result was made from it."""
+        upkeep.remove(self._core.db, self.show(name))
+
+
+class Corpora(_Named):
+    _kind = "corpus"
+
+    import_ = step(params.ImportCorpus)
+    merge = step(params.MergeCorpora)
+    reverse = step(params.ReverseCorpus)
+    clean = step(params.CleanCorpus)
+
+    def export(
+        self,
+        name: str,
+        file: Pathlike | None = None,
+        *,
+        source: Pathlike | None = None,
+        target: Pathlike | Sequence[Pathlike] = (),
+        tokenized: bool = False,
+    ) -> None:
+        """Write a TSV file or aligned files, compressed if their endings say so."""
+        from copylab.steps.exports import export_corpus
+
+        targets = [target] if isinstance(target, str | os.PathLike) else target
+        export_corpus(
+            self._core.db,
+            self.show(name),
+            self._core.progress,
+            file=None if file is None else Path(file),
+            source=None if source is None else Path(source),
+            targets=[Path(path) for path in targets],
+            tokenized=tokenized,
+        )
+
+
+class Copies(Namespace):
+    label = step(params.LabelCopies)
+
+    def stats(self, corpus: str) -> Result:
+        """A corpus's labels, whose summary has the counts. They are made if there are none."""
+        return self._core.runner.labels(results.named(self._core.db, "corpus", corpus))
+
+    def words(
+        self,
+        corpus: str,
+        words: Sequence[str] = (),
+        *,
+        side: Literal["source", "target"] = "source",
+        sort: Literal["copied", "seen", "rate"] = "copied",
+        min_seen: int = 1,
+        limit: int = 20,
+    ) -> list[dict[str, Any]]:
+        """`token`, `seen`, `copied` and `rate` of the given words, or else of the top ones."""
+        from copylab.store.labels import word_rates
+
+        return word_rates(
+            self._core.db,
+            self.stats(corpus),
+            side,
+            words=[words] if isinstance(words, str) else words,
+            min_seen=min_seen,
+            order=sort,
+            limit=limit,
+        )
+
+
+class Systems(_Named):
+    _kind = "system"
+
+    train = step(params.TrainSystem)
+    add = step(params.AddSystem)
+
+    def folder(self, name: str) -> Path:
+        """Where a system's model files are."""
+        return self._core.db.folder.system(self.show(name).data_id)
+
+
+class Translations(_Named):
+    _kind = "translation"
+
+    import_ = step(params.ImportTranslation)
+
+    def export(self, name: str, file: Pathlike) -> None:
+        """Write the outputs, one a line."""
+        from copylab.steps.exports import export_translation
+
+        export_translation(self._core.db, self.show(name), Path(file))
+
+
+class Runs(Namespace):
+    def list(self) -> builtins.list[Run]:
+        """All runs, oldest first."""
+        upkeep.mark_dead_runs(self._core.db)
+        return runs.every(self._core.db)
+
+    def show(self, run: int) -> Run:
+        upkeep.mark_dead_runs(self._core.db)
+        return runs.numbered(self._core.db, run)
+
+    def folder(self, run: int) -> Path:
+        """Where a run's logs and other artifacts are."""
+        return self._core.db.folder.artifacts(run)
+
+    def sync(self) -> builtins.list[int]:
+        """Mirror the runs that MLflow lacks, and return their numbers."""
+        return self._core.mirror.sync(self._core.progress)

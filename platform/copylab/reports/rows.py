@@ -1,0 +1,99 @@
+"""A query's rows as CSV, JSON or Parquet."""
+
+import csv
+import json
+import math
+from collections.abc import Iterator, Sequence
+from datetime import date, time
+from decimal import Decimal
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from copylab.saving import replacing
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def plain(value: Any) -> Any:
+    """The nearest value that JSON has."""
+    match value:
+        case None | bool() | int() | str():
+            return value
+        case float():
+            return value if math.isfinite(value) else None
+        case Decimal():
+            return int(value) if value.as_tuple().exponent == 0 else float(value)
+        case dict():
+            return {str(key): plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return [plain(item) for item in value]
+        case date() | time():
+            return value.isoformat()
+    return str(value)
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(plain(value), ensure_ascii=False, indent=indent)
+
+
+def column_names(reader: "pa.RecordBatchReader") -> list[str]:
+    """A repeated name gets a number, so that no column hides another."""
+    names: list[str] = []
+    for name in reader.schema.names:
+        candidates = (f"{name}_{n}" if n else name for n in range(len(names) + 1))
+        names.append(next(candidate for candidate in candidates if candidate not in names))
+    return names
+
+
+def tuples(reader: "pa.RecordBatchReader") -> Iterator[tuple[Any, ...]]:
+    for batch in reader:
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+
+def records(reader: "pa.RecordBatchReader") -> Iterator[dict[str, Any]]:
+    names = column_names(reader)
+    return (dict(zip(names, row, strict=True)) for row in tuples(reader))
+
+
+def cell(value: Any) -> str:
+    if value is None or isinstance(value, str | float):
+        return "" if value is None else str(value)
+    simple = plain(value)
+    return simple if isinstance(simple, str) else to_json(simple)
+
+
+def write_json(reader: "pa.RecordBatchReader", file: IO[str]) -> None:
+    file.write("[")
+    for number, record in enumerate(records(reader)):
+        file.write(("," if number else "") + "\n  " + to_json(record))
+    file.write("\n]\n")
+
+
+def write_csv(reader: "pa.RecordBatchReader", file: IO[str], verbatim: bool) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe first, unless verbatim."""
+
+    def guarded(row: Sequence[Any]) -> Iterator[str]:
+        for value in row:
+            risky = not verbatim and isinstance(value, str) and value.startswith(_FORMULA_STARTS)
+            yield f"'{value}" if risky else cell(value)
+
+    writer = csv.writer(file)
+    writer.writerow(guarded(column_names(reader)))
+    writer.writerows(map(guarded, tuples(reader)))
+
+
+def write_parquet(reader: "pa.RecordBatchReader", path: Path) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    names = column_names(reader)
+    schema = pa.schema(
+        field.with_name(name) for field, name in zip(reader.schema, names, strict=True)
+    )
+    with replacing(path) as draft, draft.open("wb") as file:
+        with parquet.ParquetWriter(file, schema) as writer:
+            for batch in reader:
+                writer.write_batch(batch.rename_columns(names))

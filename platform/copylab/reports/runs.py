@@ -1,0 +1,48 @@
+"""A run in a few words and in full, as both the command line and the browser show it."""
+
+from copylab.records import Run
+from copylab.reports.terminal import duration, figure, percent
+
+# The first of these that a run has is its headline.
+_HEADLINES = {
+    "bleu": lambda value: f"BLEU {value:.1f}",
+    "best_valid_bleu": lambda value: f"dev BLEU {value:.1f}",
+    "valid_bleu": lambda value: f"dev BLEU {value:.1f}",
+    "loss": lambda value: f"loss {value:.2f}",
+    "source_rate": lambda value: f"{percent(value)} copied",
+    "tcov_2": lambda value: f"TCOV2 {value:.3f}",
+    "scov_2": lambda value: f"SCOV2 {value:.3f}",
+    "lines": lambda value: f"{value:,.0f} lines",
+}
+
+
+def headline(run: Run) -> str:
+    found = (show(run.metrics[name]) for name, show in _HEADLINES.items() if name in run.metrics)
+    return next(found, "")
+
+
+def sections(run: Run) -> dict[str, dict[str, str]]:
+    """Titled groups of labelled facts. A fact or a group with nothing to say is left out."""
+    facts = {
+        "status": run.status,
+        "error": run.error,
+        "started": f"{run.started.astimezone():%Y-%m-%d %H:%M:%S}",
+        "time": duration(run.seconds) if run.finished else None,
+        "peak memory": run.peak_memory and f"{run.peak_memory / 1e6:,.0f} MB",
+        "reused": run.reused_run and f"the result of run {run.reused_run}",
+        "MLflow run": run.mlflow_run_id,
+    }
+    groups = {
+        f"Run {run.run}: {run.step} {run.subject}": facts,
+        "Metrics": run.metrics,
+        "Inputs": {
+            given["role"]: f"{given['name']} ({given['digest'][:12]})" for given in run.inputs
+        },
+        "Parameters": run.parameters,
+        "Versions": run.libraries,
+    }
+    return {
+        title: {name: figure(value) for name, value in group.items() if value not in (None, "", [])}
+        for title, group in groups.items()
+        if group
+    }

@@ -1,0 +1,44 @@
+"""Text and figures for a terminal."""
+
+from typing import Any
+
+# A control character becomes its picture. Others that could move the cursor or reorder the line
+# become the replacement character.
+_VISIBLE = {code: chr(0x2400 + code) for code in range(0x20)} | {0x7F: "␡"}
+_VISIBLE |= dict.fromkeys(
+    [*range(0x80, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), *range(0xD800, 0xE000)],
+    "\ufffd",
+)
+
+
+def printable(text: str) -> str:
+    """One line that a terminal can only show."""
+    return text.translate(_VISIBLE)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def figure(value: Any) -> str:
+    """A metric or a parameter, short enough to read at a glance."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    if isinstance(value, list):
+        return ", ".join(map(figure, value)) or "-"
+    return "-" if value in (None, "") else str(value)
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    if seconds < 60:
+        return f"{seconds:.1f}s"
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes}m{seconds:02}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02}m"

@@ -1,0 +1,1 @@
+"""Running steps: records, reuse, workers and the MLflow mirror."""

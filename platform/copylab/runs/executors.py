@@ -1,0 +1,51 @@
+"""Spreading work over this machine's cores."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from copylab.errors import LabError
+from copylab.processes import become_worker
+
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+
+
+class LocalExecutor:
+    """Workers are spawned, not forked, so that they hold none of the lab's locks.
+
+    loky's, unlike those of multiprocessing, do not run the user's script again.
+    """
+
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._pool: Any = None
+
+    def map(self, function: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
+        items = iter(items)
+        first = list(islice(items, 2))
+        if self._workers == 1 or len(first) < 2:  # not worth starting processes
+            yield from map(function, chain(first, items))
+            return
+        import loky
+
+        self._pool = self._pool or loky.ProcessPoolExecutor(
+            self._workers, initializer=become_worker
+        )
+        pending: deque[Any] = deque()
+        try:
+            for item in chain(first, items):
+                pending.append(self._pool.submit(function, item))
+                if len(pending) > 2 * self._workers:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        except loky.BrokenProcessPool:
+            raise LabError(
+                "A worker process died, perhaps for lack of memory. Try fewer --workers."
+            ) from None
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)

@@ -1,0 +1,42 @@
+"""The peak memory of a run: its own process, workers and engines together."""
+
+import resource
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+_SAMPLE_SECONDS = 0.5
+
+
+def _own_peak() -> int:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+
+
+class MemoryMeter:
+    def __init__(self, bystander: Callable[[], int | None]) -> None:
+        """`bystander` gives the id of a child process that is no part of the work."""
+        self._bystander, self._peak, self._earlier_peak = bystander, 0, _own_peak()
+        self._stopped = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _watch(self) -> None:
+        while not self._stopped.wait(_SAMPLE_SECONDS):
+            self._sample()
+
+    def _sample(self) -> None:
+        own, resident = psutil.Process(), 0
+        for process in (own, *own.children(recursive=True)):
+            with suppress(psutil.Error):
+                if process.pid != self._bystander():
+                    resident += process.memory_info().rss
+        self._peak = max(self._peak, resident)
+
+    def stop(self) -> int:
+        self._stopped.set()
+        self._sample()
+        # The system's own mark catches a spike between samples, unless an earlier run set it.
+        return max(self._peak, _own_peak() if _own_peak() > self._earlier_peak else 0)

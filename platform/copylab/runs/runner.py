@@ -1,0 +1,126 @@
+"""Running one step as a run: reuse what can be reused, record the rest."""
+
+import json
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from copylab.errors import LabError
+from copylab.records import Result, Status
+from copylab.runs import registry, reuse
+from copylab.runs.executors import LocalExecutor
+from copylab.runs.memory import MemoryMeter
+from copylab.runs.mirror import Mirror
+from copylab.steps.base import Job, Step
+from copylab.store import journal, locks, results, upkeep
+from copylab.store.database import Database
+from copylab.store.journal import Content
+from copylab.work import Progress, available_cores
+from copylab_schemas.params import LabelCopies, Params
+
+SUMMARY_FILE = "summary.json"
+
+
+class Runner:
+    def __init__(self, db: Database, progress: Progress, mirror: Mirror) -> None:
+        self._db, self._progress, self._mirror = db, progress, mirror
+
+    def run(self, params: Params) -> Result:
+        step_type = registry.step_for(params)
+        if step_type.starts_a_lab:
+            self._db.create()
+        upkeep.mark_dead_runs(self._db)
+        with ExitStack() as open_files:
+            step = step_type(self._db, params, open_files)
+            key = reuse.key(step)
+            equal = results.with_key(self._db, key)
+            if repeated := [result for result in equal if reuse.is_repeat(step, result)]:
+                return replace(repeated[0], reused=True)
+            self._require_free_name(step, key)
+            if step.needs_labels and step.needs_labels.summary["references"]:
+                self.labels(step.needs_labels)
+            return self._execute(step, key, equal[0] if equal else None)
+
+    def labels(self, corpus: Result) -> Result:
+        """A corpus's copy labels, which are made when they are first needed."""
+        return results.labels_of(self._db, corpus) or self.run(LabelCopies(corpus.name))
+
+    def _require_free_name(self, step: Step[Any], key: str) -> None:
+        draft = step.draft
+        holder = results.find(self._db, draft.kind, draft.name) if draft.name else None
+        if holder and holder.reuse_key != key and not getattr(step.params, "replace", False):
+            raise LabError(
+                f"The name {holder.name!r} is in use for a different {holder.kind}, from run "
+                f"{holder.run}. Choose another name, or give --replace."
+            )
+
+    def _execute(self, step: Step[Any], key: str, equal: Result | None) -> Result:
+        workers = getattr(step.params, "workers", None) or available_cores()
+        with self._recorded(step, equal) as (run, memory), closing(LocalExecutor(workers)) as pool:
+            job = Job(self._db, run, key, workers, pool, self._progress, self._mirror)
+            if equal:
+                content = Content(equal.data_id, equal.digest, equal.lines, equal.summary)
+            else:
+                content = Content(run, *step.compute(job))
+            summary = step.describe(content.summary)
+            job.record(step.metrics(summary))
+            (job.artifacts / SUMMARY_FILE).write_text(json.dumps(summary, indent=2))
+            journal.publish(
+                self._db,
+                run,
+                step.draft,
+                replace(content, summary=summary),
+                reuse_key=key,
+                inputs=[result.id for result in step.inputs.values()],
+                replace=getattr(step.params, "replace", False),
+                peak_memory=memory.stop(),
+            )
+            result = results.made_by(self._db, run)
+        assert result is not None
+        return result
+
+    @contextmanager
+    def _recorded(self, step: Step[Any], equal: Result | None) -> Iterator[tuple[int, MemoryMeter]]:
+        """Open a run, and see that it is closed, cleared up after and mirrored, however it ends."""
+        db, identity, settings = self._db, uuid.uuid4().hex, step.settings()
+        self._mirror.start()
+        with ExitStack() as on_exit:
+            lock = db.folder.run_lock(identity)
+            on_exit.callback(lock.unlink, missing_ok=True)
+            on_exit.enter_context(locks.locked(lock, db.waiter("this run")))
+            run = journal.start_run(
+                db,
+                uuid=identity,
+                step=step.params.step,
+                subject=step.subject,
+                parameters=step.params.given() | settings,
+                inputs=reuse.inputs(step),
+                libraries=reuse.libraries(step) | reuse.platform(),
+                seed=settings.get("seed"),
+                reused_run=equal.data_id if equal else None,
+            )
+            memory = MemoryMeter(lambda: self._mirror.pid)
+            on_exit.callback(self._mirror.finish, run)
+            on_exit.callback(upkeep.sweep, db)
+            on_exit.callback(shutil.rmtree, db.folder.scratch(run), ignore_errors=True)
+            try:
+                db.folder.scratch(run).mkdir(parents=True, exist_ok=True)
+                db.folder.artifacts(run).mkdir(parents=True, exist_ok=True)
+                self._mirror.update(run)
+                yield run, memory
+            except BaseException as error:
+                failed = isinstance(error, Exception)
+                status: Status = "failed" if failed else "interrupted"
+                with suppress(LabError):  # as when the disk is full; it will be found dead
+                    journal.end_run(
+                        db, run, status, memory.stop(), _cause(error) if failed else None
+                    )
+                raise
+
+
+def _cause(error: BaseException) -> str:
+    cause = str(error) if isinstance(error, LabError) else f"{type(error).__name__}: {error}"
+    return cause.encode(errors="replace").decode()  # a file's name need not be Unicode

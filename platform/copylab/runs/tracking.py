@@ -1,0 +1,54 @@
+"""Which MLflow store a lab is mirrored to."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from copylab.store.folder import Folder
+
+LOCAL = "the lab's own store"
+# Relative to the lab's MLflow folder, so that no character of the lab's path needs escaping.
+LOCAL_FILE = "mlflow.db"
+LOCAL_URI = f"sqlite:///{LOCAL_FILE}"
+
+_QUIET = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+}
+# With MLflow's defaults, one call to a server that is down blocks for four minutes.
+_IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": "5"}
+
+
+def without_credentials(text: str) -> str:
+    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
+    return re.sub(r"(?i)([?&](?:password|token|pwd)=)[^&\s]*", r"\1…", text)
+
+
+@dataclass(frozen=True)
+class Target:
+    folder: Folder
+    uri: str | None  # None for the lab's own store
+
+    @classmethod
+    def of(cls, folder: Folder) -> Self:
+        return cls(folder, os.environ.get("MLFLOW_TRACKING_URI") or None)
+
+    @property
+    def name(self) -> str:
+        """Safe to store and to print."""
+        return LOCAL if self.uri is None else without_credentials(self.uri)
+
+    @property
+    def working_folder(self) -> Path | None:
+        if self.uri is not None:
+            return None
+        self.folder.mlflow.mkdir(exist_ok=True)
+        return self.folder.mlflow
+
+    @property
+    def environment(self) -> dict[str, str]:
+        uri = {"MLFLOW_TRACKING_URI": self.uri or LOCAL_URI}
+        return _IMPATIENT | dict(os.environ) | _QUIET | uri

@@ -1,0 +1,1 @@
+"""One module a step: load from the store, call an algorithm, save."""

@@ -1,0 +1,109 @@
+"""What a step is, and what it is handed."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+
+from copylab.corpus import files
+from copylab.pairs import Pairs
+from copylab.records import Kind, Result
+from copylab.store import corpora, journal, results
+from copylab.store.database import Database
+from copylab.store.journal import Draft
+from copylab.store.runs import Point
+from copylab.work import Executor, Progress, tracked
+from copylab_schemas.params import Params
+
+_Params = TypeVar("_Params", bound=Params)
+
+Summary = dict[str, Any]
+
+
+class Computed(NamedTuple):
+    digest: str
+    lines: int
+    summary: Summary
+
+
+class Watcher(Protocol):
+    def update(self, run: int) -> None: ...
+
+
+@dataclass(frozen=True)
+class Job:
+    """A run under way. Its number is the id under which it writes its data."""
+
+    db: Database
+    run: int
+    reuse_key: str
+    workers: int
+    executor: Executor
+    progress: Progress
+    watcher: Watcher
+
+    @property
+    def scratch(self) -> Path:
+        return self.db.folder.scratch(self.run)
+
+    @property
+    def artifacts(self) -> Path:
+        return self.db.folder.artifacts(self.run)
+
+    def pairs(self, corpus: Result, task: str) -> Iterator[Pairs]:
+        return tracked(corpora.pairs(self.db, corpus), self.progress, task, corpus.lines)
+
+    def record(self, metrics: Mapping[str, float], step: int = 0) -> None:
+        now = datetime.now(UTC)
+        points = [Point(name, step, float(value), now) for name, value in metrics.items()]
+        journal.add_points(self.db, self.run, points)
+        self.watcher.update(self.run)
+
+
+class Step(ABC, Generic[_Params]):
+    """Making one finds and checks its inputs. `compute` is called only if nothing can be reused."""
+
+    version: ClassVar[int] = 1  # raise it when the same inputs would give another result
+    libraries: ClassVar[tuple[str, ...]] = ()  # the distributions that shape the result
+    starts_a_lab: ClassVar[bool] = False
+
+    def __init__(self, db: Database, params: _Params, open_files: ExitStack) -> None:
+        self.db, self.params, self._open_files = db, params, open_files
+        self.inputs: dict[str, Result] = {}
+        self.files: dict[str, files.InputFile] = {}
+        self.programs: dict[str, str] = {}  # versions of what is not a Python distribution
+        self.needs_labels: Result | None = None
+        self.draft = self.prepare()
+
+    @abstractmethod
+    def prepare(self) -> Draft: ...
+
+    @abstractmethod
+    def compute(self, job: Job) -> Computed: ...
+
+    def settings(self) -> dict[str, Any]:
+        """All that shapes the result, inputs and libraries apart."""
+        return self.params.essential()
+
+    def describe(self, summary: Summary) -> Summary:
+        """Add what depends on names or on history, and so cannot be taken from a reused result."""
+        return summary
+
+    def metrics(self, summary: Summary) -> dict[str, float]:
+        return {name: value for name, value in summary.items() if type(value) in (int, float)}
+
+    @property
+    def subject(self) -> str:
+        return self.draft.name or next(iter(self.inputs.values())).name
+
+    def read(self, role: str, kind: Kind, name: str) -> Result:
+        self.inputs[role] = results.named(self.db, kind, name)
+        return self.inputs[role]
+
+    def open(self, role: str, path: Path) -> files.InputFile:
+        self.db.folder.work.mkdir(exist_ok=True)
+        self.files[role] = self._open_files.enter_context(files.opened(path, self.db.folder.work))
+        return self.files[role]

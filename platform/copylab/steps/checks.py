@@ -1,0 +1,38 @@
+"""Checks of inputs that several steps share."""
+
+from copylab.errors import LabError
+from copylab.records import Result
+from copylab_schemas.fields import check_name
+
+
+def require_pairs(corpus: Result, purpose: str) -> tuple[str, str]:
+    """The languages of a corpus, which must have a target side."""
+    if not corpus.summary["references"] or corpus.target_language is None:
+        raise LabError(
+            f"{corpus.name!r} has no target side, which {purpose} needs. Import it with --target."
+        )
+    return corpus.source_language, corpus.target_language
+
+
+def require_fit(corpus: Result, other: Result, *, source_only: bool = False) -> None:
+    """The source languages must agree, and so must the target languages if both have one."""
+    targets = {corpus.target_language, other.target_language} - {None}
+    if corpus.source_language == other.source_language and (source_only or len(targets) < 2):
+        return
+    swapped = corpus.target_language == other.source_language
+    way_out = (
+        f" Swap its sides with `copylab corpus reverse NAME {corpus.name}`."
+        if swapped
+        else " `copylab corpus reverse` swaps a corpus's sides."
+    )
+    raise LabError(
+        f"The languages do not fit: {other.kind} {other.name!r} is {other.langs}, but "
+        f"{corpus.name!r} is {corpus.langs}.{way_out}"
+    )
+
+
+def default_name(name: str) -> str:
+    try:
+        return check_name(name)
+    except ValueError as error:
+        raise LabError(f"{name!r} cannot be its name: {error}. Give one with --name.") from None

@@ -1,0 +1,45 @@
+"""Writing corpora and translations to files. Nothing is computed, so these are not runs."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from copylab.corpus import writing
+from copylab.errors import LabError, UsageError, counted
+from copylab.records import Result
+from copylab.store import corpora, translations
+from copylab.store.database import Database
+from copylab.work import Progress, tracked
+
+
+def export_corpus(
+    db: Database,
+    corpus: Result,
+    progress: Progress,
+    *,
+    file: Path | None,
+    source: Path | None,
+    targets: Sequence[Path],
+    tokenized: bool,
+) -> None:
+    if (file is not None) == bool(source or targets):
+        raise UsageError("Give either one TSV FILE, or --source and --target files.")
+    if len(targets) > corpus.summary["references"]:
+        held = counted(corpus.summary["references"], "target")
+        raise LabError(f"{corpus.name!r} has {held} a line, too few for the --target files.")
+
+    def rows() -> Iterator[tuple[str, ...]]:
+        for batch in tracked(corpora.pairs(db, corpus), progress, "Exporting", corpus.lines):
+            columns = batch.columns
+            if tokenized:
+                tokens = [[" ".join(line.tokens) for line in s.segments()] for s in batch.sides]
+                columns[: len(tokens)] = tokens
+            yield from zip(*columns[0 if file or source else 1 :], strict=True)
+
+    if file:
+        writing.write_tsv(file, rows())
+    else:
+        writing.write_aligned([source, *targets] if source else targets, rows())
+
+
+def export_translation(db: Database, translation: Result, file: Path) -> None:
+    writing.write_aligned([file], ([text] for text in translations.texts(db, translation)))

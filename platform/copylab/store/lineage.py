@@ -1,0 +1,37 @@
+"""What a result was made from."""
+
+from collections.abc import Iterator
+
+from copylab.records import Result
+from copylab.store import corpora, results
+from copylab.store.database import Database
+
+
+def inputs_of(db: Database, result: Result) -> list[Result]:
+    return [results.by_id(db, input_id) for input_id in result.inputs]
+
+
+def _selected_for(db: Database, result: Result) -> Iterator[Result]:
+    """The corpora that steered any selection in a result's history."""
+    inputs = inputs_of(db, result)
+    if result.kind == "selection" and result.summary["transductive"]:
+        yield inputs.pop()
+    for earlier in inputs:
+        yield from _selected_for(db, earlier)
+
+
+def _sources(db: Database, corpus: Result) -> set[str]:
+    return set(corpora.read_range(db, corpus, "source", 1, corpus.lines)[0].to_pylist())
+
+
+def was_selected_for(db: Database, result: Result, test: Result) -> bool:
+    """Whether it comes from data that was selected for most of a test set's source sentences.
+
+    Text is compared, not names, since the source alone may have been imported for selecting.
+    """
+    steering = {corpus.digest: corpus for corpus in _selected_for(db, result)}
+    if not steering or test.digest in steering:
+        return bool(steering)
+    sources = _sources(db, test)
+    unseen = sources.difference(*(_sources(db, corpus) for corpus in steering.values()))
+    return 2 * len(unseen) < len(sources)

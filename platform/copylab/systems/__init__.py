@@ -1,0 +1,1 @@
+"""Translation systems, behind one interface."""

@@ -1,0 +1,1 @@
+"""Marian, in a subprocess."""

@@ -1,0 +1,154 @@
+"""Taking in a Marian model that was trained elsewhere."""
+
+import shutil
+import zipfile
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from copylab.errors import LabError
+from copylab.pairs import SIDES, SideName
+from copylab.systems.marian import vocabulary
+from copylab.systems.marian.pipeline import SPLIT_HYPHEN
+from copylab.systems.marian.setup import Setup, SideSetup
+from copylab.text import pieces, subwords
+from copylab.text.leftovers import MOSES_ESCAPE
+
+# Of a configuration's options, those that concern its first machine or the form of its output.
+_LEFT_BEHIND = {
+    *("devices", "cpu-threads", "num-devices", "input", "output", "log", "quiet", "log-level"),
+    *("n-best", "alignment", "word-scores", "mini-batch-words", "config", "workspace"),
+}
+
+
+@dataclass(frozen=True)
+class Foreign:
+    """A model's files by their roles, and the other options of its configuration."""
+
+    files: dict[str, Path]
+    decoder_options: dict[str, Any]
+
+
+def _locate(name: object, config: Path) -> Path:
+    """Marian writes paths as they were during training, so look beside the configuration too."""
+    path = Path(str(name))
+    for candidate in (config.parent / path, path, config.parent / path.name):
+        if candidate.is_file():
+            return candidate
+    raise LabError(f"{config} names {name}, which is neither there nor beside it.")
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            config = yaml.safe_load(file)
+    except yaml.YAMLError:
+        config = None
+    if isinstance(config, dict):
+        models, vocabs = config.get("models"), config.get("vocabs")
+        if isinstance(models, list) and models and isinstance(vocabs, list) and len(vocabs) == 2:
+            return config
+    raise LabError(
+        f"{path} is not a decoder configuration: YAML with a list of `models` and two `vocabs`. "
+        "Marian's training writes one as model.npz.decoder.yml."
+    )
+
+
+def find(config_path: Path, given: dict[str, Path | None]) -> Foreign:
+    """`given` may name `bpe`, and a `sentencepiece` model and a `truecaser` for each side."""
+    config = _read_config(config_path)
+    files = {
+        f"model-{number}": _locate(name, config_path)
+        for number, name in enumerate(config.pop("models"), 1)
+    }
+    for side, name in zip(SIDES, config.pop("vocabs"), strict=True):
+        path = files[f"{side}-vocabulary"] = _locate(name, config_path)
+        beside = config_path.with_name(f"{side}.spm")
+        if path.suffix == ".spm":
+            files[f"{side}-sentencepiece"] = path
+        elif beside.is_file() and not given["bpe"]:
+            files[f"{side}-sentencepiece"] = beside
+    if config.get("shortlist"):
+        files["shortlist"] = _locate(config["shortlist"][0], config_path)
+    files |= {role: path for role, path in given.items() if path}
+    if "bpe" in files and "source-sentencepiece" in files:
+        raise LabError("This model's vocabulary is a SentencePiece model. Leave out --bpe.")
+    return Foreign(files, {name: config[name] for name in sorted(config.keys() - _LEFT_BEHIND)})
+
+
+def adopt(
+    foreign: Foreign,
+    languages: tuple[str, str],
+    folder: Path,
+    *,
+    tokenize: bool | None,
+    escape: bool | None,
+) -> Setup:
+    """Copy the files into a system's folder, and tell what was not said from the vocabulary."""
+    folder.mkdir(parents=True)
+    # Marian tells a file's format by its ending.
+    names = {role: role + path.suffix for role, path in foreign.files.items()}
+    for role, name in names.items():
+        shutil.copyfile(foreign.files[role], folder / name)
+
+    def side_setup(side: SideName, language: str) -> SideSetup:
+        setup = SideSetup(
+            language,
+            names[f"{side}-vocabulary"],
+            names.get(f"{side}-truecaser"),
+            names.get(f"{side}-sentencepiece"),
+        )
+        if not setup.vocabulary.endswith(".spm"):
+            return setup
+        # Marian would split the text itself. Given pieces, it shows them in its output.
+        listed = f"{side}-vocabulary.json"
+        model = pieces.SentencePiece(foreign.files[f"{side}-vocabulary"])
+        vocabulary.write_numbered(folder / listed, model.pieces)
+        (folder / setup.vocabulary).unlink()
+        return replace(setup, vocabulary=listed)
+
+    source, target = map(side_setup, SIDES, languages)
+    entries = vocabulary.read(folder / source.vocabulary)
+    _require_subword_model(entries, names)
+    models = [name for role, name in names.items() if role.startswith("model-")]
+    setup = Setup(
+        source,
+        target,
+        models,
+        _architecture(folder / models[0]),
+        bpe=names.get("bpe"),
+        tokenize=source.sentencepiece is None if tokenize is None else tokenize,
+        escape=any(map(MOSES_ESCAPE.fullmatch, entries)) if escape is None else escape,
+        split_hyphens=SPLIT_HYPHEN in entries,
+        foreign=True,
+    )
+    decoder_options = dict(foreign.decoder_options)
+    if "shortlist" in names:
+        decoder_options["shortlist"] = [names["shortlist"], *decoder_options["shortlist"][1:]]
+    setup.save(folder, decoder_options)
+    return setup
+
+
+def _require_subword_model(entries: set[str], roles: Iterable[str]) -> None:
+    marked = {
+        ("source-sentencepiece", "SentencePiece", "--sentencepiece MODEL"): sum(
+            entry.startswith(pieces.WORD_START) for entry in entries
+        ),
+        ("bpe", "BPE", "--bpe CODES"): sum(entry.endswith(subwords.MARKER) for entry in entries),
+    }
+    for (role, kind, option), count in marked.items():
+        if count > len(entries) // 20 and role not in roles:
+            raise LabError(f"This model's vocabulary holds {kind} subwords. Give {option}.")
+
+
+def _architecture(model: Path) -> str | None:
+    """Marian keeps a model's options inside its file."""
+    try:
+        with np.load(model) as arrays:
+            return str(yaml.safe_load(arrays["special:model.yml"].tobytes().rstrip(b"\0"))["type"])
+    except (KeyError, ValueError, EOFError, zipfile.BadZipFile):
+        return None  # a .bin model, or one that Marian will refuse in its own words

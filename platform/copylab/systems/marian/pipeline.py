@@ -1,0 +1,79 @@
+"""From text to a model's subwords, and back."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from copylab.pairs import Segment
+from copylab.systems.interface import Subwords
+from copylab.systems.marian import vocabulary
+from copylab.systems.marian.setup import Setup, SideSetup
+from copylab.text import pieces, subwords
+from copylab.text.casing import Truecaser, detruecase
+from copylab.text.tokenizing import detokenize, escape, unescape
+
+SPLIT_HYPHEN = "@-@"
+_INNER_HYPHEN = re.compile(r"(?<=[^\W_])-(?=[^\W_])")
+
+
+class Pipeline:
+    """One side's preprocessing. Each model file is read when it is first needed."""
+
+    def __init__(self, folder: Path, setup: Setup, side: SideSetup) -> None:
+        self._folder, self._setup, self._side = folder, setup, side
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        return vocabulary.read(self._folder / self._side.vocabulary)
+
+    @cached_property
+    def _truecaser(self) -> Truecaser | None:
+        name = self._side.truecaser
+        return Truecaser.load(self._folder / name, moses=self._setup.foreign) if name else None
+
+    @cached_property
+    def _bpe(self) -> subwords.Bpe | None:
+        if self._setup.bpe is None:
+            return None
+        return subwords.Bpe(self._folder / self._setup.bpe, self.vocabulary)
+
+    @cached_property
+    def _sentencepiece(self) -> pieces.SentencePiece | None:
+        name = self._side.sentencepiece
+        return pieces.SentencePiece(self._folder / name) if name else None
+
+    def words(self, segment: Segment) -> list[str]:
+        words = segment.tokens if self._setup.tokenize else segment.text.split()
+        if self._setup.split_hyphens:
+            words = _INNER_HYPHEN.sub(f" {SPLIT_HYPHEN} ", " ".join(words)).split()
+        if self._setup.escape:
+            words = escape(" ".join(words)).split()
+        if self._truecaser:
+            words = self._truecaser(words)
+        return words if self._side.sentencepiece else [subwords.shield(word) for word in words]
+
+    def encode(self, segment: Segment) -> list[str]:
+        words = self.words(segment)
+        if self._sentencepiece:
+            return self._sentencepiece(" ".join(words))
+        return self._bpe(words) if self._bpe else words
+
+    def decode(self, encoded: Sequence[str], capitalize: bool) -> str:
+        setup = self._setup
+        words = (pieces.join if setup.source.sentencepiece else subwords.join)(encoded)
+        if setup.source.truecaser and capitalize:
+            words = detruecase(words, self._side.language, moses=setup.foreign)
+        words = [self._plain(word) for word in words]
+        return detokenize(words, self._side.language) if setup.tokenize else " ".join(words)
+
+    def described(self, encoded: list[str]) -> Subwords:
+        surface = pieces.surface if self._setup.source.sentencepiece else subwords.surface
+        return Subwords(
+            [subwords.unshield(subword) for subword in encoded],
+            [self._plain(surface(subword)) for subword in encoded],
+        )
+
+    def _plain(self, text: str) -> str:
+        text = subwords.unshield(text)
+        return unescape(text) if self._setup.escape and "&" in text else text

@@ -1,0 +1,100 @@
+"""Finding Marian, running it, and saying why it failed."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import metadata, util
+from pathlib import Path
+from typing import Literal
+
+from copylab.errors import LabError
+from copylab.processes import child, describe_exit, python_module
+from copylab.systems.interface import Resources
+from copylab.systems.marian.options import Options, to_flags
+
+Tool = Literal["train", "decode"]
+
+SETTING = "COPYLAB_MARIAN"
+_BINARIES: dict[Tool, str] = {"train": "marian", "decode": "marian-decoder"}
+_TIMESTAMP = re.compile(r"^\[\d{4}-[^]]*\] ")
+_HINTS = {
+    "Curand error": "No GPU answered. Leave out --devices to run on CPUs.",
+    "CUDA error": "Check --devices and the GPUs' free memory, or leave it out to run on CPUs.",
+    "signal SIGKILL": "It may have run out of memory.",
+}
+
+
+class MarianMissing(LabError):
+    pass
+
+
+def _binary(tool: Tool) -> str | None:
+    folder = os.environ.get(SETTING) or None
+    found = shutil.which(_BINARIES[tool], path=folder)
+    if folder and not found:
+        raise LabError(f"{SETTING} is {folder}, but that folder has no {_BINARIES[tool]} program.")
+    return found
+
+
+def command(tool: Tool) -> list[str]:
+    """The user's own build if there is one, else the pymarian wheel's."""
+    if binary := _binary(tool):
+        return [binary]
+    if util.find_spec("pymarian") is None:
+        raise MarianMissing(
+            "Marian is not installed. On Linux x86-64 with Python 3.12 or older, `pip install "
+            "pymarian` brings it. Elsewhere, build it (https://marian-nmt.github.io/quickstart) "
+            f"and put its programs on PATH, or name their folder in {SETTING}."
+        )
+    return [*python_module("pymarian"), tool]
+
+
+def version(tool: Tool) -> str:
+    program = command(tool)
+    if len(program) > 1:
+        return metadata.version("pymarian")
+    answer = subprocess.run([*program, "--version"], capture_output=True, text=True, check=False)
+    return (answer.stdout + answer.stderr).strip()
+
+
+def hardware(resources: Resources) -> Options:
+    if resources.devices:
+        return {"devices": resources.devices.replace(",", " ").split()}
+    return {"cpu-threads": [str(resources.workers)]}
+
+
+@contextmanager
+def running(
+    tool: Tool, options: Options, log: Path, *, stdout: int | None = None, grace: float = 0
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Run Marian with its messages appended to `log`, and raise if it ends badly."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with log.open("ab") as messages:
+        start = messages.tell()
+        with child(
+            [*command(tool), *to_flags(options)],
+            stdout=stdout or messages,
+            stderr=messages,
+            grace=grace,
+        ) as process:
+            yield process
+            if process.wait():
+                raise LabError(_diagnose(process.returncode, log, start))
+
+
+def _diagnose(status: int, log: Path, start: int) -> str:
+    with log.open("rb") as file:
+        file.seek(start)
+        lines = [
+            _TIMESTAMP.sub("", line.decode(errors="replace")).strip() for line in deque(file, 200)
+        ]
+    errors = [line.partition("Error:")[2].strip() for line in lines if "Error:" in line]
+    causes = [error for error in errors if not error.startswith("Aborted from")]
+    message = f"Marian failed with {describe_exit(status)}"
+    message += f": {causes[0].rstrip('.')}." if causes else "."
+    hints = [hint for sign, hint in _HINTS.items() if sign in message]
+    return " ".join([message, *hints[:1], f"Its log is {log}"])

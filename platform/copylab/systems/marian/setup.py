@@ -1,0 +1,70 @@
+"""What a system's folder holds. It is part of the lab's format.
+
+`decoder.yml` names the models and vocabularies, so that marian-decoder can use the folder as it
+is. `system.json` says how text is prepared for them. File names are relative to the folder.
+"""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+
+from copylab.errors import LabError
+
+DECODER_CONFIG = "decoder.yml"
+_FILE = "system.json"
+
+
+@dataclass(frozen=True)
+class SideSetup:
+    language: str
+    vocabulary: str
+    truecaser: str | None = None
+    sentencepiece: str | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    source: SideSetup
+    target: SideSetup
+    models: list[str]
+    architecture: str | None  # Marian's --type
+    bpe: str | None = None
+    tokenize: bool = True
+    escape: bool = False
+    split_hyphens: bool = False  # as Moses's @-@
+    foreign: bool = False  # its truecaser and BPE codes were learnt by the usual tools, not here
+    preset: str | None = None
+
+    @property
+    def preprocessing(self) -> list[str]:
+        stages = {
+            "Moses tokens": self.tokenize,
+            "split hyphens": self.split_hyphens,
+            "Moses escapes": self.escape,
+            "truecasing": self.source.truecaser,
+            "BPE": self.bpe,
+            "SentencePiece": self.source.sentencepiece,
+        }
+        return [stage for stage, used in stages.items() if used]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        try:
+            fields = json.loads((folder / _FILE).read_bytes())
+        except FileNotFoundError:
+            raise LabError(
+                f"The system's files are missing from {folder}. Copy a lab whole, folders included."
+            ) from None
+        return cls(**fields | {side: SideSetup(**fields[side]) for side in ("source", "target")})
+
+    def save(self, folder: Path, decoder_options: dict[str, Any] | None = None) -> None:
+        config = (decoder_options or {}) | {
+            "relative-paths": True,
+            "models": self.models,
+            "vocabs": [self.source.vocabulary, self.target.vocabulary],
+        }
+        (folder / DECODER_CONFIG).write_text(yaml.safe_dump(config), encoding="utf-8")
+        (folder / _FILE).write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")

@@ -1,0 +1,120 @@
+"""Translating with a Marian model."""
+
+import subprocess
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from copylab.errors import LabError
+from copylab.pairs import Segment
+from copylab.ragged import Array
+from copylab.systems.interface import Decoding, Output, Resources, SoftLinks
+from copylab.systems.marian import options, program
+from copylab.systems.marian.pipeline import Pipeline
+from copylab.systems.marian.setup import DECODER_CONFIG, Setup
+
+_BATCHING = "--mini-batch 16 --maxi-batch 32 --maxi-batch-sort src --quiet-translation"
+
+
+class _Sent(NamedTuple):
+    """What must be remembered of a segment until its output comes."""
+
+    empty: bool
+    cropped: bool
+    capitalize: bool
+
+
+def starts_in_lower_case(segment: Segment) -> bool:
+    first = next((token for token in segment.tokens if any(map(str.isalnum, token))), "")
+    return first[:1].islower() and first.islower()
+
+
+def parse_output(line: str, columns: int) -> tuple[list[str], Array]:
+    """Subwords and attention from a line of `--alignment soft`."""
+    text, _, soft = line.rstrip("\n").rpartition(" ||| ")  # the text may hold ||| too
+    subwords = text.split()
+    weights = np.array(soft.replace(",", " ").split(), np.float32).reshape(-1, columns)
+    if len(weights) == len(subwords):  # it hit the length limit, and so has no end-of-sentence
+        weights = np.vstack([weights, np.zeros(columns, np.float32)])
+    if len(weights) != len(subwords) + 1:
+        raise ValueError(f"{len(weights)} rows of attention for {len(subwords)} subwords")
+    return subwords, weights
+
+
+class MarianSystem:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self.setup = folder, Setup.load(folder)
+        self.source = Pipeline(folder, self.setup, self.setup.source)
+        self.target = Pipeline(folder, self.setup, self.setup.target)
+
+    def versions(self) -> dict[str, str]:
+        return {"marian": program.version("decode")}
+
+    def translate(
+        self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
+    ) -> Generator[Output, None, None]:
+        path = resources.scratch / "input"
+        sent = self._write_input(segments, decoding.max_length, path)
+        with (
+            path.open(encoding="utf-8", newline="\n") as inputs,
+            closing(self._decode(path, decoding, resources)) as lines,
+        ):
+            for number, segment in enumerate(sent, 1):
+                if segment.empty:
+                    yield Output("")
+                    continue
+                source = inputs.readline().split()
+                try:
+                    output, weights = parse_output(next(lines), len(source) + 1)
+                except (StopIteration, ValueError) as error:
+                    raise LabError(
+                        f"Marian gave no usable output for line {number:,} of {len(sent):,}"
+                        f"{f' ({error})' if error.args else ''}. Its log is {resources.log}"
+                    ) from None
+                yield Output(
+                    self.target.decode(output, segment.capitalize),
+                    segment.cropped,
+                    SoftLinks(
+                        self.source.described(source), self.target.described(output), weights
+                    ),
+                )
+            if not all(segment.empty for segment in sent) and next(lines, None) is not None:
+                raise LabError(f"Marian gave more lines than it read. Its log is {resources.log}")
+
+    def _write_input(self, segments: Iterable[Segment], limit: int, path: Path) -> list[_Sent]:
+        sent: list[_Sent] = []
+        shared: dict[_Sent, _Sent] = {}  # so that a line costs only a pointer
+        with path.open("w", encoding="utf-8", newline="\n") as file:
+            for segment in segments:
+                subwords = self.source.encode(segment)
+                if subwords:
+                    file.write(" ".join(subwords[:limit]) + "\n")
+                facts = _Sent(
+                    not subwords, len(subwords) > limit, not starts_in_lower_case(segment)
+                )
+                sent.append(shared.setdefault(facts, facts))
+        return sent
+
+    def _decode(
+        self, path: Path, decoding: Decoding, resources: Resources
+    ) -> Generator[str, None, None]:
+        ours = options.parse(_BATCHING) | {
+            "config": [str(self._folder / DECODER_CONFIG)],
+            "input": [str(path)],
+            "alignment": ["soft"],
+            "beam-size": [str(decoding.beam)],
+            "normalize": [str(decoding.normalize)],
+            "max-length": [str(decoding.max_length + 1)],  # it counts the end-of-sentence
+            "max-length-crop": [],
+        }
+        flags = options.overridden(
+            ours | program.hardware(resources), options.for_decoding(decoding.options)
+        )
+        with program.running("decode", flags, resources.log, stdout=subprocess.PIPE) as process:
+            assert process.stdout is not None
+            for line in process.stdout:
+                if line.endswith(b"\n"):  # else it died in mid-line
+                    yield line.decode(errors="replace")
