@@ -110,6 +110,7 @@ class Sentence:
     line: int
     source: list[Token]
     target: list[Token] | None
+    labelled: bool
     output: list[Token] | None = None
     attention: Attention | None = None
     cropped: bool = False

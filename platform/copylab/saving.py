@@ -36,6 +36,9 @@ def text_output(path: Path) -> Iterator[IO[str]]:
     if str(path) == "-":
         yield sys.stdout
         return
-    with replacing(path) as draft, xopen(draft, "wb", threads=0) as stream:
-        with io.TextIOWrapper(stream, encoding="utf-8", newline="\n") as text:
-            yield text
+    with (
+        replacing(path) as draft,
+        xopen(draft, "wb", threads=0) as stream,
+        io.TextIOWrapper(stream, encoding="utf-8", newline="\n") as text,
+    ):
+        yield text

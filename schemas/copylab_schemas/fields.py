@@ -1,4 +1,4 @@
-"""The building blocks of parameter models: checked types, and marks that say how a field is used."""
+"""The parts of parameter models: checked types, and marks that say how a field is used."""
 
 import codecs
 import re

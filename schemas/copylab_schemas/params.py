@@ -8,7 +8,16 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, TypeVar, dataclass_transform, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Literal,
+    TypeVar,
+    cast,
+    dataclass_transform,
+    get_type_hints,
+)
 
 import pydantic
 from pydantic import BeforeValidator, Field
@@ -21,7 +30,7 @@ _Model = TypeVar("_Model")
 @dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
 def _model(cls: type[_Model]) -> type[_Model]:
     config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
-    return pydantic.dataclasses.dataclass(cls, frozen=True, config=config)
+    return cast(type[_Model], pydantic.dataclasses.dataclass(cls, frozen=True, config=config))
 
 
 def _doc(text: str, **limits: float) -> object:

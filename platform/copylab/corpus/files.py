@@ -63,7 +63,7 @@ def _damage() -> tuple[type[Exception], ...]:
     names = {"isal.isal_zlib": "error", "zlib_ng.zlib_ng": "error"}
     names |= {"backports.zstd": "ZstdError", "compression.zstd": "ZstdError"}
     loaded = [getattr(sys.modules[module], names[module]) for module in names.keys() & sys.modules]
-    return (OSError, EOFError, zlib.error, lzma.LZMAError, *loaded)
+    return (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError, *loaded)
 
 
 def read_lines(
@@ -91,7 +91,7 @@ def read_lines(
             f"{file.path}, line {number + before + 1}: this is not {encoding} text. Name the "
             "file's encoding with --encoding, as in --encoding cp1252."
         ) from None
-    except (UnicodeError, *_damage()) as error:
+    except _damage() as error:
         raise LabError(f"{file.path} is damaged or cut short: {error}") from None
     if number == 0:
         _refuse_cr_line_ends(file, rest)

@@ -86,7 +86,28 @@ DOMAINS = {
 }
 
 _SLOT = re.compile(r"{(\w+)}")
-_ONSETS = ["b", "d", "f", "g", "h", "k", "l", "m", "n", "p", "r", "s", "t", "v", "w", "z", "br", "kr", "st", "tr"]
+_ONSETS = [
+    "b",
+    "d",
+    "f",
+    "g",
+    "h",
+    "k",
+    "l",
+    "m",
+    "n",
+    "p",
+    "r",
+    "s",
+    "t",
+    "v",
+    "w",
+    "z",
+    "br",
+    "kr",
+    "st",
+    "tr",
+]
 _ENDINGS = ["", "n", "r", "s", "l", "ck", "nd", "rt", "ler", "ner"]
 
 

@@ -1,10 +1,12 @@
 """A run in a few words and in full, as both the command line and the browser show it."""
 
+from collections.abc import Callable, Mapping
+
 from copylab.records import Run
 from copylab.reports.terminal import duration, figure, percent
 
 # The first of these that a run has is its headline.
-_HEADLINES = {
+_HEADLINES: dict[str, Callable[[float], str]] = {
     "bleu": lambda value: f"BLEU {value:.1f}",
     "best_valid_bleu": lambda value: f"dev BLEU {value:.1f}",
     "valid_bleu": lambda value: f"dev BLEU {value:.1f}",
@@ -32,7 +34,7 @@ def sections(run: Run) -> dict[str, dict[str, str]]:
         "reused": run.reused_run and f"the result of run {run.reused_run}",
         "MLflow run": run.mlflow_run_id,
     }
-    groups = {
+    groups: dict[str, Mapping[str, object]] = {
         f"Run {run.run}: {run.step} {run.subject}": facts,
         "Metrics": run.metrics,
         "Inputs": {

@@ -38,9 +38,8 @@ def _free_port(port: int) -> int:
         with socket.create_server((HOST, port)) as probe:
             return int(probe.getsockname()[1])
     except OSError as error:
-        raise LabError(
-            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another with --port."
-        ) from None
+        cause = os.strerror(error.errno or 0)
+        raise LabError(f"Cannot use port {port}: {cause}. Choose another with --port.") from None
 
 
 def _answers(port: int) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
 
 from copylab.errors import LabError
 
@@ -19,12 +20,13 @@ def _bleu_metric(outputs: Sequence[str], references: References, language: str) 
         return BLEU(trg_lang=language, force=True)
     except RuntimeError:
         raise LabError(
-            f"BLEU for {language!r} needs sacrebleu's tokeniser: pip install 'sacrebleu[{language}]'"
+            f"BLEU for {language!r} needs a tokeniser: pip install 'sacrebleu[{language}]'"
         ) from None
 
 
 def bleu(outputs: Sequence[str], references: References, language: str) -> float:
-    return _bleu_metric(outputs, references, language).corpus_score(outputs, references).score
+    metric = _bleu_metric(outputs, references, language)
+    return float(metric.corpus_score(outputs, references).score)
 
 
 def score(outputs: Sequence[str], references: References, language: str) -> dict[str, Any]:

@@ -145,7 +145,8 @@ def _precedes(score: float, sentence: int, other_score: float, other: int) -> bo
 def _sink(heap: Array, scores: Array, size: int, sentence: int, score: float) -> int:
     """Put a sentence at the top of the heap and let it sink. Returns where it rests."""
     at = 0
-    while (child := 2 * at + 1) < size:
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
         if child + 1 < size and _precedes(
             scores[child + 1], heap[child + 1], scores[child], heap[child]
         ):

@@ -49,7 +49,7 @@ class TranslateStep(Step[Translate]):
             )
         if cropped := stored.summary["cropped_lines"]:
             log.warning(
-                "%s had over %d subwords, and only those were translated. --max-length raises that.",
+                "%s had over %d subwords; the rest was cropped. --max-length raises the limit.",
                 counted(cropped, "line"),
                 params.max_length,
             )

@@ -22,7 +22,8 @@ def read_range(db: Database, corpus: Result, columns: str, first: int, last: int
                     WHERE data_id = ? AND line BETWEEN ? AND ? ORDER BY line"""
         table = db.table(query, [corpus.data_id, first, last])
     else:
-        query = f"""SELECT {columns} FROM store.member m JOIN store.segment s ON s.line = m.text_line
+        query = f"""SELECT {columns}
+                    FROM store.member m JOIN store.segment s ON s.line = m.text_line
                     WHERE s.data_id = ? AND m.data_id = ? AND rank BETWEEN ? AND ? ORDER BY rank"""
         table = db.table(query, [corpus.text_id, corpus.data_id, first, last])
     if table.num_rows != last - first + 1:

@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -19,9 +20,11 @@ def create(connection: duckdb.DuckDBPyConnection) -> None:
 
     connection.begin()
     connection.execute("CREATE SCHEMA store")
-    compiler = create_mock_engine(
-        "duckdb://", lambda ddl, *_: connection.execute(str(ddl.compile(dialect=compiler.dialect)))
-    )
+
+    def execute(statement: Any, *_: object) -> None:
+        connection.execute(str(statement.compile(dialect=compiler.dialect)))
+
+    compiler = create_mock_engine("duckdb://", execute)
     metadata.create_all(compiler, checkfirst=False)
     _stamp(connection)
     connection.commit()

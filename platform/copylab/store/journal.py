@@ -113,12 +113,8 @@ def publish(
 
     from copylab_schemas.tables import Result, Run
 
-    result = Result(
-        **vars(draft) | vars(content) | {"summary": json.dumps(content.summary)},
-        run_id=run,
-        reuse_key=reuse_key,
-        inputs=inputs,
-    )
+    fields: dict[str, Any] = vars(draft) | vars(content) | {"summary": json.dumps(content.summary)}
+    result = Result(**fields, run_id=run, reuse_key=reuse_key, inputs=inputs)
     if draft.kind == "corpus":
         result.text_id = content.data_id
     rivals = select(Result).where(col(Result.kind).in_(namespace(draft.kind)))

@@ -54,8 +54,5 @@ def numbered(db: Database, run: int) -> Run:
 
 
 def points(db: Database, run: int) -> list[Point]:
-    rows = db.rows(
-        "SELECT name, step, value, recorded FROM store.metric WHERE data_id = ? ORDER BY step, name",
-        run,
-    )
-    return [Point(*row) for row in rows]
+    query = "SELECT name, step, value, recorded FROM store.metric WHERE data_id = ? ORDER BY 2, 1"
+    return [Point(*row) for row in db.rows(query, run)]

@@ -1,6 +1,7 @@
 """Lines and single sentences of corpora and translations, for people to read."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from copylab.errors import LabError, counted
@@ -46,10 +47,11 @@ def sentence(db: Database, result: Result, line: int) -> Sentence:
     target = None
     if corpus.summary["references"]:
         target = _labelled(map(vocabulary.__getitem__, target_ids), target_labels)
+    pair = Sentence(line, source, target, labelled=labels is not None)
     if result.kind != "translation":
-        return Sentence(line, source, target)
+        return pair
     [row] = translations.read_range(db, result, "*", line, line).to_pylist()
-    return _translated(line, source, target, row, result.summary["links"])
+    return _translated(pair, row, result.summary["links"])
 
 
 def _labelled(words: Iterable[str], labels: list[bool]) -> list[Token]:
@@ -69,12 +71,10 @@ def _mark(token: Token, held: bool, reference: list[Token] | None) -> Mark | Non
     return None if any(other.text == token.text for other in reference) else "extra"
 
 
-def _translated(
-    line: int, source: list[Token], reference: list[Token] | None, row: dict[str, Any], links: str
-) -> Sentence:
+def _translated(pair: Sentence, row: dict[str, Any], links: str) -> Sentence:
     marked = [
-        Token(token.text, _mark(token, held, reference))
-        for token, held in zip(source, row["held"], strict=True)
+        Token(token.text, _mark(token, held, pair.target))
+        for token, held in zip(pair.source, row["held"], strict=True)
     ]
     marks = {token.text: token.mark for token in marked if token.mark != "missed"}
     output = [Token(word, marks.get(word)) for word in row["tokens"]]
@@ -89,4 +89,4 @@ def _translated(
             [weights[start : start + width] for start in range(0, len(weights), width)],
             row["links"],
         )
-    return Sentence(line, marked, reference, output, attention, row["cropped"])
+    return replace(pair, source=marked, output=output, attention=attention, cropped=row["cropped"])

@@ -22,7 +22,7 @@ def align(
     source: Path, target: Path, output: Path, *, pairs: int, seed: int, progress: Progress
 ) -> None:
     """Link each target token to at most one source token, as lines of 0-based `source-target`."""
-    command = [*python_module(__name__), source, target, output, str(pairs), str(seed)]
+    command = [*python_module(__name__), *map(str, (source, target, output, pairs, seed))]
     with child(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
         assert process.stdout is not None
         last = ""

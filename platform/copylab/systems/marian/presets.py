@@ -25,10 +25,9 @@ _COMMON = """
     --early-stopping 5 --keep-best --overwrite --lr-report --quiet-translation --quiet-validation
     --maxi-batch-sort trg --normalize 0.6"""
 
-# Normalising before each block, not after, bears the high learning rates that save CPU time.
-_SMALL_TRANSFORMER = """
-    --type transformer --tied-embeddings-all --transformer-ffn-activation relu
-    --transformer-preprocess n --transformer-postprocess da --transformer-postprocess-top n"""
+# Not --transformer-preprocess n: Marian 1.12 trains such a model well and decodes it wrongly, since
+# its decoder leaves the cached keys of self-attention unnormalised.
+_SMALL_TRANSFORMER = "--type transformer --tied-embeddings-all --transformer-ffn-activation relu"
 _ON_CPUS = """
     --optimizer-params 0.9 0.98 1e-9 --clip-norm 0 --exponential-smoothing 0.01
     --guided-alignment-weight 0.3 --mini-batch 64 --maxi-batch 100 --workspace 512
@@ -39,7 +38,7 @@ PRESETS = {
         merges=4_000,
         model=f"""{_SMALL_TRANSFORMER} --dim-emb 128 --enc-depth 2 --dec-depth 2
                   --transformer-heads 4 --transformer-dim-ffn 256""",
-        schedule=f"""{_ON_CPUS} --mini-batch-words 1000 --learn-rate 0.003 --lr-warmup 400
+        schedule=f"""{_ON_CPUS} --mini-batch-words 1000 --learn-rate 0.002 --lr-warmup 400
                      --lr-decay-inv-sqrt 800 --after 10000u --disp-freq 50u --valid-freq 1000u
                      --save-freq 250u""",
     ),
