@@ -17,6 +17,8 @@ from copylab_schemas.params import Params
 
 Method = Callable[[Lab], Callable[..., Result]]
 
+_METAVARS = {Path: "FILE", int: "N", float: "X", str: "TEXT"}
+
 
 def _plain_type(hint: Any) -> Any:
     """A field's type without its checks, in a form that Typer knows."""
@@ -34,11 +36,10 @@ def _parameter(field: dataclasses.Field[Any], hint: Any, many: bool) -> inspect.
     description, flag = notes[-1].description, field.name.rstrip("_").replace("_", "-")
     if field.kw_only:
         spelling = f"--{flag}/--no-{flag}" if kind == bool | None else f"--{flag}"
-        metavar = "FILE" if Path in (kind, *get_args(kind)) else None
+        metavar = next((_METAVARS[t] for t in (kind, *get_args(kind)) if t in _METAVARS), None)
         info = typer.Option(spelling, help=description, metavar=metavar)
     else:
-        repeats = "..." if get_origin(kind) is list else ""
-        info = typer.Argument(help=description, metavar=flag.upper() + repeats)
+        info = typer.Argument(help=description, metavar=flag.upper())
     default = inspect.Parameter.empty if field.default is dataclasses.MISSING else field.default
     return _keyword(field.name, Annotated[kind, info], None if default == () else default)
 
@@ -59,7 +60,9 @@ def _register(
     ]
     function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    app.command(model.step.split()[-1], help=model.__doc__)(function)
+    description = inspect.getdoc(model) or ""
+    summary = description.partition("\n")[0]
+    app.command(model.step.split()[-1], help=description, short_help=summary)(function)
 
 
 def _given(values: dict[str, Any]) -> dict[str, Any]:

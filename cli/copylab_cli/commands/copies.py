@@ -66,7 +66,7 @@ def stats(
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show how much of a corpus is copied, by side and by origin."""
+    """Show how much of a corpus is copied."""
     with opened(context, lab) as open_lab:
         labels = open_lab.copies.stats(corpus)
     if as_json:
@@ -80,16 +80,16 @@ def words(
     context: typer.Context,
     corpus: CorpusArgument,
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="WORD...", help="Words to look up.")
+        list[str] | None, typer.Argument(metavar="WORD", help="Words to look up.")
     ] = None,
     side: Annotated[Literal["source", "target"], typer.Option(help="The side.")] = "source",
     sort: Annotated[Literal["copied", "seen", "rate"], typer.Option(help="The order.")] = "copied",
-    min_seen: Annotated[int, typer.Option(min=1, max=2**62, help="Leave out rarer words.")] = 1,
-    limit: Annotated[int, typer.Option(min=1, max=2**62, help="How many words to show.")] = 20,
+    min_seen: Annotated[int, typer.Option(min=1, metavar="N", help="Leave out rarer words.")] = 1,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many words to show.")] = 20,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show how often words are copied: the given ones, or else the top ones."""
+    """Show how often given words, or the top ones, are copied."""
     with opened(context, lab) as open_lab:
         rows = open_lab.copies.words(
             corpus, words or (), side=side, sort=sort, min_seen=min_seen, limit=limit

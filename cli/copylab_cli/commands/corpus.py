@@ -8,7 +8,6 @@ import typer
 
 from copylab import Result
 from copylab.errors import counted
-from copylab.lab.browsing import Browsing
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.named import NameArgument, add_list_and_remove
@@ -56,12 +55,14 @@ add_list_and_remove(
 def show(
     context: typer.Context,
     name: NameArgument,
-    first: Annotated[int, typer.Option(min=1, help="The first line to show.")] = 1,
-    lines: Annotated[int, typer.Option(min=0, help="How many lines to show.")] = 5,
+    first: Annotated[int, typer.Option(min=1, metavar="N", help="The first line to show.")] = 1,
+    lines: Annotated[int, typer.Option(min=0, metavar="N", help="How many lines to show.")] = 5,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show a corpus's size, origins and some of its lines."""
+    from copylab.lab.browsing import Browsing
+
     with opened(context, lab) as open_lab:
         corpus = open_lab.corpus.show(name)
         sample = Browsing(open_lab).lines(corpus, first, lines)

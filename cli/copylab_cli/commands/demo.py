@@ -77,9 +77,9 @@ def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
 
 @app.command()
 def demo(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
-    """Run the whole path on a small synthetic corpus, in about three minutes.
+    """Run the whole path on a small synthetic corpus.
 
-    It needs no network. What it adds to the lab has names that begin with demo-.
+    It takes a few minutes and needs no network. What it adds to the lab is named demo-something.
     """
     from copylab.demo import study
 

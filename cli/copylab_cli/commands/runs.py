@@ -12,7 +12,7 @@ from copylab.reports.terminal import duration
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, group, opened
 
-app = group("List runs, see how they were made, and bring MLflow up to date.")
+app = group("List and inspect runs, and bring MLflow up to date.")
 
 
 def _document(run: Run) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def list_(context: typer.Context, lab: LabOption = None, as_json: JsonOption = F
 @app.command()
 def show(
     context: typer.Context,
-    run: Annotated[int, typer.Argument(metavar="RUN", min=1, max=2**31, help="Its number.")],
+    run: Annotated[int, typer.Argument(metavar="RUN", help="Its number.")],
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -52,7 +52,7 @@ def _print_table(reader: "pa.RecordBatchReader", limit: int) -> None:
 
     numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
     figures = [i for i, kind in enumerate(reader.schema.types) if any(f(kind) for f in numeric)]
-    first = list(islice(rows.tuples(reader), limit + 1))
+    first = list(islice(rows.tuples(reader), min(limit + 1, sys.maxsize)))
     output.table(reader.schema.names, ([*map(shown, row)] for row in first[:limit]), figures)
     if len(first) > limit:
         feedback.tell(f"Only the first {limit:,} rows are shown. Give --max-rows, --csv or --json.")
@@ -69,7 +69,7 @@ def sql(
     file: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
     ] = None,
-    max_rows: Annotated[int, typer.Option(min=1, max=2**31, help="Most rows in a table.")] = 1_000,
+    max_rows: Annotated[int, typer.Option(min=1, metavar="N", help="Most rows in a table.")] = 1_000,
     verbatim: Annotated[
         bool,
         typer.Option(

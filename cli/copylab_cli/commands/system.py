@@ -10,7 +10,7 @@ from copylab_cli.named import NameArgument, add_list_and_remove
 from copylab_cli.steps import add_step
 from copylab_schemas import params
 
-app = group("Train translation systems, or add ones that were trained elsewhere.")
+app = group("Train translation systems, or add ones from elsewhere.")
 
 _LABELS = {
     "architecture": "architecture",

@@ -19,7 +19,7 @@ app = group("")
 def browse(
     context: typer.Context,
     run: Annotated[
-        int | None, typer.Argument(metavar="RUN", min=1, max=2**31, help="A run to open at once.")
+        int | None, typer.Argument(metavar="RUN", help="A run to open at once.")
     ] = None,
     lab: LabOption = None,
 ) -> None:
@@ -40,7 +40,7 @@ def browse(
 def ui(
     context: typer.Context,
     port: Annotated[
-        int, typer.Option(min=0, max=65535, help="The port; 0 for any free one.")
+        int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 for any free one.")
     ] = 5000,
     lab: LabOption = None,
 ) -> None:

@@ -132,7 +132,7 @@ class Writer:
             else client.create_run(
                 self.experiment,
                 _milliseconds(run.started),
-                {"copylab.uuid": run.uuid, "copylab.run": run.run, "copylab.step": run.step}
+                {"copylab.uuid": run.uuid, "copylab.run": str(run.run), "copylab.step": run.step}
                 | {"mlflow.user": getpass.getuser(), "mlflow.source.name": f"copylab {run.step}"},
                 run_name=f"{run.step} {run.subject}",
             )

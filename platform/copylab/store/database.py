@@ -51,6 +51,8 @@ class Database:
     """With `patience` in seconds, a longer wait raises Busy. Without, it waits and says so."""
 
     def __init__(self, root: Path, patience: float | None = None) -> None:
+        if "?" in str(root):  # DuckDB would take it for a URL's query, and misplace its log
+            raise LabError(f"A lab's path cannot hold a question mark: {root}")
         self.folder = Folder(root)
         self.patience = patience
         self._checked = False

@@ -66,6 +66,6 @@ def word_rates(
         labels.data_id,
         side,
         list(words) or min_seen,
-        len(words) or limit,
+        len(words) or min(limit, 2**62),
     )
     return [dict(zip(("token", "seen", "copied", "rate"), row, strict=True)) for row in rows]

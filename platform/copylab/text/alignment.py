@@ -14,7 +14,6 @@ from copylab.processes import child, describe_exit, python_module
 from copylab.work import Progress, batched
 
 MAX_TRAINING_PAIRS = 300_000  # Thot holds them in memory; the rest are only aligned
-_ITERATIONS = (4, 4, 4)  # of IBM 1, HMM and the fertility model
 _BATCH_PAIRS = 2_000
 
 
@@ -26,7 +25,7 @@ def align(
     with child(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
         assert process.stdout is not None
         last = ""
-        progress("Training the word aligner", 0, sum(_ITERATIONS))
+        progress("Training the word aligner", 0, None)
         for line in process.stdout:
             match line.decode(errors="replace").strip().split("\t"):
                 case [task, done, total]:
@@ -51,14 +50,16 @@ def _main(source: Path, target: Path, output: Path, pairs: int, seed: int) -> No
 
     model = EflomalAlignmentModel()
     model.seed, model.deterministic, model.num_samplers = seed, True, 1
-    model.set_iterations(*_ITERATIONS)
+    # Of IBM 1, HMM and the fertility model. The sampler needs more sweeps of a small corpus.
+    sweeps = min(max(100_000 // pairs, 4), 100)
+    model.set_iterations(sweeps, sweeps, sweeps)
     stride = -(-pairs // MAX_TRAINING_PAIRS)
     for pair in islice(_pairs(source, target), 0, None, stride):
         model.add_sentence_pair(*pair)
     model.start_training()
     for iteration in range(model.scheduled_iterations):
         model.train()
-        print(f"Training the word aligner\t{iteration + 1}\t{sum(_ITERATIONS)}", flush=True)
+        print(f"Training the word aligner\t{iteration + 1}\t{3 * sweeps}", flush=True)
     model.end_training()
     done = 0
     with output.open("w") as file:

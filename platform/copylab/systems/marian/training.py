@@ -110,13 +110,10 @@ class Training:
             draft.write_text(json.dumps(counts))
             draft.rename(self._prepared)
         counts = json.loads(self._prepared.read_text())
-        if counts["empty"] or counts["too_long"]:
-            log.warning(
-                "Left out of training: %s with an empty side, and %s of %s subwords or more.",
-                counted(counts["empty"], "pair"),
-                f"{counts['too_long']:,}",
-                self._recipe.options["max-length"][0],
-            )
+        limit = self._recipe.options["max-length"][0]
+        for name, fault in (("empty", "an empty side"), ("too_long", f"{limit} subwords or more")):
+            if counts[name]:
+                log.info("Training leaves out %s with %s.", counted(counts[name], "pair"), fault)
         return {f"pairs_{name}": count for name, count in counts.items()}
 
     def _write_files(self, train: Reader, dev: Reader) -> dict[str, int]:

@@ -1,0 +1,119 @@
+import random
+import subprocess
+import sys
+import unicodedata
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sacremoses import MosesTokenizer
+from support import write, write_lines
+
+from copylab import LabError
+from copylab.text import alignment, pieces, subwords
+from copylab.text.casing import Truecaser, detruecase
+from copylab.text.tokenizing import Tokenizer
+from copylab.work import no_progress
+
+moses = cache(MosesTokenizer)
+chunks = st.sampled_from(
+    ["Dr.", "No.", "5", "z.B.", "U.S.", "...", "it's", "Über", "über", "1,5", "&", '"', ".", "é"]
+)
+
+
+@given(st.lists(chunks | st.text(max_size=3), max_size=8), st.sampled_from(["en", "de", "fr"]))
+def test_tokens_are_those_of_sacremoses(words, language):
+    text = unicodedata.normalize("NFC", " ".join(words))
+    assert Tokenizer(language)(text) == moses(language).tokenize(text, escape=False)
+
+
+CASED = [line.split() for line in ("We met in May .", "So we may go , we may .", "A baker came .")]
+
+
+@pytest.mark.parametrize(
+    ("moses_style", "given_text", "expected"),
+    [
+        (False, "We met in May", "we met in May"),
+        (False, '" We met Mr Baker . We left', '" we met Mr Baker . We left'),
+        (False, "Obama came", "Obama came"),
+        (True, "We met Mr Baker . We left", "we met Mr baker . we left"),
+    ],
+)
+def test_truecasing_survives_a_file(moses_style, given_text, expected):
+    Truecaser.learn(CASED).save(Path("model"))
+    assert Truecaser.load(Path("model"), moses_style)(given_text.split()) == expected.split()
+
+
+def test_the_truecasing_model_is_in_the_format_of_moses():
+    Truecaser.learn(CASED).save(Path("model"))
+    assert "may (2/3) May (1)\n" in Path("model").read_text()
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("de", "„ das ist : gut", "„ Das ist : gut"),
+        ("en", "iPhone sales", "iPhone sales"),
+        ("tr", "iyi günler", "İyi günler"),
+    ],
+)
+def test_detruecasing(language, text, expected):
+    assert detruecase(text.split(), language) == expected.split()
+
+
+hostile = st.sampled_from(["x@@", "@@", "</s>", "<unk>", "</w>", "|||", "&amp;", "<", "a@@b"])
+
+
+@given(st.lists(hostile | st.text("ab@</>", min_size=1, max_size=6), min_size=1, max_size=8))
+def test_any_tokens_survive_subwords(tokens):
+    shielded = [subwords.shield(token) for token in tokens]
+    subwords.learn_codes(Counter(shielded * 2), 20, Path("codes"))
+    split = subwords.Bpe(Path("codes"))(shielded)
+    assert not {"</s>", "<unk>"} & set(split)
+    assert [subwords.unshield(word) for word in subwords.join(split)] == tokens
+
+
+def test_subwords_are_those_of_subword_nmt():
+    text = "the lowest newer widest lower the newest low wide"
+    write("text", text + "\n")
+    program = [str(Path(sys.executable).with_name("subword-nmt"))]
+    subprocess.run([*program, "learn-bpe", "-s", "8", "-i", "text", "-o", "theirs"], check=True)
+    subprocess.run([*program, "apply-bpe", "-c", "theirs", "-i", "text", "-o", "out"], check=True)
+    subwords.learn_codes(Counter(text.split()), 8, Path("ours"))
+    assert Path("ours").read_text() == Path("theirs").read_text()
+    assert subwords.Bpe(Path("ours"))(text.split()) == Path("out").read_text().split()
+
+
+def test_codes_without_merges_split_into_characters():
+    assert subwords.Bpe(write("codes", "#version: 0.2\n"))(["ab"]) == ["a@@", "b"]
+
+
+@pytest.mark.parametrize(
+    ("load", "kind"),
+    [
+        (subwords.Bpe, "BPE"),
+        (Truecaser.load, "truecasing"),
+        (pieces.SentencePiece, "SentencePiece"),
+    ],
+)
+def test_a_wrong_model_file_is_named(load, kind):
+    with pytest.raises(LabError, match=f"wrong is not .*{kind}"):
+        load(write("wrong", "three words here\n"))
+
+
+def test_pieces_are_joined_with_their_bytes():
+    assert pieces.join(["▁g", "<0xC3>", "<0xBC>", "n", "▁", "a"]) == ["gün", "a"]
+
+
+def test_the_aligner_finds_a_planted_reordering():
+    draw = random.Random(1).sample
+    triples = [draw(range(100), 3) for _ in range(1_000)]
+    source = write_lines("source", (f"s{a} s{b} s{c}" for a, b, c in triples))
+    target = write_lines("target", (f"t{c} t{a} t{b}" for a, b, c in triples))
+    alignment.align(source, target, Path("links"), pairs=1_000, seed=1, progress=no_progress)
+    lines = Path("links").read_text().splitlines()
+    assert len(lines) == 1_000
+    assert lines.count("0-1 1-2 2-0") > 900

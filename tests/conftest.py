@@ -1,0 +1,100 @@
+import os
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from support import Outcome, has_marian, import_pairs
+
+from copylab import Lab
+from copylab.demo.grammar import Grammar
+from copylab.store.database import Database
+from copylab_cli.main import main
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("quick")
+
+DATA = Path(os.environ.get("COPYLAB_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated_environment():
+    """No test may reach a developer's own lab or tracking server."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("MLFLOW_") or name in ("COPYLAB_LAB", "NO_COLOR"):
+                patch.delenv(name)
+        patch.setenv("COPYLAB_TRACKING", "off")
+        patch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not (DATA / "expected" / "figures.json").exists():
+        if os.environ.get("COPYLAB_TEST_DATA"):
+            pytest.fail(f"COPYLAB_TEST_DATA is set, but {DATA} does not hold the data")
+        pytest.skip("needs the real data, in ../shared/data or COPYLAB_TEST_DATA")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def _empty_lab(tmp_path_factory):
+    root = tmp_path_factory.mktemp("empty")
+    Database(root).create()
+    return root
+
+
+@pytest.fixture
+def lab(_empty_lab, tmp_path):
+    """An empty lab at ./lab, where commands find it too."""
+    with Lab(shutil.copytree(_empty_lab, tmp_path / "lab")) as lab:
+        yield lab
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run a command in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["copylab", *map(str, arguments)])
+        monkeypatch.setattr(signal, "signal", lambda *_: None)
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Outcome(ended.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def marian():
+    if not has_marian():
+        pytest.skip("needs Marian: the pymarian wheel, or its programs on PATH")
+
+
+@pytest.fixture(scope="session")
+def trained(marian, tmp_path_factory):
+    """A lab with a real Marian system, `tiny`, and its translation of `test`, `out`. Read-only."""
+    grammar = Grammar(seed=7)
+    with Lab(tmp_path_factory.mktemp("trained") / "lab") as lab:
+        for name, count in (("train", 8_000), ("dev", 50), ("test", 200)):
+            import_pairs(lab, name, grammar.pairs("news", count))
+        lab.system.train(
+            "tiny", train="train", dev="dev", preset="tiny", updates=1_500, merges=250, workers=2
+        )
+        lab.translate("tiny", "test", name="out")
+    return lab
+
+
+@pytest.fixture
+def trained_copy(trained, tmp_path):
+    with Lab(shutil.copytree(trained.path, tmp_path / "lab")) as lab:
+        yield lab

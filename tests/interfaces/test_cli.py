@@ -1,0 +1,144 @@
+import inspect
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import PAIRS, import_pairs, write, write_lines
+
+import copylab
+from copylab import Lab
+
+HOSTILE = "[/] [b] :smile: \x1b[2J'; DROP TABLE x"
+
+
+@pytest.fixture
+def filled(lab):
+    import_pairs(lab, "c")
+    return lab
+
+
+def test_the_path_from_files_to_scores_gives_the_promised_json(cli):
+    source, target = (
+        write_lines(name, side) for name, side in zip("st", zip(*PAIRS, strict=True), strict=True)
+    )
+    imported = cli(
+        "corpus",
+        "import",
+        "c",
+        "--langs",
+        "en-de",
+        "--source",
+        source,
+        "--target",
+        target,
+        "--json",
+    )
+    assert imported.json.items() >= {"name": "c", "lines": 4, "run": 1, "reused": False}.items()
+    assert (
+        cli(*"select s --pool c --for c --method fda --sentences 2 --json".split()).json["lines"]
+        == 2
+    )
+    coverage = cli("coverage", "c", "s", "--json").json
+    assert coverage["scov"] == coverage["tcov"] == [1, 1, 1, 1, 1]
+    stats = cli("copies", "stats", "c", "--json").json
+    assert stats["target"].items() >= {"tokens": 23, "eligible": 15, "copied": 5}.items()
+    assert cli("translation", "import", "c", source, target).status == 0
+    copied, perfect = cli("score", "s", "t", "--json").json
+    assert (perfect["translation"], perfect["bleu"], perfect["chrf"]) == (
+        "t",
+        pytest.approx(100),
+        100,
+    )
+    assert copied["bleu"] < 10
+    assert "tok:13a" in perfect["signature"]
+    assert cli("translation", "export", "t").out == target.read_text()
+    assert [run["step"] for run in cli("runs", "list", "--json").json][-2:] == ["score", "score"]
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("corpus list", "c     en-de  corpus      4"),
+        ("corpus show c --first 4", "4  Thank you.  Danke."),
+        ("corpus clean d c --min-length 3", "too short     1"),
+        ("corpus reverse r c", "r: de-en, 4 pairs, 23 and 21 tokens (run 2)"),
+        ("corpus merge m c c", "8 pairs"),
+        ("corpus remove c", "Removed c."),
+        ("copies label c --exclude was", "Left out as homographs: was"),
+        ("copies stats c", "source (en)      21        14       5        35.7%   23.8%"),
+        ("copies words c June --side target", "June      1       0  0.0%"),
+        ("select s --pool c --for c --all", "transductive"),
+        ("coverage c c", "SCOV  1.000"),
+        ("system list", "no systems"),
+        ("runs list", "4 lines"),
+        ("runs show 1", "sacremoses"),
+    ],
+)
+def test_each_command_prints_for_people_and_for_programs(filled, cli, command, expected):
+    outcome = cli(*command.split())
+    assert (outcome.status, outcome.err) == (0, "")
+    assert expected in outcome.out
+    if "remove" in command:
+        import_pairs(filled, "c")
+    assert isinstance(cli(*command.split(), "--json").json, dict | list)
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "message"),
+    [
+        ("corpus show nothing", 1, "no corpus named 'nothing'"),
+        ("corpus import x missing.tsv --langs en-de", 1, "missing.tsv: No such file"),
+        ("corpus import x . --langs en-de", 1, "Is a directory"),
+        ("corpus export c no/folder.tsv", 1, "no folder no"),
+        ("runs show 99", 1, "no run 99"),
+        ("browse", 1, "ssh -t"),
+        ("corpus export c", 2, "either one TSV FILE"),
+        ("select s --pool c --for c", 2, "one budget"),
+        ("select s --pool c --for c --words 0", 2, "--words: should be greater"),
+        ("select s --pool c --for c --all --decay nan", 2, "--decay"),
+        ("select s --pool c --for c --all --method best", 2, "'fda', 'random'"),
+        ("translation import c a/out b/out", 2, "would be named 'out'"),
+    ],
+)
+def test_a_fault_gets_a_short_message_and_its_status(filled, cli, command, status, message):
+    outcome = cli(*command.split())
+    assert (outcome.status, outcome.out) == (status, "")
+    assert message in outcome.err
+
+
+def test_the_lab_is_the_option_else_the_variable_else_the_default(cli, monkeypatch):
+    importing = ["corpus", "import", "c", write("c.tsv", "a\tb\n"), "--langs", "en-de"]
+    monkeypatch.setenv("COPYLAB_LAB", "variable")
+    cli(*importing)
+    cli("--lab", "before", *importing)
+    cli(*importing, "--lab", "after")
+    labs = sorted(path.parent.name for path in Path().glob("*/lab.duckdb"))
+    assert labs == ["after", "before", "variable"]
+
+
+def test_users_text_stays_text(lab, cli):
+    name = "[b]x'; DROP--"
+    import_pairs(lab, name, [(HOSTILE, "<script>")])
+    for command in (["corpus", "show", name], ["sql", "SELECT corpus, source FROM pairs"]):
+        printed = cli(*command).out
+        assert name in printed
+        assert HOSTILE.replace("\x1b", "␛") in printed
+    assert "\x1b" not in cli("corpus", "import", "x", HOSTILE, "--langs", "en").err
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["sql", "FROM runs"], ["runs", "list"]])
+def test_light_commands_stay_light(filled, arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "copylab_cli", *arguments]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"mlflow", "numba", "textual", "sqlmodel", "pandas", "sacremoses"}
+
+
+def test_the_public_api():
+    assert copylab.__all__ == ["Lab", "LabError", "Result", "Run", "UsageError"]
+    assert all(getattr(copylab, name) for name in copylab.__all__)
+    parameters = inspect.signature(Lab().select).parameters
+    assert list(parameters)[:3] == ["name", "pool", "for_"]
+    assert parameters["decay"].default == 0.5

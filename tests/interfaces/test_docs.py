@@ -1,0 +1,46 @@
+"""The manual's references are current, and its examples run."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+from support import write_lines
+
+from copylab.demo.grammar import Grammar
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+
+
+def write_users_files():
+    grammar = Grammar(seed=2)
+    for name, count in (("pool", 300), ("dev", 5), ("test", 20)):
+        for side, lines in zip(("en", "de"), zip(*grammar.pairs("news", count), strict=True), strict=True):
+            write_lines(f"{name}.{side}", lines)
+
+
+def test_the_generated_references_are_current():
+    for page, text in runpy.run_path(DOCS / "generate.py")["pages"]().items():
+        assert page.read_text() == text, "run `make docs`"
+
+
+def test_the_recipe_and_the_sql_examples_run(marian, cli):
+    write_users_files()
+    script = "".join(blocks("recipe.md", "sh") + blocks("sql.md", "sh"))
+    script = script.replace("--preset cpu", "--preset tiny --updates 25")
+    commands = [shlex.split(text, comments=True) for text in re.split(r"(?m)^copylab ", script)[1:]]
+    assert len(commands) > 12
+    for command in commands:
+        outcome = cli(*command)
+        assert outcome.status == 0, (command, outcome.err)
+
+
+def test_the_python_example_runs(capsys):
+    write_users_files()
+    [example] = blocks("python.md", "python")
+    exec(example)
+    assert "'rate': 1.0" in capsys.readouterr().out

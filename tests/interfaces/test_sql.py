@@ -1,0 +1,98 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+from pyarrow import parquet
+from support import import_pairs, pairs_of
+
+TEXTS = [("=SUM(A1)", 'say "hi", ok'), ("-5", "NA")]
+QUERY = "SELECT line, -line AS minus, source, target FROM pairs ORDER BY line"
+
+
+@pytest.fixture(autouse=True)
+def _corpus(lab):
+    import_pairs(lab, "c", TEXTS)
+
+
+def test_json_has_the_nearest_value_for_every_type(cli):
+    query = """SELECT sum(line) AS a, 1.5 AS a, 'nan'::DOUBLE AS nan, [1, NULL] AS list,
+                      {'k': 'ü'} AS struct, DATE '2018-10-31' AS day FROM pairs"""
+    assert cli("sql", query, "--json").json == [
+        {
+            "a": 3,
+            "a_1": 1.5,
+            "nan": None,
+            "list": [1, None],
+            "struct": {"k": "ü"},
+            "day": "2018-10-31",
+        }
+    ]
+    assert cli("sql", "FROM pairs WHERE false", "--json").json == []
+
+
+def test_times_are_those_of_the_runs(lab):
+    [row] = lab.sql("SELECT started, [finished] AS nested FROM runs")
+    assert (row["started"], row["nested"]) == (
+        lab.runs.show(1).started,
+        [lab.runs.show(1).finished],
+    )
+
+
+def test_csv_keeps_formulas_as_text_unless_verbatim(cli):
+    guarded, verbatim = (
+        list(csv.reader(io.StringIO(cli("sql", QUERY, "--csv", *more).out)))
+        for more in ([], ["--verbatim"])
+    )
+    assert guarded[1:] == [["1", "-1", "'=SUM(A1)", 'say "hi", ok'], ["2", "-2", "'-5", "NA"]]
+    assert [tuple(row[2:]) for row in verbatim] == [("source", "target"), *TEXTS]
+
+
+def test_a_files_ending_chooses_the_format(cli, lab):
+    for name in ("rows.parquet", "rows.csv"):
+        assert cli("sql", QUERY, "--output", name).status == 0
+    assert parquet.read_table("rows.parquet").to_pylist() == lab.sql(QUERY)
+    assert Path("rows.csv").read_text().startswith("line,minus,source,target")
+    assert cli("sql", QUERY, "--format", "parquet").status == 2
+
+
+def test_a_table_says_when_it_is_cut(cli):
+    outcome = cli("sql", QUERY, "--max-rows", 1)
+    assert len(outcome.out.splitlines()) == 2
+    assert "Only the first 1 rows" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SHOW TABLES",
+        "DESCRIBE pairs",
+        "SUMMARIZE pairs",
+        "PIVOT pairs ON corpus",
+        "EXPLAIN FROM pairs",
+    ],
+)
+def test_other_ways_to_read(cli, query):
+    assert cli("sql", query, "--json").json
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "DELETE FROM store.segment",
+        "COPY pairs TO 'written.csv'",
+        "ATTACH 'written.duckdb'",
+        "SELECT 1; DROP VIEW pairs",
+        "EXPLAIN ANALYZE COPY pairs TO 'written.csv'",
+        "SET enable_external_access = true",
+        "SELECT nothing FROM pairs",
+        "SELEKT",
+        "",
+    ],
+)
+def test_nothing_can_be_written(cli, lab, query):
+    outcome = cli("sql", query)
+    assert outcome.status == 1
+    assert outcome.err.startswith("Error: ")
+    assert pairs_of(lab, "c") == TEXTS
+    assert not list(Path().glob("written*"))

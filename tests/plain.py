@@ -1,0 +1,52 @@
+"""Slow, obvious twins of the fast paths, written from the definitions in docs/methods.md."""
+
+from collections import Counter
+from decimal import Decimal, localcontext
+
+
+def ngrams(tokens, order):
+    return [
+        tuple(tokens[start : start + n])
+        for n in range(1, order + 1)
+        for start in range(len(tokens) - n + 1)
+    ]
+
+
+def copy_labels(source, target):
+    in_source, in_target = Counter(source), Counter(target)
+    return [
+        [len(token) >= 3 and in_source[token] == in_target[token] for token in side]
+        for side in (source, target)
+    ]
+
+
+def coverage(train, test, n):
+    wanted, held = (
+        {gram for line in text for gram in ngrams(line, n) if len(gram) == n}
+        for text in (test, train)
+    )
+    return len(wanted & held) / len(wanted) if wanted else None
+
+
+def fda(pool, test, order, i, l, d, c, s):  # noqa: E741 - the paper's letters
+    """Every sentence is scored afresh at every step, in decimals that cannot underflow."""
+    with localcontext(prec=40):
+        i, l, d, c, s = map(Decimal, (i, l, d, c, s))  # noqa: E741
+        wanted = {gram for line in test for gram in ngrams(line, order)}
+        features = [[gram for gram in ngrams(line, order) if gram in wanted] for line in pool]
+        words, counts = sum(map(len, pool)), Counter(f for line in features for f in line)
+        initial = {
+            f: ((Decimal(words) / count).ln() ** i if i else 1) * len(f) ** l
+            for f, count in counts.items()
+        }
+        taken, ranking = Counter(), []
+        left = [line for line in range(len(pool)) if features[line]]
+        while left:
+            value = {f: initial[f] * d ** taken[f] * (1 + taken[f]) ** -c for f in counts}
+            scores = [sum(value[f] for f in features[n]) * len(pool[n]) ** -s for n in left]
+            tied = max(scores) * (1 - Decimal("1e-13"))
+            best, score = next(pair for pair in zip(left, scores, strict=True) if pair[1] >= tied)
+            ranking.append((best, float(score.ln())))
+            left.remove(best)
+            taken.update(features[best])
+        return ranking

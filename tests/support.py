@@ -1,0 +1,98 @@
+"""Helpers that tests share."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from copylab.systems.marian import program
+
+COPYLAB = [sys.executable, "-m", "copylab_cli"]
+
+PAIRS = [
+    ("Mrs June met Obama in June.", "Frau June traf Obama im Juni."),
+    ("The Union has 2016 members.", "Die Union hat 2016 Mitglieder."),
+    ("It was in Berlin.", "Es war in Berlin, was sonst."),
+    ("Thank you.", "Danke."),
+]
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+def has_marian():
+    try:
+        program.command("train")
+    except program.MarianMissing:
+        return False
+    return True
+
+
+def write(name, content):
+    path = Path(name)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def write_lines(name, lines):
+    return write(name, "".join(f"{line}\n" for line in lines))
+
+
+def import_pairs(lab, name, pairs=PAIRS, langs="en-de", **options):
+    with tempfile.TemporaryDirectory() as folder:
+        source, *targets = (
+            write_lines(Path(folder, str(number)), column)
+            for number, column in enumerate(zip(*pairs, strict=True))
+        )
+        return lab.corpus.import_(
+            name, langs=langs, source=source, target=targets, **{"workers": 1} | options
+        )
+
+
+def rows(lab, query, *parameters):
+    return [tuple(row.values()) for row in lab.sql(query, *parameters)]
+
+
+def column(lab, query, *parameters):
+    return [value for (value,) in rows(lab, query, *parameters)]
+
+
+def pairs_of(lab, corpus):
+    return rows(lab, "SELECT source, target FROM pairs WHERE corpus = ? ORDER BY line", corpus)
+
+
+def tokens_of(lab, corpus, side="source"):
+    query = "SELECT token FROM tokens WHERE corpus = ? AND side = ? ORDER BY line, position"
+    return column(lab, query, corpus, side)
+
+
+def start(*arguments, **options):
+    """A command in a process group of its own, as a shell starts it."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(
+        [*COPYLAB, *map(str, arguments)], start_new_session=True, **pipes | options
+    )
+
+
+def finish(process, given=None):
+    out, err = process.communicate(given, timeout=300)
+    return Outcome(process.returncode, out, err)
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (answer := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.1)
+    return answer
