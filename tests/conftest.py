@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from support import Outcome, has_marian, import_pairs
 
 from copylab import Lab
 from copylab.demo.grammar import Grammar
 from copylab.store.database import Database
 from copylab_cli.main import main
+from support import Outcome, has_marian, import_pairs
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")

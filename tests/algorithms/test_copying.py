@@ -1,8 +1,8 @@
-import plain
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import plain
 from copylab.copying import outcomes
 from copylab.copying.labels import Labeller
 from copylab.ragged import Ragged

@@ -1,11 +1,11 @@
 import math
 
 import numpy as np
-import plain
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import plain
 from copylab.ragged import Ragged
 from copylab.selection import coverage, fda, random
 from copylab.selection.budget import Budget

@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sacremoses import MosesTokenizer
-from support import write, write_lines
 
 from copylab import LabError
 from copylab.text import alignment, pieces, subwords
 from copylab.text.casing import Truecaser, detruecase
 from copylab.text.tokenizing import Tokenizer
 from copylab.work import no_progress
+from support import write, write_lines
 
 moses = cache(MosesTokenizer)
 chunks = st.sampled_from(

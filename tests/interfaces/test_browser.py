@@ -3,11 +3,10 @@
 import asyncio
 import re
 
-from support import import_pairs, rows, write_lines
-
 from copylab import Lab
 from copylab.store.database import Database
 from copylab_tui.app import Browser
+from support import import_pairs, rows, write_lines
 
 SIZE = (80, 24)
 

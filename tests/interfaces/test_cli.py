@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import PAIRS, import_pairs, write, write_lines
 
 import copylab
 from copylab import Lab
+from support import PAIRS, import_pairs, write, write_lines
 
 HOSTILE = "[/] [b] :smile: \x1b[2J'; DROP TABLE x"
 
@@ -36,7 +36,21 @@ def test_the_path_from_files_to_scores_gives_the_promised_json(cli):
     )
     assert imported.json.items() >= {"name": "c", "lines": 4, "run": 1, "reused": False}.items()
     assert (
-        cli(*"select s --pool c --for c --method fda --sentences 2 --json".split()).json["lines"]
+        cli(
+            *[
+                "select",
+                "s",
+                "--pool",
+                "c",
+                "--for",
+                "c",
+                "--method",
+                "fda",
+                "--sentences",
+                "2",
+                "--json",
+            ]
+        ).json["lines"]
         == 2
     )
     coverage = cli("coverage", "c", "s", "--json").json

@@ -1,5 +1,4 @@
 import plain
-
 from copylab.demo import grammar
 from copylab.systems.marian import program
 from copylab.text.tokenizing import Tokenizer

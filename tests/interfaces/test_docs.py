@@ -5,9 +5,8 @@ import runpy
 import shlex
 from pathlib import Path
 
-from support import write_lines
-
 from copylab.demo.grammar import Grammar
+from support import write_lines
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -19,7 +18,9 @@ def blocks(page, language):
 def write_users_files():
     grammar = Grammar(seed=2)
     for name, count in (("pool", 300), ("dev", 5), ("test", 20)):
-        for side, lines in zip(("en", "de"), zip(*grammar.pairs("news", count), strict=True), strict=True):
+        for side, lines in zip(
+            ("en", "de"), zip(*grammar.pairs("news", count), strict=True), strict=True
+        ):
             write_lines(f"{name}.{side}", lines)
 
 
@@ -43,4 +44,5 @@ def test_the_python_example_runs(capsys):
     write_users_files()
     [example] = blocks("python.md", "python")
     exec(example)
-    assert "'rate': 1.0" in capsys.readouterr().out
+    printed = capsys.readouterr().out.splitlines()
+    assert [line.split()[0] for line in printed] == ["10000", "50000", "[{'token':"]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from pyarrow import parquet
+
 from support import import_pairs, pairs_of
 
 TEXTS = [("=SUM(A1)", 'say "hi", ok'), ("-5", "NA")]

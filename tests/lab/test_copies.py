@@ -1,7 +1,7 @@
 import pytest
-from support import PAIRS, column, import_pairs, rows, write, write_lines
 
 from copylab import LabError
+from support import PAIRS, column, import_pairs, rows, write, write_lines
 
 
 def test_labels_are_made_when_first_needed_and_shown_in_every_view(lab):

@@ -2,10 +2,10 @@ import gzip
 from pathlib import Path
 
 import pytest
-from support import PAIRS, column, import_pairs, pairs_of, rows, tokens_of, write
 
 from copylab import LabError
 from copylab.store import bulk, corpora
+from support import PAIRS, column, import_pairs, pairs_of, rows, tokens_of, write
 
 
 def origins(lab, corpus):
@@ -50,7 +50,7 @@ def test_clean_says_what_it_dropped(lab):
 
 def test_cleaning_away_everything_is_refused(lab):
     import_pairs(lab, "c")
-    with pytest.raises(LabError, match="every line .* 4 too_short"):
+    with pytest.raises(LabError, match=r"every line .* 4 too_short"):
         lab.corpus.clean("clean", "c", min_length=50)
 
 
@@ -62,7 +62,7 @@ def test_corpora_that_do_not_fit_are_refused(lab):
         lab.corpus.merge("m", ["a", "other way"])
     with pytest.raises(LabError, match="corpus reverse"):
         lab.select("s", pool="a", for_="other way", all=True)
-    with pytest.raises(LabError, match="1 target a line .* 2 targets"):
+    with pytest.raises(LabError, match=r"1 target a line .* 2 targets"):
         lab.corpus.merge("m", ["a", "two references"])
 
 

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import finish, import_pairs, pairs_of, rows, start, tokens_of, write, write_lines
 
 from copylab import LabError, UsageError
 from copylab.corpus import files
+from support import finish, import_pairs, pairs_of, rows, start, tokens_of, write, write_lines
 
 LINES = ["Grüße aus Köln.", "", "NA", "007"]
 TEXT = "".join(f"{line}\n" for line in LINES)

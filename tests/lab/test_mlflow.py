@@ -6,10 +6,10 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import column, import_pairs, write
 
 from copylab import Lab, LabError
 from copylab.runs.tracking import without_credentials
+from support import column, import_pairs, write
 
 
 def client_of(uri):

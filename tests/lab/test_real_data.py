@@ -4,9 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from support import rows
 
 from copylab import Lab
+from support import rows
 
 RANKINGS = {
     "fda-default": {"words": 200_000},

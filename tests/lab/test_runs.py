@@ -5,11 +5,11 @@ import signal
 
 import psutil
 import pytest
-from support import PAIRS, column, finish, import_pairs, pairs_of, rows, start, wait_for, write
 
 from copylab import Lab, LabError
 from copylab.runs import reuse
 from copylab.steps.clean import CleanStep
+from support import PAIRS, column, finish, import_pairs, pairs_of, rows, start, wait_for, write
 
 
 def test_a_run_records_how_it_was_made(lab):
@@ -63,7 +63,7 @@ def test_a_parameter_that_a_method_does_not_read_does_not_matter(lab):
 def test_replace_moves_the_name_and_keeps_what_is_needed(lab):
     old = import_pairs(lab, "c")
     lab.select("s", pool="c", for_="c", all=True)
-    with pytest.raises(LabError, match="'c' is in use .* --replace"):
+    with pytest.raises(LabError, match=r"'c' is in use .* --replace"):
         import_pairs(lab, "c", PAIRS[:1])
     with pytest.raises(LabError, match="'s' is in use for a different selection"):
         import_pairs(lab, "s")

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import PAIRS, import_pairs, write_lines
 
 from copylab import LabError
+from support import PAIRS, import_pairs, write_lines
 
 OUTPUTS = ["Frau June traf Obama im Mai.", "", "Es war in Berlin, wo sonst.", "Vielen Dank."]
 SECOND_REFERENCES = ["Frau June sah Obama im Mai.", "Es sind 2016.", "In Berlin.", "Vielen Dank!"]

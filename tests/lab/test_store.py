@@ -9,13 +9,13 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from support import PAIRS, column, finish, import_pairs, pairs_of, rows, start, wait_for, write
 
 import copylab_schemas
 from copylab import Lab, LabError
 from copylab.store import locks
 from copylab.store.database import Busy, Database
 from copylab_schemas import migrations
+from support import PAIRS, column, finish, import_pairs, pairs_of, rows, start, wait_for, write
 
 PROMISED = {
     "pairs": "corpus line source target origin",
@@ -59,7 +59,7 @@ def test_a_lab_can_be_moved(lab):
 
 
 def test_reading_makes_no_lab():
-    with pytest.raises(LabError, match="There is no lab in .*typo"):
+    with pytest.raises(LabError, match=r"There is no lab in .*typo"):
         Lab("typo").corpus.list()
     assert not Path("typo").exists()
 
@@ -67,7 +67,7 @@ def test_reading_makes_no_lab():
 def test_a_file_that_is_no_lab_is_named_and_left_alone():
     Path("lab").mkdir()
     write("lab/lab.duckdb", "notes " * 1000)
-    with pytest.raises(LabError, match="Cannot use .*lab.duckdb"):
+    with pytest.raises(LabError, match=r"Cannot use .*lab.duckdb"):
         import_pairs(Lab(), "c")
     assert Path("lab/lab.duckdb").read_text() == "notes " * 1000
 
@@ -86,7 +86,7 @@ def test_an_older_lab_is_migrated_once_and_a_newer_one_is_refused(lab, monkeypat
         for _ in range(2):
             assert column(Lab(lab.path), "SELECT note FROM store.run") == ["new"]
         assert pairs_of(Lab(lab.path), "c") == PAIRS
-    with pytest.raises(LabError, match="has format .* Upgrade copylab"):
+    with pytest.raises(LabError, match=r"has format .* Upgrade copylab"):
         Lab(lab.path).corpus.list()
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 import sentencepiece
-from support import column, import_pairs, write, write_lines
 
 from copylab import LabError
 from copylab.demo.grammar import Grammar
 from copylab.systems.marian import program
+from support import column, import_pairs, write, write_lines
 
 TRAINING = """--type transformer --dim-emb 32 --enc-depth 1 --dec-depth 1 --transformer-heads 2
     --transformer-dim-ffn 64 --tied-embeddings-all --learn-rate 0.005 --lr-warmup 50 --after 300u

@@ -1,11 +1,11 @@
 """The parts of the Marian engine that need no Marian."""
 
 import pytest
-from support import write
 
 from copylab import LabError, UsageError
 from copylab.systems.marian import logs, options, program, training, vocabulary
 from copylab.systems.marian.system import parse_output
+from support import write
 
 
 def plan(**choices):

@@ -5,10 +5,10 @@ import signal
 
 import numpy as np
 import pytest
-from support import column, finish, import_pairs, rows, start, wait_for
 
 from copylab import LabError
 from copylab.demo.grammar import Grammar
+from support import column, finish, import_pairs, rows, start, wait_for
 
 pytestmark = pytest.mark.usefixtures("marian")
 

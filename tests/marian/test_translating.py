@@ -1,17 +1,17 @@
 import subprocess
 
 import pytest
-from support import column, import_pairs, rows, write
 
 from copylab import LabError
 from copylab.systems.marian import program
+from support import column, import_pairs, rows, write
 
 OUTPUTS = "SELECT output FROM outputs WHERE translation = ? ORDER BY line"
 
 
 def test_attention_has_a_row_that_sums_to_one_for_each_output_subword(trained):
     query = """SELECT min(total), max(total), count(DISTINCT line) FROM (
-                   SELECT line, sum(weight) AS total FROM attention GROUP BY line, output_position)"""
+               SELECT line, sum(weight) AS total FROM attention GROUP BY line, output_position)"""
     [(least, most, lines)] = rows(trained, query)
     assert (least, most, lines) == pytest.approx((1, 1, 200), abs=0.04)
     last = "SELECT DISTINCT arg_max(source_subword, source_position) FROM attention GROUP BY line"
@@ -25,7 +25,7 @@ def test_outputs_are_those_of_marians_own_decoder_on_the_systems_folder(trained)
     config = trained.system.folder("tiny") / "decoder.yml"
     flags = ["-c", config, "--cpu-threads", "1", "-b", "6", "-n", "0.6", "--quiet"]
     theirs = subprocess.check_output(
-        [*program.command("decode"), *flags], input="\n".join(sources), text=True
+        [*program.command("decode"), *flags], input="\n".join(sources) + "\n", text=True
     )
     assert theirs.splitlines() == list(outputs)
 
@@ -56,13 +56,13 @@ def test_a_translation_is_reused_whatever_the_workers(trained_copy):
 
 def test_the_wrong_direction_is_refused(trained_copy):
     trained_copy.corpus.reverse("back", "test")
-    with pytest.raises(LabError, match="is en-de, but 'back' is de-en.*corpus reverse"):
+    with pytest.raises(LabError, match=r"is en-de, but 'back' is de-en.*corpus reverse"):
         trained_copy.translate("tiny", "back")
 
 
 def test_a_damaged_model_is_a_failed_run(trained_copy):
     write(trained_copy.system.folder("tiny") / "model.npz", "not a model")
-    with pytest.raises(LabError, match="Marian failed with .*marian.log"):
+    with pytest.raises(LabError, match=r"Marian failed with .*marian.log"):
         trained_copy.translate("tiny", "dev")
     assert trained_copy.runs.list()[-1].status == "failed"
 

@@ -69,7 +69,9 @@ def sql(
     file: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
     ] = None,
-    max_rows: Annotated[int, typer.Option(min=1, metavar="N", help="Most rows in a table.")] = 1_000,
+    max_rows: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Most rows in a table.")
+    ] = 1_000,
     verbatim: Annotated[
         bool,
         typer.Option(

@@ -18,9 +18,7 @@ app = group("")
 @app.command()
 def browse(
     context: typer.Context,
-    run: Annotated[
-        int | None, typer.Argument(metavar="RUN", help="A run to open at once.")
-    ] = None,
+    run: Annotated[int | None, typer.Argument(metavar="RUN", help="A run to open at once.")] = None,
     lab: LabOption = None,
 ) -> None:
     """Browse runs, sentences and attention in the terminal."""

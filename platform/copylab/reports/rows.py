@@ -4,16 +4,18 @@ import csv
 import json
 import math
 from collections.abc import Iterator, Sequence
-from datetime import date, time
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from copylab.errors import LabError
 from copylab.saving import replacing
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -48,9 +50,28 @@ def column_names(reader: "pa.RecordBatchReader") -> list[str]:
     return names
 
 
+def _values(column: "pa.Array") -> list[Any]:
+    import pyarrow as pa
+
+    if pa.types.is_timestamp(column.type) and column.type.tz:
+        # For a time with a zone, to_pylist would import pandas. DuckDB's are in microseconds.
+        moments = column.view(pa.int64()).to_pylist()
+        return [
+            m if m is None else (_EPOCH + timedelta(microseconds=m)).astimezone() for m in moments
+        ]
+    values: list[Any] = column.to_pylist()
+    return values
+
+
 def tuples(reader: "pa.RecordBatchReader") -> Iterator[tuple[Any, ...]]:
     for batch in reader:
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        try:
+            columns = [_values(column) for column in batch.columns]
+        except (OverflowError, ValueError) as error:  # as for the date 'infinity'
+            raise LabError(
+                f"A value has no form in Python ({error}). Cast it to VARCHAR."
+            ) from None
+        yield from zip(*columns, strict=True)
 
 
 def records(reader: "pa.RecordBatchReader") -> Iterator[dict[str, Any]]:

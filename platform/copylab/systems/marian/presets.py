@@ -37,9 +37,9 @@ PRESETS = {
     "cpu": Preset(
         merges=4_000,
         model=f"""{_SMALL_TRANSFORMER} --dim-emb 128 --enc-depth 2 --dec-depth 2
-                  --transformer-heads 4 --transformer-dim-ffn 256""",
-        schedule=f"""{_ON_CPUS} --mini-batch-words 1000 --learn-rate 0.002 --lr-warmup 400
-                     --lr-decay-inv-sqrt 800 --after 10000u --disp-freq 50u --valid-freq 1000u
+                  --transformer-heads 4 --transformer-dim-ffn 256 --transformer-depth-scaling""",
+        schedule=f"""{_ON_CPUS} --mini-batch-words 1000 --learn-rate 0.0035 --lr-warmup 400
+                     --lr-decay-inv-sqrt 800 --after 8000u --disp-freq 50u --valid-freq 1000u
                      --save-freq 250u""",
     ),
     "tiny": Preset(
