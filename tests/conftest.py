@@ -61,11 +61,11 @@ def lab(_empty_lab, tmp_path):
 
 @pytest.fixture
 def cli(capsys, monkeypatch):
-    """Run a command in this process."""
+    """Run a command in this process. Its first argument is split at spaces."""
 
-    def run(*arguments):
+    def run(command, *arguments):
         capsys.readouterr()
-        monkeypatch.setattr(sys, "argv", ["copylab", *map(str, arguments)])
+        monkeypatch.setattr(sys, "argv", ["copylab", *command.split(), *map(str, arguments)])
         monkeypatch.setattr(signal, "signal", lambda *_: None)
         with pytest.raises(SystemExit) as ended:
             main()

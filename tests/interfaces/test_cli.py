@@ -22,37 +22,9 @@ def test_the_path_from_files_to_scores_gives_the_promised_json(cli):
     source, target = (
         write_lines(name, side) for name, side in zip("st", zip(*PAIRS, strict=True), strict=True)
     )
-    imported = cli(
-        "corpus",
-        "import",
-        "c",
-        "--langs",
-        "en-de",
-        "--source",
-        source,
-        "--target",
-        target,
-        "--json",
-    )
+    imported = cli("corpus import c --langs en-de --json --source", source, "--target", target)
     assert imported.json.items() >= {"name": "c", "lines": 4, "run": 1, "reused": False}.items()
-    assert (
-        cli(
-            *[
-                "select",
-                "s",
-                "--pool",
-                "c",
-                "--for",
-                "c",
-                "--method",
-                "fda",
-                "--sentences",
-                "2",
-                "--json",
-            ]
-        ).json["lines"]
-        == 2
-    )
+    assert cli("select s --pool c --for c --method fda --sentences 2 --json").json["lines"] == 2
     coverage = cli("coverage", "c", "s", "--json").json
     assert coverage["scov"] == coverage["tcov"] == [1, 1, 1, 1, 1]
     stats = cli("copies", "stats", "c", "--json").json
@@ -90,12 +62,12 @@ def test_the_path_from_files_to_scores_gives_the_promised_json(cli):
     ],
 )
 def test_each_command_prints_for_people_and_for_programs(filled, cli, command, expected):
-    outcome = cli(*command.split())
+    outcome = cli(command)
     assert (outcome.status, outcome.err) == (0, "")
     assert expected in outcome.out
     if "remove" in command:
         import_pairs(filled, "c")
-    assert isinstance(cli(*command.split(), "--json").json, dict | list)
+    assert isinstance(cli(command, "--json").json, dict | list)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +88,7 @@ def test_each_command_prints_for_people_and_for_programs(filled, cli, command, e
     ],
 )
 def test_a_fault_gets_a_short_message_and_its_status(filled, cli, command, status, message):
-    outcome = cli(*command.split())
+    outcome = cli(command)
     assert (outcome.status, outcome.out) == (status, "")
     assert message in outcome.err
 

@@ -86,28 +86,7 @@ DOMAINS = {
 }
 
 _SLOT = re.compile(r"{(\w+)}")
-_ONSETS = [
-    "b",
-    "d",
-    "f",
-    "g",
-    "h",
-    "k",
-    "l",
-    "m",
-    "n",
-    "p",
-    "r",
-    "s",
-    "t",
-    "v",
-    "w",
-    "z",
-    "br",
-    "kr",
-    "st",
-    "tr",
-]
+_ONSETS = "b d f g h k l m n p r s t v w z br kr st tr".split()
 _ENDINGS = ["", "n", "r", "s", "l", "ck", "nd", "rt", "ler", "ner"]
 
 
