@@ -17,7 +17,7 @@ from copylab_schemas.params import Params
 
 Method = Callable[[Lab], Callable[..., Result]]
 
-_METAVARS = {Path: "FILE", int: "N", float: "X", str: "TEXT"}
+_METAVARS: dict[object, str] = {Path: "FILE", int: "N", float: "X", str: "TEXT"}
 
 
 def _plain_type(hint: Any) -> Any:

@@ -32,6 +32,8 @@ def _check_languages(text: str) -> str:
     codes = text.split("-")
     if len(codes) > 2 or not all(langcodes.tag_is_valid(code) for code in codes):
         raise ValueError(f"{text!r} is not a language code such as de, or a pair such as en-de")
+    if len(codes) == 2 and codes[0].islower() and codes[1].isupper():
+        raise ValueError(f"{text!r} looks like a region; give {codes[0]}, or a pair such as en-de")
     return "-".join(langcodes.Language.get(code).language or "und" for code in codes)
 
 

@@ -58,12 +58,12 @@ VIEWS = (
             "kind": "'corpus' or 'selection'",
             **_LANGUAGES,
             "lines": "Number of lines",
-            "labelled": "Whether it has copy labels",
+            "labels_run": "Number of the run that made its copy labels; NULL without labels",
             "run": _MADE_BY,
         },
-        """SELECT name, kind, source_language, target_language, lines,
-                  id IN (SELECT parent_id FROM store.result WHERE kind = 'labels'), run_id
-           FROM store.result WHERE kind IN ('corpus', 'selection')""",
+        """SELECT c.name, c.kind, c.source_language, c.target_language, c.lines, l.run_id, c.run_id
+           FROM store.result c LEFT JOIN store.result l ON l.kind = 'labels' AND l.parent_id = c.id
+           WHERE c.kind IN ('corpus', 'selection')""",
     ),
     View(
         "pairs",
@@ -185,6 +185,30 @@ VIEWS = (
            WHERE t.kind = 'translation'""",
     ),
     View(
+        "scores",
+        "One row a scored translation",
+        {
+            "translation": _TRANSLATION,
+            "corpus": _CORPUS,
+            "bleu": "BLEU, from 0 to 100",
+            "chrf": "chrF, from 0 to 100",
+            "signature": "sacrebleu's signature of the BLEU score",
+            "chrf_signature": "sacrebleu's signature of the chrF score",
+            "transductive": "Whether the system's training data was selected for this corpus",
+            "tokenized": "Whether the output or a reference is tokenised text",
+            "run": _MADE_BY,
+        },
+        """SELECT t.name, c.name, json_extract(s.summary, '$.bleu')::DOUBLE,
+                  json_extract(s.summary, '$.chrf')::DOUBLE,
+                  json_extract_string(s.summary, '$.signature'),
+                  json_extract_string(s.summary, '$.chrf_signature'),
+                  json_extract(s.summary, '$.transductive')::BOOLEAN,
+                  json_extract(s.summary, '$.tokenized')::BOOLEAN, s.run_id
+           FROM store.result s JOIN store.result t ON t.id = s.parent_id
+           JOIN store.result c ON c.id = t.parent_id WHERE s.kind = 'score'
+           QUALIFY s.id = max(s.id) OVER (PARTITION BY t.id)""",
+    ),
+    View(
         "outputs",
         "One row a line of a translation",
         {
@@ -210,7 +234,8 @@ VIEWS = (
             "token": "The source token",
             "should_copy": "Its copy label against the reference; NULL without a reference",
             "copied": "Whether the output holds it",
-            "outcome": "'copied', else by its links 'drop', 'change' or 'other'; else NULL",
+            "outcome": "'copied', else by its links 'drop', 'change' or 'other'; "
+            "NULL without links, and where the source was cropped",
             "aligned_to": "The output words linked to it; NULL if there are none",
         },
         """SELECT t.translation, t.line, t.position, v.token, t.should_copy, t.held, t.outcome,

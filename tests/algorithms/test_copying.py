@@ -58,12 +58,22 @@ def test_outcomes_follow_the_links():
     )
 
 
+def test_a_bare_marker_is_not_shared_and_a_cropped_token_has_no_outcome():
+    source = outcomes.Split(["Øst", "cropped"], ["", "Øst"], [0, 0])
+    output = outcomes.Split(["Ost"], ["", "Ost"], [0, 0])
+    assert outcomes.follow(source, output, [0, 0], [False, False]) == (
+        ["other", None],
+        ["Ost", None],
+    )
+
+
 @pytest.mark.parametrize(
     ("surfaces", "tokens", "owners"),
     [
         (["the", "Bis", "hnu"], ["The", "Bishnu"], [0, 1, 1]),
-        (["", "do", "n", "'", "t."], ["don", "'t", "."], [NO_OWNER, 0, 0, 1, 1]),
+        (["", "do", "n", "'", "t."], ["don", "'t", "."], [0, 0, 0, 1, 1]),
         (["a", "@-@", "b", "c"], ["a-b", "c"], [0, 0, 0, 1]),
+        ([">>x<<", "a"], ["a"], [NO_OWNER, 0]),
         (["cro"], ["cropped", "text"], [0]),
     ],
 )

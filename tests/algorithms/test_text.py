@@ -38,6 +38,7 @@ CASED = [line.split() for line in ("We met in May .", "So we may go , we may .",
     [
         (False, "We met in May", "we met in May"),
         (False, '" We met Mr Baker . We left', '" we met Mr Baker . We left'),
+        (False, "WE came", "WE came"),
         (False, "Obama came", "Obama came"),
         (True, "We met Mr Baker . We left", "we met Mr baker . we left"),
     ],

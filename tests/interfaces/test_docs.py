@@ -46,3 +46,14 @@ def test_the_python_example_runs(capsys):
     exec(example)
     printed = capsys.readouterr().out.splitlines()
     assert [line.split()[0] for line in printed] == ["10000", "50000", "[{'token':"]
+
+
+def test_links_lead_somewhere():
+    pages = [DOCS.parent / "README.md", *DOCS.glob("*.md")]
+    links = [
+        page.parent / link
+        for page in pages
+        for link in re.findall(r"\]\(([\w/]+\.md)", page.read_text())
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []

@@ -71,3 +71,11 @@ def test_an_output_without_a_reference(lab):
     assert rows(lab, query) == [(None, True), (None, False)]
     with pytest.raises(LabError, match="no target side, which scoring needs"):
         lab.score("out")
+
+
+def test_a_users_own_tokens_are_found_in_an_output(lab):
+    import_pairs(lab, "raw", [("AT&T uses C++ in Bonn", "AT&T nutzt C++ in Bonn")], tokenized=True)
+    lab.corpus.clean("c", "raw")
+    lab.translation.import_("c", write("out", "AT&T nutzt C++ in Bonn.\n"))
+    assert column(lab, "SELECT copied FROM output_tokens WHERE should_copy") == [True] * 3
+    assert lab.score("out").summary["tokenized"] is True

@@ -131,6 +131,15 @@ def test_coverage_goes_by_language_and_says_when_it_is_transductive(lab):
     assert (german["scov"], german["tcov"][0]) == (None, 1 / 2)
 
 
+def test_data_selected_for_a_reference_is_transductive_too(lab):
+    import_pairs(lab, "pool")
+    import_pairs(lab, "test", PAIRS[:1])
+    lab.select("s", pool="pool", for_="test", all=True)
+    for name in ("s", "test"):
+        lab.corpus.reverse(f"{name} reversed", name)
+    assert lab.coverage("s reversed", "test reversed").summary["transductive"] is True
+
+
 def test_batch_borders_change_nothing(lab, monkeypatch):
     monkeypatch.setattr(corpora, "READ_LINES", 3)
     monkeypatch.setattr(bulk, "BATCH_ROWS", 2)

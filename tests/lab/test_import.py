@@ -184,6 +184,7 @@ def test_marks_of_another_pipeline_get_a_warning_and_an_option(lab, caplog, text
         ("c", {"langs": "english-german"}, "--langs: .* not a language code"),
         ("c", {"langs": "en-de", "encoding": "hex"}, "--encoding"),
         ("c", {"langs": "en-de", "source": "s"}, "either one FILE"),
+        ("c", {"langs": "pt-BR"}, "looks like a region"),
         ("a\nb", {"langs": "en-de"}, "NAME: a name is"),
         ("c~1", {"langs": "en-de"}, "replaced results"),
     ],

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -74,6 +75,22 @@ def test_replace_moves_the_name_and_keeps_what_is_needed(lab):
     lab.corpus.remove("s")
     assert [corpus.name for corpus in lab.corpus.list()] == ["c"]
     assert rows(lab, "SELECT count(*) FROM store.segment") == [(1,)]
+
+
+def test_a_refused_name_says_what_differs(lab):
+    import_pairs(lab, "c")
+    with pytest.raises(LabError, match="run 1 differs in its input target-1, tokenized"):
+        import_pairs(lab, "c", [(source, "x") for source, _ in PAIRS], tokenized=True)
+    with pytest.raises(LabError, match="differs in its origin"):
+        import_pairs(lab, "c", origin="elsewhere")
+
+
+def test_of_two_equal_runs_at_once_the_second_reuses_the_first(lab):
+    import_pairs(lab, "c")
+    with ThreadPoolExecutor() as threads:
+        both = list(threads.map(lambda _: Lab(lab.path).corpus.clean("clean", "c"), range(2)))
+    assert sorted((result.run, result.reused) for result in both) == [(2, False), (2, True)]
+    assert not list(lab.path.glob("locks/*-*"))
 
 
 def test_a_failed_replacement_loses_nothing(lab):

@@ -50,3 +50,13 @@ def test_a_translation_is_exported_as_it_was_read(lab):
     lab.translation.import_("c", write_lines("out", OUTPUTS))
     lab.translation.export("out", "again")
     assert Path("again").read_bytes() == Path("out").read_bytes()
+
+
+def test_the_view_has_each_translations_current_score(lab):
+    import_pairs(lab, "c")
+    for outputs in (OUTPUTS, [text.replace(".", " .") for text in OUTPUTS]):
+        lab.translation.import_("c", write_lines("out", outputs), replace=True)
+        summary = lab.score("out").summary
+        [row] = lab.sql("SELECT * EXCLUDE run FROM scores")
+        assert row.items() <= summary.items()
+        assert row["tokenized"] is (outputs != OUTPUTS)

@@ -3,23 +3,23 @@
 import pytest
 
 from copylab import LabError, UsageError
-from copylab.systems.marian import logs, options, program, training, vocabulary
+from copylab.systems.marian import logs, options, program, recipe, vocabulary
 from copylab.systems.marian.system import parse_output
 from support import write
 
 
 def plan(**choices):
     unset = dict.fromkeys(["preset", "merges", "updates", "guided", "parent"])
-    return training.plan(("en", "de"), **unset | {"overrides": "", "seed": 1} | choices)
+    return recipe.plan(("en", "de"), **unset | {"overrides": "", "seed": 1} | choices)
 
 
 def test_users_flags_override_the_presets_and_none_is_given_twice():
-    recipe = plan(overrides="-l 0.5 --dim-emb=32 --after-epochs 2 --workspace -2000 --log 'a b'")
-    flags = options.to_flags(recipe.options)
+    planned = plan(overrides="-l 0.5 --dim-emb=32 --after-epochs 2 --workspace -2000 --log 'a b'")
+    flags = options.to_flags(planned.options)
     names = [flag for flag in flags if flag.startswith("--")]
     assert len(names) == len(set(names))
     assert "--after" not in names
-    given = [recipe.options[name] for name in ("learn-rate", "dim-emb", "workspace", "log")]
+    given = [planned.options[name] for name in ("learn-rate", "dim-emb", "workspace", "log")]
     assert given == [["0.5"], ["32"], ["-2000"], ["a b"]]
 
 
@@ -37,7 +37,9 @@ def test_transformers_get_guided_alignment_by_default(choices, guided):
     assert plan(**choices).guided is guided
 
 
-@pytest.mark.parametrize("text", ["-m other.npz", "--quiet", "oops", "--a 'b", "--max-length x"])
+@pytest.mark.parametrize(
+    "text", ["-m other.npz", "--quiet", "-c c.yml", "oops", "--a 'b", "--max-length x"]
+)
 def test_flags_that_cannot_work_are_refused(text):
     with pytest.raises(UsageError, match="--marian-options"):
         plan(overrides=text)
@@ -82,3 +84,8 @@ def test_the_users_own_build_comes_first(monkeypatch, tmp_path):
     write("marian-decoder", "#!/bin/sh\necho v1.12.0 >&2\n").chmod(0o755)
     assert program.command("decode") == [str(tmp_path / "marian-decoder")]
     assert program.version("decode") == "v1.12.0"
+
+
+def test_two_limits_are_refused():
+    with pytest.raises(UsageError, match="--updates or"):
+        plan(updates=5, overrides="--after 2e")

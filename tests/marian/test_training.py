@@ -4,11 +4,13 @@ import os
 import signal
 
 import numpy as np
+import psutil
 import pytest
 
-from copylab import LabError
+from copylab import Lab, LabError
 from copylab.demo.grammar import Grammar
-from support import column, finish, import_pairs, rows, start, wait_for
+from copylab.store import journal
+from support import column, finish, import_pairs, rows, start, wait_for, write
 
 pytestmark = pytest.mark.usefixtures("marian")
 
@@ -152,3 +154,50 @@ def test_loss_is_streamed_and_the_same_command_resumes_after_ctrl_c(small):
     assert column(small, query, resumed.json["run"]) == list(range(25, 601, 25))
     log = (small.runs.folder(resumed.json["run"]) / "marian.log").read_text()
     assert log.count("Up. 25 : Sen.") == 1
+
+
+def test_a_training_that_ends_unpublished_is_not_lost(small, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    choices = {"train": "train", "dev": "dev", "preset": "tiny", "updates": 25}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(journal, "publish", interrupt)
+        small.system.train("s", **choices, guided_alignment=False)
+    [best] = small.path.glob("work/training-*/model.npz.best-ce-mean-words.npz")
+    model = best.read_bytes()
+    summary = small.system.train("s", **choices, guided_alignment=False).summary
+    assert (summary["updates"], summary["best_update"]) == (25, 25)
+    assert (small.system.folder("s") / "model.npz").read_bytes() == model
+
+
+def test_after_a_kill_a_worse_model_does_not_displace_the_best(small):
+    """The learning rate rises until it wrecks the model, so the first validation is the best."""
+    options = "--lr-warmup 300 --learn-rate 3 --valid-freq 150u --save-freq 150u --dim-emb 16"
+    choices = {"train": "train", "dev": "dev", "preset": "tiny", "updates": 300, "workers": 1}
+    choices |= {"guided_alignment": False, "marian_options": options}
+    kept = []
+
+    def kill_after_validation(task, done, total):
+        if task == "Training" and done == 175 and not kept:
+            [best] = small.path.glob("work/training-*/model.npz.best-ce-mean-words.npz")
+            kept.append(best.read_bytes())
+            for marian in psutil.Process().children():
+                if "pymarian" in marian.cmdline() or "marian" in marian.name():
+                    marian.kill()
+
+    with pytest.raises(LabError, match="SIGKILL"):
+        Lab(small.path, progress=kill_after_validation).system.train("s", **choices)
+    result = small.system.train("s", **choices)
+    query = "SELECT value FROM metrics WHERE run = ? AND name = 'valid_loss' ORDER BY step"
+    first, second = column(small, query, result.run)
+    assert result.summary["best_valid_loss"] == first < second
+    assert (small.system.folder("s") / "model.npz").read_bytes() == kept[0]
+
+
+def test_a_file_that_a_flag_names_counts_by_its_content(small):
+    options = f"{SMALL} --embedding-vectors vectors vectors"
+    choices = {"train": "train", "dev": "dev", "updates": 5, "guided_alignment": False}
+    for name, value in (("a", "0"), ("b", "1")):
+        write("vectors", "1 16\n2" + f" {value}" * 16 + "\n")
+        assert not small.system.train(name, **choices, marian_options=options).reused

@@ -59,6 +59,10 @@ def _describe_scores(scores: list[Result]) -> None:
     for metric, key in (("BLEU", "signature"), ("chrF", "chrf_signature")):
         for signature in dict.fromkeys(row[key] for row in rows):
             output.say(f"{metric}: {signature}")
+    if tokenized := [row["translation"] for row in rows if row["tokenized"]]:
+        output.say(
+            f"Scored on tokenised text, so not comparable with others: {', '.join(tokenized)}"
+        )
     if any(row["transductive"] for row in rows):
         output.say("* Transductive: its training data was selected for this text's source.")
 

@@ -22,9 +22,9 @@ class Split:
     owners: Sequence[int]
 
     def subwords_by_token(self) -> dict[int, set[str]]:
-        found = defaultdict(set)
+        found: dict[int, set[str]] = defaultdict(set)
         for subword, owner in zip(self.subwords, self.owners, strict=True):
-            found[owner].add(subword)
+            found[owner] |= {subword} - {""}  # a bare marker is nothing to share
         return found
 
 
@@ -38,17 +38,22 @@ def held(
 
 def follow(
     source: Split, output: Split, links: Sequence[int], copied: Sequence[bool]
-) -> tuple[list[str], list[str | None]]:
-    """Each source token's outcome, and the output words that it is aligned to."""
+) -> tuple[list[str | None], list[str | None]]:
+    """Each source token's outcome, and the output words that it is aligned to.
+
+    A token that the system never saw, as in a cropped source, has no outcome.
+    """
     aligned: dict[int, set[int]] = defaultdict(set)
     for link, word in zip(links, output.owners, strict=True):
         if word != NO_OWNER:
             aligned[source.owners[link]].add(word)
     source_subwords, output_subwords = source.subwords_by_token(), output.subwords_by_token()
 
-    def outcome(token: int) -> str:
+    def outcome(token: int) -> str | None:
         if copied[token]:
             return "copied"
+        if token not in source_subwords:
+            return None
         if not aligned[token]:
             return "drop"
         shared = any(source_subwords[token] & output_subwords[word] for word in aligned[token])

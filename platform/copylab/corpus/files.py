@@ -31,11 +31,6 @@ class InputFile:
     path: Path
     handle: BinaryIO
     digest: str
-    size: int
-
-    @property
-    def position(self) -> int:
-        return os.lseek(self.handle.fileno(), 0, os.SEEK_CUR)
 
     def reopen(self) -> BinaryIO:
         """A handle at the start, which the caller may close."""
@@ -55,7 +50,7 @@ def opened(path: Path, spool_folder: Path) -> Iterator[InputFile]:
             shutil.copyfileobj(given, spool)
             spool.seek(0)
         digest = hashlib.file_digest(handle, "sha256").hexdigest()
-        yield InputFile(path, handle, digest, handle.tell())
+        yield InputFile(path, handle, digest)
 
 
 def _damage() -> tuple[type[Exception], ...]:

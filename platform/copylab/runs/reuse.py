@@ -6,7 +6,7 @@ from importlib import metadata
 from platform import python_version
 from typing import Any
 
-from copylab.records import Result
+from copylab.records import Result, Run
 from copylab.steps.base import Step
 
 
@@ -44,6 +44,23 @@ def is_repeat(step: Step[Any], result: Result) -> bool:
         and step.draft.origins == result.origins
         and [given.id for given in step.inputs.values()] == result.inputs
     )
+
+
+def differences(step: Step[Any], run: Run) -> list[str]:
+    """What keeps an earlier run's result from being this step's."""
+    if run.step != step.params.step:
+        return ["its step"]
+    now, then = (
+        {given["role"]: (given["digest"], given.get("id")) for given in listed}
+        for listed in (inputs(step), run.inputs)
+    )
+    found = [f"its input {role}" for role in now | then if now.get(role) != then.get(role)]
+    settings = json.loads(json.dumps(step.settings(), default=str))
+    found += [name for name, value in settings.items() if run.parameters.get(name) != value]
+    found += [
+        f"the version of {n}" for n, v in libraries(step).items() if run.libraries.get(n) != v
+    ]
+    return found or ["its origin or the version of copylab"]
 
 
 def platform() -> dict[str, str]:

@@ -15,7 +15,7 @@ from copylab.runs.executors import LocalExecutor
 from copylab.runs.memory import MemoryMeter
 from copylab.runs.mirror import Mirror
 from copylab.steps.base import Job, Step
-from copylab.store import journal, locks, results, upkeep
+from copylab.store import journal, locks, results, runs, upkeep
 from copylab.store.database import Database
 from copylab.store.journal import Content
 from copylab.work import Progress, available_cores
@@ -33,13 +33,16 @@ class Runner:
         if step_type.starts_a_lab:
             self._db.create()
         upkeep.mark_dead_runs(self._db)
-        with ExitStack() as open_files:
-            step = step_type(self._db, params, open_files)
+        with ExitStack() as held:
+            step = step_type(self._db, params, held)
             key = reuse.key(step)
+            if self._db.writable:  # of two equal runs, the second waits, and reuses the first
+                waiting = self._db.waiter("the same inputs for the same step")
+                held.enter_context(locks.transient(self._db.folder.locks / f"step-{key}", waiting))
             equal = results.with_key(self._db, key)
             if repeated := [result for result in equal if reuse.is_repeat(step, result)]:
                 return replace(repeated[0], reused=True)
-            self._require_free_name(step, key)
+            self._require_free_name(step)
             if step.needs_labels and step.needs_labels.summary["references"]:
                 self.labels(step.needs_labels)
             return self._execute(step, key, equal[0] if equal else None)
@@ -48,13 +51,14 @@ class Runner:
         """A corpus's copy labels, which are made when they are first needed."""
         return results.labels_of(self._db, corpus) or self.run(LabelCopies(corpus.name))
 
-    def _require_free_name(self, step: Step[Any], key: str) -> None:
+    def _require_free_name(self, step: Step[Any]) -> None:
         draft = step.draft
         holder = results.find(self._db, draft.kind, draft.name) if draft.name else None
-        if holder and holder.reuse_key != key and not getattr(step.params, "replace", False):
+        if holder and not getattr(step.params, "replace", False):
+            changed = ", ".join(reuse.differences(step, runs.numbered(self._db, holder.run)))
             raise LabError(
-                f"The name {holder.name!r} is in use for a different {holder.kind}, from run "
-                f"{holder.run}. Choose another name, or give --replace."
+                f"The name {holder.name!r} is in use for a different {holder.kind}: run "
+                f"{holder.run} differs in {changed}. Choose another name, or give --replace."
             )
 
     def _execute(self, step: Step[Any], key: str, equal: Result | None) -> Result:
@@ -78,6 +82,7 @@ class Runner:
                 replace=getattr(step.params, "replace", False),
                 peak_memory=memory.stop(),
             )
+            step.tidy(job)
             result = results.made_by(self._db, run)
         assert result is not None
         return result
@@ -89,8 +94,7 @@ class Runner:
         self._mirror.start()
         with ExitStack() as on_exit:
             lock = db.folder.run_lock(identity)
-            on_exit.callback(lock.unlink, missing_ok=True)
-            on_exit.enter_context(locks.locked(lock, db.waiter("this run")))
+            on_exit.enter_context(locks.transient(lock, db.waiter("this run")))
             run = journal.start_run(
                 db,
                 uuid=identity,

@@ -84,6 +84,9 @@ class Step(ABC, Generic[_Params]):
     @abstractmethod
     def compute(self, job: Job) -> Computed: ...
 
+    def tidy(self, job: Job) -> None:
+        """Called once the result is safely published."""
+
     def settings(self) -> dict[str, Any]:
         """All that shapes the result, inputs and libraries apart."""
         return self.params.essential()

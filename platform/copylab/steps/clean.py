@@ -35,7 +35,9 @@ class CleanStep(Step[CleanCorpus]):
         with (job.artifacts / DROPPED_LINES).open("w") as listing:
             listing.write("line\treason\n")
             kept = _kept(job.pairs(corpus, "Writing"), verdicts, listing)
-            written = corpus_writer.write_corpus(self.db, job.run, kept)
+            written = corpus_writer.write_corpus(
+                self.db, job.run, kept, tokenized=corpus.summary["tokenized"]
+            )
         listed = (job.artifacts / DROPPED_LINES).relative_to(self.db.folder.root)
         summary = written.summary | {"dropped": dropped, "dropped_lines": str(listed)}
         return Computed(written.digest, written.lines, summary)

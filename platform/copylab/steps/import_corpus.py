@@ -73,7 +73,10 @@ class ImportStep(Step[ImportCorpus]):
         tokenizers = [Tokenizer(language, params.tokenized) for language in self._languages]
         batches = job.executor.map(PairMaker(tokenizers, leftovers), batched(rows(), _BATCH_LINES))
         written = corpus_writer.write_corpus(
-            self.db, job.run, tracked(batches, job.progress, "Tokenising", lines)
+            self.db,
+            job.run,
+            tracked(batches, job.progress, "Tokenising", lines),
+            tokenized=params.tokenized,
         )
         if written.empty_lines:
             log.warning(

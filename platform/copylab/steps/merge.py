@@ -46,7 +46,8 @@ class MergeStep(Step[MergeCorpora]):
     def compute(self, job: Job) -> Computed:
         lines = sum(part.lines for part in self.inputs.values())
         batches = tracked(self._batches(), job.progress, "Merging", lines)
-        written = corpus_writer.write_corpus(self.db, job.run, batches)
+        tokenized = any(part.summary["tokenized"] for part in self.inputs.values())
+        written = corpus_writer.write_corpus(self.db, job.run, batches, tokenized=tokenized)
         return Computed(written.digest, written.lines, written.summary)
 
     def _batches(self) -> Iterator[Pairs]:

@@ -37,7 +37,11 @@ def store_outputs(
             for line, (source, output) in enumerate(lines, 1):
                 file.write(output.text + "\n")
                 tokens = tokenizer(output.text)
-                held = outcomes.held(source.tokens, tokens, languages)
+                # The user's own tokens, such as AT&T, may be ones that Moses would split.
+                unsplit = (
+                    (output.words or output.text.split()) if corpus.summary["tokenized"] else ()
+                )
+                held = outcomes.held(source.tokens, [*tokens, *unsplit], languages)
                 counts.update(empty=int(not tokens), cropped=int(output.cropped))
                 row = {"text": output.text, "tokens": tokens, "cropped": output.cropped}
                 row |= {"held": held, "outcomes": ["copied" if kept else None for kept in held]}

@@ -26,6 +26,9 @@ class ReverseStep(Step[ReverseCorpus]):
         return Draft("corpus", self.params.name, target, source, origins=corpus.origins)
 
     def compute(self, job: Job) -> Computed:
-        batches = map(_reversed, job.pairs(self.inputs["corpus"], "Reversing"))
-        written = corpus_writer.write_corpus(self.db, job.run, batches)
+        corpus = self.inputs["corpus"]
+        batches = map(_reversed, job.pairs(corpus, "Reversing"))
+        written = corpus_writer.write_corpus(
+            self.db, job.run, batches, tokenized=corpus.summary["tokenized"]
+        )
         return Computed(written.digest, written.lines, written.summary)

@@ -26,6 +26,9 @@ class ScoreStep(Step[Score]):
                 reference += texts
         outputs = list(translations.texts(self.db, translation))
         scores = sacre.score(outputs, references, self._languages[1])
+        scores["tokenized"] = corpus.summary["tokenized"] or any(
+            map(sacre.looks_tokenized, [outputs, *references])
+        )
         return Computed(job.reuse_key, corpus.lines, scores)
 
     def describe(self, summary: Summary) -> Summary:

@@ -26,6 +26,11 @@ class TranslateStep(Step[Translate]):
         require_fit(corpus, system)
         self._system = engines.load(system.summary["engine"], self.db.folder.system(system.data_id))
         self.programs |= self._system.versions()
+        self._decoding = Decoding(
+            params.beam, params.normalize, params.max_length, params.marian_options
+        )
+        for role, path in self._system.files_read(self._decoding).items():
+            self.open(role, path)
         self.needs_labels = corpus
         name = params.name or default_name(f"{system.name}.{corpus.name}")
         return Draft("translation", name, system.source_language, system.target_language, corpus.id)
@@ -35,7 +40,7 @@ class TranslateStep(Step[Translate]):
         assert system.target_language is not None
         outputs = self._system.translate(
             sources(job, corpus),
-            Decoding(params.beam, params.normalize, params.max_length, params.marian_options),
+            self._decoding,
             Resources(
                 job.scratch,
                 job.artifacts / f"{system.summary['engine']}.log",

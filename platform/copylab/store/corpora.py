@@ -26,8 +26,12 @@ def read_range(db: Database, corpus: Result, columns: str, first: int, last: int
                     FROM store.member m JOIN store.segment s ON s.line = m.text_line
                     WHERE s.data_id = ? AND m.data_id = ? AND rank BETWEEN ? AND ? ORDER BY rank"""
         table = db.table(query, [corpus.text_id, corpus.data_id, first, last])
-    if table.num_rows != last - first + 1:
-        raise LabError(f"{corpus.name!r} was removed while it was being read.")
+    return whole(table, corpus, last - first + 1)
+
+
+def whole(table: pa.Table, result: Result, rows: int) -> pa.Table:
+    if table.num_rows != rows:
+        raise LabError(f"{result.name!r} was removed while it was being read.")
     return table
 
 

@@ -17,6 +17,7 @@ from copylab.store.database import Database
 
 @dataclass
 class Written:
+    tokenized: bool  # by the user, so the text is not as people write it
     lines: int = 0
     references: int = 0
     source_tokens: int = 0
@@ -48,8 +49,10 @@ def _renumber(side: Side, vocabulary: dict[str, int]) -> Ragged:
     return side.ids.mapped(table)
 
 
-def write_corpus(db: Database, data_id: int, batches: Iterable[Pairs]) -> Written:
-    written = Written()
+def write_corpus(
+    db: Database, data_id: int, batches: Iterable[Pairs], *, tokenized: bool
+) -> Written:
+    written = Written(tokenized)
     vocabulary: dict[str, int] = {}
     hashes: dict[str, hashlib._Hash] = defaultdict(hashlib.sha256)
     with bulk.Appender(db, "segment", data_id) as segments:
@@ -70,7 +73,7 @@ def write_corpus(db: Database, data_id: int, batches: Iterable[Pairs]) -> Writte
             written.references = len(batch.columns) - 1
     with bulk.Appender(db, "vocabulary", data_id) as tokens:
         tokens.add(id=np.arange(len(vocabulary)), token=pa.array(vocabulary, pa.string()))
-    hashes["vocabulary"].update("\n".join(vocabulary).encode())
+    hashes["vocabulary"].update("\n".join(vocabulary).encode() + bytes([tokenized]))
     written.digest = hashlib.sha256(b"".join(part.digest() for part in hashes.values())).hexdigest()
     return written
 
@@ -90,7 +93,7 @@ def write_selection(
             text_line=text_lines,
             log_score=pa.nulls(len(lines), pa.float64()) if log_scores is None else log_scores,
         )
-    written = Written(references=pool.summary["references"])
+    written = Written(pool.summary["tokenized"], references=pool.summary["references"])
     chosen = np.zeros(pool.lines, bool)
     chosen[lines - 1] = True
     for first, last in bulk.line_ranges(pool.lines, corpora.READ_LINES):

@@ -127,10 +127,11 @@ def publish(
             holder = session.exec(rivals.where(Result.name == draft.name)).first()
         elif draft.kind == "labels":
             for earlier in session.exec(rivals.where(Result.parent_id == draft.parent_id)).all():
+                log.info("These labels take the place of run %d's in every view.", earlier.run_id)
                 session.delete(earlier)
         session.add(result)
         session.flush()
-        if holder and (replace or holder.reuse_key == reuse_key):
+        if holder and replace:
             holder.name, holder.replaced = f"{holder.name}~{holder.id}", True
         elif holder:
             result.name = f"{draft.name}~{result.id}"

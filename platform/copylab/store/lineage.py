@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from copylab.pairs import SIDES, SideName
 from copylab.records import Result
 from copylab.store import corpora, results
 from copylab.store.database import Database
@@ -20,18 +21,18 @@ def _selected_for(db: Database, result: Result) -> Iterator[Result]:
         yield from _selected_for(db, earlier)
 
 
-def _sources(db: Database, corpus: Result) -> set[str]:
-    return set(corpora.read_range(db, corpus, "source", 1, corpus.lines)[0].to_pylist())
+def _texts(db: Database, corpus: Result, side: SideName) -> set[str]:
+    return set(corpora.read_range(db, corpus, side, 1, corpus.lines)[0].to_pylist())
 
 
 def was_selected_for(db: Database, result: Result, test: Result) -> bool:
-    """Whether it comes from data that was selected for most of a test set's source sentences.
+    """Whether it comes from data that was selected for most sentences of a test set's side.
 
-    Text is compared, not names, since the source alone may have been imported for selecting.
+    Text is compared, not names: the source alone may have been imported, or the sides reversed.
     """
     steering = {corpus.digest: corpus for corpus in _selected_for(db, result)}
     if not steering or test.digest in steering:
         return bool(steering)
-    sources = _sources(db, test)
-    unseen = sources.difference(*(_sources(db, corpus) for corpus in steering.values()))
-    return 2 * len(unseen) < len(sources)
+    wanted = set().union(*(_texts(db, corpus, "source") for corpus in steering.values()))
+    sides = (_texts(db, test, side) for side in SIDES)
+    return any(2 * len(texts & wanted) > len(texts) for texts in sides)

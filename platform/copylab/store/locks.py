@@ -43,13 +43,37 @@ def _holder(path: Path) -> str:
     return "another process"
 
 
+def _wait(descriptor: int, path: Path, waiting: Waiting, *, shared: bool) -> None:
+    while not _take(descriptor, shared=shared):
+        waiting(_holder(path))
+        time.sleep(POLL_SECONDS)
+
+
 @contextmanager
 def locked(path: Path, waiting: Waiting, *, shared: bool = False) -> Iterator[None]:
     with _opened(path) as descriptor:
-        while not _take(descriptor, shared=shared):
-            waiting(_holder(path))
-            time.sleep(POLL_SECONDS)
+        _wait(descriptor, path, waiting, shared=shared)
         yield
+
+
+def _is_at(descriptor: int, path: Path) -> bool:
+    with suppress(FileNotFoundError):
+        return os.path.samestat(os.fstat(descriptor), path.stat())
+    return False
+
+
+@contextmanager
+def transient(path: Path, waiting: Waiting) -> Iterator[None]:
+    """An exclusive lock whose file is gone afterwards."""
+    while True:
+        with _opened(path) as descriptor:
+            _wait(descriptor, path, waiting, shared=False)
+            if _is_at(descriptor, path):  # else its last holder has just removed it
+                try:
+                    yield
+                finally:
+                    path.unlink(missing_ok=True)
+                return
 
 
 @contextmanager

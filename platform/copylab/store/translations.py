@@ -46,7 +46,8 @@ def write_outputs(db: Database, data_id: int, rows: Iterable[Mapping[str, Any]])
 def read_range(db: Database, translation: Result, columns: str, first: int, last: int) -> pa.Table:
     query = f"""SELECT {columns} FROM store.output
                 WHERE data_id = ? AND line BETWEEN ? AND ? ORDER BY line"""
-    return db.table(query, [translation.data_id, first, last])
+    table = db.table(query, [translation.data_id, first, last])
+    return corpora.whole(table, translation, last - first + 1)
 
 
 def texts(db: Database, translation: Result) -> Iterator[str]:

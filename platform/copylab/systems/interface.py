@@ -1,7 +1,7 @@
 """What every engine's systems take and give."""
 
 import hashlib
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -52,6 +52,7 @@ class SoftLinks:
 @dataclass(frozen=True)
 class Output:
     text: str  # detokenised
+    words: Sequence[str] = ()  # before detokenising, if the engine shows them
     cropped: bool = False
     attention: SoftLinks | None = None
 
@@ -61,6 +62,10 @@ class System(Protocol):
         self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
     ) -> Generator[Output, None, None]:
         """Exactly one output a segment, in order. An empty segment gives an empty output."""
+        ...
+
+    def files_read(self, decoding: Decoding) -> dict[str, Path]:
+        """By role, any files outside its folder that would shape its output."""
         ...
 
     def versions(self) -> dict[str, str]:

@@ -24,10 +24,10 @@ def _starts(tokens: Sequence[str], sentence_ends: frozenset[str]) -> Iterator[bo
 
 
 class Truecaser:
-    """Gives a segment's first word its commonest form, which can be undone without guessing.
+    """Gives a segment's first word its commonest form, if it is capitalised in the ordinary way.
 
-    With `moses`, it does the same after a sentence's end, and to a form that was never seen. That
-    turns a Mr Baker into a baker, and is only for models that were trained so.
+    With `moses`, it recases any first word, also after a sentence's end, and any unseen form.
+    That turns WHO into who and Mr Baker into a baker, so it is for models that were trained so.
     """
 
     def __init__(self, counts: Counter[str], moses: bool = False) -> None:
@@ -67,11 +67,14 @@ class Truecaser:
     def __call__(self, tokens: Sequence[str]) -> list[str]:
         starts = _starts(tokens, _SENTENCE_ENDS if self._moses else frozenset())
         return [
-            self._forms.get(token.lower(), [token])[0]
-            if start or (self._moses and token not in self._counts)
-            else token
+            self._forms.get(token.lower(), [token])[0] if self._recases(token, start) else token
             for token, start in zip(tokens, starts, strict=True)
         ]
+
+    def _recases(self, token: str, start: bool) -> bool:
+        if self._moses:
+            return start or token not in self._counts
+        return start and token == token.capitalize()
 
 
 def detruecase(tokens: Sequence[str], language: str, moses: bool = False) -> list[str]:

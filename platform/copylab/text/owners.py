@@ -15,8 +15,8 @@ def _characters(parts: Sequence[str]) -> tuple[str, list[int]]:
 def find_owners(surfaces: Sequence[str], tokens: Sequence[str]) -> list[int]:
     """Match subwords, without their markers, to tokens by their characters.
 
-    A subword that spans tokens goes to the first. One with no character in any token, as a bare
-    word-start marker or a language tag, has no owner.
+    A subword that spans tokens goes to the first. A bare word-start marker goes with the subword
+    after it. Any other with no character in a token, such as a language tag, has no owner.
     """
     subword_text, subword_at = _characters(surfaces)
     token_text, token_at = _characters(tokens)
@@ -29,4 +29,7 @@ def find_owners(surfaces: Sequence[str], tokens: Sequence[str]) -> list[int]:
     for subword_start, token_start, size in reversed(blocks):
         for offset in reversed(range(size)):
             owners[subword_at[subword_start + offset]] = token_at[token_start + offset]
+    for index in reversed(range(len(surfaces) - 1)):
+        if not surfaces[index]:
+            owners[index] = owners[index + 1]
     return owners

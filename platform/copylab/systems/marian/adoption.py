@@ -115,11 +115,14 @@ def adopt(
     entries = vocabulary.read(folder / source.vocabulary)
     _require_subword_model(entries, names)
     models = [name for role, name in names.items() if role.startswith("model-")]
+    model_options = foreign.decoder_options | _model_options(folder / models[0])
+    if model_options.get("right-left"):
+        raise LabError("This model writes from right to left, so its attention would be mirrored.")
     setup = Setup(
         source,
         target,
         models,
-        _architecture(folder / models[0]),
+        model_options.get("type"),
         bpe=names.get("bpe"),
         tokenize=source.sentencepiece is None if tokenize is None else tokenize,
         escape=any(map(MOSES_ESCAPE.fullmatch, entries)) if escape is None else escape,
@@ -145,10 +148,10 @@ def _require_subword_model(entries: set[str], roles: Iterable[str]) -> None:
             raise LabError(f"This model's vocabulary holds {kind} subwords. Give {option}.")
 
 
-def _architecture(model: Path) -> str | None:
+def _model_options(model: Path) -> dict[str, Any]:
     """Marian keeps a model's options inside its file."""
     try:
         with np.load(model) as arrays:
-            return str(yaml.safe_load(arrays["special:model.yml"].tobytes().rstrip(b"\0"))["type"])
+            return dict(yaml.safe_load(arrays["special:model.yml"].tobytes().rstrip(b"\0")))
     except (KeyError, ValueError, EOFError, zipfile.BadZipFile):
-        return None  # a .bin model, or one that Marian will refuse in its own words
+        return {}  # a .bin model, or one that Marian will refuse in its own words

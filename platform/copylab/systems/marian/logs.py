@@ -34,6 +34,10 @@ def parse(line: str) -> tuple[int, dict[str, float]] | None:
     return None
 
 
+def is_new_best(line: str, metric: str) -> bool:
+    return f" : {metric} : " in line and line.rstrip().endswith(": new best")
+
+
 def follow(log: Path, process: subprocess.Popen[bytes]) -> Iterator[str]:
     """Each whole line of a log, from its start until its writer has ended."""
     with log.open("rb") as file:

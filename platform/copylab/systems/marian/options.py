@@ -1,8 +1,10 @@
 """Marian's flags as a mapping. Marian refuses a flag given twice, so they are merged first."""
 
+import os
 import re
 import shlex
 from collections.abc import Mapping
+from pathlib import Path
 
 from copylab.errors import UsageError
 
@@ -24,9 +26,11 @@ _RESERVED = {
     **dict.fromkeys(("help", "version", "dump-config"), _ITS_OUTPUT),
     "guided-alignment": "give copylab's --guided-alignment or --no-guided-alignment",
     "cpu-threads": "give copylab's --workers",
+    "config": "give its options as flags, so that the run records them",
+    "data-weighting": "its lines would shift where pairs are left out",
+    "right-left": "its attention would be mirrored",
 }
 _RESERVED_IN_DECODING = _RESERVED | {
-    "config": _ITS_FILES,
     "max-length": "give copylab's --max-length",
     "max-length-crop": "without it, Marian silently stops at a long line",
 }
@@ -66,6 +70,16 @@ def for_training(text: str) -> Options:
 
 def for_decoding(text: str) -> Options:
     return _checked(parse(text, _SHORT_IN_DECODING), _RESERVED_IN_DECODING)
+
+
+def files_read(text: str) -> dict[str, Path]:
+    """The files that flags name, whose contents shape the result."""
+    return {
+        f"{name}-{number}": Path(value)
+        for name, values in parse(text, _SHORT_IN_TRAINING | _SHORT_IN_DECODING).items()
+        for number, value in enumerate(values, 1)
+        if name not in ("log", "valid-log", "sqlite") and os.path.isfile(value)  # noqa: PTH113
+    }
 
 
 def overridden(options: Options, overrides: Options) -> Options:

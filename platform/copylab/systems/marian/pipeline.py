@@ -59,13 +59,15 @@ class Pipeline:
             return self._sentencepiece(" ".join(words))
         return self._bpe(words) if self._bpe else words
 
-    def decode(self, encoded: Sequence[str], capitalize: bool) -> str:
+    def join(self, encoded: Sequence[str], capitalize: bool) -> list[str]:
         setup = self._setup
         words = (pieces.join if setup.source.sentencepiece else subwords.join)(encoded)
         if setup.source.truecaser and capitalize:
             words = detruecase(words, self._side.language, moses=setup.foreign)
-        words = [self._plain(word) for word in words]
-        return detokenize(words, self._side.language) if setup.tokenize else " ".join(words)
+        return [self._plain(word) for word in words]
+
+    def detokenize(self, words: Sequence[str]) -> str:
+        return detokenize(words, self._side.language) if self._setup.tokenize else " ".join(words)
 
     def described(self, encoded: list[str]) -> Subwords:
         surface = pieces.surface if self._setup.source.sentencepiece else subwords.surface

@@ -16,7 +16,7 @@ from copylab.systems.marian import options, program
 from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.setup import DECODER_CONFIG, Setup
 
-_BATCHING = "--mini-batch 16 --maxi-batch 32 --maxi-batch-sort src --quiet-translation"
+_DEFAULTS = "--mini-batch 16 --maxi-batch 32 --maxi-batch-sort src --quiet-translation --seed 1"
 
 
 class _Sent(NamedTuple):
@@ -53,6 +53,10 @@ class MarianSystem:
     def versions(self) -> dict[str, str]:
         return {"marian": program.version("decode")}
 
+    def files_read(self, decoding: Decoding) -> dict[str, Path]:
+        options.for_decoding(decoding.options)  # so that a wrong flag is refused before any work
+        return options.files_read(decoding.options)
+
     def translate(
         self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
     ) -> Generator[Output, None, None]:
@@ -74,8 +78,10 @@ class MarianSystem:
                         f"Marian gave no usable output for line {number:,} of {len(sent):,}"
                         f"{f' ({error})' if error.args else ''}. Its log is {resources.log}"
                     ) from None
+                words = self.target.join(output, segment.capitalize)
                 yield Output(
-                    self.target.decode(output, segment.capitalize),
+                    self.target.detokenize(words),
+                    words,
                     segment.cropped,
                     SoftLinks(
                         self.source.described(source), self.target.described(output), weights
@@ -101,7 +107,7 @@ class MarianSystem:
     def _decode(
         self, path: Path, decoding: Decoding, resources: Resources
     ) -> Generator[str, None, None]:
-        ours = options.parse(_BATCHING) | {
+        ours = options.parse(_DEFAULTS) | {
             "config": [str(self._folder / DECODER_CONFIG)],
             "input": [str(path)],
             "alignment": ["soft"],

@@ -3,21 +3,25 @@
 import json
 import logging
 import math
-import re
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, replace
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from copylab.errors import LabError, UsageError, counted
+import yaml
+
+from copylab.errors import LabError, counted
+from copylab.saving import replacing
 from copylab.systems.interface import Resources
 from copylab.systems.marian import logs, options, preparation, program
 from copylab.systems.marian.options import Options
 from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.preparation import MODEL, Reader
-from copylab.systems.marian.presets import CAUTIOUS, PRESETS
-from copylab.systems.marian.setup import Setup
+from copylab.systems.marian.recipe import Recipe
+from copylab.systems.marian.setup import DECODER_CONFIG, Setup
 from copylab.text import alignment
 from copylab.work import Progress
 
@@ -30,64 +34,6 @@ _DEV_MAX_LENGTH = 1_000  # Marian's --valid-max-length
 Judge = Callable[[list[str], list[str]], float]
 
 
-@dataclass(frozen=True)
-class Recipe:
-    languages: tuple[str, str]
-    preset: str | None
-    merges: int
-    options: Options
-    architecture: str | None
-    guided: bool
-    seed: int
-    parent: Path | None  # the folder of the system to fine-tune
-
-    @property
-    def updates(self) -> int | None:
-        limit = re.fullmatch(r"(\d+)u", "".join(self.options.get("after", [])))
-        return int(limit[1]) if limit else None
-
-
-def plan(
-    languages: tuple[str, str],
-    *,
-    preset: str | None,
-    merges: int | None,
-    updates: int | None,
-    guided: bool | None,
-    overrides: str,
-    seed: int,
-    parent: Path | None,
-) -> Recipe:
-    """Settle what was left to the preset, or to the system that is fine-tuned."""
-    base = _fit_for_tuning(Setup.load(parent)) if parent else None
-    preset = preset or (base.preset if base else "cpu")
-    chosen = PRESETS[preset] if preset else CAUTIOUS
-    ours = chosen.options(fine_tuning=base is not None) | {"seed": [str(seed)]}
-    if updates:
-        ours["after"] = [f"{updates}u"]
-    merged = options.overridden(ours, options.for_training(overrides))
-    for name in ("max-length", "valid-metrics", "type"):
-        if merged.get(name) == []:
-            raise UsageError(f"--marian-options: --{name} needs a value.")
-    if not merged["max-length"][0].isdecimal():
-        raise UsageError("--marian-options: --max-length needs a number.")
-    architecture = base.architecture if base else merged["type"][0]
-    if guided is None:
-        guided = architecture == "transformer"
-    return Recipe(
-        languages, preset, merges or chosen.merges, merged, architecture, guided, seed, parent
-    )
-
-
-def _fit_for_tuning(setup: Setup) -> Setup:
-    if len(setup.models) > 1 or not setup.models[0].endswith(".npz"):
-        raise LabError("--init needs a system with one .npz model, not an ensemble or a .bin file.")
-    for name in ("truecaser", "sentencepiece"):
-        if getattr(setup.source, name) and not getattr(setup.target, name):
-            raise LabError(f"To fine-tune that system, add it again with --target-{name}.")
-    return setup
-
-
 class Training:
     """The stages of one training. `resources.scratch` keeps them for a later attempt."""
 
@@ -97,10 +43,13 @@ class Training:
         self._system = self._work / "system"
         self._prepared = self._work / "prepared.json"
         self._log = self._work / "marian.log"  # of every attempt, so that the curves are whole
+        self._state = self._work / f"{MODEL}.progress.yml"
+        self._history: dict[int, dict[str, float]] = defaultdict(dict)
+        self._best_update: int | None = None
 
     @property
     def has_checkpoint(self) -> bool:
-        return (self._work / f"{MODEL}.progress.yml").exists()
+        return self._state.exists()
 
     def prepare(self, train: Reader, dev: Reader) -> dict[str, Any]:
         """Write the system's preprocessing and Marian's input. Returns counts of the pairs."""
@@ -119,7 +68,9 @@ class Training:
     def _write_files(self, train: Reader, dev: Reader) -> dict[str, int]:
         recipe, work = self._recipe, self._work
         shutil.rmtree(self._system, ignore_errors=True)
+        decoder_options = None
         if recipe.parent:
+            decoder_options = yaml.safe_load((recipe.parent / DECODER_CONFIG).read_bytes())
             shutil.copytree(recipe.parent, self._system)
             setup = Setup.load(self._system)
             (self._system / setup.models[0]).rename(work / MODEL)
@@ -131,7 +82,7 @@ class Training:
         setup = replace(
             setup, models=[MODEL], architecture=recipe.architecture, preset=recipe.preset
         )
-        setup.save(self._system)
+        setup.save(self._system, decoder_options)
 
         def encode(read: Reader, name: str, limit: int) -> preparation.Encoded:
             pairs = read(f"Splitting --{name} into subwords")
@@ -165,30 +116,62 @@ class Training:
 
     def run(self, judge: Judge) -> Iterator[tuple[int, dict[str, float]]]:
         """Train, and give each update's measurements as Marian logs them."""
-        if self.has_checkpoint:
+        resuming = self.has_checkpoint
+        if resuming:
             log.info("Resuming from the last checkpoint.")
+            self._remind_of_best()
         else:
             self._log.unlink(missing_ok=True)
-        seen: set[tuple[int, str]] = set()  # updates after a checkpoint are made again
         self._progress("Training", 0, self._recipe.updates)
         try:
             with program.running("train", self.flags(), self._log, grace=_SAVING_SECONDS) as marian:
-                for update, values in filter(None, map(logs.parse, logs.follow(self._log, marian))):
-                    if not math.isfinite(values.get("loss", 0)):
-                        raise LabError(
-                            f"Training diverged at update {update:,}. Lower the learning rate "
-                            f"with --marian-options '--learn-rate R'. Its log is {self._log}"
-                        )
-                    values |= self._validation_bleu(update, values, judge)
-                    fresh = {name: v for name, v in values.items() if (update, name) not in seen}
-                    seen.update((update, name) for name in fresh)
-                    self._progress("Training", update, self._recipe.updates)
-                    yield update, fresh
+                for line in logs.follow(self._log, marian):
+                    yield from self._measure(line, judge)
         except LabError as error:
-            raise LabError(str(error).replace(str(self._log), str(self._resources.log))) from None
+            message = str(error).replace(str(self._log), str(self._resources.log))
+            if resuming:
+                message += f"\nIf the checkpoint is damaged, delete {self._work} to start afresh."
+            raise LabError(message) from None
         finally:
             if self._log.exists():
                 shutil.copyfile(self._log, self._resources.log)
+
+    def _remind_of_best(self) -> None:
+        """Marian saves before it validates. After a kill, it would overwrite a better model."""
+        metric = self._recipe.deciding_metric
+        lines = self._log.read_text(errors="replace").split("\n") if self._log.exists() else []
+        bests = [logs.parse(line) for line in lines if logs.is_new_best(line, metric)]
+        with suppress(yaml.YAMLError):  # Marian will report a damaged file
+            state = yaml.safe_load(self._state.read_bytes())
+            if bests and bests[-1] and isinstance(state, dict):
+                validators = state["validators"] = state.get("validators") or {}
+                [value] = bests[-1][1].values()
+                validators[metric] = (
+                    {"stalled": 0} | validators.get(metric, {}) | {"last-best": value}
+                )
+                with replacing(self._state) as draft:
+                    draft.write_text(yaml.safe_dump(state))
+
+    def _measure(self, line: str, judge: Judge) -> Iterator[tuple[int, dict[str, float]]]:
+        if (parsed := logs.parse(line)) is None:
+            return
+        update, values = parsed
+        if not math.isfinite(values.get("loss", 0)):
+            raise LabError(
+                f"Training diverged at update {update:,}. Lower the learning rate with "
+                f"--marian-options '--learn-rate R'. Its log is {self._log}"
+            )
+        if logs.is_new_best(line, self._recipe.deciding_metric):
+            self._best_update = update
+        values |= self._validation_bleu(update, values, judge)
+        known = self._history[update]  # updates after a checkpoint are made again
+        fresh = {name: value for name, value in values.items() if name not in known}
+        known |= values
+        if "valid_bleu" in fresh:
+            loss = f"loss {known['valid_loss']:.3f}, " if "valid_loss" in known else ""
+            log.info("Update %s: validation %sBLEU %.1f", f"{update:,}", loss, known["valid_bleu"])
+        self._progress("Training", update, self._recipe.updates)
+        yield update, fresh
 
     def _validation_bleu(
         self, update: int, values: dict[str, float], judge: Judge
@@ -203,12 +186,20 @@ class Training:
         )
         if len(outputs) != len(references):  # a resumed Marian is writing this file again
             return {}
-        texts = [target.decode(output.split(), capitalize=True) for output in outputs]
+        texts = [target.detokenize(target.join(line.split(), capitalize=True)) for line in outputs]
         return {"valid_bleu": judge(texts, references)}
 
-    def finish(self, folder: Path) -> Setup:
-        """Make a system of the model that did best by the first validation metric."""
-        best = self._work / f"{MODEL}.best-{self._recipe.options['valid-metrics'][0]}.npz"
+    def finish(self, folder: Path) -> dict[str, Any]:
+        """Make a system of the model that did best in validation. Returns its figures."""
+        best = self._work / f"{MODEL}.best-{self._recipe.deciding_metric}.npz"
         shutil.copytree(self._system, folder)
         shutil.copyfile(best if best.exists() else self._work / MODEL, folder / MODEL)
-        return Setup.load(folder)
+        kept = self._history[self._best_update] if self._best_update and best.exists() else {}
+        return {
+            "architecture": self._recipe.architecture,
+            "preprocessing": Setup.load(folder).preprocessing,
+            "updates": max(self._history, default=0),
+            "best_update": self._best_update if kept else None,
+            "best_valid_loss": kept.get("valid_loss"),
+            "best_valid_bleu": kept.get("valid_bleu"),
+        }
