@@ -52,7 +52,7 @@ def table(
             overflow="fold",
         )
     for row in rows:
-        grid.add_row(*(Text(printable(str(cell))) for cell in row))
+        grid.add_row(*(Text(printable_lines(str(cell))) for cell in row))
     _show(grid)
 
 

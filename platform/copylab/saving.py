@@ -20,6 +20,8 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path  # a pipe or a device
         return
     final = path.resolve()
+    if final.name.startswith("lab.duckdb"):
+        raise LabError(f"{path} is the name of a lab's own database. Choose another file.")
     if not final.parent.is_dir():
         raise LabError(f"Cannot write {path}: there is no folder {path.parent}.")
     draft = final.with_name(f".{os.getpid()}.{path.name}")

@@ -38,6 +38,7 @@ def test_the_path_from_files_to_scores_gives_the_promised_json(cli):
     )
     assert copied["bleu"] < 10
     assert "tok:13a" in perfect["signature"]
+    assert cli("translation show t --json").json["lines"] == 4
     assert cli("translation", "export", "t").out == target.read_text()
     assert [run["step"] for run in cli("runs", "list", "--json").json][-2:] == ["score", "score"]
 
@@ -77,6 +78,7 @@ def test_each_command_prints_for_people_and_for_programs(filled, cli, command, e
         ("corpus import x missing.tsv --langs en-de", 1, "missing.tsv: No such file"),
         ("corpus import x . --langs en-de", 1, "Is a directory"),
         ("corpus export c no/folder.tsv", 1, "no folder no"),
+        ("corpus export c lab/lab.duckdb", 1, "a lab's own database"),
         ("runs show 99", 1, "no run 99"),
         ("browse", 1, "ssh -t"),
         ("corpus export c", 2, "either one TSV FILE"),

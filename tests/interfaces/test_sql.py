@@ -1,11 +1,13 @@
 import csv
 import io
+import signal
 from pathlib import Path
 
+import psutil
 import pytest
 from pyarrow import parquet
 
-from support import import_pairs, pairs_of
+from support import finish, import_pairs, pairs_of, start, wait_for
 
 TEXTS = [("=SUM(A1)", 'say "hi", ok'), ("-5", "NA")]
 QUERY = "SELECT line, -line AS minus, source, target FROM pairs ORDER BY line"
@@ -97,3 +99,22 @@ def test_nothing_can_be_written(cli, lab, query):
     assert outcome.err.startswith("Error: ")
     assert pairs_of(lab, "c") == TEXTS
     assert not list(Path().glob("written*"))
+
+
+def test_ctrl_c_stops_an_endless_query():
+    process = start("sql", "SELECT count(*) FROM range(1000000000000000) WHERE random() > 2")
+    wait_for(lambda: psutil.Process(process.pid).cpu_times().user > 3)
+    process.send_signal(signal.SIGINT)
+    assert finish(process) == (130, "", "")
+
+
+def test_intervals_and_bytes(cli):
+    [row] = cli("sql", "SELECT INTERVAL 90 SECOND AS i, 'a'::BLOB AS b", "--json").json
+    assert row == {"i": "P0M0DT90.000000S", "b": "61"}
+
+
+def test_a_row_too_wide_for_the_terminal_is_listed_by_field(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "80")
+    assert "Row 1" in cli("sql", "FROM runs").out
+    assert "Row 1" not in cli("sql", QUERY).out

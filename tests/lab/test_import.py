@@ -146,6 +146,8 @@ def test_tsv(lab, content, options, expected):
         ("c.tsv", "a\tb\nc\n", {}, "line 2: 1 tab-separated column"),
         ("c.tsv", "a\tb\nc\td\te\n", {"columns": "1,2"}, "line 2: .* may hold a tab"),
         ("c.tsv", "a\tb\n", {"columns": "x,y"}, "no column 'x'"),
+        ("c.tsv", "Report\t\nen\tde\na\tb\n", {}, "line 2: this header has other lines above"),
+        ("c.tsv", '"en"\t"de"\n"a"\t"b"\n', {}, "line 1: this header is in quotes"),
         ("c.tsv", "", {}, "no lines"),
         ("c.CSV.gz", "a,b\n", {}, r"does not read \.csv"),
     ],

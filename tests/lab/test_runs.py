@@ -71,7 +71,7 @@ def test_replace_moves_the_name_and_keeps_what_is_needed(lab):
     import_pairs(lab, "c", PAIRS[:1], replace=True)
     assert pairs_of(lab, "c") == PAIRS[:1]
     assert sorted(pairs_of(lab, "s")) == sorted(PAIRS)
-    assert column(lab, "SELECT DISTINCT corpus FROM selected") == [f"c~{old.id}"]
+    assert column(lab, "SELECT DISTINCT corpus FROM selected") == [f"c~{old.run}"]
     lab.corpus.remove("s")
     assert [corpus.name for corpus in lab.corpus.list()] == ["c"]
     assert rows(lab, "SELECT count(*) FROM store.segment") == [(1,)]

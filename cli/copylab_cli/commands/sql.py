@@ -1,6 +1,7 @@
 """`copylab sql`."""
 
 import io
+import shutil
 import sys
 from itertools import islice
 from pathlib import Path
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 app = group("")
 
 Format = Literal["table", "csv", "json", "parquet"]
+_WRAPPED_WIDTH = 16
 _BY_ENDING: dict[str, Format] = {".csv": "csv", ".json": "json", ".parquet": "parquet"}
 
 
@@ -42,6 +44,14 @@ def _choose(named: set[Format | None], file: Path | None) -> Format:
     return form
 
 
+def _too_wide(names: list[str], cells: list[list[str]]) -> bool:
+    """Whether the columns would be too narrow to read, even with long ones wrapped."""
+    widths = (
+        min(max(map(len, column)), _WRAPPED_WIDTH) for column in zip(names, *cells, strict=True)
+    )
+    return sum(width + 2 for width in widths) - 2 > shutil.get_terminal_size().columns
+
+
 def _print_table(reader: "pa.RecordBatchReader", limit: int) -> None:
     import pyarrow as pa
 
@@ -53,7 +63,13 @@ def _print_table(reader: "pa.RecordBatchReader", limit: int) -> None:
     numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
     figures = [i for i, kind in enumerate(reader.schema.types) if any(f(kind) for f in numeric)]
     first = list(islice(rows.tuples(reader), min(limit + 1, sys.maxsize)))
-    output.table(reader.schema.names, ([*map(shown, row)] for row in first[:limit]), figures)
+    names, cells = reader.schema.names, [[*map(shown, row)] for row in first[:limit]]
+    if sys.stdout.isatty() and cells and _too_wide(names, cells):
+        for number, row in enumerate(cells, 1):
+            output.heading(f"Row {number}")
+            output.table(["", ""], zip(names, row, strict=True))
+    else:
+        output.table(names, cells, figures)
     if len(first) > limit:
         feedback.tell(f"Only the first {limit:,} rows are shown. Give --max-rows, --csv or --json.")
 

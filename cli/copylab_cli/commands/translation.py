@@ -9,7 +9,7 @@ import typer
 from copylab import Result, UsageError
 from copylab.errors import counted
 from copylab_cli import output
-from copylab_cli.common import LabOption, group, opened
+from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.named import NameArgument, add_list_and_remove
 from copylab_cli.steps import add_repeated_step, add_step
 from copylab_schemas import params
@@ -82,6 +82,19 @@ add_repeated_step(
 add_list_and_remove(
     app, "translations", lambda lab: lab.translation, {"lines": "lines", "word links": "links"}
 )
+
+
+@app.command()
+def show(
+    context: typer.Context, name: NameArgument, lab: LabOption = None, as_json: JsonOption = False
+) -> None:
+    """Show a translation's size, and the run that made it."""
+    with opened(context, lab) as open_lab:
+        translation = open_lab.translation.show(name)
+    if as_json:
+        output.json(output.document(translation))
+    else:
+        _describe(translation)
 
 
 @app.command()

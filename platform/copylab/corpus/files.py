@@ -84,7 +84,8 @@ def read_lines(
         before = error.object[: error.start].decode(error.encoding, "ignore").count("\n")
         raise LabError(
             f"{file.path}, line {number + before + 1}: this is not {encoding} text. Name the "
-            "file's encoding with --encoding, as in --encoding cp1252."
+            "file's encoding with --encoding, as in --encoding cp1252. If a corpus's sides differ, "
+            "give --target-encoding too."
         ) from None
     except _damage() as error:
         raise LabError(f"{file.path} is damaged or cut short: {error}") from None

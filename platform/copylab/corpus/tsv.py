@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from copylab.corpus.files import MAX_SEGMENT_CHARACTERS, InputFile, checked_length, read_lines
 from copylab.errors import LabError, counted
@@ -10,6 +11,7 @@ from copylab.errors import LabError, counted
 log = logging.getLogger(__name__)
 
 _MAX_LINE_CHARACTERS = 10 * MAX_SEGMENT_CHARACTERS
+_HEADER_LINES = 10  # that are searched for a header
 _ROLE_HEADINGS = (("source", "src"), ("target", "tgt", "trg", "reference", "ref", "translation"))
 
 
@@ -28,6 +30,31 @@ def _headings(language: str, side: int) -> set[str]:
     return {language, *names, *_ROLE_HEADINGS[side]}
 
 
+def _cells(line: str) -> list[str]:
+    return [cell.strip().casefold() for cell in line.split("\t")]
+
+
+def _named_columns(cells: list[str], headings: list[set[str]]) -> list[int]:
+    """The column of each side, if these cells are a header that names them all."""
+    named = [i for side in headings for i in [i for i, c in enumerate(cells) if c in side][:1]]
+    return named if len(set(named)) == len(headings) else []
+
+
+def _refuse_hidden_header(file: InputFile, top: list[str], headings: list[set[str]]) -> None:
+    """Two things that a spreadsheet does, which would otherwise be imported as text."""
+    for number, line in enumerate(top, 1):
+        if _named_columns([cell.strip('"') for cell in _cells(line)], headings):
+            fault = (
+                "is in quotes, which are text in TSV. Save the file without them"
+                if number == 1
+                else "has other lines above it. Remove them"
+            )
+            raise LabError(
+                f"{file.path}, line {number}: this header {fault}, or give --no-header to import "
+                "every line as it is."
+            )
+
+
 def find_layout(
     file: InputFile,
     encoding: str,
@@ -35,14 +62,13 @@ def find_layout(
     columns: str | None,
     header: bool | None,
 ) -> Layout:
-    first = next(read_lines(file, encoding, _MAX_LINE_CHARACTERS), "")
-    cells = [cell.strip().casefold() for cell in first.split("\t")]
-    named = [
-        index
-        for side, language in enumerate(languages)
-        for index in [i for i, cell in enumerate(cells) if cell in _headings(language, side)][:1]
-    ]
-    names_sides = len(set(named)) == len(languages)
+    top = list(islice(read_lines(file, encoding, _MAX_LINE_CHARACTERS), _HEADER_LINES)) or [""]
+    headings = [_headings(language, side) for side, language in enumerate(languages)]
+    cells = _cells(top[0])
+    named = _named_columns(cells, headings)
+    names_sides = bool(named)
+    if header is None and not named and len(languages) > 1:
+        _refuse_hidden_header(file, top, headings)
     if columns is None:
         has_header = names_sides if header is None else header
         by_heading = has_header and names_sides
@@ -83,7 +109,8 @@ def read_rows(file: InputFile, encoding: str, layout: Layout) -> Iterator[tuple[
         elif len(cells) < needed:
             raise LabError(
                 f"{file.path}, line {number}: {counted(len(cells), 'tab-separated column')}, "
-                f"where {needed} are needed. For text in one language, use --source."
+                f"where {needed} are needed. Separate the sides with a tab or, for text in one "
+                "language, use --source."
             )
         elif any(map(str.strip, cells[max(width, needed) if layout.chosen else needed :])):
             # A stray tab inside a segment would otherwise cut it short, or shift the columns.

@@ -30,6 +30,11 @@ def plain(value: Any) -> Any:
             return int(value) if value.as_tuple().exponent == 0 else float(value)
         case dict():
             return {str(key): plain(item) for key, item in value.items()}
+        case bytes():
+            return value.hex()
+        case tuple() if hasattr(value, "nanoseconds"):  # an INTERVAL, in the form of ISO 8601
+            months, days, nanoseconds = value
+            return f"P{months}M{days}DT{nanoseconds / 1e9:f}S"
         case list() | tuple():
             return [plain(item) for item in value]
         case date() | time():

@@ -21,9 +21,7 @@ def require_fit(corpus: Result, other: Result, *, source_only: bool = False) -> 
         return
     swapped = corpus.target_language == other.source_language
     way_out = (
-        f" Swap its sides with `copylab corpus reverse NAME {corpus.name}`."
-        if swapped
-        else " `copylab corpus reverse` swaps a corpus's sides."
+        f" Swap its sides with `copylab corpus reverse NAME {corpus.name}`." if swapped else ""
     )
     raise LabError(
         f"The languages do not fit: {other.kind} {other.name!r} is {other.langs}, but "

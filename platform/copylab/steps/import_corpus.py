@@ -88,6 +88,8 @@ class ImportStep(Step[ImportCorpus]):
 
     def _aligned(self) -> tuple[Rows, int]:
         source, *targets = self.files.values()
+        if any(target.digest == source.digest for target in targets):
+            log.warning("The source and the target are the same text.")
         encoding = self.params.target_encoding or self.params.encoding
         files = [(source, self.params.encoding), *((target, encoding) for target in targets)]
         return lambda: aligned.read_rows(files), aligned.common_length(files)

@@ -1,5 +1,6 @@
 """`copies label`."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,8 @@ from copylab.store.journal import Draft
 from copylab.work import tracked
 from copylab_schemas.params import LabelCopies
 
+log = logging.getLogger(__name__)
+
 
 class LabelStep(Step[LabelCopies]):
     def prepare(self) -> Draft:
@@ -27,6 +30,8 @@ class LabelStep(Step[LabelCopies]):
     def compute(self, job: Job) -> Computed:
         corpus, params = self.inputs["corpus"], self.params
         vocabulary = corpora.vocabulary(self.db, corpus)
+        for word in sorted(set(params.exclude).difference(vocabulary)):
+            log.warning("%r is no token of this corpus. Give --exclude once for each word.", word)
         label = Labeller(vocabulary, self._languages, params.min_characters, set(params.exclude))
         tally = Tally(label.eligible, len(corpus.origins))
 

@@ -130,11 +130,10 @@ def publish(
                 log.info("These labels take the place of run %d's in every view.", earlier.run_id)
                 session.delete(earlier)
         session.add(result)
-        session.flush()
         if holder and replace:
-            holder.name, holder.replaced = f"{holder.name}~{holder.id}", True
+            holder.name, holder.replaced = f"{holder.name}~{holder.run_id}", True
         elif holder:
-            result.name = f"{draft.name}~{result.id}"
+            result.name = f"{draft.name}~{run}"
             log.warning("The name %r was taken meanwhile, so this is %r.", draft.name, result.name)
         _end(session, run, "finished", peak_memory, None)
 

@@ -68,4 +68,6 @@ def word_rates(
         list(words) or min_seen,
         len(words) or min(limit, 2**62),
     )
+    found = {token for token, *_ in rows}
+    rows += [(word, 0, 0, None) for word in dict.fromkeys(words) if word not in found]
     return [dict(zip(("token", "seen", "copied", "rate"), row, strict=True)) for row in rows]

@@ -84,8 +84,9 @@ class SentenceScreen(LabScreen):
             if tokens is not None:
                 grid.add_row(name, Text(" ").join(map(_marked, tokens)))
         if legend := _legend(sentence):
-            grid.add_row("", legend)
+            grid.add_row("key", legend)
         self._tokens.update(grid)
+        self._scroller.scroll_home(animate=False)
         self.set_class(sentence.attention is not None, "with-attention")
         self._heat_map.show(sentence.attention)
         self.set_focus(self._heat_map if sentence.attention else self._scroller)

@@ -23,6 +23,7 @@ def _shade(weight: float) -> str:
 def _letters(subword: str) -> list[str]:
     """A column's label, to be read downwards."""
     bare = subword.removesuffix("@@").removeprefix("▁") or subword
+    bare += "-" * subword.endswith("@@")
     return [letter for letter in printable(bare) if not unicodedata.combining(letter)]
 
 
@@ -38,6 +39,8 @@ class HeatMap(Widget, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "row(1)", "Output", key_display="↑↓"),
         Binding("up,k", "row(-1)", show=False),
+        Binding("pagedown", "row(10)", show=False),
+        Binding("pageup", "row(-10)", show=False),
         Binding("right,l", "column(1)", "Source", key_display="←→"),
         Binding("left,h", "column(-1)", show=False),
     ]
@@ -96,7 +99,9 @@ class HeatMap(Widget, can_focus=True):
     def _heading(self, letters: list[list[str]], level: int, depth: int, margin: int) -> Text:
         line = Text(" " * margin)
         for column in self._columns:
-            label = letters[column][:depth]
+            label = letters[column]
+            if len(label) > depth:
+                label = [*label[: depth - 1], "⋮"]
             letter = ([" "] * (depth - len(label)) + label)[level]
             line.append(set_cell_size(letter, _CELL), "reverse" * (column == self._column))
         return line
