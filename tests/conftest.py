@@ -19,6 +19,14 @@ settings.load_profile("quick")
 DATA = Path(os.environ.get("COPYLAB_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one worker."""
+    for item in items:
+        group = "trained" if "trained" in item.fixturenames else item.module.__name__
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _isolated_environment():
     """No test may reach a developer's own lab or tracking server."""

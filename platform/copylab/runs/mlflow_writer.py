@@ -126,18 +126,7 @@ class Writer:
     def _open(self, run: Run) -> str:
         client = self._client
         found = client.search_runs([self.experiment], f"tags.`copylab.uuid` = '{run.uuid}'")
-        mirrored = (
-            found[0]
-            if found
-            else client.create_run(
-                self.experiment,
-                _milliseconds(run.started),
-                {"copylab.uuid": run.uuid, "copylab.run": str(run.run), "copylab.step": run.step}
-                | {"mlflow.user": getpass.getuser(), "mlflow.source.name": f"copylab {run.step}"},
-                run_name=f"{run.step} {run.subject}",
-            )
-        )
-        run_id: str = mirrored.info.run_id
+        run_id: str = (found[0] if found else self._create(run)).info.run_id
         client.log_batch(
             run_id,
             params=[Param(name, _text(value)) for name, value in run.parameters.items()],
@@ -145,6 +134,12 @@ class Writer:
         )
         client.log_inputs(run_id, [_dataset(given) for given in run.inputs])
         return run_id
+
+    def _create(self, run: Run) -> Any:
+        tags = {"copylab.uuid": run.uuid, "copylab.run": str(run.run), "copylab.step": run.step}
+        tags |= {"mlflow.user": getpass.getuser(), "mlflow.source.name": f"copylab {run.step}"}
+        name = f"{run.step} {run.subject}"
+        return self._client.create_run(self.experiment, _milliseconds(run.started), tags, name)
 
     def _close(self, run: Run, mirrored: str) -> None:
         facts = {"status": run.status, "error": run.error, "reused_run": run.reused_run}

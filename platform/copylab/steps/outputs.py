@@ -29,6 +29,7 @@ def store_outputs(
 ) -> Computed:
     counts = Counter(empty=0, cropped=0)
     languages = corpus.source_language, tokenizer.language
+    own_tokens = corpus.summary["tokenized"]
 
     def rows() -> Iterator[dict[str, Any]]:
         job.progress(task, 0, corpus.lines)
@@ -38,9 +39,7 @@ def store_outputs(
                 file.write(output.text + "\n")
                 tokens = tokenizer(output.text)
                 # The user's own tokens, such as AT&T, may be ones that Moses would split.
-                unsplit = (
-                    (output.words or output.text.split()) if corpus.summary["tokenized"] else ()
-                )
+                unsplit = (output.words or output.text.split()) if own_tokens else ()
                 held = outcomes.held(source.tokens, [*tokens, *unsplit], languages)
                 counts.update(empty=int(not tokens), cropped=int(output.cropped))
                 row = {"text": output.text, "tokens": tokens, "cropped": output.cropped}

@@ -4,6 +4,7 @@ import logging
 import shlex
 import shutil
 from collections.abc import Iterator
+from contextlib import closing
 
 from copylab.errors import LabError
 from copylab.records import Result
@@ -85,8 +86,9 @@ class TrainStep(Step[TrainSystem]):
             pairs = training.prepare(
                 *(_reader(job, self.inputs[role]) for role in ("train", "dev"))
             )
-            for update, values in training.run(self._bleu):
-                job.record(values, update)
+            with closing(training.run(self._bleu)) as measurements:
+                for update, values in measurements:
+                    job.record(values, update)
         except LabError:
             if not training.has_checkpoint:
                 shutil.rmtree(work)

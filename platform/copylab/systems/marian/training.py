@@ -5,7 +5,7 @@ import logging
 import math
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -32,6 +32,7 @@ _DEV_MAX_LENGTH = 1_000  # Marian's --valid-max-length
 
 # Given detokenised outputs for the development set and their references; returns BLEU.
 Judge = Callable[[list[str], list[str]], float]
+Measured = tuple[int, dict[str, float]]  # an update, and values by name
 
 
 class Training:
@@ -55,9 +56,8 @@ class Training:
         """Write the system's preprocessing and Marian's input. Returns counts of the pairs."""
         if not self._prepared.exists():
             counts = self._write_files(train, dev)
-            draft = self._prepared.with_suffix(".new")
-            draft.write_text(json.dumps(counts))
-            draft.rename(self._prepared)
+            with replacing(self._prepared) as draft:
+                draft.write_text(json.dumps(counts))
         counts = json.loads(self._prepared.read_text())
         limit = self._recipe.options["max-length"][0]
         for name, fault in (("empty", "an empty side"), ("too_long", f"{limit} subwords or more")):
@@ -114,7 +114,7 @@ class Training:
         ours = {name: [str(path) for path in paths] for name, paths in files.items()}
         return options.overridden(ours | program.hardware(self._resources), self._recipe.options)
 
-    def run(self, judge: Judge) -> Iterator[tuple[int, dict[str, float]]]:
+    def run(self, judge: Judge) -> Generator[Measured, None, None]:
         """Train, and give each update's measurements as Marian logs them."""
         resuming = self.has_checkpoint
         if resuming:
@@ -152,7 +152,7 @@ class Training:
                 with replacing(self._state) as draft:
                     draft.write_text(yaml.safe_dump(state))
 
-    def _measure(self, line: str, judge: Judge) -> Iterator[tuple[int, dict[str, float]]]:
+    def _measure(self, line: str, judge: Judge) -> Iterator[Measured]:
         if (parsed := logs.parse(line)) is None:
             return
         update, values = parsed
