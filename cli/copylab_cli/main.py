@@ -14,6 +14,8 @@ from copylab_cli.commands import (
     copies,
     corpus,
     demo,
+    probe,
+    report,
     runs,
     selection,
     sql,
@@ -46,11 +48,12 @@ def _before_any_command(
     context.obj = lab
 
 
-for _commands in (demo, selection, sql, viewers):
+for _commands in (demo, selection, report, sql, viewers):
     app.add_typer(_commands.app)
 app.add_typer(translation.top_level)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(copies.app, name="copies")
+app.add_typer(probe.app, name="probe")
 app.add_typer(system.app, name="system")
 app.add_typer(translation.app, name="translation")
 app.add_typer(runs.app, name="runs")

@@ -1,10 +1,14 @@
 """Printing results. Users' text is never markup and never an escape sequence."""
 
+import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from copylab.records import Result
+from copylab.reports import catalogue
+from copylab.reports.document import Figure, Report, Table
+from copylab.reports.plots import plot
 from copylab.reports.rows import to_json
 from copylab.reports.terminal import printable, printable_lines
 
@@ -12,6 +16,12 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 _PIPE_WIDTH = 1_000_000  # so that nothing is wrapped for a file or for grep
+_SHORT = {
+    "embedded": "emb.",
+    "reformatted": "ref.",
+    "translation": "trans.",
+    "substitution": "subst.",
+}
 
 
 def _show(renderable: "RenderableType") -> None:
@@ -58,6 +68,51 @@ def table(
 
 def facts(pairs: Mapping[str, object]) -> None:
     table(["", ""], ([f"  {name}", value] for name, value in pairs.items()))
+
+
+def note(text: str) -> None:
+    from rich.text import Text
+
+    _show(Text(printable(text), "dim"))
+
+
+def report(found: Report, suffix: str = "") -> None:
+    heading(f"{found.title} {suffix}".strip())
+    for text in found.notes:
+        note(text)
+    parts(found.parts)
+
+
+def parts(found: Iterable[Table | Figure]) -> None:
+    for part in found:
+        if isinstance(part, Figure) or (part.rows and part.in_terminal):
+            say()
+            heading(part.title)
+            if isinstance(part, Figure):
+                say("\n".join(plot(part, shutil.get_terminal_size().columns)))
+            else:
+                _report_table(part)
+            if part.note:
+                note(part.note)
+
+
+def _report_table(part: Table) -> None:
+    """Too wide for the terminal, a table of figures has its headings cut short before its rows."""
+    cells, headings = [[*map(printable, row)] for row in part.cells()], part.headings
+    widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
+    if (
+        sys.stdout.isatty()
+        and sum(widths) + 2 * len(widths) - 2 > shutil.get_terminal_size().columns
+    ):
+        headings = [_SHORT.get(heading, heading) for heading in headings]
+    table(headings, cells, [at for at, right in enumerate(part.figures) if right])
+
+
+def findings(step: str, result: Result) -> None:
+    """The report of a step that has one."""
+    found = catalogue.of_step(step, result.name, result.summary)
+    assert found is not None
+    report(found, provenance(result))
 
 
 def json(value: Any) -> None:

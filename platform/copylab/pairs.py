@@ -14,6 +14,7 @@ SIDES: tuple[SideName, SideName] = ("source", "target")
 class Segment(NamedTuple):
     text: str
     tokens: list[str]
+    keep_case: str | None = None  # a token that no truecaser may change
 
 
 @dataclass(frozen=True)

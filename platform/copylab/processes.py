@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 _PR_SET_PDEATHSIG = 1
@@ -59,6 +60,15 @@ def describe_exit(status: int) -> str:
     return f"signal {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
 
 
+def last_words(log: Path, start: int) -> str:
+    """The end of a sentence about a failure, with the last line that was logged from `start` on."""
+    with log.open("rb") as file:
+        file.seek(max(start, file.seek(0, os.SEEK_END) - 2_000))
+        last = file.read().decode(errors="replace").strip().rpartition("\n")[2]
+    return f": {last[:300].rstrip('.')}." if last else "."
+
+
 if __name__ == "__main__":
     die_with_parent()
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # which Python ignores, and exec would pass on
     os.execvp(sys.argv[1], sys.argv[1:])

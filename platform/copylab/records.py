@@ -4,8 +4,17 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-Kind = Literal["corpus", "selection", "labels", "system", "translation", "coverage", "score"]
+Kind = Literal[
+    "corpus", "selection", "system", "translation", "probe",
+    "labels", "source tags", "target tags", "lexicon",
+    "coverage", "score", "tag counts", "contexts", "categories", "audit",
+    "estimate",  # of a dry run, and never stored
+]  # fmt: skip
+NAMED: tuple[Kind, ...] = ("corpus", "selection", "system", "translation", "probe")
+# A corpus has one of each. The other unnamed kinds are measurements, which go with their inputs.
+ANNOTATIONS: tuple[Kind, ...] = ("labels", "source tags", "target tags", "lexicon")
 Status = Literal["running", "finished", "failed", "interrupted", "killed"]
+TAGS: dict[str, Kind] = {"source": "source tags", "target": "target tags"}
 
 END_OF_SENTENCE = "</s>"
 
@@ -114,3 +123,10 @@ class Sentence:
     output: list[Token] | None = None
     attention: Attention | None = None
     cropped: bool = False
+
+
+# What an audit counts.
+Count = Literal[
+    "expected", "kept", "missed", "copied", "wrong", "names", "sentence-copies", "empty", "long",
+    "short", "numbers", "numbers-missed", "urls", "urls-missed",
+]  # fmt: skip

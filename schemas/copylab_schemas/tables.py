@@ -137,6 +137,63 @@ _bulk(
     source_owners=ARRAY(Integer),  # for each subword, the 0-based token that it is part of, or -1
     output_owners=ARRAY(Integer),
     links=ARRAY(Integer),  # for each output subword, the 0-based source subword that it attends to
-    attention=ARRAY(Byte()),  # weights in 255ths, one output subword after another
+    attention=ARRAY(Byte()),  # weights in 255ths, one output subword after another; or NULL
+)
+_bulk("tag", line=BigInteger, tags=ARRAY(String))  # no row for a line that is not tagged
+# Links made with the source word given, and with the target word given. "" stands for no word.
+_bulk("lexicon", source=String, target=String, forward=Integer, backward=Integer)
+_bulk(
+    "context",
+    line=BigInteger,
+    context=String,
+    pos=String,
+    seen=BigInteger,
+    types=BigInteger,
+    copied=BigInteger,
+    near_duplicates=Double,
+    neighbours=ARRAY(String),
+    neighbour_shares=ARRAY(Double),
+    templates=ARRAY(String),
+    befores=ARRAY(String),  # each template's tokens on either side of its slot, joined by spaces
+    afters=ARRAY(String),
+)
+_bulk(
+    "category",
+    line=BigInteger,
+    word=String,
+    pos=String,
+    category=String,
+    seen=BigInteger,
+    copied=BigInteger,
+)
+_bulk(
+    "audit_line",
+    line=BigInteger,
+    tokens=Integer,
+    copied=Integer,
+    flags=ARRAY(String),
+    outcomes=ARRAY(String),  # these three have one entry a source token
+    details=ARRAY(String),
+    aligned_to=ARRAY(String),
+)
+_bulk(
+    "audit_token",
+    line=BigInteger,
+    position=Integer,
+    token=String,
+    **dict.fromkeys(["name", "expected", "copied", "wrong"], Boolean),
+    **dict.fromkeys(["outcome", "detail", "aligned_to", "pos", "casing", "subwords"], String),
+    **dict.fromkeys(["novelty", "frequency", "context"], String),
+    context_rate=Double,
+    context_band=String,
+)
+_bulk("audit_literal", line=BigInteger, kind=String, text=String, found=Boolean)
+_bulk(
+    "probe_item",
+    line=BigInteger,
+    **dict.fromkeys(["context", "pos", "template", "word", "natural_word", "category"], String),
+    **dict.fromkeys(["casing", "source", "output", "outcome", "detail", "aligned_to"], String),
+    subwords=Integer,
+    context_rate=Double,
 )
 _bulk("metric", name=String, step=BigInteger, value=Double, recorded=DateTime(timezone=True))

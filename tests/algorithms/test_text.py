@@ -114,7 +114,7 @@ def test_the_aligner_finds_a_planted_reordering():
     triples = [draw(range(100), 3) for _ in range(1_000)]
     source = write_lines("source", (f"s{a} s{b} s{c}" for a, b, c in triples))
     target = write_lines("target", (f"t{c} t{a} t{b}" for a, b, c in triples))
-    alignment.align(source, target, Path("links"), pairs=1_000, seed=1, progress=no_progress)
+    alignment.align([(source, target, Path("links"))], pairs=1_000, seed=1, progress=no_progress)
     lines = Path("links").read_text().splitlines()
     assert len(lines) == 1_000
     assert lines.count("0-1 1-2 2-0") > 900

@@ -1,62 +1,45 @@
 """`copylab copies`."""
 
-from typing import Annotated, Literal
+from functools import partial
+from typing import Annotated, Literal, get_args
 
 import typer
 
 from copylab import Result
-from copylab.errors import counted
+from copylab.records import Count
+from copylab.reports import audits
 from copylab.reports.terminal import percent
-from copylab_cli import output
+from copylab_cli import listing, output
 from copylab_cli.common import JsonOption, LabOption, group, opened
-from copylab_cli.steps import add_step
+from copylab_cli.steps import Method, add_repeated_step, add_step
 from copylab_schemas import params
 
-app = group("Label copied tokens, and count them.")
+app = group("See what a corpus copies, and audit what a translation does.")
 
 CorpusArgument = Annotated[str, typer.Argument(metavar="CORPUS", help="A corpus or selection.")]
+TranslationArgument = Annotated[str, typer.Argument(metavar="TRANSLATION", help="The translation.")]
 
 
-def _describe(labels: Result) -> None:
-    summary = labels.summary
-    sides = {"source": labels.source_language, "target": labels.target_language}
-    output.say(f"{labels.name}: {counted(summary['pairs'], 'pair')} (run {labels.run})")
-    output.table(
-        ["side", "tokens", "eligible", "copied", "of eligible", "of all"],
-        (
-            [
-                f"{side} ({language})",
-                *(f"{summary[side][count]:,}" for count in ("tokens", "eligible", "copied")),
-                *(percent(summary[side][rate]) for rate in ("rate", "rate_of_all")),
-            ]
-            for side, language in sides.items()
-        ),
-        right=range(1, 6),
-    )
-    none, one, *more = (count / summary["pairs"] for count in [*summary["pairs_by_copies"], 0])
-    output.say(
-        f"\nPairs with no copy: {percent(none)}; one: {percent(one)}; more: {percent(sum(more))}"
-    )
-    if summary["exclude"]:
-        output.say(f"Left out as homographs: {', '.join(summary['exclude'])}")
-    origins = [origin for origin in summary["origins"] if origin["pairs"]]
-    if len(origins) > 1:
-        output.say()
-        output.table(
-            ["origin", "pairs", *(f"copied, {language}" for language in sides.values())],
-            (
-                [
-                    row["origin"],
-                    f"{row['pairs']:,}",
-                    *(percent(row[side]["rate"]) for side in sides),
-                ]
-                for row in origins
-            ),
-            right=range(1, 4),
-        )
+def _describe_audits(found: list[Result]) -> None:
+    if len(found) == 1:
+        output.findings(params.Audit.step, found[0])
+    else:
+        numbers = " ".join(str(audit.run) for audit in found)
+        output.report(audits.comparison([audit.summary for audit in found]))
+        output.note(f"`copylab report {numbers}` has each in full.")
 
 
-add_step(app, params.LabelCopies, lambda lab: lab.copies.label, _describe)
+def _add_step(model: type[params.Params], method: Method) -> None:
+    add_step(app, model, method, partial(output.findings, model.step))
+
+
+_add_step(params.LabelCopies, lambda lab: lab.copies.label)
+_add_step(params.CountTags, lambda lab: lab.copies.tags)
+_add_step(params.FindContexts, lambda lab: lab.copies.contexts)
+_add_step(params.CategorizeWords, lambda lab: lab.copies.categories)
+add_repeated_step(
+    app, params.Audit, lambda lab: lab.copies.audit, _describe_audits, over="translation"
+)
 
 
 @app.command()
@@ -72,7 +55,7 @@ def stats(
     if as_json:
         output.json(output.document(labels))
     else:
-        _describe(labels)
+        output.findings(params.LabelCopies.step, labels)
 
 
 @app.command()
@@ -102,3 +85,59 @@ def words(
         ([r["token"], f"{r['seen']:,}", f"{r['copied']:,}", percent(r["rate"])] for r in rows),
         right=range(1, 4),
     )
+
+
+@app.command("list")
+def list_(
+    context: typer.Context,
+    translation: TranslationArgument,
+    count: Annotated[
+        Count, typer.Argument(metavar="COUNT", help=f"One of {', '.join(get_args(Count))}.")
+    ] = "missed",
+    where: listing.WhereOption = None,
+    limit: listing.LimitOption = None,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the sentences behind a count of a translation's latest audit.
+
+    --where takes a slice, as in frequency=1-9, or token, outcome, detail or line.
+    """
+    with opened(context, lab) as open_lab:
+        rows = open_lab.copies.list(
+            translation,
+            count,
+            where=listing.conditions(where),
+            limit=listing.to_fetch(limit, as_json),
+        )
+    listing.show(rows, limit, as_json, listing.sentences)
+
+
+def _print_names(rows: list[listing.Row]) -> None:
+    counts = ("seen", "copied", "expected", "missed")
+    output.table(
+        ["name", *counts, "where not copied, it became"],
+        (
+            [
+                row["name"],
+                *(f"{row[count]:,}" for count in counts),
+                audits.became((f["text"], f["count"]) for f in row["became"]),
+            ]
+            for row in rows
+        ),
+        right=range(1, 5),
+    )
+
+
+@app.command()
+def names(
+    context: typer.Context,
+    translation: TranslationArgument,
+    limit: listing.LimitOption = None,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the source's proper nouns with what each became, the most often missed first."""
+    with opened(context, lab) as open_lab:
+        rows = open_lab.copies.names(translation, limit=listing.to_fetch(limit, as_json))
+    listing.show(rows, limit, as_json, _print_names)

@@ -102,3 +102,23 @@ def export(
     """
     with opened(context, lab) as open_lab:
         open_lab.corpus.export(name, file, source=source, target=target or (), tokenized=tokenized)
+
+
+def _describe_tags(tags: Result) -> None:
+    summary = tags.summary
+    output.say(
+        f"{tags.name}: {summary['tagged_lines']:,} of {counted(summary['lines'], 'line')} of the "
+        f"{summary['side']} tagged by {summary['model'] or summary['tagger']} "
+        + output.provenance(tags)
+    )
+
+
+def _describe_lexicon(lexicon: Result) -> None:
+    pairs = counted(lexicon.summary["pairs_used"], "pair")
+    output.say(
+        f"{lexicon.name}: the view lexicon has the links of {pairs} {output.provenance(lexicon)}"
+    )
+
+
+add_step(app, params.TagCorpus, lambda lab: lab.corpus.tag, _describe_tags)
+add_step(app, params.AlignCorpus, lambda lab: lab.corpus.align, _describe_lexicon)

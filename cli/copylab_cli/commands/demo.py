@@ -8,6 +8,7 @@ from typing import Any
 import typer
 
 from copylab import Lab
+from copylab.reports import catalogue
 from copylab.reports.terminal import percent
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, group, opened
@@ -55,8 +56,19 @@ def _print_findings(found: dict[str, Any]) -> None:
             output.say(f"  {example['source']}\n  > {example['output']}")
 
 
+def _print_probes(found: dict[str, Any]) -> None:
+    for step, wanted in (
+        ("contexts", ("contexts-PROPN", "slopes")),
+        ("casing", ("copied-by-casing",)),
+    ):
+        if summary := found.get(f"{step.removesuffix('s')}_probe"):
+            report = catalogue.of_step(f"probe {step}", "", summary)
+            assert report is not None
+            output.parts([part for part in report.parts if part.name in wanted])
+
+
 def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
-    from copylab.demo.study import SELECTION
+    from copylab.demo.study import SELECTION, TRANSLATION
 
     words = ["copylab" if shutil.which("copylab") else sys.argv[0]]
     if sys.argv[0].endswith(".py") and words != ["copylab"]:
@@ -69,6 +81,9 @@ def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
         "sql 'SHOW TABLES'": "everything, in SQL",
         "ui": "the runs, in MLflow",
     }
+    if probe := found.get("context_probe"):
+        commands[f"copies audit {TRANSLATION}"] = "what it missed"
+        commands[f"report {probe['run']}"] = "the context probe, as a page"
     output.say()
     output.heading("Next")
     for command, purpose in commands.items():
@@ -89,4 +104,5 @@ def demo(context: typer.Context, lab: LabOption = None, as_json: JsonOption = Fa
         output.json(found)
     else:
         _print_findings(found)
+        _print_probes(found)
         _print_next_steps(found, open_lab)

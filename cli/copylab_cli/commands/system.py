@@ -13,6 +13,15 @@ from copylab_schemas import params
 app = group("Train translation systems, or add ones from elsewhere.")
 
 _LABELS = {
+    "command": "command",
+    "runs_in": "runs in",
+    "model": "model",
+    "revision": "revision",
+    "runtime": "run by",
+    "precision": "precision",
+    "prefix": "prefix",
+    "source_code": "source code",
+    "target_token": "target code",
     "architecture": "architecture",
     "preset": "preset",
     "preprocessing": "preprocessing",
@@ -28,11 +37,19 @@ _LABELS = {
 def _describe(system: Result) -> None:
     summary = system.summary
     output.say(f"{system.name}: {system.langs}, {summary['engine']} {output.provenance(system)}")
-    facts = {label: summary[key] for key, label in _LABELS.items() if summary.get(key) is not None}
+    facts = {
+        label: summary[key] for key, label in _LABELS.items() if summary.get(key) not in (None, "")
+    }
     if trial := summary.get("trial"):
         facts |= {"trial": trial["source"], "as the model reads it": " ".join(trial["subwords"])}
         facts |= {"unknown to it": " ".join(trial["unknown"]), "translation": trial["output"]}
-    output.facts({label: figure(value) for label, value in facts.items()})
+    output.facts(
+        {
+            label: figure(value)
+            for label, value in facts.items()
+            if value != "" or label == "translation"
+        }
+    )
 
 
 add_step(app, params.TrainSystem, lambda lab: lab.system.train, _describe)

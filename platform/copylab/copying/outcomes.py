@@ -1,31 +1,54 @@
 """What became of each source token in an output (Knowles and Koehn 2018, Table 3).
 
-Each output subword is linked to one source subword. A word's translation is every output word
-with a subword linked to one of its own. If the output does not hold the word, it is a *drop* when
-there is none, a *change* when one shares a subword with it, and else *other*.
+A word's translation is every output word linked to it. If the output does not hold the word, it
+is a *drop* when there is none, a *change* when one shares a subword with it, and else *other*.
+Without subwords, a change goes by character similarity.
+
+A change is marked *embedded* if the word stands inside a longer one, and *reformatted* if it is a
+number in another convention. A heuristic splits other: *translation* if the training lexicon or
+the reference supports the linked word, else *substitution*.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import NamedTuple
 
+from copylab.text.numbers import is_reformatted
 from copylab.text.owners import NO_OWNER
 from copylab.text.stems import comparable
+
+_MARKERS = re.compile(r"^[▁Ġ]|@@$")
+_SHORTEST_EMBEDDED = 3
 
 
 @dataclass(frozen=True)
 class Split:
-    """A sentence's tokens, and its subwords without markers, each with the token it is part of."""
+    """A sentence's tokens and, if the system shows them, its subwords with the token of each."""
 
     tokens: Sequence[str]
-    subwords: Sequence[str]
-    owners: Sequence[int]
+    subwords: Sequence[str] | None = None
+    owners: Sequence[int] = ()
 
-    def subwords_by_token(self) -> dict[int, set[str]]:
-        found: dict[int, set[str]] = defaultdict(set)
-        for subword, owner in zip(self.subwords, self.owners, strict=True):
-            found[owner] |= {subword} - {""}  # a bare marker is nothing to share
-        return found
+    @cached_property
+    def subwords_by_token(self) -> dict[int, list[str]]:
+        found: dict[int, list[str]] = defaultdict(list)
+        for subword, owner in zip(self.subwords or (), self.owners, strict=False):
+            found[owner].append(subword)
+        return dict(found)
+
+    def bare_subwords(self, token: int) -> set[str]:
+        subwords = self.subwords_by_token.get(token, ())
+        return {_MARKERS.sub("", subword) for subword in subwords} - {""}
+
+
+class Outcome(NamedTuple):
+    outcome: str | None  # none for a token that the system never saw, or that has no links
+    detail: str | None = None
+    aligned_to: str | None = None
 
 
 def held(
@@ -36,31 +59,67 @@ def held(
     return [token in in_output for token in comparable(source, languages)]
 
 
-def follow(
-    source: Split, output: Split, links: Sequence[int], copied: Sequence[bool]
-) -> tuple[list[str | None], list[str | None]]:
-    """Each source token's outcome, and the output words that it is aligned to.
-
-    A token that the system never saw, as in a cropped source, has no outcome.
-    """
-    aligned: dict[int, set[int]] = defaultdict(set)
+def word_links(source: Split, output: Split, links: Sequence[int]) -> list[list[int]]:
+    """From each output subword's source subword, each source token's output tokens."""
+    linked: list[set[int]] = [set() for _ in source.tokens]
     for link, word in zip(links, output.owners, strict=True):
-        if word != NO_OWNER:
-            aligned[source.owners[link]].add(word)
-    source_subwords, output_subwords = source.subwords_by_token(), output.subwords_by_token()
+        if NO_OWNER not in (word, source.owners[link]):
+            linked[source.owners[link]].add(word)
+    return [sorted(words) for words in linked]
 
-    def outcome(token: int) -> str | None:
-        if copied[token]:
-            return "copied"
-        if token not in source_subwords:
-            return None
-        if not aligned[token]:
-            return "drop"
-        shared = any(source_subwords[token] & output_subwords[word] for word in aligned[token])
-        return "change" if shared else "other"
 
-    positions = range(len(source.tokens))
-    return (
-        [outcome(token) for token in positions],
-        [" ".join(output.tokens[word] for word in sorted(aligned[t])) or None for t in positions],
-    )
+@dataclass(frozen=True)
+class Judge:
+    """`translations` gives a word's lowercased translations in training, with their shares."""
+
+    languages: tuple[str, str | None]
+    similarity: float = 0.7
+    support: float = 0.05
+    translations: Callable[[str], Mapping[str, float]] | None = None
+
+    def __call__(
+        self,
+        source: Split,
+        position: int,
+        output: Split,
+        linked: Sequence[int] | None,
+        *,
+        copied: bool,
+        reference: Collection[str] | None = None,
+    ) -> Outcome:
+        """`reference` has the reference's tokens that may translate this one."""
+        token, words = source.tokens[position], [output.tokens[word] for word in linked or ()]
+        became = " ".join(words) or None
+        if copied:
+            return Outcome("copied", None, became)
+        if linked is None or (source.subwords and position not in source.subwords_by_token):
+            return Outcome(None)
+        if became is None:
+            return Outcome("drop")
+        if token not in words and is_reformatted(token, became, self.languages):
+            return Outcome("change", "reformatted", became)
+        if len(token) >= _SHORTEST_EMBEDDED and any(token in w and token != w for w in words):
+            return Outcome("change", "embedded", became)
+        supported = self._supported(token, words, reference)
+        if source.subwords is None:  # spelling alone would make a change of June and Juni
+            changed = not supported and any(self._alike(token, word) for word in words)
+        else:
+            own = source.bare_subwords(position)
+            changed = any(own & output.bare_subwords(word) for word in linked)
+        if changed:
+            return Outcome("change", None, became)
+        if self.translations is None and reference is None:
+            return Outcome("other", None, became)
+        return Outcome("other", "translation" if supported else "substitution", became)
+
+    def _alike(self, token: str, word: str) -> bool:
+        matcher = SequenceMatcher(None, token.lower()[:100], word.lower()[:100], autojunk=False)
+        return matcher.real_quick_ratio() >= self.similarity and matcher.ratio() >= self.similarity
+
+    def _supported(self, token: str, words: list[str], reference: Collection[str] | None) -> bool:
+        # Of several words, the longest: any reference has the articles.
+        if reference and max(words, key=len) in reference:
+            return True
+        known = self.translations(token) if self.translations else {}
+        others = {word.lower() for word in words} - {token.lower()}
+        return any(known.get(word, 0) >= self.support for word in others)

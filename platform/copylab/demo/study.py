@@ -13,7 +13,10 @@ log = logging.getLogger(__name__)
 
 POOL, DEV, TEST = "demo-pool", "demo-dev", "demo-test"
 SELECTION, RANDOM, SYSTEM, TRANSLATION = "demo-fda", "demo-random", "demo-marian", "demo-output"
+CONTEXT_PROBE, CASING_PROBE = "demo-contexts", "demo-casing"
 
+_PROBED_IN_CONTEXTS, _PROBED_IN_CASINGS = 4_000, 1_500
+_MIN_TYPES = 4  # the grammar has only so many words for some places
 _PAIRS_A_DOMAIN, _DEV_PAIRS, _TEST_PAIRS, _BUDGET_WORDS = 15_000, 200, 1_000, 120_000
 
 # Sorts source tokens into the kinds that the demo is about.
@@ -56,7 +59,14 @@ def run(lab: Lab) -> dict[str, Any]:
         return findings
     log.info("Translating and scoring the test set.")
     translation = lab.translate(SYSTEM, TEST, name=TRANSLATION, replace=True)
+    log.info("Probing the system with words in many contexts, and with names in three casings.")
+    shared: dict[str, Any] = {"system": SYSTEM, "train": SELECTION, "test": TEST, "pos": "PROPN"}
+    shared |= {"min_types": _MIN_TYPES, "replace": True}
+    contexts = lab.probe.contexts(CONTEXT_PROBE, budget=_PROBED_IN_CONTEXTS, **shared)
+    casing = lab.probe.casing(CASING_PROBE, budget=_PROBED_IN_CASINGS, **shared)
     return findings | {
+        "context_probe": contexts.summary | {"run": contexts.run},
+        "casing_probe": casing.summary | {"run": casing.run},
         "translation_run": translation.run,
         "score": lab.score(TRANSLATION).summary,
         "in_output": _copies(lab, f"output_tokens WHERE translation = '{TRANSLATION}'"),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from copylab.lab.core import Core, Namespace, step
-from copylab.lab.namespaces import Copies, Corpora, Pathlike, Runs, Systems, Translations
+from copylab.lab.namespaces import Copies, Corpora, Pathlike, Probes, Runs, Systems, Translations
 from copylab.runs import mlflow_server
 from copylab.store import upkeep
 from copylab.store.database import Database
@@ -43,6 +43,7 @@ class Lab(Namespace):
         self.copies = Copies(self._core)
         self.system = Systems(self._core)
         self.translation = Translations(self._core)
+        self.probe = Probes(self._core)
         self.runs = Runs(self._core)
 
     select = step(params.Select)
@@ -62,6 +63,15 @@ class Lab(Namespace):
 
         upkeep.mark_dead_runs(self._core.db)
         return sql.query(self._core.db, query, list(parameters))
+
+    def report(self, *runs: int, output: Pathlike | None = None) -> Path:
+        """Write a self-contained HTML page, with its tables and figures beside it, into a folder.
+
+        Returns the page's path.
+        """
+        from copylab.steps.exports import export_report
+
+        return export_report(self._core.db, runs, None if output is None else Path(output))
 
     @contextmanager
     def ui(self, port: int = 5000) -> Iterator[mlflow_server.Server]:

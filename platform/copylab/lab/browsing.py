@@ -1,7 +1,7 @@
 """The queries behind the browser and the previews. They are not part of the public API."""
 
 from copylab.lab import Lab
-from copylab.records import Line, Result, Run, Sentence
+from copylab.records import NAMED, Line, Result, Run, Sentence
 from copylab.store import results, runs, sentences, upkeep
 from copylab.store.database import Busy, Database
 
@@ -21,10 +21,9 @@ class Browsing:
     def text_of(self, run: int) -> Result | None:
         """The corpus or translation that a run made or measured, if it is still there."""
         result = results.made_by(self._db, run)
-        if result is None or result.kind == "system":
+        if result is None or result.kind in ("system", "probe"):
             return None
-        measures = result.kind in ("labels", "coverage", "score")
-        return results.parent_of(self._db, result) if measures else result
+        return result if result.kind in NAMED else results.parent_of(self._db, result)
 
     def lines(self, result: Result, first: int, count: int) -> list[Line]:
         return sentences.lines(self._db, result, first, count)

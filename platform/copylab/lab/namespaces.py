@@ -2,13 +2,13 @@
 
 import builtins
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from copylab.lab.core import Namespace, step
-from copylab.records import Kind, Result, Run
-from copylab.store import results, runs, upkeep
+from copylab.records import Count, Kind, Result, Run
+from copylab.store import findings, results, runs, upkeep
 from copylab_schemas import params
 
 Pathlike = str | os.PathLike[str]
@@ -36,6 +36,8 @@ class Corpora(_Named):
     merge = step(params.MergeCorpora)
     reverse = step(params.ReverseCorpus)
     clean = step(params.CleanCorpus)
+    tag = step(params.TagCorpus)
+    align = step(params.AlignCorpus)
 
     def export(
         self,
@@ -63,6 +65,10 @@ class Corpora(_Named):
 
 class Copies(Namespace):
     label = step(params.LabelCopies)
+    tags = step(params.CountTags)
+    contexts = step(params.FindContexts)
+    categories = step(params.CategorizeWords)
+    audit = step(params.Audit)
 
     def stats(self, corpus: str) -> Result:
         """A corpus's labels, whose summary has the counts. They are made if there are none."""
@@ -77,7 +83,7 @@ class Copies(Namespace):
         sort: Literal["copied", "seen", "rate"] = "copied",
         min_seen: int = 1,
         limit: int = 20,
-    ) -> list[dict[str, Any]]:
+    ) -> builtins.list[dict[str, Any]]:
         """`token`, `seen`, `copied` and `rate` of the given words, or else of the top ones."""
         from copylab.store.labels import word_rates
 
@@ -90,6 +96,42 @@ class Copies(Namespace):
             order=sort,
             limit=limit,
         )
+
+    def list(
+        self,
+        translation: str,
+        count: Count = "missed",
+        *,
+        where: Mapping[str, object] | None = None,
+        limit: int | None = None,
+    ) -> builtins.list[dict[str, Any]]:
+        """What a translation's latest audit counted, each with its sentence."""
+        return findings.counted(
+            self._core.db, self._audited(translation), count, where or {}, limit
+        )
+
+    def names(self, translation: str, *, limit: int | None = None) -> builtins.list[dict[str, Any]]:
+        """Each proper noun of a translation's source, and what it became."""
+        return findings.names(self._core.db, self._audited(translation), limit)
+
+    def _audited(self, name: str) -> Result:
+        translation = results.named(self._core.db, "translation", name)
+        if results.latest(self._core.db, "audit", translation.id) is None:
+            self.audit(name)
+        return translation
+
+
+class Probes(_Named):
+    _kind = "probe"
+
+    contexts = step(params.ProbeContexts)
+    casing = step(params.ProbeCasing)
+
+    def sentences(
+        self, name: str, *, where: Mapping[str, object] | None = None, limit: int | None = None
+    ) -> builtins.list[dict[str, Any]]:
+        """A probe's sentences, with their outputs and outcomes."""
+        return findings.probed(self._core.db, self.show(name), where or {}, limit)
 
 
 class Systems(_Named):

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -98,17 +99,16 @@ def write_json(reader: "pa.RecordBatchReader", file: IO[str]) -> None:
     file.write("\n]\n")
 
 
+def guarded(row: Sequence[Any]) -> Iterator[str]:
+    """Text that a spreadsheet would run as a formula gets an apostrophe first."""
+    for value in row:
+        risky = isinstance(value, str) and value.startswith(_FORMULA_STARTS)
+        yield f"'{value}" if risky else cell(value)
+
+
 def write_csv(reader: "pa.RecordBatchReader", file: IO[str], verbatim: bool) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe first, unless verbatim."""
-
-    def guarded(row: Sequence[Any]) -> Iterator[str]:
-        for value in row:
-            risky = not verbatim and isinstance(value, str) and value.startswith(_FORMULA_STARTS)
-            yield f"'{value}" if risky else cell(value)
-
-    writer = csv.writer(file)
-    writer.writerow(guarded(column_names(reader)))
-    writer.writerows(map(guarded, tuples(reader)))
+    rows = chain([column_names(reader)], tuples(reader))
+    csv.writer(file).writerows(map(cell, row) if verbatim else guarded(row) for row in rows)
 
 
 def write_parquet(reader: "pa.RecordBatchReader", path: Path) -> None:

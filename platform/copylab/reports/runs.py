@@ -11,6 +11,8 @@ _HEADLINES: dict[str, Callable[[float], str]] = {
     "best_valid_bleu": lambda value: f"dev BLEU {value:.1f}",
     "valid_bleu": lambda value: f"dev BLEU {value:.1f}",
     "loss": lambda value: f"loss {value:.2f}",
+    "copy_recall": lambda value: f"recall {percent(value)}",
+    "sentences": lambda value: f"{value:,.0f} probed",
     "source_rate": lambda value: f"{percent(value)} copied",
     "tcov_2": lambda value: f"TCOV2 {value:.3f}",
     "scov_2": lambda value: f"SCOV2 {value:.3f}",

@@ -18,6 +18,14 @@ _STEPS: dict[type[params.Params], str] = {
     params.AddSystem: "add_system:AddStep",
     params.Translate: "translate:TranslateStep",
     params.ImportTranslation: "import_translation:ImportTranslationStep",
+    params.TagCorpus: "tag:TagStep",
+    params.AlignCorpus: "align:AlignStep",
+    params.CountTags: "count_tags:CountTagsStep",
+    params.FindContexts: "contexts:ContextsStep",
+    params.CategorizeWords: "categories:CategoriesStep",
+    params.Audit: "audit:AuditStep",
+    params.ProbeContexts: "probe:ProbeStep",
+    params.ProbeCasing: "probe:ProbeStep",
     params.Score: "score:ScoreStep",
 }
 

@@ -10,10 +10,6 @@ from copylab.records import Result, Run
 from copylab.steps.base import Step
 
 
-def libraries(step: Step[Any]) -> dict[str, str]:
-    return {name: metadata.version(name) for name in step.libraries} | step.programs
-
-
 def inputs(step: Step[Any]) -> list[dict[str, Any]]:
     stored = [
         {"role": role, "name": result.name, "digest": result.digest, "id": result.id}
@@ -32,7 +28,7 @@ def key(step: Step[Any]) -> str:
         "settings": step.settings(),
         "inputs": [[given["role"], given["digest"]] for given in inputs(step)],
         "languages": [result.langs for result in step.inputs.values()],
-        "libraries": libraries(step),
+        "libraries": step.versions(),
     }
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()
 
@@ -42,7 +38,7 @@ def is_repeat(step: Step[Any], result: Result) -> bool:
     return (
         step.draft.name in (None, result.name)
         and step.draft.origins == result.origins
-        and [given.id for given in step.inputs.values()] == result.inputs
+        and step.depends_on == result.inputs
     )
 
 
@@ -58,7 +54,7 @@ def differences(step: Step[Any], run: Run) -> list[str]:
     settings = json.loads(json.dumps(step.settings(), default=str))
     found += [name for name, value in settings.items() if run.parameters.get(name) != value]
     found += [
-        f"the version of {n}" for n, v in libraries(step).items() if run.libraries.get(n) != v
+        f"the version of {n}" for n, v in step.versions().items() if run.libraries.get(n) != v
     ]
     return found or ["its origin or the version of copylab"]
 

@@ -10,18 +10,18 @@ from typing import Any
 
 from copylab.errors import LabError
 from copylab.records import Result, Status
+from copylab.reports import catalogue, files
 from copylab.runs import registry, reuse
 from copylab.runs.executors import LocalExecutor
 from copylab.runs.memory import MemoryMeter
 from copylab.runs.mirror import Mirror
+from copylab.runs.supplies import Supplies
 from copylab.steps.base import Job, Step
 from copylab.store import journal, locks, results, runs, upkeep
 from copylab.store.database import Database
 from copylab.store.journal import Content
 from copylab.work import Progress, available_cores
-from copylab_schemas.params import LabelCopies, Params
-
-SUMMARY_FILE = "summary.json"
+from copylab_schemas.params import Params
 
 
 class Runner:
@@ -33,27 +33,37 @@ class Runner:
         if step_type.starts_a_lab:
             self._db.create()
         upkeep.mark_dead_runs(self._db)
+        workers = getattr(params, "workers", None)
         with ExitStack() as held:
-            step = step_type(self._db, params, held)
+            step = step_type(self._db, params, Supplies(self._db, self.run, workers), held)
+            if getattr(params, "dry_run", False):
+                return _estimate(step, step.preview(workers or available_cores()))
             key = reuse.key(step)
             if self._db.writable:  # of two equal runs, the second waits, and reuses the first
                 waiting = self._db.waiter("the same inputs for the same step")
                 held.enter_context(locks.transient(self._db.folder.locks / f"step-{key}", waiting))
-            equal = results.with_key(self._db, key)
-            if repeated := [result for result in equal if reuse.is_repeat(step, result)]:
-                return replace(repeated[0], reused=True)
-            self._require_free_name(step)
-            if step.needs_labels and step.needs_labels.summary["references"]:
-                self.labels(step.needs_labels)
-            return self._execute(step, key, equal[0] if equal else None)
+            equal = results.with_key(self._db, key) if step.reusable else []
+            repeated = [result for result in equal if reuse.is_repeat(step, result)]
+            if repeated and self._is_shown(step, repeated[-1]):
+                return replace(repeated[-1], reused=True)
+            self._require_free_name(step, key)
+            return self._execute(step, key, equal[-1] if equal else None)
 
     def labels(self, corpus: Result) -> Result:
         """A corpus's copy labels, which are made when they are first needed."""
-        return results.labels_of(self._db, corpus) or self.run(LabelCopies(corpus.name))
+        return Supplies(self._db, self.run).labels(corpus)
 
-    def _require_free_name(self, step: Step[Any]) -> None:
+    def _is_shown(self, step: Step[Any], result: Result) -> bool:
+        """If it is not, a new run over the same data brings it back into the views."""
+        if not step.views_show_latest or not self._db.writable:
+            return True
+        return results.latest(self._db, result.kind, result.parent_id) == result
+
+    def _require_free_name(self, step: Step[Any], key: str) -> None:
         draft = step.draft
         holder = results.find(self._db, draft.kind, draft.name) if draft.name else None
+        if holder and holder.reuse_key == key and reuse.is_repeat(step, holder):
+            return  # a command is being asked again
         if holder and not getattr(step.params, "replace", False):
             changed = ", ".join(reuse.differences(step, runs.numbered(self._db, holder.run)))
             raise LabError(
@@ -71,14 +81,16 @@ class Runner:
                 content = Content(run, *step.compute(job))
             summary = step.describe(content.summary)
             job.record(step.metrics(summary))
-            (job.artifacts / SUMMARY_FILE).write_text(json.dumps(summary, indent=2))
+            self._db.folder.summary(run).write_text(json.dumps(summary, indent=2))
+            if report := catalogue.of_step(step.params.step, step.subject, summary):
+                files.write_artifacts(report, job.artifacts)
             journal.publish(
                 self._db,
                 run,
                 step.draft,
                 replace(content, summary=summary),
                 reuse_key=key,
-                inputs=[result.id for result in step.inputs.values()],
+                inputs=step.depends_on,
                 replace=getattr(step.params, "replace", False),
                 peak_memory=memory.stop(),
             )
@@ -102,7 +114,7 @@ class Runner:
                 subject=step.subject,
                 parameters=step.params.given() | settings,
                 inputs=reuse.inputs(step),
-                libraries=reuse.libraries(step) | reuse.platform(),
+                libraries=step.versions() | reuse.platform(),
                 seed=settings.get("seed"),
                 reused_run=equal.data_id if equal else None,
             )
@@ -123,6 +135,14 @@ class Runner:
                         db, run, status, memory.stop(), _cause(error) if failed else None
                     )
                 raise
+
+
+def _estimate(step: Step[Any], summary: dict[str, Any]) -> Result:
+    draft = step.draft
+    unstored: dict[str, Any] = dict.fromkeys(["id", "data_id", "run", "lines"], 0)
+    unstored |= {"digest": "", "reuse_key": "", "inputs": [], "reused": False}
+    unstored |= {"kind": "estimate", "summary": summary}
+    return Result(**vars(draft) | unstored)
 
 
 def _cause(error: BaseException) -> str:

@@ -1,12 +1,16 @@
 """`system add`."""
 
 import logging
+from pathlib import Path
 
 from copylab.errors import LabError
 from copylab.pairs import Segment
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.store.journal import Draft
-from copylab.systems.interface import Decoding, Resources, folder_digest
+from copylab.systems import engines
+from copylab.systems.command import CommandSystem
+from copylab.systems.huggingface import system as huggingface
+from copylab.systems.interface import ALIGNER, Decoding, Resources, System, folder_digest
 from copylab.systems.marian import adoption, program
 from copylab.systems.marian.system import MarianSystem
 from copylab.text.tokenizing import Tokenizer
@@ -33,12 +37,29 @@ class AddStep(Step[AddSystem]):
         params = self.params
         source, target = params.langs.split("-")
         self._languages = source, target
-        trial = params.trial or _TRIALS.get(source)
-        if trial is None or not trial.strip():
+        self._found: Summary = {}  # what shapes the system besides its parameters and files
+        trial = params.trial or (_TRIALS.get(source) if params.command is None else None)
+        if params.command is None and not (trial or "").strip():
             raise LabError(f"Give a sentence in {source!r} to try the system on, with --trial.")
-        self._trial = Segment(trial, Tokenizer(source)(trial))
+        self._trial = Segment(trial, Tokenizer(source)(trial)) if trial else None
+        if params.marian is not None:
+            self._find_marian(params.marian)
+        elif params.hf is not None:
+            self.programs |= huggingface.versions(params.runtime)
+            for path in sorted(filter(Path.is_file, Path(params.hf).expanduser().glob("*"))):
+                self.open(path.name, path)
+            self._found = {"hf": "a folder"} if self.files else {}
+        else:
+            self._command = CommandSystem.parse(
+                params.command or "", params.timeout, params.batch_size
+            )
+            self._found = {"folder": self._command.folder}
+        return Draft("system", params.name, source, target)
+
+    def _find_marian(self, config: Path) -> None:
+        params = self.params
         self._foreign = adoption.find(
-            params.marian,
+            config,
             {
                 "bpe": params.bpe,
                 "source-sentencepiece": params.sentencepiece,
@@ -50,39 +71,61 @@ class AddStep(Step[AddSystem]):
         for role, path in self._foreign.files.items():
             self.open(role, path)
         self.programs["marian"] = program.version("decode")
-        return Draft("system", params.name, source, target)
+        self._found = {"decoder_options": self._foreign.decoder_options}
 
     def settings(self) -> Summary:
-        return super().settings() | {"decoder_options": self._foreign.decoder_options}
+        return super().settings() | self._found
 
     def compute(self, job: Job) -> Computed:
-        params, folder = self.params, self.db.folder.system(job.run)
-        job.progress("Copying the model and trying it", 0, None)
-        setup = adoption.adopt(
-            self._foreign, self._languages, folder, tokenize=params.tokenize, escape=params.escape
-        )
-        system = MarianSystem(folder)
-        resources = Resources(job.scratch, job.artifacts / "marian.log", workers=1)
-        [output] = system.translate([self._trial], Decoding(), resources)
-        subwords = system.source.encode(self._trial)
-        unknown = [subword for subword in subwords if subword not in system.source.vocabulary]
-        if len(unknown) > _SUSPICIOUS_SHARE_OF_UNKNOWNS * len(subwords):
-            log.warning(
-                "The model does not know %d of the trial's %d subwords. Check the options for its "
-                "preprocessing, and add it again with --replace.",
-                len(unknown),
-                len(subwords),
-            )
-        summary = {
-            "engine": "marian",
-            "architecture": setup.architecture,
-            "preprocessing": setup.preprocessing,
-            "links": "raw attention",
-            "trial": {
-                "source": self._trial.text,
-                "subwords": subwords,
-                "unknown": unknown,
-                "output": output.text,
-            },
-        }
+        engine, folder = self.params.engine, self.db.folder.system(job.run)
+        resources = Resources(job.scratch, job.artifacts / f"{engine}.log", workers=1)
+        job.progress("Adding the system", 0, None)
+        summary = {"engine": engine, "links": ALIGNER} | self._adopt(folder, resources.log)
+        if self._trial:
+            summary["trial"] = _try(engines.load(engine, folder), self._trial, resources)
         return Computed(folder_digest(folder), 0, summary)
+
+    def _adopt(self, folder: Path, log_file: Path) -> Summary:
+        params = self.params
+        if params.marian is not None:
+            setup = adoption.adopt(
+                self._foreign,
+                self._languages,
+                folder,
+                tokenize=params.tokenize,
+                escape=params.escape,
+            )
+            return {
+                "architecture": setup.architecture,
+                "preprocessing": setup.preprocessing,
+                "links": "raw attention",
+            }
+        folder.mkdir(parents=True, exist_ok=True)
+        if params.hf is None:
+            self._command.save(folder)
+            return {"command": params.command} | {"runs_in": self._command.folder}
+        options = ("prefix", "source_code", "target_code", "runtime", "precision")
+        return huggingface.adopt(
+            folder,
+            log_file,
+            model=str(Path(params.hf).expanduser()),
+            languages=self._languages,
+            **{name: getattr(params, name) for name in options},
+        )
+
+
+def _try(system: System, trial: Segment, resources: Resources) -> Summary:
+    [output] = system.translate([trial], Decoding(), resources)
+    subwords = output.subwords[0].pieces if output.subwords else []
+    unknown = []
+    if isinstance(system, MarianSystem):
+        subwords = system.source.encode(trial)
+        unknown = [subword for subword in subwords if subword not in system.source.vocabulary]
+    if len(unknown) > _SUSPICIOUS_SHARE_OF_UNKNOWNS * len(subwords):
+        log.warning(
+            "The model does not know %d of the trial's %d subwords. Check the options for its "
+            "preprocessing, and add it again with --replace.",
+            len(unknown),
+            len(subwords),
+        )
+    return {"source": trial.text, "subwords": subwords, "unknown": unknown, "output": output.text}

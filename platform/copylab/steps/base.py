@@ -1,16 +1,17 @@
 """What a step is, and what it is handed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from importlib import metadata
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from copylab.corpus import files
-from copylab.pairs import Pairs
-from copylab.records import Kind, Result
+from copylab.pairs import Pairs, SideName
+from copylab.records import NAMED, Kind, Result
 from copylab.store import corpora, journal, results
 from copylab.store.database import Database
 from copylab.store.journal import Draft
@@ -31,6 +32,29 @@ class Computed(NamedTuple):
 
 class Watcher(Protocol):
     def update(self, run: int) -> None: ...
+
+
+class Supplier(Protocol):
+    """Gives a step what other steps make, running them if need be."""
+
+    @property
+    def run(self) -> Callable[[Params], Result]: ...
+
+    def labels(self, corpus: Result) -> Result: ...
+
+    def lexicon(self, corpus: Result) -> Result: ...
+
+    def tags(
+        self,
+        corpus: Result,
+        side: SideName,
+        *,
+        contexts: tuple[int, int] | None = None,
+        like: Result | None = None,
+    ) -> Result:
+        """With `contexts`, only the sentences that hold one seen so often, before so many distinct
+        words, are sure to be tagged. New tags come from the tagger of the corpus `like`."""
+        ...
 
 
 @dataclass(frozen=True)
@@ -69,13 +93,16 @@ class Step(ABC, Generic[_Params]):
     version: ClassVar[int] = 1  # raise it when the same inputs would give another result
     libraries: ClassVar[tuple[str, ...]] = ()  # the distributions that shape the result
     starts_a_lab: ClassVar[bool] = False
+    views_show_latest: ClassVar[bool] = False  # of its results with different settings
 
-    def __init__(self, db: Database, params: _Params, open_files: ExitStack) -> None:
-        self.db, self.params, self._open_files = db, params, open_files
+    def __init__(
+        self, db: Database, params: _Params, supplier: Supplier, open_files: ExitStack
+    ) -> None:
+        self.db, self.params, self.supplier, self._open_files = db, params, supplier, open_files
         self.inputs: dict[str, Result] = {}
         self.files: dict[str, files.InputFile] = {}
         self.programs: dict[str, str] = {}  # versions of what is not a Python distribution
-        self.needs_labels: Result | None = None
+        self.reusable = True
         self.draft = self.prepare()
 
     @abstractmethod
@@ -83,6 +110,10 @@ class Step(ABC, Generic[_Params]):
 
     @abstractmethod
     def compute(self, job: Job) -> Computed: ...
+
+    def preview(self, workers: int) -> Summary:
+        """What `compute` would do, for a step that takes --dry-run."""
+        raise NotImplementedError
 
     def tidy(self, job: Job) -> None:
         """Called once the result is safely published."""
@@ -97,6 +128,14 @@ class Step(ABC, Generic[_Params]):
 
     def metrics(self, summary: Summary) -> dict[str, float]:
         return {name: value for name, value in summary.items() if type(value) in (int, float)}
+
+    def versions(self) -> dict[str, str]:
+        return {name: metadata.version(name) for name in self.libraries} | self.programs
+
+    @property
+    def depends_on(self) -> list[int]:
+        """A named result outlives the annotations that it was made with; a measurement does not."""
+        return [r.id for r in self.inputs.values() if r.kind in NAMED or self.draft.name is None]
 
     @property
     def subject(self) -> str:

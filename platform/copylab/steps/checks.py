@@ -1,6 +1,7 @@
 """Checks of inputs that several steps share."""
 
 from copylab.errors import LabError
+from copylab.pairs import SideName
 from copylab.records import Result
 from copylab_schemas.fields import check_name
 
@@ -34,3 +35,16 @@ def default_name(name: str) -> str:
         return check_name(name)
     except ValueError as error:
         raise LabError(f"{name!r} cannot be its name: {error}. Give one with --name.") from None
+
+
+def language_of(corpus: Result, side: SideName) -> str:
+    return corpus.source_language if side == "source" else require_pairs(corpus, "--side target")[1]
+
+
+def require_same_tags(tagger: str, other_tagger: str, corpus: Result, other: Result) -> None:
+    if (tagger == "shapes") != (other_tagger == "shapes"):
+        plain, tagged = (corpus, other) if tagger == "shapes" else (other, corpus)
+        raise LabError(
+            f"{tagged.name!r} has tags, but {plain.name!r} has only word shapes. Tag both alike "
+            "with `copylab corpus tag`."
+        )

@@ -1,12 +1,14 @@
-"""Writing corpora and translations to files. Nothing is computed, so these are not runs."""
+"""Writing corpora, translations and reports to files. These are not runs."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from copylab.corpus import writing
 from copylab.errors import LabError, UsageError, counted
 from copylab.records import Result
-from copylab.store import corpora, translations
+from copylab.reports import catalogue, files
+from copylab.store import corpora, runs, translations, upkeep
 from copylab.store.database import Database
 from copylab.work import Progress, tracked
 
@@ -43,3 +45,21 @@ def export_corpus(
 
 def export_translation(db: Database, translation: Result, file: Path) -> None:
     writing.write_aligned([file], ([text] for text in translations.texts(db, translation)))
+
+
+def export_report(db: Database, numbers: Sequence[int], folder: Path | None) -> Path:
+    if not numbers:
+        raise UsageError("Give the number of a run. See `copylab runs list`.")
+    upkeep.mark_dead_runs(db)
+    reported = []
+    for run in (runs.numbered(db, number) for number in dict.fromkeys(numbers)):
+        file = db.folder.summary(run.run)
+        summary = (
+            json.loads(file.read_bytes()) if run.status == "finished" and file.exists() else None
+        )
+        points = [(point.name, point.step, point.value) for point in runs.points(db, run.run)]
+        reported.append(catalogue.Reported(run, summary, points))
+    folder = folder or Path(
+        f"report-{numbers[0]}" + (f"-{numbers[-1]}" if len(reported) > 1 else "")
+    )
+    return files.write_report(catalogue.of_runs(reported), folder)

@@ -9,7 +9,7 @@ from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import default_name
 from copylab.steps.outputs import store_outputs
 from copylab.store.journal import Draft
-from copylab.systems.interface import Output
+from copylab.systems.interface import ALIGNER, Output
 from copylab.text.leftovers import SAMPLE_LINES, Leftovers
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params import ImportTranslation
@@ -20,9 +20,11 @@ class ImportTranslationStep(Step[ImportTranslation]):
 
     def prepare(self) -> Draft:
         params = self.params
-        corpus = self.needs_labels = self.read("corpus", "corpus", params.corpus)
+        corpus = self.read("corpus", "corpus", params.corpus)
         self.open("output", params.file)
         name = params.name or default_name(params.file.name)
+        if corpus.summary["references"]:
+            self.supplier.labels(corpus)
         return Draft("translation", name, corpus.source_language, corpus.target_language, corpus.id)
 
     def compute(self, job: Job) -> Computed:
@@ -41,4 +43,4 @@ class ImportTranslationStep(Step[ImportTranslation]):
         return store_outputs(job, corpus, outputs, tokenizer, "Importing")
 
     def describe(self, summary: Summary) -> Summary:
-        return summary | {"links": None}
+        return summary | {"links": ALIGNER}

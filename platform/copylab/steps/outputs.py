@@ -11,7 +11,7 @@ from copylab.pairs import Segment
 from copylab.records import END_OF_SENTENCE, Result
 from copylab.steps.base import Computed, Job
 from copylab.store import corpora, translations
-from copylab.systems.interface import Output, SoftLinks
+from copylab.systems.interface import Output, Subwords
 from copylab.text.owners import find_owners
 from copylab.text.tokenizing import Tokenizer
 
@@ -44,8 +44,8 @@ def store_outputs(
                 counts.update(empty=int(not tokens), cropped=int(output.cropped))
                 row = {"text": output.text, "tokens": tokens, "cropped": output.cropped}
                 row |= {"held": held, "outcomes": ["copied" if kept else None for kept in held]}
-                if output.attention:
-                    row |= _followed(source.tokens, tokens, held, output.attention)
+                if output.subwords:
+                    row |= _shown(source.tokens, tokens, held, output, outcomes.Judge(languages))
                 yield row
                 if line % _PROGRESS_LINES == 0 or line == corpus.lines:
                     job.progress(task, line, corpus.lines)
@@ -55,22 +55,33 @@ def store_outputs(
     return Computed(digest, corpus.lines, summary)
 
 
-def _followed(
-    source_tokens: list[str], tokens: list[str], held: list[bool], attention: SoftLinks
+def split(tokens: list[str], subwords: Subwords | None) -> outcomes.Split:
+    if subwords is None:
+        return outcomes.Split(tokens)
+    return outcomes.Split(tokens, subwords.pieces, find_owners(subwords.surfaces, tokens))
+
+
+def _shown(
+    source_tokens: list[str],
+    tokens: list[str],
+    held: list[bool],
+    output: Output,
+    judge: outcomes.Judge,
 ) -> dict[str, Any]:
-    source, output = (
-        outcomes.Split(words, subwords.surfaces, find_owners(subwords.surfaces, words))
-        for words, subwords in ((source_tokens, attention.source), (tokens, attention.output))
-    )
-    links = attention.links  # before the weights are rounded
-    results, aligned_to = outcomes.follow(source, output, links, held)
-    return {
-        "outcomes": results,
-        "aligned_to": aligned_to,
-        "source_subwords": [*attention.source.pieces, END_OF_SENTENCE],
-        "output_subwords": [*attention.output.pieces, END_OF_SENTENCE],
+    """What the engine shows beside its text: subwords, and perhaps links and attention."""
+    assert output.subwords is not None
+    source, target = split(source_tokens, output.subwords[0]), split(tokens, output.subwords[1])
+    row: dict[str, Any] = {
+        "source_subwords": [*output.subwords[0].pieces, END_OF_SENTENCE],
+        "output_subwords": [*output.subwords[1].pieces, END_OF_SENTENCE],
         "source_owners": source.owners,
-        "output_owners": output.owners,
-        "links": links,
-        "attention": np.rint(attention.weights.ravel().clip(0, 1) * 255).astype(np.uint8),
+        "output_owners": target.owners,
     }
+    if output.links is not None:
+        linked = outcomes.word_links(source, target, output.links)
+        fates = [judge(source, at, target, linked[at], copied=held[at]) for at in range(len(held))]
+        row["links"], row["outcomes"] = output.links, [fate.outcome for fate in fates]
+        row["aligned_to"] = [fate.aligned_to for fate in fates]
+    if output.attention is not None:
+        row["attention"] = np.rint(output.attention.ravel().clip(0, 1) * 255).astype(np.uint8)
+    return row

@@ -46,6 +46,10 @@ class TrainStep(Step[TrainSystem]):
         if params.init is not None:
             system = self.read("init", "system", params.init)
             require_fit(train, system)
+            if system.summary["engine"] != params.engine:
+                raise LabError(
+                    f"{system.name!r} is no Marian system, so it cannot be fine-tuned here."
+                )
             parent = self.db.folder.system(system.data_id)
         self._recipe = plan(
             languages,

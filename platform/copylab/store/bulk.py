@@ -1,6 +1,6 @@
 """Moving bulk rows in and out as Arrow, in bounded batches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from types import TracebackType
 from typing import Any, Self
 
@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from copylab.ragged import Array, Ragged
+from copylab.records import Result
 from copylab.store.database import Database
 
 BATCH_ROWS = 122_880  # one DuckDB row group
-BATCH_BYTES = 64 << 20
+_PYTHON_ROWS = 2_000
 
 
 def line_ranges(lines: int, size: int) -> Iterator[tuple[int, int]]:
@@ -34,8 +35,18 @@ def to_ragged(column: pa.ChunkedArray) -> Ragged:
     return Ragged(to_numpy(lists.flatten()).copy(), offsets - offsets[0])
 
 
+def read_lines(
+    db: Database, table: str, result: Result, columns: str, first: int, last: int
+) -> pa.Table:
+    query = f"""SELECT {columns} FROM store.{table}
+                WHERE data_id = ? AND line BETWEEN ? AND ? ORDER BY line"""
+    return db.table(query, [result.data_id, first, last])
+
+
 class Appender:
     """Buffers a run's rows, and writes a batch at a time. No view shows them until published."""
+
+    _batch_bytes = 64 << 20
 
     def __init__(self, db: Database, table: str, data_id: int) -> None:
         self._db, self._table, self._data_id = db, table, data_id
@@ -48,7 +59,7 @@ class Appender:
         self.rows += batch.num_rows
         if (
             sum(part.num_rows for part in self._buffer) >= BATCH_ROWS
-            or sum(part.nbytes for part in self._buffer) >= BATCH_BYTES
+            or sum(part.nbytes for part in self._buffer) >= self._batch_bytes
         ):
             self._flush()
 
@@ -75,4 +86,31 @@ class Appender:
         self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
     ) -> None:
         if kind is None:
-            self._flush()
+            self._finish()
+
+    def _finish(self) -> None:
+        self._flush()
+
+
+class RowAppender(Appender):
+    """Takes one row at a time. All have the same keys, and a column that is left out is NULL."""
+
+    _batch_bytes = 8 << 20
+
+    def __init__(self, db: Database, table: str, data_id: int) -> None:
+        super().__init__(db, table, data_id)
+        self._rows: list[Mapping[str, Any]] = []
+
+    def append(self, row: Mapping[str, Any]) -> None:
+        self._rows.append(row)
+        if len(self._rows) >= _PYTHON_ROWS:
+            self._convert()
+
+    def _convert(self) -> None:
+        rows, self._rows = self._rows, []
+        if rows:
+            self.add(**{name: [row[name] for row in rows] for name in rows[0]})
+
+    def _finish(self) -> None:
+        self._convert()
+        self._flush()

@@ -37,5 +37,12 @@ class Folder:
     def artifacts(self, run: int) -> Path:
         return self.root / "runs" / str(run)
 
+    def summary(self, run: int) -> Path:
+        return self.artifacts(run) / "summary.json"
+
+    def cache(self, system_data_id: int) -> Path:
+        """A system's outputs for probes."""
+        return self.root / "cache" / str(system_data_id)
+
     def system(self, data_id: int) -> Path:
         return self.root / "systems" / str(data_id)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from copylab.errors import LabError
-from copylab.records import Kind, Status
+from copylab.records import ANNOTATIONS, Kind, Status
 from copylab.store.database import Database
 from copylab.store.results import namespace
 from copylab.store.runs import Point
@@ -125,13 +125,25 @@ def publish(
         holder = None
         if draft.name is not None:
             holder = session.exec(rivals.where(Result.name == draft.name)).first()
-        elif draft.kind == "labels":
+        elif draft.kind in ANNOTATIONS:
             for earlier in session.exec(rivals.where(Result.parent_id == draft.parent_id)).all():
-                log.info("These labels take the place of run %d's in every view.", earlier.run_id)
-                session.delete(earlier)
+                log.info(
+                    "The %s of run %d give way to these in every view.",
+                    draft.kind.replace("lexicon", "word links"),
+                    earlier.run_id,
+                )
+                measured = session.exec(select(Result).where(col(Result.name).is_(None))).all()
+                for outdated in [earlier, *(row for row in measured if earlier.id in row.inputs)]:
+                    session.delete(outdated)
         session.add(result)
-        if holder and replace:
-            holder.name, holder.replaced = f"{holder.name}~{holder.run_id}", True
+        if holder and (replace or holder.reuse_key == reuse_key):
+            # A command that is asked again may answer otherwise, and its first answer is not lost.
+            holder.name = f"{holder.name}~{holder.run_id}"
+            holder.replaced = replace or holder.digest == content.digest
+            if not holder.replaced:
+                log.warning(
+                    "The output differs this time. The earlier one is kept as %r.", holder.name
+                )
         elif holder:
             result.name = f"{draft.name}~{run}"
             log.warning("The name %r was taken meanwhile, so this is %r.", draft.name, result.name)

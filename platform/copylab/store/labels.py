@@ -1,6 +1,6 @@
 """Copy labels, and the word counts that go with them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -71,3 +71,21 @@ def word_rates(
     found = {token for token, *_ in rows}
     rows += [(word, 0, 0, None) for word in dict.fromkeys(words) if word not in found]
     return [dict(zip(("token", "seen", "copied", "rate"), row, strict=True)) for row in rows]
+
+
+def ineligible(db: Database, labels: Result, side: SideName) -> list[str]:
+    query = "SELECT token FROM store.word_count WHERE data_id = ? AND side = ? AND NOT eligible"
+    return [token for (token,) in db.rows(query, labels.data_id, side)]
+
+
+def counts_of(
+    db: Database, labels: Result, side: SideName, words: Collection[str]
+) -> list[tuple[str, int, int]]:
+    """Those of the words that occur, each with its occurrences and its copies."""
+    with db.read() as connection:
+        connection.register("wanted", pa.table({"token": pa.array(list(words), pa.string())}))
+        return connection.execute(
+            """SELECT token, seen, copied FROM store.word_count SEMI JOIN wanted USING (token)
+               WHERE data_id = ? AND side = ?""",
+            [labels.data_id, side],
+        ).fetchall()

@@ -36,3 +36,9 @@ def was_selected_for(db: Database, result: Result, test: Result) -> bool:
     wanted = set().union(*(_texts(db, corpus, "source") for corpus in steering.values()))
     sides = (_texts(db, test, side) for side in SIDES)
     return any(2 * len(texts & wanted) > len(texts) for texts in sides)
+
+
+def was_trained_on(db: Database, system: Result, corpus: Result) -> bool:
+    """Whether the corpus is all that a system has learnt from, which a fine-tuned one's is not."""
+    inputs = inputs_of(db, system)
+    return bool(inputs) and inputs[0].digest == corpus.digest and inputs[-1].kind != "system"

@@ -82,5 +82,7 @@ def made_by(db: Database, run: int) -> Result | None:
     return _first(_where(db, "r.run_id = ?", run))
 
 
-def labels_of(db: Database, corpus: Result) -> Result | None:
-    return _first(_where(db, "r.kind = 'labels' AND r.parent_id = ?", corpus.id))
+def latest(db: Database, kind: Kind, parent_id: int | None) -> Result | None:
+    """Of a corpus's annotations of one kind, or of the measurements of something."""
+    condition = "r.id = (SELECT max(id) FROM store.result WHERE kind = ? AND parent_id = ?)"
+    return _first(_where(db, condition, kind, parent_id))

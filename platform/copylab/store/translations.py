@@ -44,12 +44,15 @@ def write_outputs(db: Database, data_id: int, rows: Iterable[Mapping[str, Any]])
 
 
 def read_range(db: Database, translation: Result, columns: str, first: int, last: int) -> pa.Table:
-    query = f"""SELECT {columns} FROM store.output
-                WHERE data_id = ? AND line BETWEEN ? AND ? ORDER BY line"""
-    table = db.table(query, [translation.data_id, first, last])
+    table = bulk.read_lines(db, "output", translation, columns, first, last)
     return corpora.whole(table, translation, last - first + 1)
 
 
 def texts(db: Database, translation: Result) -> Iterator[str]:
     for first, last in bulk.line_ranges(translation.lines, corpora.READ_LINES):
         yield from read_range(db, translation, "text", first, last)[0].to_pylist()
+
+
+def rows(db: Database, translation: Result, columns: str) -> Iterator[dict[str, Any]]:
+    for first, last in bulk.line_ranges(translation.lines, 10 * _BUFFERED_LINES):
+        yield from read_range(db, translation, columns, first, last).to_pylist()

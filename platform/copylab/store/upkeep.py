@@ -8,7 +8,8 @@ from copylab.records import Result
 from copylab.store import locks
 from copylab.store.database import Busy, Connection, Database
 
-BULK_TABLES = ("segment", "vocabulary", "member", "label", "word_count", "output")
+BULK_TABLES = """segment vocabulary member label word_count output tag lexicon context category
+    audit_line audit_token audit_literal probe_item""".split()
 
 # Who needs a result: named results made from it, and live runs that read it.
 _DEPENDANTS = """
@@ -75,4 +76,5 @@ def sweep(db: Database) -> None:
             for table in BULK_TABLES:
                 connection.execute(f"DELETE FROM store.{table} WHERE data_id = ?", [data_id])
             connection.execute("UPDATE store.run SET holds_data = false WHERE id = ?", [data_id])
-            shutil.rmtree(db.folder.system(data_id), ignore_errors=True)
+            for folder in (db.folder.system(data_id), db.folder.cache(data_id)):
+                shutil.rmtree(folder, ignore_errors=True)

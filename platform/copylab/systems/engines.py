@@ -3,10 +3,16 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from copylab.systems.command import CommandSystem
+from copylab.systems.huggingface.system import HuggingFaceSystem
 from copylab.systems.interface import System
 from copylab.systems.marian.system import MarianSystem
 
-_ENGINES: dict[str, Callable[[Path], System]] = {"marian": MarianSystem}
+_ENGINES: dict[str, Callable[[Path], System]] = {
+    "marian": MarianSystem,
+    "hf": HuggingFaceSystem,
+    "command": CommandSystem.load,
+}
 
 
 def load(engine: str, folder: Path) -> System:

@@ -1,13 +1,17 @@
 """What every engine's systems take and give."""
 
 import hashlib
+import json
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
+from copylab.errors import LabError, UsageError
 from copylab.pairs import Segment
 from copylab.ragged import Array
+
+ALIGNER = "aligner"  # where links come from if there is no usable attention
 
 
 @dataclass(frozen=True)
@@ -35,29 +39,28 @@ class Subwords:
 
 
 @dataclass(frozen=True)
-class SoftLinks:
-    """`weights[o, s]`, with one more row and column than there are subwords: end-of-sentence."""
-
-    source: Subwords
-    output: Subwords
-    weights: Array
-
-    @property
-    def links(self) -> list[int]:
-        """For each output subword, the source subword with the highest attention."""
-        links: list[int] = self.weights[:-1, :-1].argmax(axis=1).tolist()
-        return links
-
-
-@dataclass(frozen=True)
 class Output:
+    """All but the text is there only if the engine shows it."""
+
     text: str  # detokenised
-    words: Sequence[str] = ()  # before detokenising, if the engine shows them
+    words: Sequence[str] = ()  # before detokenising
     cropped: bool = False
-    attention: SoftLinks | None = None
+    subwords: tuple[Subwords, Subwords] | None = None  # of the source and of the output
+    links: list[int] | None = None  # for each output subword, a source subword
+    attention: Array | None = None  # [output, source], each with one more for end-of-sentence
 
 
 class System(Protocol):
+    @property
+    def repeatable(self) -> bool:
+        """Whether the same input is known to give the same output."""
+        ...
+
+    @property
+    def batch_size(self) -> int:
+        """How many outputs come at a time."""
+        ...
+
     def translate(
         self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
     ) -> Generator[Output, None, None]:
@@ -73,10 +76,27 @@ class System(Protocol):
         ...
 
 
+def require_defaults(decoding: Decoding, what: str, *ignored: str) -> None:
+    """Refuse a setting that the engine would not heed."""
+    for name in ignored:
+        if getattr(decoding, name) != getattr(Decoding, name):
+            option = "marian-options" if name == "options" else name.replace("_", "-")
+            raise UsageError(f"--{option} does not apply to {what}.")
+
+
+def read_setup(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / "system.json").read_bytes()))
+    except FileNotFoundError:
+        raise LabError(
+            f"The system's files are missing from {folder}. Copy a lab whole, folders included."
+        ) from None
+
+
 def folder_digest(folder: Path) -> str:
     """Of the files that make up a system."""
     digest = hashlib.sha256()
-    for path in sorted(folder.iterdir()):
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         with path.open("rb") as file:
             digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()

@@ -5,41 +5,57 @@ Native code cannot be interrupted and may crash, so `align` runs this module as 
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 
 from copylab.errors import LabError
 from copylab.processes import child, describe_exit, python_module
-from copylab.work import Progress, batched
+from copylab.work import Progress, batched, no_progress
 
 MAX_TRAINING_PAIRS = 300_000  # Thot holds them in memory; the rest are only aligned
 _BATCH_PAIRS = 2_000
 
 
 def align(
-    source: Path, target: Path, output: Path, *, pairs: int, seed: int, progress: Progress
+    tasks: Sequence[tuple[Path, Path, Path]], *, pairs: int, seed: int, progress: Progress
 ) -> None:
-    """Link each target token to at most one source token, as lines of 0-based `source-target`."""
-    command = [*python_module(__name__), *map(str, (source, target, output, pairs, seed))]
-    with child(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
-        assert process.stdout is not None
-        last = ""
-        progress("Training the word aligner", 0, None)
-        for line in process.stdout:
-            match line.decode(errors="replace").strip().split("\t"):
-                case [task, done, total]:
-                    progress(task, int(done), int(total))
-                case [other, *_]:
-                    last = other
-        if process.wait():
-            raise LabError(
-                f"The word aligner failed with {describe_exit(process.returncode)}. {last} "
-                "--no-guided-alignment trains without it."
+    """Link each target token to at most one source token, as lines of 0-based `source-target`.
+
+    A task is a source, a target and an output file. Tasks run at the same time.
+    """
+    program = python_module(__name__)
+    with ExitStack() as running:
+        processes = [
+            running.enter_context(
+                child(
+                    [*program, *map(str, (*task, pairs, seed))],
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                )
             )
+            for task in tasks
+        ]
+        progress("Training the word aligner", 0, None)
+        for process in processes:
+            _follow(process, progress if process is processes[0] else no_progress)
 
 
-def _pairs(source: Path, target: Path) -> Iterator[tuple[list[str], list[str]]]:
+def _follow(process: subprocess.Popen[bytes], progress: Progress) -> None:
+    assert process.stdout is not None
+    last = ""
+    for line in process.stdout:
+        match line.decode(errors="replace").strip().split("\t"):
+            case [task, done, total]:
+                progress(task, int(done), int(total))
+            case [other, *_]:
+                last = other
+    if process.wait():
+        raise LabError(f"The word aligner failed with {describe_exit(process.returncode)}. {last}")
+
+
+def pairs_in(source: Path, target: Path) -> Iterator[tuple[list[str], list[str]]]:
     with source.open(encoding="utf-8") as sources, target.open(encoding="utf-8") as targets:
         for source_line, target_line in zip(sources, targets, strict=True):
             yield source_line.split(), target_line.split()
@@ -54,7 +70,7 @@ def _main(source: Path, target: Path, output: Path, pairs: int, seed: int) -> No
     sweeps = min(max(100_000 // pairs, 4), 100)
     model.set_iterations(sweeps, sweeps, sweeps)
     stride = -(-pairs // MAX_TRAINING_PAIRS)
-    for pair in islice(_pairs(source, target), 0, None, stride):
+    for pair in islice(pairs_in(source, target), 0, None, stride):
         model.add_sentence_pair(*pair)
     model.start_training()
     for iteration in range(model.scheduled_iterations):
@@ -63,7 +79,7 @@ def _main(source: Path, target: Path, output: Path, pairs: int, seed: int) -> No
     model.end_training()
     done = 0
     with output.open("w") as file:
-        for batch in batched(_pairs(source, target), _BATCH_PAIRS):
+        for batch in batched(pairs_in(source, target), _BATCH_PAIRS):
             sources, targets = zip(*batch, strict=True)
             for _, matrix in model.get_best_alignments(sources, targets):
                 links = zip(*matrix.to_numpy().nonzero(), strict=True)

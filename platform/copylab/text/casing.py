@@ -11,6 +11,7 @@ from typing import Self
 
 from copylab.errors import LabError
 
+_DOTTED_I = ("tr", "az")  # where I goes with ı, and İ with i
 _SENTENCE_ENDS = frozenset(".:?!")  # where Moses starts a new sentence within a segment
 _OPENERS = frozenset([*"([\"'„“‘‚«»¿¡-–—", "&apos;", "&quot;", "&#91;", "&#93;"])
 
@@ -87,5 +88,15 @@ def detruecase(tokens: Sequence[str], language: str, moses: bool = False) -> lis
 
 
 def _capitalized(word: str, language: str) -> str:
-    dotted = word[0] == "i" and language in ("tr", "az")
+    dotted = word[0] == "i" and language in _DOTTED_I
     return ("İ" if dotted else word[0].title()) + word[1:]
+
+
+def lowercase(word: str, language: str) -> str:
+    if language in _DOTTED_I:
+        word = word.replace("I", "ı")
+    return word.replace("İ", "i").lower()
+
+
+def uppercase(word: str, language: str) -> str:
+    return (word.replace("i", "İ") if language in _DOTTED_I else word).upper()

@@ -44,14 +44,17 @@ class Pipeline:
         return pieces.SentencePiece(self._folder / name) if name else None
 
     def words(self, segment: Segment) -> list[str]:
-        words = segment.tokens if self._setup.tokenize else segment.text.split()
+        words = self._spelt(segment.tokens if self._setup.tokenize else segment.text.split())
+        if self._truecaser:
+            kept = self._spelt([segment.keep_case]) if segment.keep_case else ()
+            recased = zip(words, self._truecaser(words), strict=True)
+            words = [word if word in kept else truecased for word, truecased in recased]
+        return words if self._side.sentencepiece else [subwords.shield(word) for word in words]
+
+    def _spelt(self, words: list[str]) -> list[str]:
         if self._setup.split_hyphens:
             words = _INNER_HYPHEN.sub(f" {SPLIT_HYPHEN} ", " ".join(words)).split()
-        if self._setup.escape:
-            words = escape(" ".join(words)).split()
-        if self._truecaser:
-            words = self._truecaser(words)
-        return words if self._side.sentencepiece else [subwords.shield(word) for word in words]
+        return escape(" ".join(words)).split() if self._setup.escape else words
 
     def encode(self, segment: Segment) -> list[str]:
         words = self.words(segment)

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import yaml
 
-from copylab.errors import LabError
+from copylab.systems.interface import read_setup
 
 DECODER_CONFIG = "decoder.yml"
 _FILE = "system.json"
@@ -52,13 +52,9 @@ class Setup:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        try:
-            fields = json.loads((folder / _FILE).read_bytes())
-        except FileNotFoundError:
-            raise LabError(
-                f"The system's files are missing from {folder}. Copy a lab whole, folders included."
-            ) from None
-        return cls(**fields | {side: SideSetup(**fields[side]) for side in ("source", "target")})
+        fields = read_setup(folder)
+        fields |= {side: SideSetup(**fields[side]) for side in ("source", "target")}
+        return cls(**fields)
 
     def save(self, folder: Path, decoder_options: dict[str, Any] | None = None) -> None:
         config = (decoder_options or {}) | {

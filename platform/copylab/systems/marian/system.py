@@ -11,12 +11,12 @@ import numpy as np
 from copylab.errors import LabError
 from copylab.pairs import Segment
 from copylab.ragged import Array
-from copylab.systems.interface import Decoding, Output, Resources, SoftLinks
+from copylab.systems.interface import Decoding, Output, Resources
 from copylab.systems.marian import options, program
 from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.setup import DECODER_CONFIG, Setup
 
-_DEFAULTS = "--mini-batch 16 --maxi-batch 32 --maxi-batch-sort src --quiet-translation --seed 1"
+DEFAULT_FLAGS = "--mini-batch 16 --maxi-batch 32 --maxi-batch-sort src --quiet-translation --seed 1"
 
 
 class _Sent(NamedTuple):
@@ -45,6 +45,9 @@ def parse_output(line: str, columns: int) -> tuple[list[str], Array]:
 
 
 class MarianSystem:
+    repeatable = True
+    batch_size = 512
+
     def __init__(self, folder: Path) -> None:
         self._folder, self.setup = folder, Setup.load(folder)
         self.source = Pipeline(folder, self.setup, self.setup.source)
@@ -83,9 +86,9 @@ class MarianSystem:
                     self.target.detokenize(words),
                     words,
                     segment.cropped,
-                    SoftLinks(
-                        self.source.described(source), self.target.described(output), weights
-                    ),
+                    (self.source.described(source), self.target.described(output)),
+                    weights[:-1, :-1].argmax(axis=1).tolist(),  # end-of-sentence apart
+                    weights,
                 )
             if not all(segment.empty for segment in sent) and next(lines, None) is not None:
                 raise LabError(f"Marian gave more lines than it read. Its log is {resources.log}")
@@ -107,7 +110,7 @@ class MarianSystem:
     def _decode(
         self, path: Path, decoding: Decoding, resources: Resources
     ) -> Generator[str, None, None]:
-        ours = options.parse(_DEFAULTS) | {
+        ours = options.parse(DEFAULT_FLAGS) | {
             "config": [str(self._folder / DECODER_CONFIG)],
             "input": [str(path)],
             "alignment": ["soft"],

@@ -95,8 +95,8 @@ class Training:
         encoded = encode(train, "train", int(recipe.options["max-length"][0]))
         (work / "train.reference").unlink()
         if recipe.guided:
-            files = (work / f"train.{part}" for part in ("source", "target", "alignment"))
-            alignment.align(*files, pairs=encoded.used, seed=recipe.seed, progress=self._progress)
+            files = work / "train.source", work / "train.target", work / "train.alignment"
+            alignment.align([files], pairs=encoded.used, seed=recipe.seed, progress=self._progress)
         return asdict(encoded)
 
     def flags(self) -> Options:

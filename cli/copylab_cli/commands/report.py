@@ -1,0 +1,36 @@
+"""`copylab report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from copylab_cli import output
+from copylab_cli.common import JsonOption, LabOption, group, opened
+
+app = group("")
+
+
+@app.command()
+def report(
+    context: typer.Context,
+    runs: Annotated[
+        list[int], typer.Argument(metavar="RUN", help="Its number. Several are compared.")
+    ],
+    folder: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="The folder; by default report-RUN."),
+    ] = None,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a run's findings as one self-contained HTML page.
+
+    Beside it go its figures as PNG and PDF, and its tables as Markdown, CSV and LaTeX.
+    """
+    with opened(context, lab) as open_lab:
+        page = open_lab.report(*runs, output=folder)
+    if as_json:
+        output.json({"page": page, "folder": page.parent})
+    else:
+        output.say(f"Wrote {page}, with its figures and tables beside it.")

@@ -1,0 +1,115 @@
+"""The audit of one line of any output. The first two measures are those of Liu et al. (2021).
+
+Only tokens that hold a letter or digit count, case-sensitively. Repeats are clipped to the
+smaller count.
+
+    copy ratio       output tokens also in the source / output tokens
+    copy error rate  those copies that the reference lacks / copies
+    copy recall      expected source tokens that the output holds / expected source tokens
+"""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from copylab.copying.outcomes import Judge, Outcome, Split
+from copylab.text.stems import comparable
+
+_NOTICEABLE_CHARACTERS = 15  # a smaller difference in length is never flagged
+
+
+@dataclass(frozen=True)
+class Line:
+    source_text: str
+    output_text: str
+    source: Split
+    output: Split
+    reference: Sequence[str] | None
+    expected: Sequence[bool]  # these three have one entry a source token
+    held: Sequence[bool]
+    links: Sequence[Sequence[int]] | None
+
+
+class Verdict(NamedTuple):
+    """On one source token."""
+
+    expected: bool
+    copied: bool
+    wrong: bool
+    outcome: Outcome
+
+
+class Audited(NamedTuple):
+    tokens: int
+    copied: int
+    flags: list[str]
+    verdicts: list[Verdict]
+
+
+def is_word(token: str) -> bool:
+    return token.isalnum() or any(map(str.isalnum, token))
+
+
+def _width(text: str) -> int:
+    """A Chinese, Japanese or Korean character says about as much as three letters."""
+    text = text.strip()
+    wide = 0 if text.isascii() else sum(unicodedata.east_asian_width(c) == "W" for c in text)
+    return len(text) + 2 * wide
+
+
+@dataclass(frozen=True)
+class Auditor:
+    judge: Judge
+    sentence_copy: float = 0.5
+    length_ratio: float = 2.0
+
+    def __call__(self, line: Line) -> Audited:
+        verdicts = self._verdicts(line)
+        tokens = sum(map(is_word, line.output.tokens))
+        copied = sum(verdict.copied for verdict in verdicts)
+        source, output = _width(line.source_text), _width(line.output_text)
+        unequal = output and abs(output - source) >= _NOTICEABLE_CHARACTERS
+        flags = {
+            "sentence copy": copied > self.sentence_copy * tokens,
+            "empty": source and not output,
+            "long": unequal and output > self.length_ratio * source,
+            "short": unequal and source > self.length_ratio * output,
+        }
+        return Audited(tokens, copied, [flag for flag, raised in flags.items() if raised], verdicts)
+
+    def _verdicts(self, line: Line) -> list[Verdict]:
+        source, output, reference = (
+            comparable(tokens, self.judge.languages)
+            for tokens in (line.source.tokens, line.output.tokens, line.reference or ())
+        )
+        in_output, in_reference = Counter(output), Counter(reference)
+        translations = None if line.reference is None else set(line.reference) - set(source)
+        links = line.links or [()] * len(source)
+        # Of a repeated word, the occurrences linked to a copy are those that were copied.
+        order = sorted(
+            range(len(source)), key=lambda i: all(output[j] != source[i] for j in links[i])
+        )
+        taken: Counter[str] = Counter()
+        verdicts = {}
+        for position in order:
+            token = source[position]
+            taken[token] += 1
+            # `held` also knows the words of a corpus that has its own tokens.
+            copied = taken[token] <= max(in_output[token], line.held[position])
+            linked = [j for j in links[position] if copied or output[j] != token]
+            outcome = self.judge(
+                line.source,
+                position,
+                line.output,
+                None if line.links is None else linked,
+                copied=copied,
+                reference=translations and (() if line.expected[position] else translations),
+            )
+            counted = is_word(token)
+            wrong = copied and line.reference is not None and taken[token] > in_reference[token]
+            verdicts[position] = Verdict(
+                counted and line.expected[position], counted and copied, counted and wrong, outcome
+            )
+        return [verdicts[position] for position in range(len(source))]

@@ -1,0 +1,84 @@
+"""Intervals for a probe, by a bootstrap over words and contexts.
+
+Its sentences are not independent: they share words, and they share contexts. So each sample draws
+the words and the contexts anew, with replacement, and weighs a sentence by how often its word and
+its context were drawn (Owen 2007, the pigeonhole bootstrap).
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from copylab.ragged import Array
+
+Interval = list[float] | None
+_TAILS = (2.5, 97.5)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Sentences, and those in which the word was copied, by context and word."""
+
+    sentences: Array
+    copied: Array
+
+    @classmethod
+    def empty(cls, contexts: int, words: int) -> Self:
+        return cls(np.zeros((contexts, words), np.int32), np.zeros((contexts, words), np.int32))
+
+    def add(self, context: int, word: int, copied: bool) -> None:
+        self.sentences[context, word] += 1
+        self.copied[context, word] += copied
+
+
+def ratio(part: Array, whole: Array) -> Array:
+    quotients = np.full(np.shape(part), np.nan)
+    np.divide(part, whole, out=quotients, where=whole > 0)
+    return quotients
+
+
+def estimate(values: Array) -> tuple[float | None, Interval]:
+    """The first value, which is the data's own, and the 95% interval of the resampled rest."""
+    resampled = values[1:][~np.isnan(values[1:])]
+    if np.isnan(values[0]) or not len(resampled):
+        return None, None
+    return float(values[0]), np.percentile(resampled, _TAILS).tolist()
+
+
+class Bootstrap:
+    """Every array that it gives has the data's own figure first, then one for each sample."""
+
+    def __init__(self, sentences: Array, samples: int, seed: int) -> None:
+        chance = np.random.default_rng(seed)
+
+        def weights(used: Array) -> Array:
+            drawn = np.zeros((len(used), samples + 1))
+            drawn[used, 0] = 1
+            count = int(used.sum())
+            drawn[used, 1:] = chance.multinomial(count, np.full(count, 1 / count), samples).T
+            return drawn
+
+        self._contexts = weights(sentences.sum(axis=1) > 0)
+        self._words = weights(sentences.sum(axis=0) > 0)
+
+    def by_context(self, table: Table) -> tuple[Array, Array]:
+        """Copies and sentences of each context, with only the words resampled."""
+        return table.copied @ self._words, table.sentences @ self._words
+
+    def share(self, table: Table) -> Array:
+        copied, sentences = self.by_context(table)
+        return ratio(
+            (copied * self._contexts).sum(axis=0), (sentences * self._contexts).sum(axis=0)
+        )
+
+    def line(self, table: Table, rates: Array) -> tuple[Array, Array]:
+        """Intercept and slope of the least-squares line of copying on the context's rate."""
+        known = ~np.isnan(rates)
+        copied, sentences = ((counts * self._contexts)[known] for counts in self.by_context(table))
+        x, total = rates[known, None], sentences.sum(axis=0)
+        mean_x, mean_y = ratio((sentences * x).sum(axis=0), total), ratio(copied.sum(axis=0), total)
+        spread = (sentences * (x - mean_x) ** 2).sum(axis=0)
+        rise = ((copied - sentences * mean_y) * (x - mean_x)).sum(axis=0)
+        slope = ratio(rise, np.where(spread > 1e-12, spread, 0))
+        return mean_y - slope * mean_x, slope

@@ -1,0 +1,92 @@
+"""A report as plain data: tables and figures, which the terminal and every file format render."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from copylab.reports.terminal import figure, percent
+
+Form = Literal["text", "count", "number", "share", "fine share", "shares", "signed", "signeds"]
+
+# The plural forms are intervals.
+_FORMS: dict[Form, Callable[[Any], str]] = {
+    "text": str,
+    "count": "{:,}".format,
+    "number": figure,
+    "share": percent,
+    "fine share": "{:.2%}".format,
+    "shares": lambda ends: f"{ends[0] * 100:.1f} to {ends[1] * 100:.1f}",
+    "signed": lambda value: f"{round(value, 3) + 0:+.3f}",
+    "signeds": lambda ends: " to ".join(map(_FORMS["signed"], ends)),
+}
+
+
+class Column(NamedTuple):
+    heading: str
+    form: Form = "text"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # of its files
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Any]]
+    note: str = ""
+    in_terminal: bool = True  # false for one that is too long to read there
+
+    @property
+    def headings(self) -> list[str]:
+        return [column.heading for column in self.columns]
+
+    @property
+    def figures(self) -> list[bool]:
+        """Which columns are aligned to the right."""
+        return [column.form != "text" for column in self.columns]
+
+    def cells(self) -> list[list[str]]:
+        return [
+            [
+                "-" if value is None else _FORMS[column.form](value)
+                for column, value in zip(self.columns, row, strict=True)
+            ]
+            for row in self.rows
+        ]
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    interval: Sequence[float] | None = None
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str
+    points: Sequence[Point]
+    line: Sequence[Point] | None = None  # fitted to the points; without it, they are joined
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    note: str = ""
+    x_axis: Literal["share", "count", "category"] = "share"
+    y_is_share: bool = True
+    categories: Sequence[str] = ()  # the names of x = 0, 1, ...
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    notes: Sequence[str] = ()
+    parts: Sequence[Table | Figure] = field(default_factory=list)
+
+
+def columns(**forms: Form) -> list[Column]:
+    """An underscore in a heading is a space."""
+    return [Column(heading.replace("_", " "), form) for heading, form in forms.items()]

@@ -1,0 +1,102 @@
+"""A figure as PNG and PDF, by matplotlib."""
+
+import io
+import warnings
+from itertools import cycle
+from typing import Any
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from copylab.reports.document import Figure, Series
+from copylab.reports.terminal import printable
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. The markers serve in print.
+_LOOKS = list(
+    zip(("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"), "osD^v<", strict=True)
+)
+_STYLE = {
+    "text.parse_math": False,  # a name may hold a dollar sign
+    "text.usetex": False,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+_UNDATED = {"png": {}, "pdf": {"CreationDate": None}}
+
+
+def _draw(
+    axes: Any, series: Series, colour: str, marker: str, *, shift: float, joined: bool
+) -> Any:
+    fitted = series.line is not None
+    x, y = [point.x + shift for point in series.points], [point.y for point in series.points]
+    bars = [
+        (at, *point.interval) for at, point in zip(x, series.points, strict=True) if point.interval
+    ]
+    if bars:
+        axes.vlines(
+            *zip(*bars, strict=True),
+            color=colour,
+            linewidth=0.6 if fitted else 1.2,
+            alpha=0.2 if fitted else 0.7,
+        )
+    if series.line:
+        along, fit, ends = zip(*series.line, strict=True)
+        axes.fill_between(along, *zip(*ends, strict=True), color=colour, alpha=0.18, linewidth=0)
+        axes.plot(along, fit, color=colour, linewidth=1.8)
+    look = {
+        "marker": marker if bars else "",
+        "markersize": 3.5 if fitted else 5,
+        "alpha": 0.65 if fitted else 1,
+    }
+    return axes.plot(x, y, color=colour, linestyle="-" if joined and not fitted else "", **look)[0]
+
+
+def draw(figure: Figure) -> dict[str, bytes]:
+    """By file ending."""
+    with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        canvas = Canvas((6.4, 4.6), layout="constrained")
+        axes = canvas.subplots()
+        apart = 0.08 * (
+            figure.x_axis == "count" and figure.y_is_share
+        )  # so that bars do not overlap
+        handles = [
+            _draw(
+                axes,
+                series,
+                *look,
+                shift=(at - (len(figure.series) - 1) / 2) * apart,
+                joined=not figure.categories,
+            )
+            for at, (series, look) in enumerate(zip(figure.series, cycle(_LOOKS)))
+        ]
+        axes.set(xlabel=printable(figure.x_label), ylabel=figure.y_label)
+        axes.set_title(printable(figure.title), fontsize=11)
+        axes.grid(alpha=0.2)
+        if figure.y_is_share:
+            axes.set_ylim(-0.03, 1.03)
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        if figure.x_axis == "share":
+            axes.set_xlim(-0.03, 1.03)
+            axes.xaxis.set_major_formatter(PercentFormatter(1))
+        elif figure.x_axis == "count":
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        else:
+            axes.set_xticks(range(len(figure.categories)), figure.categories)
+            axes.margins(x=0.2)
+        if len(handles) > 1 or figure.x_axis == "share":
+            labels = [printable(series.label) for series in figure.series]
+            canvas.legend(
+                handles,
+                labels,
+                loc="outside lower center",
+                ncols=2 + len(labels) % 2,
+                frameon=False,
+            )
+        images = {}
+        for ending, metadata in _UNDATED.items():
+            canvas.savefig(image := io.BytesIO(), format=ending, dpi=150, metadata=metadata)
+            images[ending] = image.getvalue()
+    return images

@@ -1,0 +1,73 @@
+"""Reports as one HTML page, which loads nothing and runs no script."""
+
+import base64
+import html
+from collections.abc import Iterator, Mapping, Sequence
+
+from copylab.reports.document import Figure, Report, Table
+from copylab.reports.terminal import printable
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; max-width: 60rem; margin: 2rem auto;
+       padding: 0 1rem }
+h1 { font-size: 1.5rem; margin-top: 3rem } h2, summary { font-size: 1.1rem; font-weight: 600 }
+h2, details { margin: 2rem 0 .5rem } summary { cursor: pointer }
+table { border-collapse: collapse; display: block; overflow-x: auto }
+th, td { padding: .2rem .7rem; text-align: left; vertical-align: top }
+th { border-bottom: 1px solid #444 } tbody tr:nth-child(even) { background: #f3f4f6 }
+.figure { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
+figure { margin: 2rem 0 } img { width: 44rem; max-width: 100% } p, figcaption { color: #555 }
+"""
+
+
+def _text(text: str) -> str:
+    return html.escape(printable(text))
+
+
+def _table(table: Table) -> Iterator[str]:
+    def row(tag: str, cells: Sequence[str]) -> str:
+        opened = [f'{tag} class="figure"' if right else tag for right in table.figures]
+        return (
+            "<tr>"
+            + "".join(f"<{o}>{_text(c)}</{tag}>" for o, c in zip(opened, cells, strict=True))
+            + "</tr>"
+        )
+
+    title = _text(table.title)
+    yield (
+        f"<section><h2>{title}</h2>"
+        if table.in_terminal
+        else f"<details><summary>{title}</summary>"
+    )
+    yield f"<table><thead>{row('th', table.headings)}</thead><tbody>"
+    yield from (row("td", cells) for cells in table.cells())
+    yield "</tbody></table>" + (f"<p>{_text(table.note)}</p>" if table.note else "")
+    yield "</section>" if table.in_terminal else "</details>"
+
+
+def _figure(figure: Figure, png: bytes) -> str:
+    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    caption = f"<figcaption>{_text(figure.note)}</figcaption>"
+    return f'<figure><img alt="{_text(figure.title)}" src="{source}">{caption}</figure>'
+
+
+def page(reports: Sequence[Report], images: Mapping[str, bytes]) -> str:
+    """`images` has each figure's PNG, by the figure's name."""
+    lines = [
+        '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        f"<title>{_text(reports[0].title)}</title><style>{_STYLE}</style></head><body>",
+    ]
+    for report in reports:
+        lines += [
+            f"<h1>{_text(report.title)}</h1>",
+            *(f"<p>{_text(note)}</p>" for note in report.notes),
+        ]
+        for part in report.parts:
+            if isinstance(part, Figure):
+                lines.append(_figure(part, images[part.name]))
+            elif part.rows:
+                lines += _table(part)
+    return "\n".join([*lines, "</body></html>\n"])

@@ -1,0 +1,72 @@
+"""Phrases that several reports share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from copylab.reports.document import Column
+
+Summary = Mapping[str, Any]
+
+OUTCOME_COLUMNS = [
+    Column(heading, "count")
+    for heading in (
+        "drop",
+        "change",
+        "embedded",
+        "reformatted",
+        "other",
+        "translation",
+        "substitution",
+    )
+]
+OUTCOME_NOTE = (
+    "Embedded and reformatted are kinds of change. Other is split into translation and "
+    "substitution by a heuristic."
+)
+_THRESHOLDS = {
+    "min_seen": "a context is seen {:,} times before a proper noun",
+    "min_seen_other": "{:,} times before any other tag",
+    "min_types": "and before {:,} distinct words",
+    "min_observed": "an observed word is seen {:,} times",
+    "copy_from": "a copy word is copied {:.0%} of the time or more",
+    "non_copy_to": "a non-copy word {:.0%} or less",
+}
+_TAGGERS = {
+    "hanta": "Tags are HanTa's.",
+    "spacy": "Tags are spaCy's.",
+    "conllu": "Tags are imported.",
+    "shapes": "There is no tagger: word shapes stand in for tags.",
+}
+
+
+def method(summary: Summary) -> str:
+    """The tagger and the thresholds that were used."""
+    limits = summary.get("thresholds", {})
+    used = [text.format(limits[name]) for name, text in _THRESHOLDS.items() if name in limits]
+    return _TAGGERS[summary["tagger"]] + (f" Thresholds: {', '.join(used)}." if used else "")
+
+
+def novel(summary: Summary) -> str:
+    """A word is novel only to a system that is known to have been trained on the corpus."""
+    return "novel" if summary["trained_on"] else f"absent from {summary['train']}"
+
+
+def category(name: str, summary: Summary) -> str:
+    if name in ("novel-copy", "novel-non-copy") and not summary["trained_on"]:
+        return f"{novel(summary)}, {name.removeprefix('novel-')}"
+    return name
+
+
+def stand_in(summary: Summary) -> list[str]:
+    if summary["trained_on"]:
+        return []
+    return [
+        f"{summary['train']} is not known to be the system's training data. It stands in for "
+        "it: the system may have seen words that it lacks."
+    ]
+
+
+def links(summary: Summary) -> str:
+    if summary["links"] != "aligner":
+        return summary["links"]  # type: ignore[no-any-return]
+    return f"the word aligner, trained on {summary.get('aligner_trained_on') or summary['train']}"

@@ -1,0 +1,53 @@
+"""Part-of-speech tags, and reading a side's tokens together with their tags and labels."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from copylab.pairs import SideName
+from copylab.ragged import Array, Ragged
+from copylab.records import Result
+from copylab.store import bulk, corpora
+from copylab.store.database import Database
+
+
+def write_tags(
+    db: Database, data_id: int, lines: Iterable[tuple[int, Sequence[str]]]
+) -> tuple[str, int]:
+    """Returns the digest, and the number of tagged lines."""
+    digest = hashlib.sha256()
+    with bulk.RowAppender(db, "tag", data_id) as rows:
+        for line, tags in lines:
+            rows.append({"line": line, "tags": tags})
+            digest.update(f"{line} {' '.join(tags)}\n".encode())
+    return digest.hexdigest(), rows.rows
+
+
+def annotated(
+    db: Database,
+    corpus: Result,
+    side: SideName,
+    labels: Result | None,
+    tags: Result | None,
+    tagset: Sequence[str],
+) -> Iterator[tuple[Ragged, Array, Array]]:
+    """Batches of token ids, with each token's label and its tag's index in the tagset, or -1."""
+    for first, last in bulk.line_ranges(corpus.lines, corpora.READ_LINES):
+        ids = bulk.to_ragged(corpora.read_range(db, corpus, f"{side}_ids", first, last)[0])
+        copied, indexes = np.zeros(len(ids.values), bool), np.full(len(ids.values), -1, np.int32)
+        if labels:
+            table = bulk.read_lines(db, "label", labels, f"{side}_copied::UTINYINT[]", first, last)
+            copied = bulk.to_ragged(corpora.whole(table, labels, len(ids))[0]).values.astype(bool)
+        if tags:
+            table = bulk.read_lines(db, "tag", tags, "line, tags", first, last)
+            if table.num_rows:
+                tagged = np.zeros(len(ids), bool)
+                tagged[bulk.to_numpy(table["line"].combine_chunks()) - first] = True
+                flat = pc.index_in(table["tags"].combine_chunks().flatten(), pa.array(tagset))
+                indexes[np.repeat(tagged, ids.lengths)] = bulk.to_numpy(flat)
+        yield ids, copied, indexes
+    if tags and not db.rows("SELECT 1 FROM store.result WHERE id = ?", tags.id):
+        raise corpora.removed(tags)

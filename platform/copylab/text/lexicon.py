@@ -1,0 +1,119 @@
+"""Which words translate which: how often the word aligner linked each pair, in lower case."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from copylab.ragged import Array
+from copylab.text import alignment
+from copylab.work import Progress
+
+NO_WORD = ""
+MAX_TOKENS = 200  # a longer pair teaches little, and takes long
+
+
+class Entries(NamedTuple):
+    """Columns of equal length. `forward` counts the links that target words chose."""
+
+    source: Sequence[str]
+    target: Sequence[str]
+    forward: Array
+    backward: Array
+
+
+def learn(
+    pairs: Iterable[tuple[Sequence[str], Sequence[str]]],
+    scratch: Path,
+    *,
+    share: float,
+    seed: int,
+    workers: int,
+    progress: Progress,
+) -> tuple[Entries, int]:
+    """Align an evenly spaced share of the pairs in both directions. Also returns how many."""
+    paths, used = (scratch / "aligner.source", scratch / "aligner.target"), 0
+    with paths[0].open("w", encoding="utf-8") as one, paths[1].open("w", encoding="utf-8") as other:
+        for number, pair in enumerate(pairs):
+            if int((number + 1) * share) > int(number * share) and all(
+                0 < len(side) <= MAX_TOKENS for side in pair
+            ):
+                used += 1
+                one.write(" ".join(pair[0]).lower() + "\n")
+                other.write(" ".join(pair[1]).lower() + "\n")
+    tasks = [(*paths, scratch / "forward"), (paths[1], paths[0], scratch / "backward")]
+    forward: Counter[tuple[str, str]] = Counter()
+    backward: Counter[tuple[str, str]] = Counter()
+    if used:
+        for together in [tasks] if workers > 1 else [tasks[:1], tasks[1:]]:
+            alignment.align(together, pairs=used, seed=seed, progress=progress)
+        progress("Counting word links", 0, None)
+        forward = _count(*tasks[0])
+        backward.update({(s, t): count for (t, s), count in _count(*tasks[1]).items()})
+    keys = sorted(forward.keys() | backward.keys())
+    counts = (np.array([links[key] for key in keys], np.int32) for links in (forward, backward))
+    return Entries([s for s, _ in keys], [t for _, t in keys], *counts), used
+
+
+def _count(given: Path, choosing: Path, links: Path) -> Counter[tuple[str, str]]:
+    counts: Counter[tuple[str, str]] = Counter()
+    with links.open() as lines:
+        for (sources, targets), line in zip(
+            alignment.pairs_in(given, choosing), lines, strict=True
+        ):
+            chosen = [NO_WORD] * len(targets)
+            for link in line.split():
+                source, _, target = link.partition("-")
+                chosen[int(target)] = sources[int(source)]
+            counts.update(zip(chosen, targets, strict=True))
+    return counts
+
+
+@dataclass(frozen=True)
+class _Words:
+    ids: dict[str, int]  # NO_WORD is 0, and any unknown word is len(ids)
+    of_entries: Array
+
+    @classmethod
+    def numbered(cls, words: Sequence[str]) -> "_Words":
+        ids = {NO_WORD: 0}
+        return cls(ids, np.array([ids.setdefault(word, len(ids)) for word in words], np.int64))
+
+    def __call__(self, words: Iterable[str]) -> Array:
+        return np.array([self.ids.get(word, len(self.ids)) for word in words], np.int64)
+
+    def totals(self, counts: Array) -> Array:
+        return np.bincount(self.of_entries, counts, len(self.ids) + 1).astype(np.float64)
+
+
+class Lexicon:
+    def __init__(self, entries: Entries) -> None:
+        self.sources, self.targets = map(_Words.numbered, entries[:2])
+        self._words = entries.target
+        keys = self.sources.of_entries << 32 | self.targets.of_entries
+        self._order = np.argsort(keys)
+        # A last key that none exceeds, so that a search always lands on an entry.
+        self.keys = np.append(keys[self._order], np.iinfo(np.int64).max)
+        self.forward, self.backward = (
+            np.append(counts[self._order], 0).astype(np.float64) for counts in entries[2:]
+        )
+        self.source_totals = self.sources.totals(entries.forward)
+        self.target_totals = self.targets.totals(entries.backward)
+        self._translations: dict[str, dict[str, float]] = {}
+
+    def translations(self, word: str) -> dict[str, float]:
+        """The words linked to it in both directions, with their shares of its links, best first."""
+        word = word.lower()
+        if (source := self.sources.ids.get(word)) is None:
+            return {}
+        if word not in self._translations:
+            first, end = np.searchsorted(self.keys, [source << 32, (source + 1) << 32])
+            agreed = first + np.flatnonzero(self.forward[first:end] * self.backward[first:end])
+            self._translations[word] = {
+                self._words[self._order[at]]: float(self.forward[at] / self.source_totals[source])
+                for at in sorted(agreed, key=lambda at: -self.forward[at])
+            }
+        return self._translations[word]

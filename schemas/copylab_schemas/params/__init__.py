@@ -1,0 +1,58 @@
+"""One parameter model a step.
+
+A model is its step's Python signature, its command's arguments and help, its reuse key and its
+MLflow parameters. Fields before KW_ONLY are positional in Python and on the command line.
+"""
+
+from copylab_schemas.params.base import Params
+from copylab_schemas.params.copying import (
+    Audit,
+    CategorizeWords,
+    CountTags,
+    FindContexts,
+    LabelCopies,
+    Probe,
+    ProbeCasing,
+    ProbeContexts,
+)
+from copylab_schemas.params.corpora import (
+    AlignCorpus,
+    CleanCorpus,
+    ImportCorpus,
+    MergeCorpora,
+    ReverseCorpus,
+    TagCorpus,
+)
+from copylab_schemas.params.selection import Coverage, Select
+from copylab_schemas.params.systems import (
+    AddSystem,
+    ImportTranslation,
+    Score,
+    TrainSystem,
+    Translate,
+)
+
+__all__ = [
+    "AddSystem",
+    "AlignCorpus",
+    "Audit",
+    "CategorizeWords",
+    "CleanCorpus",
+    "CountTags",
+    "Coverage",
+    "FindContexts",
+    "ImportCorpus",
+    "ImportTranslation",
+    "LabelCopies",
+    "MergeCorpora",
+    "Params",
+    "Probe",
+    "ProbeCasing",
+    "ProbeContexts",
+    "ReverseCorpus",
+    "Score",
+    "Select",
+    "TagCorpus",
+    "TrainSystem",
+    "Translate",
+]

@@ -1,0 +1,238 @@
+"""The steps of the copying study."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
+
+from copylab_schemas.fields import Input, Mark, Replace, Seed, Workers
+from copylab_schemas.params.base import (
+    Beam,
+    Corpus,
+    Devices,
+    File,
+    FileEncoding,
+    MarianOptions,
+    MaxLength,
+    NewName,
+    Normalize,
+    Params,
+    Reuse,
+    doc,
+    listed,
+    model,
+)
+
+Preset = Annotated[
+    Literal["scaled", "paper"], doc("The paper's thresholds, scaled to the corpus or as they are.")
+]
+Tags = Annotated[
+    Sequence[str], BeforeValidator(listed), doc("A tag to study; by default PROPN, NOUN and NUM.")
+]
+MinSeen = Annotated[int | None, doc("Fewest occurrences of a context.", ge=1)]
+MinSeenOther = Annotated[
+    int | None, doc("The same for tags other than PROPN, if it differs.", ge=1)
+]
+MinTypes = Annotated[int | None, doc("Fewest distinct words after a context.", ge=1)]
+PerContext = Annotated[int, doc("Templates to draw for each context.", ge=1, le=10_000)]
+TemplateLength = Annotated[int, doc("Most tokens in a template.", ge=3)]
+NearDuplicate = Annotated[
+    float, doc("Share of words that near-duplicates have in common.", gt=0, le=1)
+]
+MinObserved = Annotated[int | None, doc("Fewest occurrences of an observed word.", ge=1)]
+CopyFrom = Annotated[float, doc("Lowest copy rate of a copy word.", ge=0, le=1)]
+NonCopyTo = Annotated[float, doc("Highest copy rate of a non-copy word.", ge=0, le=1)]
+Similarity = Annotated[
+    float, doc("Without subwords, the character similarity that makes a change.", gt=0, le=1)
+]
+Support = Annotated[
+    float, doc("Share of a word's links in training that makes a translation.", gt=0, le=1)
+]
+Train = Annotated[Input, doc("The training corpus, or one that stands in for it.")]
+
+
+def _require_ordered(non_copy_to: float, copy_from: float) -> None:
+    if non_copy_to >= copy_from:
+        raise ValueError("--non-copy-to must be below --copy-from")
+
+
+@model
+class LabelCopies(Params):
+    """Label every token of both sides as copied or not, in place of any earlier labels."""
+
+    step = "copies label"
+    corpus: Corpus
+    _: KW_ONLY
+    min_characters: Annotated[int, doc("Fewest characters of a copied token.", ge=1)] = 3
+    exclude: Annotated[
+        Sequence[str], BeforeValidator(listed), doc("A homograph that is no copy, such as was.")
+    ] = ()
+
+
+@model
+class CountTags(Params):
+    """Count copied tokens by part of speech."""
+
+    step = "copies tags"
+    corpus: Corpus
+    _: KW_ONLY
+    side: Annotated[Literal["source", "target"], doc("The side.")] = "source"
+
+
+@model
+class FindContexts(Params):
+    """Find the frequent left contexts and their copy rates, and draw templates for them.
+
+    This gives Tables 4 and 5 of Knowles and Koehn.
+    """
+
+    step = "copies contexts"
+    corpus: Corpus
+    _: KW_ONLY
+    side: Annotated[Literal["source", "target"], doc("The side.")] = "source"
+    pos: Tags = ()
+    preset: Preset = "scaled"
+    min_seen: MinSeen = None
+    min_seen_other: MinSeenOther = None
+    min_types: MinTypes = None
+    per_context: PerContext = 50
+    template_length: TemplateLength = 100
+    near_duplicate: NearDuplicate = 0.7
+    seed: Seed = 1
+
+
+@model
+class CategorizeWords(Params):
+    """Sort a test set's words into novel or observed, and copy or non-copy.
+
+    This gives Table 6 of Knowles and Koehn.
+    """
+
+    step = "copies categories"
+    train: Train
+    test: Annotated[Input, doc("The test corpus.")]
+    _: KW_ONLY
+    pos: Tags = ()
+    preset: Preset = "scaled"
+    min_observed: MinObserved = None
+    copy_from: CopyFrom = 0.7
+    non_copy_to: NonCopyTo = 0.3
+
+    def __post_init__(self) -> None:
+        _require_ordered(self.non_copy_to, self.copy_from)
+
+
+@model
+class Audit(Params):
+    """Measure what a translation copies, what it should have, and what became of the rest.
+
+    `copies list` opens any count into its sentences, and `copies names` lists the names.
+    """
+
+    step = "copies audit"
+    translation: Annotated[Input, doc("The translation.")]
+    _: KW_ONLY
+    train: Annotated[
+        str | None, doc("Training data, to slice by and to give evidence from."), Mark.INCIDENTAL
+    ] = None
+    expect: Annotated[File, doc("The words that must be copied, one a line.")] = None
+    encoding: FileEncoding = "utf-8"
+    sentence_copy: Annotated[
+        float, doc("An output with more than this share of copies is a sentence copy.", ge=0, lt=1)
+    ] = 0.5
+    length_ratio: Annotated[
+        float, doc("Flag outputs this many times longer or shorter than the source.", gt=1)
+    ] = 2.0
+    similarity: Similarity = 0.7
+    support: Support = 0.05
+    preset: Preset = "scaled"
+    min_observed: MinObserved = None
+    min_seen: Annotated[int, doc("Fewest occurrences of a context that has a rate.", ge=1)] = 10
+    copy_from: CopyFrom = 0.7
+    non_copy_to: NonCopyTo = 0.3
+    worst: Annotated[int, doc("How many of the worst words to explain.", ge=0, le=1000)] = 10
+
+    def __post_init__(self) -> None:
+        _require_ordered(self.non_copy_to, self.copy_from)
+
+
+@model
+class Probe(Params):
+    """What both probes take."""
+
+    name: NewName
+    _: KW_ONLY
+    system: Annotated[Input, doc("The system.")]
+    train: Train
+    test: Annotated[
+        str | None, doc("The corpus whose words are put into the templates."), Mark.INCIDENTAL
+    ] = None
+    budget: Annotated[
+        int | None,
+        doc("Sentences in a balanced sample; by default the whole grid.", ge=1, lt=2**62),
+    ] = None
+    dry_run: Annotated[bool, doc("Only give the size and a likely time."), Mark.INCIDENTAL] = False
+    words: Annotated[File, doc("Your own words, one a line, in place of --test.")] = None
+    templates: Annotated[File, doc("Your own templates, one a line, with a slot as [PROPN].")] = (
+        None
+    )
+    encoding: FileEncoding = "utf-8"
+    pos: Annotated[
+        Tags, doc("A tag to study; by default PROPN, and for contexts NOUN and NUM.")
+    ] = ()
+    preset: Preset = "scaled"
+    min_seen: MinSeen = None
+    min_seen_other: MinSeenOther = None
+    min_types: MinTypes = None
+    per_context: PerContext = 50
+    template_length: TemplateLength = 100
+    near_duplicate: NearDuplicate = 0.7
+    min_observed: MinObserved = None
+    copy_from: CopyFrom = 0.7
+    non_copy_to: NonCopyTo = 0.3
+    similarity: Similarity = 0.7
+    support: Support = 0.05
+    resamples: Annotated[int, doc("Bootstrap samples.", ge=100, le=10_000)] = 1_000
+    beam: Beam = 6
+    normalize: Normalize = 0.6
+    max_length: MaxLength = 250
+    marian_options: MarianOptions = ""
+    seed: Seed = 1
+    reuse: Reuse = False
+    devices: Devices = None
+    workers: Workers = None
+    replace: Replace = False
+
+    def __post_init__(self) -> None:
+        _require_ordered(self.non_copy_to, self.copy_from)
+        if self.test is None and self.words is None:
+            raise ValueError("give --test CORPUS or --words FILE, the words to probe with")
+
+
+@model
+class ProbeContexts(Probe):
+    """Put words into many contexts, and see whether the context makes the system copy them.
+
+    This gives Figures 1 and 3 and Table 3 of Knowles and Koehn. If it is stopped, the same command
+    resumes it.
+    """
+
+    step = "probe contexts"
+    _: KW_ONLY
+    outlier: Annotated[float, doc("Least distance of an outlier from its line.", ge=0, le=1)] = 0.15
+
+
+@model
+class ProbeCasing(Probe):
+    """Put novel names into contexts in lower case, as they are, and in upper case.
+
+    This gives Figures 2 and 4 of Knowles and Koehn. If it is stopped, the same command resumes it.
+    """
+
+    step = "probe casing"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.budget is not None and self.budget < 3:
+            raise ValueError("--budget must be 3 or more, since each word takes three casings")

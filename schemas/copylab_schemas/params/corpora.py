@@ -1,0 +1,164 @@
+"""The steps that make and annotate corpora."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
+
+from copylab_schemas.fields import Encoding, Languages, Mark, Name, Replace, Seed, Workers
+from copylab_schemas.params.base import (
+    Corpus,
+    File,
+    FileEncoding,
+    NewName,
+    Params,
+    Tokenized,
+    UndoBpe,
+    Unescape,
+    doc,
+    listed,
+    model,
+)
+
+
+@model
+class ImportCorpus(Params):
+    """Import aligned text files, a TSV file or monolingual text.
+
+    Files may be compressed or pipes. Give --target several times for several references.
+    """
+
+    step = "corpus import"
+    name: NewName
+    file: Annotated[File, doc("A TSV file of pairs, or text in one language.")] = None
+    _: KW_ONLY
+    langs: Annotated[Languages, doc("Languages, as en-de, or de for monolingual text.")]
+    source: Annotated[File, doc("Source text, one segment a line.")] = None
+    target: Annotated[
+        Sequence[Path],
+        BeforeValidator(listed),
+        doc("Target text or a reference, aligned with the source."),
+        Mark.INCIDENTAL,
+    ] = ()
+    columns: Annotated[
+        str | None, doc("TSV columns of the source and targets, as 2,3 or by header as en,de.")
+    ] = None
+    header: Annotated[
+        bool | None, doc("Whether the TSV file has a header; by default, if it names the sides.")
+    ] = None
+    tokenized: Tokenized = False
+    undo_bpe: UndoBpe = False
+    unescape: Unescape = False
+    encoding: FileEncoding = "utf-8"
+    target_encoding: Annotated[
+        Encoding | None, doc("Encoding of the target files, if it differs.")
+    ] = None
+    origin: Annotated[Name | None, doc("Origin to record; by default NAME."), Mark.INCIDENTAL] = (
+        None
+    )
+    workers: Workers = None
+    replace: Replace = False
+
+    def __post_init__(self) -> None:
+        if (self.file is None) == (self.source is None) or (self.file and self.target):
+            raise ValueError("give either one FILE, or --source with any --target files")
+        if self.target and "-" not in self.langs:
+            raise ValueError("--target needs two languages, as in --langs en-de")
+        if (self.columns or self.header is not None) and self.file is None:
+            raise ValueError("--columns and --header are for a TSV FILE")
+
+
+@model
+class MergeCorpora(Params):
+    """Join corpora one after another. Each pair keeps its origin."""
+
+    step = "corpus merge"
+    name: NewName
+    corpora: Annotated[
+        Sequence[str], doc("Corpora or selections, in order.", min_length=1), Mark.INCIDENTAL
+    ]
+    _: KW_ONLY
+    replace: Replace = False
+
+
+@model
+class ReverseCorpus(Params):
+    """Swap the source and the target of a corpus."""
+
+    step = "corpus reverse"
+    name: NewName
+    corpus: Corpus
+    _: KW_ONLY
+    replace: Replace = False
+
+
+@model
+class CleanCorpus(Params):
+    """Drop pairs that are empty, too short or long, unbalanced, untranslated or repeated."""
+
+    step = "corpus clean"
+    name: NewName
+    corpus: Corpus
+    _: KW_ONLY
+    min_length: Annotated[int, doc("Fewest tokens on a side.", ge=1)] = 1
+    max_length: Annotated[int, doc("Most tokens on a side.", ge=1)] = 126
+    max_ratio: Annotated[float, doc("Largest ratio of the two sides' tokens.", ge=1)] = 3.0
+    keep_untranslated: Annotated[bool, doc("Keep pairs whose sides are the same words.")] = False
+    keep_duplicates: Annotated[bool, doc("Keep repeats of an earlier pair.")] = False
+    replace: Replace = False
+
+    def __post_init__(self) -> None:
+        if self.min_length > self.max_length:
+            raise ValueError("--min-length is above --max-length")
+
+
+@model
+class TagCorpus(Params):
+    """Give each token of one side a part-of-speech tag, in place of any earlier tags.
+
+    Commands that need tags make them, so this is for choosing the tagger or importing tags.
+    """
+
+    step = "corpus tag"
+    corpus: Corpus
+    _: KW_ONLY
+    side: Annotated[Literal["source", "target"], doc("The side to tag.")] = "source"
+    tagger: Annotated[
+        Literal["hanta", "spacy", "shapes"] | None,
+        doc("By default HanTa for English and German, and word shapes for other languages."),
+    ] = None
+    model: Annotated[str | None, doc("A spaCy model's name or folder, as en_core_web_sm.")] = None
+    conllu: Annotated[File, doc("Import the tags of this CoNLL-U file of the same text.")] = None
+    encoding: FileEncoding = "utf-8"
+    min_seen: Annotated[
+        int | None, doc("Tag only the sentences that hold a context seen this often.", ge=1)
+    ] = None
+    min_types: Annotated[
+        int, doc("With --min-seen: and seen before this many distinct words.", ge=1)
+    ] = 1
+    workers: Workers = None
+
+    def __post_init__(self) -> None:
+        if self.conllu and (self.tagger or self.model or self.min_seen):
+            raise ValueError("--conllu brings its own tags, so it takes no tagger or --min-seen")
+        if (self.tagger == "spacy") != bool(self.model) and self.tagger is not None:
+            raise ValueError("--tagger spacy and --model go together")
+
+
+@model
+class AlignCorpus(Params):
+    """Train the word aligner on a corpus, and store its lexicon in place of any earlier one.
+
+    Audits and probes do this when they need it.
+    """
+
+    step = "corpus align"
+    corpus: Corpus
+    _: KW_ONLY
+    max_pairs: Annotated[int, doc("Learn from at most this many evenly spaced pairs.", ge=1)] = (
+        300_000
+    )
+    seed: Seed = 1
+    workers: Workers = None

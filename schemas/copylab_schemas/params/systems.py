@@ -1,0 +1,194 @@
+"""The steps that make systems and translations, and score them."""
+
+from dataclasses import KW_ONLY
+from pathlib import Path
+from typing import Annotated, Literal
+
+from copylab_schemas.fields import Input, Languages, Mark, Name, Replace, Seed, Workers
+from copylab_schemas.params.base import (
+    Beam,
+    Corpus,
+    Devices,
+    File,
+    FileEncoding,
+    MarianOptions,
+    MaxLength,
+    NewName,
+    Normalize,
+    Params,
+    Reuse,
+    Tokenized,
+    UndoBpe,
+    Unescape,
+    doc,
+    model,
+)
+
+
+@model
+class TrainSystem(Params):
+    """Train a system, with validation and early stopping.
+
+    After an interruption, the same command resumes from the last checkpoint.
+    """
+
+    step = "system train"
+    name: NewName
+    _: KW_ONLY
+    train: Annotated[Input, doc("The training corpus or selection.")]
+    dev: Annotated[Input, doc("The corpus to validate on.")]
+    engine: Annotated[Literal["marian"], doc("The toolkit.")] = "marian"
+    preset: Annotated[
+        Literal["cpu", "tiny", "transformer-base", "rnn"] | None,
+        doc("Model and schedule; by default cpu, or that of the --init system."),
+    ] = None
+    init: Annotated[
+        str | None, doc("A system to fine-tune; its subwords and casing stay."), Mark.INCIDENTAL
+    ] = None
+    merges: Annotated[int | None, doc("Joint BPE merges; by default the preset's.", ge=1)] = None
+    updates: Annotated[
+        int | None, doc("Stop after this many updates at the latest.", ge=1, lt=2**31)
+    ] = None
+    guided_alignment: Annotated[
+        bool | None, doc("Teach attention a word alignment; by default, transformers only.")
+    ] = None
+    marian_options: MarianOptions = ""
+    devices: Devices = None
+    seed: Seed = 1
+    workers: Workers = None
+    replace: Replace = False
+
+    def __post_init__(self) -> None:
+        if self.init is not None and self.merges is not None:
+            raise ValueError("--merges cannot go with --init, which keeps that system's subwords")
+
+
+_ENGINE_OPTIONS = {
+    "marian": """sentencepiece target_sentencepiece bpe truecaser target_truecaser tokenize
+        escape""".split(),
+    "hf": "prefix source_code target_code runtime precision".split(),
+    "command": "timeout batch_size".split(),
+}
+
+
+@model
+class AddSystem(Params):
+    """Add a Marian model from elsewhere, a Hugging Face model, or any command.
+
+    A model's files are copied into the lab, and a trial translation is shown.
+    """
+
+    step = "system add"
+    name: NewName
+    _: KW_ONLY
+    langs: Annotated[Languages, doc("Its languages, as en-de.")]
+    marian: Annotated[File, doc("A Marian decoder configuration with models and vocabs.")] = None
+    hf: Annotated[
+        str | None, doc("A Hugging Face sequence-to-sequence model, by name or folder.")
+    ] = None
+    command: Annotated[
+        str | None, doc("A program and its arguments. It reads lines and writes as many.")
+    ] = None
+    sentencepiece: Annotated[
+        File, doc("Source SentencePiece model; by default a source.spm beside the configuration.")
+    ] = None
+    target_sentencepiece: Annotated[
+        File, doc("Target SentencePiece model, if it differs. Only fine-tuning needs it.")
+    ] = None
+    bpe: Annotated[File, doc("BPE codes of subword-nmt.")] = None
+    truecaser: Annotated[File, doc("Moses truecasing model of the source language.")] = None
+    target_truecaser: Annotated[
+        File, doc("Truecasing model of the target language. Only fine-tuning needs it.")
+    ] = None
+    tokenize: Annotated[
+        bool | None, doc("Whether it reads Moses tokens; by default, unless SentencePiece.")
+    ] = None
+    escape: Annotated[
+        bool | None, doc("Whether it reads Moses escapes; by default, if its vocabulary has any.")
+    ] = None
+    prefix: Annotated[
+        str | None, doc("With --hf: text to put before each source; by default, a T5 model's own.")
+    ] = None
+    source_code: Annotated[
+        str | None, doc("With --hf: its code for the source language, as eng_Latn.")
+    ] = None
+    target_code: Annotated[
+        str | None, doc("With --hf: its code for the target language, as deu_Latn.")
+    ] = None
+    runtime: Annotated[
+        Literal["ctranslate2", "transformers"], doc("With --hf: the library that runs it.")
+    ] = "ctranslate2"
+    precision: Annotated[
+        Literal["int8", "float16", "float32"], doc("With --hf: the weights' type in CTranslate2.")
+    ] = "int8"
+    timeout: Annotated[
+        float, doc("With --command: seconds that one call may take.", gt=0, le=1e7)
+    ] = 3600.0
+    batch_size: Annotated[int, doc("With --command: most lines in one call.", ge=1)] = 500
+    trial: Annotated[
+        str | None, doc("The sentence to try it on. A command is tried only if this is given.")
+    ] = None
+    replace: Replace = False
+
+    @property
+    def engine(self) -> str:
+        return next(engine for engine in _ENGINE_OPTIONS if getattr(self, engine) is not None)
+
+    def __post_init__(self) -> None:
+        if "-" not in self.langs:
+            raise ValueError("a system needs two languages, as in --langs en-de")
+        if sum(getattr(self, engine) is not None for engine in _ENGINE_OPTIONS) != 1:
+            raise ValueError("give one of --marian CONFIG, --hf MODEL and --command 'CMD'")
+        for engine, options in _ENGINE_OPTIONS.items():
+            stray = [name for name in options if getattr(self, name) != getattr(AddSystem, name)]
+            if stray and engine != self.engine:
+                raise ValueError(f"--{stray[0].replace('_', '-')} goes with --{engine}")
+        if self.bpe and self.sentencepiece:
+            raise ValueError("give --bpe or --sentencepiece, not both")
+
+
+@model
+class Translate(Params):
+    """Translate a corpus, and store each output with any subwords and attention."""
+
+    step = "translate"
+    system: Annotated[Input, doc("The system.")]
+    corpus: Corpus
+    _: KW_ONLY
+    name: Annotated[
+        Name | None, doc("Name of the translation; by default SYSTEM.CORPUS."), Mark.INCIDENTAL
+    ] = None
+    beam: Beam = 6
+    normalize: Normalize = 0.6
+    max_length: MaxLength = 250
+    marian_options: MarianOptions = ""
+    reuse: Reuse = False
+    devices: Devices = None
+    workers: Workers = None
+    replace: Replace = False
+
+
+@model
+class ImportTranslation(Params):
+    """Import a system's output, one line for each line of a corpus."""
+
+    step = "translation import"
+    corpus: Corpus
+    file: Annotated[Path, doc("The output."), Mark.INCIDENTAL]
+    _: KW_ONLY
+    name: Annotated[
+        Name | None, doc("Name of the translation; by default the file's name."), Mark.INCIDENTAL
+    ] = None
+    tokenized: Tokenized = False
+    undo_bpe: UndoBpe = False
+    unescape: Unescape = False
+    encoding: FileEncoding = "utf-8"
+    replace: Replace = False
+
+
+@model
+class Score(Params):
+    """Score a translation against all references, with sacrebleu's BLEU and chrF."""
+
+    step = "score"
+    translation: Annotated[Input, doc("The translation.")]

@@ -1,0 +1,137 @@
+"""Views of systems, their translations and their scores."""
+
+from copylab_schemas.views.base import (
+    ALIGNED_TO,
+    CORPUS,
+    DETAIL,
+    LANGUAGES,
+    LINE,
+    MADE_BY,
+    OUTCOME,
+    TRANSLATION,
+    View,
+)
+
+VIEWS = (
+    View(
+        "systems",
+        "One row a translation system",
+        {
+            "system": "Name of the system",
+            "engine": "The toolkit that runs it",
+            **LANGUAGES,
+            "links": "Its word links: 'guided attention', 'raw attention' or 'aligner'",
+            "run": MADE_BY,
+        },
+        """SELECT name, json_extract_string(summary, '$.engine'), source_language, target_language,
+                  json_extract_string(summary, '$.links'), run_id
+           FROM store.result WHERE kind = 'system'""",
+    ),
+    View(
+        "translations",
+        "One row a translation of a corpus",
+        {
+            "translation": TRANSLATION,
+            "corpus": CORPUS,
+            "system": "Name of the system; NULL for an imported translation",
+            "links": "What its word links come from. Those of the 'aligner' are made by an audit",
+            "run": MADE_BY,
+        },
+        """SELECT t.name, c.name, s.name, json_extract_string(t.summary, '$.links'), t.run_id
+           FROM store.result t JOIN store.result c ON c.id = t.parent_id
+           LEFT JOIN store.result s ON s.kind = 'system' AND list_contains(t.inputs, s.id)
+           WHERE t.kind = 'translation'""",
+    ),
+    View(
+        "scores",
+        "One row a scored translation",
+        {
+            "translation": TRANSLATION,
+            "corpus": CORPUS,
+            "bleu": "BLEU, from 0 to 100",
+            "chrf": "chrF, from 0 to 100",
+            "signature": "sacrebleu's signature of the BLEU score",
+            "chrf_signature": "sacrebleu's signature of the chrF score",
+            "transductive": "Whether the system's training data was selected for this corpus",
+            "tokenized": "Whether the output or a reference is tokenised text",
+            "run": MADE_BY,
+        },
+        """SELECT t.name, c.name, json_extract(s.summary, '$.bleu')::DOUBLE,
+                  json_extract(s.summary, '$.chrf')::DOUBLE,
+                  json_extract_string(s.summary, '$.signature'),
+                  json_extract_string(s.summary, '$.chrf_signature'),
+                  json_extract(s.summary, '$.transductive')::BOOLEAN,
+                  json_extract(s.summary, '$.tokenized')::BOOLEAN, s.run_id
+           FROM store.result s JOIN store.result t ON t.id = s.parent_id
+           JOIN store.result c ON c.id = t.parent_id WHERE s.kind = 'score'
+           QUALIFY s.id = max(s.id) OVER (PARTITION BY t.id)""",
+    ),
+    View(
+        "outputs",
+        "One row a line of a translation",
+        {
+            "translation": TRANSLATION,
+            "corpus": CORPUS,
+            "line": LINE,
+            "source": "Source text",
+            "reference": "First reference; NULL if there is none",
+            "output": "The system's detokenised output",
+            "cropped": "Whether the source was longer than the system takes, and was cut",
+        },
+        """SELECT o.translation, c.corpus, o.line, c.source, c.target, o.text, o.cropped
+           FROM store.output_line o
+           JOIN store.corpus_line c ON c.corpus_id = o.corpus_id AND c.line = o.line""",
+    ),
+    View(
+        "output_tokens",
+        "One row a source token of a translation",
+        {
+            "translation": TRANSLATION,
+            "line": LINE,
+            "position": "Position in the source, from 1",
+            "token": "The source token",
+            "should_copy": "Its copy label against the reference; NULL without a reference",
+            "copied": "Whether the output holds it",
+            "outcome": f"{OUTCOME}; NULL where the source was cropped, and until a translation "
+            "without attention is audited",
+            "aligned_to": ALIGNED_TO,
+            "detail": DETAIL,
+        },
+        """SELECT t.translation, t.line, t.position, v.token, t.should_copy, t.held, t.outcome,
+                  t.aligned_to, t.detail
+           FROM (
+               SELECT o.translation, o.line, c.text_id, unnest(c.source_ids) AS id,
+                      unnest(range(1, len(c.source_ids) + 1)) AS position,
+                      unnest(c.source_copied) AS should_copy, unnest(o.held) AS held,
+                      unnest(coalesce(a.outcomes, o.outcomes)) AS outcome,
+                      unnest(coalesce(a.aligned_to, o.aligned_to)) AS aligned_to,
+                      unnest(a.details) AS detail
+               FROM store.output_line o
+               JOIN store.labelled_line c ON c.corpus_id = o.corpus_id AND c.line = o.line
+               LEFT JOIN store.latest r ON r.kind = 'audit' AND r.parent_id = o.translation_id
+               LEFT JOIN store.audit_line a ON a.data_id = r.data_id AND a.line = o.line
+           ) t JOIN store.vocabulary v ON v.data_id = t.text_id AND v.id = t.id""",
+    ),
+    View(
+        "attention",
+        "One row a pair of source and output subwords; the last of each side is '</s>'",
+        {
+            "translation": TRANSLATION,
+            "line": LINE,
+            "source_position": "Position among the source subwords, from 1",
+            "output_position": "Position among the output subwords, from 1",
+            "source_subword": "The source subword, as the system saw it",
+            "output_subword": "The output subword, as the system wrote it",
+            "weight": "Attention of the output subword to the source subword, in steps of 1/255",
+        },
+        """SELECT translation, line, cell % width + 1, cell // width + 1,
+                  source_subwords[cell % width + 1], output_subwords[cell // width + 1],
+                  weight / 255
+           FROM (
+               SELECT translation, line, source_subwords, output_subwords,
+                      len(source_subwords) AS width, unnest(range(len(attention))) AS cell,
+                      unnest(attention) AS weight
+               FROM store.output_line
+           )""",
+    ),
+)
