@@ -11,6 +11,7 @@ from copylab import Lab
 from copylab.demo.grammar import Grammar
 from copylab.store.database import Database
 from copylab_cli.main import main
+from planted import import_planted
 from support import Outcome, has_marian, import_pairs
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -64,6 +65,23 @@ def _empty_lab(tmp_path_factory):
 def lab(_empty_lab, tmp_path):
     """An empty lab at ./lab, where commands find it too."""
     with Lab(shutil.copytree(_empty_lab, tmp_path / "lab")) as lab:
+        yield lab
+
+
+@pytest.fixture(scope="session")
+def _planted_lab(tmp_path_factory):
+    with Lab(tmp_path_factory.mktemp("planted") / "lab") as lab:
+        import_planted(lab)
+        lab.copies.contexts("train")
+        lab.copies.categories("train", "test")
+        lab.corpus.align("train")
+    return lab.path
+
+
+@pytest.fixture
+def planted(_planted_lab, tmp_path):
+    """A lab at ./lab with `train` and `test`, whose contexts copy at known rates."""
+    with Lab(shutil.copytree(_planted_lab, tmp_path / "lab")) as lab:
         yield lab
 
 

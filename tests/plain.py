@@ -1,7 +1,8 @@
 """Slow, obvious twins of the fast paths, written from the definitions in docs/methods.md."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from decimal import Decimal, localcontext
+from itertools import product
 
 
 def ngrams(tokens, order):
@@ -50,3 +51,47 @@ def fda(pool, test, order, i, l, d, c, s):  # noqa: E741 - the paper's letters
             left.remove(best)
             taken.update(features[best])
         return ranking
+
+
+def contexts(sentences):
+    """Seen, distinct and copied, by context and tag. A sentence is (token, tag, copied) triples."""
+    words, copies = defaultdict(list), Counter()
+    for sentence in sentences:
+        for (a, *_), (b, *_), (word, tag, copied) in zip(
+            sentence, sentence[1:], sentence[2:], strict=False
+        ):
+            if len(word) >= 3:
+                words[f"{a} {b}", tag].append(word)
+                copies[f"{a} {b}", tag] += copied
+    return {key: (len(seen), len(set(seen)), copies[key]) for key, seen in words.items()}
+
+
+def audit(source, reference, output):
+    """Output tokens, copies, wrong copies, expected copies and those that are kept."""
+    labelled = zip(source, copy_labels(source, reference)[0], strict=True)
+    source, reference, output, expected = (
+        Counter(token for token in tokens if any(map(str.isalnum, token)))
+        for tokens in (source, reference, output, [token for token, label in labelled if label])
+    )
+    copies = source & output
+    return [c.total() for c in (output, copies, copies - reference, expected, expected & output)]
+
+
+def alignment_posteriors(emissions, unlinked):
+    """By summing over every alignment. The last row of `emissions` is for no word."""
+    places, words = len(emissions) - 1, len(emissions[0])
+    posteriors, total = [[0.0] * words for _ in range(places)], 0.0
+    for alignment in product([*range(places), None], repeat=words):
+        chance, before = 1.0, -1
+        for j, place in enumerate(alignment):
+            if place is None:
+                chance *= unlinked * emissions[places][j]
+            else:
+                jumps = [(1 + abs(to - before - 1)) ** -2 for to in range(places)]
+                chance *= (1 - unlinked) * jumps[place] / sum(jumps) * emissions[place][j]
+                before = place
+        total += chance
+        for j, place in enumerate(alignment):
+            if place is not None:
+                posteriors[place][j] += chance
+    return [[chance / total for chance in row] for row in posteriors]

@@ -1,10 +1,13 @@
 """Helpers that tests share."""
 
 import json
+import shlex
+import signal
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,8 +83,17 @@ def tokens_of(lab, corpus, side="source"):
 def start(*arguments, **options):
     """A command in a process group of its own, as a shell starts it."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A shell makes a background job, as these tests may be, ignore Ctrl-C.
+    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     return subprocess.Popen(
-        [*COPYLAB, *map(str, arguments)], start_new_session=True, **pipes | options
+        [*COPYLAB, *map(str, arguments)], start_new_session=True, preexec_fn=hear, **pipes | options
+    )
+
+
+def scripted(*arguments):
+    """The command of a system with a planted effect."""
+    return shlex.join(
+        [sys.executable, str(Path(__file__).with_name("scripted.py")), *map(str, arguments)]
     )
 
 

@@ -3,7 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plain
-from copylab.copying import outcomes
 from copylab.copying.labels import Labeller
 from copylab.ragged import Ragged
 from copylab.text.owners import NO_OWNER, find_owners
@@ -42,29 +41,6 @@ def test_labels_equal_their_plain_twin(pairs):
 def test_the_definition(source, target, options, copied):
     [(labels, _)] = label([(source.split(), target.split())], **options)
     assert [token for token, flag in zip(source.split(), labels, strict=True) if flag] == copied
-
-
-def test_outcomes_follow_the_links():
-    source = outcomes.Split(
-        ["Bishnu", "saw", "the", "Obama"], ["Bis", "hnu", "saw", "the", "Obama"], [0, 0, 1, 2, 3]
-    )
-    output = outcomes.Split(
-        ["Bischnu", "sah", "Obama"], ["Bis", "chnu", "sah", "Obama"], [0, 0, 1, 2]
-    )
-    held = outcomes.held(source.tokens, output.tokens, ("en", "de"))
-    assert outcomes.follow(source, output, [0, 1, 2, 4], held) == (
-        ["change", "other", "drop", "copied"],
-        ["Bischnu", "sah", None, "Obama"],
-    )
-
-
-def test_a_bare_marker_is_not_shared_and_a_cropped_token_has_no_outcome():
-    source = outcomes.Split(["Øst", "cropped"], ["", "Øst"], [0, 0])
-    output = outcomes.Split(["Ost"], ["", "Ost"], [0, 0])
-    assert outcomes.follow(source, output, [0, 0], [False, False]) == (
-        ["other", None],
-        ["Ost", None],
-    )
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,19 @@
 """Figures from other programs, and from the papers."""
 
 import json
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from copylab import Lab
+from copylab.store import lexicons
+from copylab.store.database import Database
+from copylab.text.tagging.taggers import Tagger
 from support import rows
 
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 RANKINGS = {
     "fda-default": {"words": 200_000},
     "fda-polynomial": {
@@ -98,3 +104,41 @@ def test_news_commentary_copy_rates(lab, data):
     lab.corpus.import_("c", langs="en-de", source=source, target=target)
     summary = lab.copies.stats("c").summary
     assert [round(100 * summary[side]["rate"], 1) for side in ("source", "target")] == [3.8, 3.2]
+
+
+def test_audits_of_wmt18_and_the_aligner_that_they_train(lab, data):
+    source, target = (data / f"en-de/test/newstest2018.{side}" for side in ("en", "de"))
+    lab.corpus.import_("test", langs="en-de", source=source, target=target)
+    published = {
+        "Microsoft-Marian.5691": [0.0982, 0.0922, 0.9462],
+        "LMU-unsup.5651": [0.1140, 0.3031, 0.8108],
+    }
+    for system, expected in published.items():
+        lab.translation.import_(
+            "test", data / f"en-de/outputs/newstest2018.{system}.en-de", name=system
+        )
+        summary = lab.copies.audit(system).summary
+        assert [
+            round(summary[f"copy_{m}"], 4) for m in ("ratio", "error_rate", "recall")
+        ] == expected
+    missed = lab.copies.list("Microsoft-Marian.5691", "missed")
+    assert len(missed) == 217
+    assert sum(row["detail"] == "embedded" for row in missed) == pytest.approx(99, abs=5)
+
+    lexicon = lexicons.read(Database(lab.path), lab.corpus.align("test"))
+    gold = [
+        (data / f"gold/align-rwth.{part}").read_text().splitlines() for part in ("en", "de", "talp")
+    ]
+    error_rate = runpy.run_path(BENCHMARKS / "aligner.py")["error_rate"]
+    assert error_rate(lexicon, *gold, reverse=True)[0] < 0.45
+
+
+@pytest.mark.parametrize(
+    ("language", "treebank", "f1"),
+    [("en", "en_ewt", [0.73, 0.87, 0.79]), ("de", "de_gsd", [0.84, 0.95, 0.98])],
+)
+def test_hantas_f1_survives_the_mapping_of_its_tags(data, language, treebank, f1):
+    benchmark = runpy.run_path(BENCHMARKS / "taggers.py")
+    sentences = benchmark["read_treebank"](data / f"gold/{treebank}-ud-test.conllu.gz")
+    scores = benchmark["f1_scores"](Tagger("hanta", language), sentences)
+    assert list(scores.values()) == pytest.approx(f1, abs=0.015)
