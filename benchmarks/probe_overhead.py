@@ -2,10 +2,10 @@
 
 python benchmarks/probe_overhead.py LAB SYSTEM TRAIN TEST --budget 50000 [probe options]
 
-Bare Marian gets the distinct sentences in subwords already, with the same beam, batches and threads,
-and gives no attention. Labels, tags, contexts and the lexicon are made before the clock starts,
-since a lab makes them once. It leaves a probe named `benchmark` in the lab, and empties the
-system's cache.
+Bare Marian gets the distinct sentences in subwords already, with the same beam, batches and
+threads, and gives no attention. Labels, tags, contexts and the lexicon are made before the clock
+starts, since a lab makes them once. It leaves a probe named `benchmark` in the lab, and empties
+the system's cache.
 """
 
 import argparse
@@ -89,7 +89,8 @@ def main():
         probe_seconds, summary = time_probe(lab, arguments, options)
         megabytes = lab.runs.show(summary["run"]).peak_memory / 1e6
         print(
-            f"probe        {summary['translated']:,} sentences  {probe_seconds:.0f} s  {megabytes:.0f} MB",
+            f"probe        {summary['translated']:,} sentences  {probe_seconds:.0f} s",
+            f" {megabytes:.0f} MB",
             flush=True,
         )
         marian_seconds, sentences = time_marian(lab, arguments.system)

@@ -53,7 +53,7 @@ def _register(
 ) -> None:
     hints = get_type_hints(model, include_extras=True)
     parameters = [
-        _keyword("context", typer.Context),
+        _keyword("invocation", typer.Context),
         *(_parameter(f, hints[f.name], f.name == many) for f in dataclasses.fields(model)),
         _keyword("lab", LabOption, None),
         _keyword("as_json", JsonOption, False),
@@ -72,8 +72,8 @@ def _given(values: dict[str, Any]) -> dict[str, Any]:
 def add_step(
     app: typer.Typer, model: type[Params], method: Method, show: Callable[[Result], None]
 ) -> None:
-    def command(context: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
-        with opened(context, lab) as open_lab:
+    def command(invocation: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
+        with opened(invocation, lab) as open_lab:
             result = method(open_lab)(**_given(values))
         if as_json:
             output.json(output.document(result))
@@ -94,9 +94,9 @@ def add_repeated_step(
 ) -> None:
     """A command that takes several values for the field `over`, and makes one run for each."""
 
-    def command(context: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
+    def command(invocation: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
         check(values)
-        with opened(context, lab) as open_lab:
+        with opened(invocation, lab) as open_lab:
             results = [method(open_lab)(**_given(values) | {over: item}) for item in values[over]]
         if as_json:
             output.json([output.document(result) for result in results])

@@ -139,6 +139,15 @@ def test_a_word_that_is_there_already_or_does_not_survive_is_skipped():
     assert probed.skipped == 3
 
 
+def test_a_template_that_no_word_survives_is_tried_only_once():
+    hopeless = Context(
+        "long @-@", "PROPN", 1, 1, 1, [Template.of(["long", "@-@"], [], "PROPN", "en")]
+    )
+    probed = Grid([hopeless], {"PROPN": {"a": ["A", "B", "C"]}}, Tokenizer("en"), False, 1)
+    assert list(probed.items(None)) == []
+    assert (probed.skipped, probed.hopeless) == (3, 2)
+
+
 def test_casings_come_together():
     probed = grid(["is here", "and BAKER"], {"a": ["Baker"]}, recase=True, cells=1)
     assert [(i.word, i.segment.keep_case) for i in probed.items(5)] == [

@@ -29,9 +29,14 @@ def test_the_generated_references_are_current():
         assert page.read_text() == text, "run `make docs`"
 
 
-def test_the_recipe_and_the_sql_examples_run(marian, cli):
+def test_the_commands_of_the_manual_run(marian, cli):
     write_users_files()
-    script = "".join(blocks("recipe.md", "sh") + blocks("sql.md", "sh"))
+    script = "".join(
+        block
+        for page in ("recipe", "sql", "audit", "probes")
+        for block in blocks(f"{page}.md", "sh")
+    )
+    script = re.sub(r"--budget \d+", "--budget 30 --min-seen 5 --min-types 3", script)
     script = script.replace("--preset cpu", "--preset tiny --updates 25")
     commands = [shlex.split(text, comments=True) for text in re.split(r"(?m)^copylab ", script)[1:]]
     assert len(commands) > 12
@@ -53,7 +58,7 @@ def test_links_lead_somewhere():
     links = [
         page.parent / link
         for page in pages
-        for link in re.findall(r"\]\(([\w/]+\.md)", page.read_text())
+        for link in re.findall(r"\]\(([\w/-]+\.(?:md|png))", page.read_text())
     ]
     assert links
     assert [link for link in links if not link.exists()] == []

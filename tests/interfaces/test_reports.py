@@ -54,7 +54,7 @@ def test_every_run_has_a_report_and_audits_are_compared(lab, cli):
     lab.copies.contexts("c", min_seen=1, min_types=1)
     lab.copies.categories("c", "c")
     assert cli("translation import c", write("short", "a\n")).status == 1
-    page = Page(lab.report(*(run.run for run in lab.runs.list()), output="all"))
+    page = Page(lab.report(*(run.run for run in lab.runs.list()), output="all.html"))
     for words in (
         "Audit of 2 translations",
         "Scores",
@@ -72,7 +72,8 @@ def test_every_run_has_a_report_and_audits_are_compared(lab, cli):
         (tables.markdown, r"| =\<script\>\$x\_{1}\$\|\\\& | 12.3% | 10.0 to 20.0 |"),
         (
             tables.latex,
-            r"=\textless{}script\textgreater{}\$x\_\{1\}\$\textbar{}\textbackslash{}\& & 12.3\% & 10.0 to 20.0 \\",
+            r"=\textless{}script\textgreater{}\$x\_\{1\}\$\textbar{}\textbackslash{}\&"
+            r" & 12.3\% & 10.0 to 20.0 \\",
         ),
         (tables.comma_separated, f"'{HOSTILE},0.1234,0.1,0.2"),
     ],

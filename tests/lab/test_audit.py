@@ -60,7 +60,8 @@ def test_an_audit_with_training_data(planted, cli):
         (7, ["long"]),
         (8, ["empty"]),
     ]
-    fates = "SELECT token, outcome, detail, aligned_to FROM output_tokens WHERE should_copy ORDER BY line"
+    fates = """SELECT token, outcome, detail, aligned_to FROM output_tokens
+               WHERE should_copy ORDER BY line"""
     assert rows(planted, fates) == [
         ("Bishnu", "change", None, "Bischnu"),
         ("Obama", "other", "substitution", "Merkel"),
@@ -99,6 +100,7 @@ def test_an_audit_with_training_data(planted, cli):
     assert germany["not_copied_in"]["target"].startswith("Deutschland ist")
     shown = cli("copies audit out --train train").out
     assert "absent from train" in shown
+    assert len(cli("copies list out --json --where", "novelty=absent from train").json) == 1
     assert "the word aligner, trained on train" in shown
     assert "Bishnu → Bischnu (change)" in cli("copies list out").out
 
@@ -127,9 +129,9 @@ def test_without_a_reference_recall_is_an_estimate(planted, cli):
     assert "estimate" in cli("copies audit out --train train").out
     assert column(planted, expected) == ["Bishnu", "Obama", "London", "Berlin"]
     listed = planted.copies.audit(
-        "out", expect=write("names", "\ufeffBerlin\r\n\r\nBarack Obama")
+        "out", expect=write("names", "\ufeffBerlin\r\n\r\nto London\r\nBarack Obama")
     ).summary
-    assert (listed["estimate"], listed["copy_recall"]) == (False, 0.5)
+    assert (listed["estimate"], listed["copy_recall"]) == (False, 1 / 3)
 
 
 def test_an_audit_goes_with_its_labels_and_its_translation(lab):
@@ -150,3 +152,13 @@ def test_turkish_suffixes_are_no_misses(lab):
     lab.translation.import_("c", write("out", "İzmir'e\n"), tokenized=True)
     summary = lab.copies.audit("out").summary
     assert [summary[f"copy_{name}"] for name in ("ratio", "error_rate", "recall")] == [1, 0, 1]
+
+
+def test_repeats_are_clipped_in_the_audit_and_not_in_output_tokens(lab):
+    import_pairs(lab, "c", [("Obama likes Obama", "Obama mag Obama")])
+    lab.translation.import_("c", write("out", "Obama mag sich\n"))
+    assert lab.copies.audit("out").summary["copy_recall"] == 0.5
+    assert column(lab, "SELECT copied FROM audit_tokens ORDER BY position") == [True, False]
+    assert set(rows(lab, "SELECT copied, outcome FROM output_tokens WHERE should_copy")) == {
+        (True, "copied")
+    }

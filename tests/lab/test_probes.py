@@ -25,12 +25,13 @@ def test_contexts_and_categories_are_those_that_were_planted(planted):
     assert found == pytest.approx(
         {c.split(" ", 1)[1]: rate for c, (_, rate) in CONTEXTS.items()}, abs=0.03
     )
-    disagreeing = "FROM frequent_contexts ANTI JOIN context_copy_rates USING (corpus, side, context, pos, seen, types, copied)"
+    disagreeing = """FROM frequent_contexts ANTI JOIN context_copy_rates
+                     USING (corpus, side, context, pos, seen, types, copied)"""
     assert planted.sql(disagreeing) == []
     words = dict(
         rows(
             planted,
-            "SELECT category, list(word ORDER BY word) FROM word_categories WHERE pos = 'PROPN' GROUP BY 1",
+            "SELECT category, list(word ORDER BY word) FROM word_categories GROUP BY ALL",
         )
     )
     assert words["observed-copy"] == sorted(COPIED)

@@ -72,7 +72,16 @@ def test_a_large_corpus_is_tagged_only_where_it_holds_a_frequent_context(
             "SELECT count(DISTINCT line) FROM tokens WHERE corpus = 'train' AND pos IS NOT NULL"
         )
         assert column(large, tagged) == [700]
+        assert large.sql("FROM tag_copy_rates") == []
+        large.system.add("s", langs="en-de", command="cat")
+        own = {
+            "words": write("words", "Zorro"),
+            "templates": write("templates", "Obama is [PROPN]."),
+        }
+        large.probe.contexts("p", system="s", train="train", dry_run=True, **own)
+        assert column(large, tagged) == [712]
         large.copies.tags("train")
+        assert len(large.sql("FROM frequent_contexts")) == found.lines
         assert column(large, tagged) == [large.corpus.show("train").lines]
         assert large.copies.contexts("train").digest == found.digest
 

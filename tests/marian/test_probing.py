@@ -54,3 +54,4 @@ def test_a_moses_truecaser_does_not_undo_a_probes_casing(tmp_path):
     pipeline = Pipeline(tmp_path, Setup(side, side, [], None, foreign=True), side)
     assert pipeline.words(Segment("The BAKER", ["The", "BAKER"])) == ["the", "baker"]
     assert pipeline.words(Segment("The BAKER", ["The", "BAKER"], "BAKER")) == ["the", "BAKER"]
+    assert pipeline.join(["baker", "kam"], True, "baker") == ["baker", "kam"]

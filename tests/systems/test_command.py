@@ -76,10 +76,9 @@ def test_a_command_that_misbehaves_is_a_failed_run(lab, script, message):
 
 def test_the_time_limit_ends_the_command_and_its_children(lab):
     import_pairs(lab, "c")
-    script = "import subprocess as s; p = s.Popen(['sleep', '600']); open('pid', 'w').write(str(p.pid)); p.wait()"
-    add(lab, script, timeout=3)
+    add(lab, "import os; os.system('sleep 600 & echo $! > pid; wait')", timeout=600)
     with pytest.raises(LabError, match="time limit of 3 s"):
-        lab.translate("s", "c")
+        lab.translate("s", "c", timeout=3)
     pid = int(Path("pid").read_text())
     assert wait_for(
         lambda: not psutil.pid_exists(pid) or psutil.Process(pid).status() == "zombie", 10
@@ -100,3 +99,13 @@ def test_the_time_limit_ends_the_command_and_its_children(lab):
 def test_a_wrong_command_is_refused(lab, options, error, message):
     with pytest.raises(error, match=message):
         lab.system.add("s", langs="en-de", **options)
+
+
+def test_an_edit_of_an_executable_script_is_noticed(lab):
+    import_pairs(lab, "c", [("a", "b")])
+    write("translate", "#!/bin/sh\necho one").chmod(0o755)
+    lab.system.add("s", langs="en-de", command="./translate")
+    lab.translate("s", "c")
+    write("translate", "#!/bin/sh\necho two")
+    lab.translate("s", "c", name="out", reuse=True)
+    assert outputs(lab) == ["two"]

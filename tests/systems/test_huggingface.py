@@ -32,6 +32,7 @@ def t5():
 def test_t5_translates_and_is_probed(planted, t5):
     system = planted.system.add("t5", langs="en-de", hf=t5)
     assert system.summary["prefix"] == "translate English to German: "
+    assert len(system.summary["revision"]) == 40
     import_pairs(planted, "c", [(source,) for source in SOURCES])
     planted.translate("t5", "c", name="out", max_length=20)
     found = rows(planted, "SELECT output, cropped FROM outputs ORDER BY line")

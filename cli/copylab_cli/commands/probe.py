@@ -32,6 +32,8 @@ def _describe(probe: Result) -> None:
             "estimated time": unknown if seconds is None else duration(seconds),
         }
     )
+    if summary["trains_aligner"]:
+        output.say(f"Besides, the word aligner is first trained on {summary['train']}, once.")
     output.note(wording.method(summary))
 
 

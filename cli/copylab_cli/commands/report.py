@@ -19,7 +19,12 @@ def report(
     ],
     folder: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="DIR", help="The folder; by default report-RUN."),
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="A folder, by default report-RUN; or an .html file for the page alone.",
+        ),
     ] = None,
     lab: LabOption = None,
     as_json: JsonOption = False,
@@ -31,6 +36,8 @@ def report(
     with opened(context, lab) as open_lab:
         page = open_lab.report(*runs, output=folder)
     if as_json:
-        output.json({"page": page, "folder": page.parent})
+        output.json({"page": page})
     else:
-        output.say(f"Wrote {page}, with its figures and tables beside it.")
+        output.say(
+            f"Wrote {page}" + ("" if page == folder else ", with its figures and tables beside it")
+        )

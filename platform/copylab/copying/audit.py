@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from copylab.copying.outcomes import Judge, Outcome, Split
-from copylab.text.stems import comparable
+from copylab.text.stems import comparable, is_word
 
 _NOTICEABLE_CHARACTERS = 15  # a smaller difference in length is never flagged
 
@@ -46,10 +46,6 @@ class Audited(NamedTuple):
     copied: int
     flags: list[str]
     verdicts: list[Verdict]
-
-
-def is_word(token: str) -> bool:
-    return token.isalnum() or any(map(str.isalnum, token))
 
 
 def _width(text: str) -> int:
@@ -89,7 +85,8 @@ class Auditor:
         links = line.links or [()] * len(source)
         # Of a repeated word, the occurrences linked to a copy are those that were copied.
         order = sorted(
-            range(len(source)), key=lambda i: all(output[j] != source[i] for j in links[i])
+            range(len(source)),
+            key=lambda i: (all(output[j] != source[i] for j in links[i]), not line.expected[i]),
         )
         taken: Counter[str] = Counter()
         verdicts = {}

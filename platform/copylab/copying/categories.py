@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 CATEGORIES = ("observed-copy", "observed-non-copy", "novel-copy", "novel-non-copy")
+LISTED = "listed"  # a user's own word that is in none of them
 
 
 class Counts(NamedTuple):

@@ -86,7 +86,8 @@ def frequent_bigrams(read: Callable[[], Iterable[Ragged]], min_seen: int, min_ty
     for ids in read():
         at, places = _among(likely, ids)
         seen += np.bincount(places, minlength=len(likely))
-        words.add(places, ids.values[at])
+        undecided = (words.counts(len(likely)) < min_types)[places]
+        words.add(places[undecided], ids.values[at[undecided]])
     frequent: Array = likely[(seen >= min_seen) & (words.counts(len(likely)) >= min_types)]
     return frequent
 

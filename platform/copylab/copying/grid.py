@@ -9,7 +9,7 @@ import math
 import random
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from copylab.copying.templates import Context, Template
@@ -18,6 +18,7 @@ from copylab.text.casing import lowercase, uppercase
 from copylab.text.tokenizing import Tokenizer
 
 CASINGS = ("lower", "natural", "upper")
+_TRIALS = ("Qzxw", "qzxw", "90817")
 
 # For each tag, the words of each category.
 Words = Mapping[str, Mapping[str, Sequence[str]]]
@@ -72,14 +73,16 @@ class Grid:
     recase: bool  # whether each word goes in in all three casings
     seed: int
     skipped: int = 0
+    hopeless: int = 0  # of those skipped, the ones in a template that no word survives
+    _takes_words: dict[Template, bool] = field(default_factory=dict)  # of those that have failed
 
     @property
     def size(self) -> int:
         """Sentences, before any is skipped."""
-        pairs = sum(len(context.templates) * len(words) for context, _, words in self._cells())
+        pairs = sum(len(context.templates) * len(words) for context, _, words in self.cells())
         return pairs * (len(CASINGS) if self.recase else 1)
 
-    def _cells(self) -> list[tuple[Context, str, Sequence[str]]]:
+    def cells(self) -> list[tuple[Context, str, Sequence[str]]]:
         return [
             (context, category, words)
             for context in self.contexts
@@ -101,11 +104,11 @@ class Grid:
                 shuffled[context.pos, category],
                 _pairings(len(words), len(context.templates), chance),
             )
-            for context, category, words in self._cells()
+            for context, category, words in self.cells()
         ]
         chance.shuffle(cells)
         turns, left = deque(cells), self.size if budget is None else budget
-        self.skipped = 0
+        self.skipped = self.hopeless = 0
         while turns and left >= (len(CASINGS) if self.recase else 1):
             if group := next(turns[0], None):
                 left -= len(group)
@@ -125,6 +128,10 @@ class Grid:
         for word_index, template_index in pairings:
             word, template = words[word_index], context.templates[template_index]
             forms = casings(word, self.tokenize.language) if self.recase else {"natural": word}
+            if not self._takes_words.get(template, True):
+                self.skipped += len(forms)
+                self.hopeless += len(forms)
+                continue
             group = [
                 Item(context, template, category, word, casing, *filled)
                 for casing, form in forms.items()
@@ -132,16 +139,19 @@ class Grid:
             ]
             if len(group) == len(forms):
                 yield group
-            else:
-                self.skipped += len(forms)
+                continue
+            self.skipped += len(forms)
+            if template not in self._takes_words:
+                fits = (self._filled(template, trial, keep_case=False) for trial in _TRIALS)
+                self._takes_words[template] = any(fits)
 
     def _filled(self, template: Template, word: str, keep_case: bool) -> tuple[Segment, int] | None:
         """Nothing if the template holds the word, or if tokenising alters word or context."""
         text = template.filled(word, self.tokenize.language)
-        tokens, context = self.tokenize(text), template.before.rsplit(" ", 2)[-2:]
+        tokens = self.tokenize(text)
         if tokens.count(word) != 1 or f" {word} " in f" {template.before} {template.after} ":
             return None
         slot = tokens.index(word)
-        if (tokens[max(slot - 2, 0) : slot] or [""]) != context:
+        if " ".join(tokens[max(slot - 2, 0) : slot]) != template.context:
             return None
         return Segment(text, tokens, word if keep_case else None), slot

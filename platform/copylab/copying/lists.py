@@ -31,10 +31,10 @@ def _entries(lines: Iterable[str], name: object, what: str) -> Iterator[tuple[st
         raise LabError(f"{name} holds no {what}.")
 
 
-def expected_words(lines: Iterable[str], name: object, tokenize: Tokenizer) -> set[str]:
-    """An entry such as New York stands for each of its tokens."""
-    entries = (line.split("\t")[0] for _, line in _entries(lines, name, "words"))
-    return {token for entry in entries for token in tokenize(entry) if any(map(str.isalnum, token))}
+def expected_phrases(
+    lines: Iterable[str], name: object, tokenize: Tokenizer
+) -> set[tuple[str, ...]]:
+    return {tuple(tokenize(line.split("\t")[0])) for _, line in _entries(lines, name, "words")}
 
 
 def probe_words(lines: Iterable[str], name: object, tokenize: Tokenizer) -> list[Listed]:

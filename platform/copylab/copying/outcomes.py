@@ -21,6 +21,8 @@ from copylab.text.numbers import is_reformatted
 from copylab.text.owners import NO_OWNER
 from copylab.text.stems import comparable
 
+NOT_COPIED = "drop change embedded reformatted other translation substitution unknown".split()
+
 _MARKERS = re.compile(r"^[▁Ġ]|@@$")
 _SHORTEST_EMBEDDED = 3
 
@@ -49,6 +51,10 @@ class Outcome(NamedTuple):
     outcome: str | None  # none for a token that the system never saw, or that has no links
     detail: str | None = None
     aligned_to: str | None = None
+
+    @property
+    def counts_as(self) -> list[str]:
+        return [self.outcome or "unknown", *([self.detail] if self.detail else [])]
 
 
 def held(

@@ -8,14 +8,13 @@ import numpy as np
 
 from copylab.copying.bootstrap import Bootstrap, Table, estimate, ratio
 from copylab.copying.grid import CASINGS, Grid, Item
-from copylab.copying.outcomes import Outcome
+from copylab.copying.outcomes import NOT_COPIED, Outcome
 from copylab.copying.templates import Context
 from copylab.ragged import Array
 
 Row = dict[str, Any]
 
 MOST_SUBWORDS = 10  # a word with more is grouped with these
-_OUTCOMES = "copied drop change embedded reformatted other translation substitution".split()
 _BAND_POINTS, _OUTLIERS, _STANDARD_ERRORS = 11, 10, 3
 
 
@@ -24,27 +23,33 @@ class Tally:
 
     def __init__(self, grid: Grid, resamples: int) -> None:
         self._resamples, self._seed = resamples, grid.seed
-        self._words = {
-            pos: {word: n for n, word in enumerate(w for words in by.values() for w in words)}
-            for pos, by in grid.words.items()
-        }
+        # A table's columns: a category's words, or in a casing probe all those of the tag.
+        self._words: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+        for pos, categories in grid.words.items():
+            for category, words in categories.items():
+                for group in CASINGS if grid.recase else [category]:
+                    columns = self._words[pos, group]
+                    columns |= {word: column for column, word in enumerate(words, len(columns))}
         self._categories = [(pos, category) for pos, by in grid.words.items() for category in by]
-        self._contexts = {pos: [c for c in grid.contexts if c.pos == pos] for pos in self._words}
+        self._contexts = {pos: [c for c in grid.contexts if c.pos == pos] for pos in grid.words}
         self._places = {
             (context.context, pos): place
             for pos, contexts in self._contexts.items()
             for place, context in enumerate(contexts)
         }
         self._tables: dict[tuple[str, str, int | None], Table] = {}
-        self._outcomes: dict[tuple[str, str], Counter[str | None]] = defaultdict(Counter)
+        self._outcomes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self._subwords: Counter[tuple[str, str]] = Counter()
         self._recase = grid.recase
 
     def add(self, item: Item, outcome: Outcome, subwords: int | None) -> None:
         pos, group = item.context.pos, item.casing if self._recase else item.category
-        place, word = self._places[item.context.context, pos], self._words[pos][item.natural_word]
+        place, word = (
+            self._places[item.context.context, pos],
+            self._words[pos, group][item.natural_word],
+        )
         self._table(pos, group).add(place, word, outcome.outcome == "copied")
-        self._outcomes[pos, group].update(outcome[:2])
+        self._outcomes[pos, group].update(outcome.counts_as)
         if self._recase and subwords:
             table = self._table(pos, group, min(subwords, MOST_SUBWORDS))
             table.add(place, word, outcome.outcome == "copied")
@@ -52,7 +57,7 @@ class Tally:
 
     def _table(self, pos: str, group: str, subwords: int | None = None) -> Table:
         if (pos, group, subwords) not in self._tables:
-            size = len(self._contexts[pos]), len(self._words[pos])
+            size = len(self._contexts[pos]), len(self._words[pos, group])
             self._tables[pos, group, subwords] = Table.empty(*size)
         return self._tables[pos, group, subwords]
 
@@ -61,7 +66,9 @@ class Tally:
 
     def _overall(self, pos: str, group: str, bootstrap: Bootstrap) -> Row:
         table, outcomes = self._table(pos, group), self._outcomes[pos, group]
-        return _share(table, bootstrap) | {"outcomes": {name: outcomes[name] for name in _OUTCOMES}}
+        return _share(table, bootstrap) | {
+            "outcomes": {name: outcomes[name] for name in NOT_COPIED}
+        }
 
     def by_context(self, outlier: float) -> Row:
         groups: list[Row] = []
@@ -78,7 +85,7 @@ class Tally:
 
     def by_casing(self) -> Row:
         groups = []
-        for pos in self._words:
+        for pos in self._contexts:
             if natural := self._tables.get((pos, "natural", None)):
                 bootstrap = self._bootstrap(natural)  # the same samples for each, so they pair up
                 groups += [self._casing(pos, casing, bootstrap) for casing in CASINGS]
@@ -130,7 +137,7 @@ def _points(table: Table, contexts: list[Context], bootstrap: Bootstrap) -> Iter
         if count:
             share, interval = estimate(shares)
             point = {"context": context.context, "rate": context.rate, "sentences": int(count)}
-            yield point | {"share": share, "interval": interval}
+            yield point | {"seen": context.seen, "share": share, "interval": interval}
 
 
 def _outliers(group: Row, contexts: list[Context], distance: float) -> Iterator[Row]:

@@ -1,10 +1,12 @@
-"""The audit's sums: overall, by slice and by word."""
+"""The kinds of word that an audit tells apart, and its sums: overall, by slice and by word."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from copylab.copying.audit import Audited
+from copylab.copying.expectations import Training, names
+from copylab.copying.outcomes import NOT_COPIED, Outcome, Split
 
 Row = dict[str, Any]
 
@@ -19,11 +21,10 @@ SLICES = {
     "subwords": (*map(str, range(1, _MOST_SUBWORDS)), f"{_MOST_SUBWORDS}+"),
     "context_band": ("low", "middle", "high", "rare"),
 }
-_OUTCOMES = "drop change embedded reformatted other translation substitution".split()
 _FLAGS = {"sentence copy": "sentence_copies", "empty": "empty", "long": "long", "short": "short"}
 
 
-def casing(token: str) -> str:
+def _casing(token: str) -> str:
     if token.lower() == token.upper():
         return "none"
     if token.islower():
@@ -33,12 +34,41 @@ def casing(token: str) -> str:
     return "capitalised" if token.istitle() else "mixed"
 
 
-def frequency_band(seen: int) -> str:
-    return _FREQUENCIES[max(least for least in _FREQUENCIES if least <= seen)]
+def _in_training(word: str, context: str | None, pos: str, training: Training) -> Row:
+    counts, categorize = training.counts[word], training.categorize
+    known = training.contexts.get((context or "", pos))
+    rate, band = known.rate if known else None, "rare"
+    if rate is not None:
+        low, high = rate <= categorize.non_copy_to, rate >= categorize.copy_from
+        band = "low" if low else "high" if high else "middle"
+    return {
+        "novelty": categorize.novelty(counts),
+        "frequency": _FREQUENCIES[max(least for least in _FREQUENCIES if least <= counts.seen)],
+        "context_rate": rate,
+        "context_band": band,
+    }
 
 
-def subword_band(subwords: int) -> str | None:
-    return SLICES["subwords"][min(subwords, _MOST_SUBWORDS) - 1] if subwords else None
+def token_rows(
+    source: Split, tags: Sequence[str], audited: Audited, training: Training | None
+) -> Iterator[Row]:
+    """Each source token that is a name, expected or copied, with its verdict and its slices."""
+    tokens = source.tokens
+    for at, (name, verdict) in enumerate(zip(names(tokens, tags), audited.verdicts, strict=True)):
+        if name or verdict.expected or verdict.copied:
+            context = " ".join(tokens[at - 2 : at]) if at >= 2 else None
+            subwords = min(len(source.subwords_by_token.get(at, ())), _MOST_SUBWORDS)
+            row: Row = {
+                "position": at + 1,
+                "token": tokens[at],
+                "name": name,
+                "pos": tags[at],
+                "context": context,
+                "casing": _casing(tokens[at]),
+                "subwords": SLICES["subwords"][subwords - 1] if subwords else None,
+            }
+            row |= verdict._asdict() | verdict.outcome._asdict()
+            yield row | (_in_training(tokens[at], context, tags[at], training) if training else {})
 
 
 def _share(part: int, whole: int) -> float | None:
@@ -64,7 +94,7 @@ class Sums:
         facts = [fact for fact in ("expected", "copied", "wrong") if row[fact]]
         if row["expected"] and not row["copied"]:
             facts.append("missed")
-            self._all.update(filter(None, (row["outcome"], row["detail"])))
+            self._all.update(Outcome(row["outcome"], row["detail"]).counts_as)
             self._became[row["token"]][row["aligned_to"]] += 1
         if not facts:
             return
@@ -108,7 +138,7 @@ class Sums:
             {"copy_ratio": _share(counts["copied"], counts["output_tokens"])}
             | self._measures(counts)
             | {name: int(counts[name]) for name in listed}
-            | {"outcomes": {name: counts[name] for name in _OUTCOMES}, "slices": slices}
+            | {"outcomes": {name: counts[name] for name in NOT_COPIED}, "slices": slices}
         )
 
     def worst(self, count: int) -> list[Row]:

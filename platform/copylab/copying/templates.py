@@ -27,6 +27,10 @@ class Template:
         text = detokenize([*before, _PLACEHOLDER, *after], language)
         return cls(text.replace(_PLACEHOLDER, f"[{pos}]"), " ".join(before), " ".join(after))
 
+    @property
+    def context(self) -> str:
+        return " ".join(self.before.rsplit(" ", 2)[-2:])
+
     def filled(self, word: str, language: str) -> str:
         if self.typed:
             return word.join(self.typed)

@@ -67,7 +67,7 @@ class Lab(Namespace):
     def report(self, *runs: int, output: Pathlike | None = None) -> Path:
         """Write a self-contained HTML page, with its tables and figures beside it, into a folder.
 
-        Returns the page's path.
+        With an .html file as `output`, the page alone. Returns the page's path.
         """
         from copylab.steps.exports import export_report
 

@@ -55,17 +55,9 @@ def _outcomes(summaries: Sequence[Summary]) -> Iterator[Table]:
     """One table for each kind of links, since their counts cannot be compared."""
     kinds = dict.fromkeys(map(wording.links, summaries))
     for number, kind in enumerate(kinds, 1):
-        yield Table(
-            f"outcomes-{number}" if len(kinds) > 1 else "outcomes",
-            "What became of the missed words",
-            [Column("in"), *wording.OUTCOME_COLUMNS],
-            [
-                [s["translation"], *(s["outcomes"][c.heading] for c in wording.OUTCOME_COLUMNS)]
-                for s in summaries
-                if wording.links(s) == kind
-            ],
-            f"Links are from {kind}. {wording.OUTCOME_NOTE}",
-        )
+        name = f"outcomes-{number}" if len(kinds) > 1 else "outcomes"
+        rows = [(s["translation"], s["outcomes"]) for s in summaries if wording.links(s) == kind]
+        yield wording.outcomes(name, "What became of the missed words", rows, kind)
 
 
 def became(fates: Iterable[Sequence[Any]]) -> str:

@@ -34,17 +34,10 @@ def _notes(summary: Summary) -> list[str]:
     return [size, wording.method(summary), *wording.stand_in(summary)]
 
 
-def _outcomes(summary: Summary, heading: str, groups: Iterable[tuple[str, Summary]]) -> Table:
-    return Table(
-        "outcomes",
-        "What became of the words that were not copied",
-        [Column(heading), *wording.OUTCOME_COLUMNS],
-        [
-            [label, *(group["outcomes"][c.heading] for c in wording.OUTCOME_COLUMNS)]
-            for label, group in groups
-        ],
-        f"Links are from {wording.links(summary)}. {wording.OUTCOME_NOTE}",
-    )
+def _outcomes(summary: Summary, groups: Iterable[tuple[str, Summary]]) -> Table:
+    rows = [(label, group["outcomes"]) for label, group in groups]
+    title = "What became of the words that were not copied"
+    return wording.outcomes("outcomes", title, rows, wording.links(summary))
 
 
 def contexts(name: str, summary: Summary) -> Report:
@@ -108,16 +101,21 @@ def contexts(name: str, summary: Summary) -> Report:
     points = Table(
         "points",
         "Each context",
-        [*columns(tag="text", category="text", context="text", in_training="share"), *_SHARE],
         [
-            [g["pos"], label(g), p["context"], p["rate"], *_share(p)]
+            *columns(
+                tag="text", category="text", context="text", seen="count", in_training="share"
+            ),
+            *_SHARE,
+        ],
+        [
+            [g["pos"], label(g), p["context"], p["seen"], p["rate"], *_share(p)]
             for g in groups
             for p in g["points"]
         ],
         "Here only the words are resampled.",
         in_terminal=False,
     )
-    outcomes = _outcomes(summary, "words", ((f"{g['pos']} {label(g)}", g) for g in groups))
+    outcomes = _outcomes(summary, ((f"{g['pos']} {label(g)}", g) for g in groups))
     parts: list[Table | Figure] = [*figures, shares, slopes, outcomes, outliers, points]
     return Report(f"Context probe {name} of {summary['system']}", _notes(summary), parts)
 
@@ -154,7 +152,7 @@ def casing(name: str, summary: Summary) -> Report:
         ],
         in_terminal=False,
     )
-    outcomes = _outcomes(summary, "words", ((f"{g['pos']} {g['casing']}", g) for g in groups))
+    outcomes = _outcomes(summary, ((f"{g['pos']} {g['casing']}", g) for g in groups))
     parts: list[Table | Figure] = [*figures, shares, differences, outcomes, by_subwords]
     return Report(f"Casing probe {name} of {summary['system']}", _notes(summary), parts)
 

@@ -1,28 +1,12 @@
-"""Phrases that several reports share."""
+"""Phrases and a table that several reports share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from copylab.reports.document import Column
+from copylab.reports.document import Column, Table
 
 Summary = Mapping[str, Any]
 
-OUTCOME_COLUMNS = [
-    Column(heading, "count")
-    for heading in (
-        "drop",
-        "change",
-        "embedded",
-        "reformatted",
-        "other",
-        "translation",
-        "substitution",
-    )
-]
-OUTCOME_NOTE = (
-    "Embedded and reformatted are kinds of change. Other is split into translation and "
-    "substitution by a heuristic."
-)
 _THRESHOLDS = {
     "min_seen": "a context is seen {:,} times before a proper noun",
     "min_seen_other": "{:,} times before any other tag",
@@ -68,5 +52,21 @@ def stand_in(summary: Summary) -> list[str]:
 
 def links(summary: Summary) -> str:
     if summary["links"] != "aligner":
-        return summary["links"]  # type: ignore[no-any-return]
+        return str(summary["links"])
     return f"the word aligner, trained on {summary.get('aligner_trained_on') or summary['train']}"
+
+
+def outcomes(
+    name: str, title: str, rows: Sequence[tuple[str, Mapping[str, int]]], links: str
+) -> Table:
+    """Table 3 of Knowles and Koehn."""
+    shown = [key for key in rows[0][1] if key != "unknown" or any(row[key] for _, row in rows)]
+    note = (
+        f"Links are from {links}. Embedded and reformatted are kinds of change. A heuristic splits "
+        "other into translation and substitution."
+    )
+    note += " Unknown words have no links, as in a cropped source." * ("unknown" in shown)
+    columns = [Column("of"), *(Column(key, "count") for key in shown)]
+    return Table(
+        name, title, columns, [[of, *(row[key] for key in shown)] for of, row in rows], note
+    )

@@ -142,7 +142,8 @@ def _estimate(step: Step[Any], summary: dict[str, Any]) -> Result:
     unstored: dict[str, Any] = dict.fromkeys(["id", "data_id", "run", "lines"], 0)
     unstored |= {"digest": "", "reuse_key": "", "inputs": [], "reused": False}
     unstored |= {"kind": "estimate", "summary": summary}
-    return Result(**vars(draft) | unstored)
+    known = {name: value for name, value in vars(draft).items() if name != "extends"}
+    return Result(**known | unstored)
 
 
 def _cause(error: BaseException) -> str:

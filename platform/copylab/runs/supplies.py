@@ -7,6 +7,7 @@ from copylab.pairs import SideName
 from copylab.records import TAGS, Result
 from copylab.store import results
 from copylab.store.database import Database
+from copylab.text.tagging.extent import Extent
 from copylab_schemas.params import AlignCorpus, LabelCopies, Params, TagCorpus
 
 LARGE_TOKENS = 1_000_000  # from here on, only the sentences that are needed are tagged
@@ -30,30 +31,20 @@ class Supplies:
         corpus: Result,
         side: SideName,
         *,
-        contexts: tuple[int, int] | None = None,
+        extent: Extent | None = None,
         like: Result | None = None,
     ) -> Result:
-        kind = TAGS[side]
-        made = results.latest(self.db, kind, corpus.id)
-        if made and made.summary["min_seen"] is None:
-            return made
-        if made and contexts:
-            covered = made.summary["min_seen"], made.summary["min_types"]
-            contexts = min(covered[0], contexts[0]), min(covered[1], contexts[1])
-            if contexts == covered:
+        extent, made = extent or Extent(), results.latest(self.db, TAGS[side], corpus.id)
+        if made:
+            tagged = Extent(**made.summary["extent"])
+            if tagged.covers(extent):
                 return made
-        large = corpus.summary[f"{side}_tokens"] >= LARGE_TOKENS
-        min_seen, min_types = contexts if contexts and large else (None, 1)
-        model = made or (like and results.latest(self.db, kind, like.id))
-        tagger = model.summary if model and model.summary["tagger"] != "conllu" else {}
+            extent = extent.union(tagged)
+        if corpus.summary[f"{side}_tokens"] < LARGE_TOKENS:
+            extent = Extent()
+        model = made or (like and results.latest(self.db, TAGS[side], like.id))
+        usable = model and model.summary["tagger"] != "conllu"
+        tagger = {name: model.summary[name] for name in ("tagger", "model") if model and usable}
         return self.run(
-            TagCorpus(
-                corpus.name,
-                side=side,
-                tagger=tagger.get("tagger"),
-                model=tagger.get("model"),
-                min_seen=min_seen,
-                min_types=min_types,
-                workers=self.workers,
-            )
+            TagCorpus(corpus.name, side=side, workers=self.workers, **tagger, **extent._asdict())
         )

@@ -61,6 +61,12 @@ class Annotated:
         found = labels.counts_of(self.db, self.labels, self.side, words)
         return dict.fromkeys(words, UNSEEN) | {word: Counts(*counts) for word, *counts in found}
 
+    def bigrams(self, pairs: Iterable[tuple[str, str]]) -> Array:
+        """Those pairs of tokens that the corpus may hold, sorted."""
+        ids = self.ids
+        known = {ids[a] << 32 | ids[b] for a, b in pairs if a in ids and b in ids}
+        return np.array(sorted(known), np.int64)
+
     def contexts(self, bigrams: Array, min_seen: int) -> tuple[Contexts, dict[int, Context]]:
         """The contexts of these sorted bigrams that are seen so often, by their numbers."""
         studied = Contexts(bigrams, self.eligible)
@@ -77,8 +83,6 @@ class Annotated:
         self, wanted: Iterable[tuple[str, str]], min_seen: int
     ) -> dict[tuple[str, str], Context]:
         """The contexts that these pairs of tokens make, by context and tag."""
-        ids = self.ids
-        known = {ids[a] << 32 | ids[b] for a, b in wanted if a in ids and b in ids}
         batches = corpora.token_ids(self.db, self.corpus, self.side)
-        bigrams = contexts.seen_at_least(np.array(sorted(known), np.int64), batches, min_seen)
+        bigrams = contexts.seen_at_least(self.bigrams(wanted), batches, min_seen)
         return {(c.context, c.pos): c for c in self.contexts(bigrams, min_seen)[1].values()}

@@ -16,6 +16,7 @@ from copylab.store import corpora, journal, results
 from copylab.store.database import Database
 from copylab.store.journal import Draft
 from copylab.store.runs import Point
+from copylab.text.tagging.extent import Extent
 from copylab.work import Executor, Progress, tracked
 from copylab_schemas.params import Params
 
@@ -49,11 +50,10 @@ class Supplier(Protocol):
         corpus: Result,
         side: SideName,
         *,
-        contexts: tuple[int, int] | None = None,
+        extent: Extent | None = None,
         like: Result | None = None,
     ) -> Result:
-        """With `contexts`, only the sentences that hold one seen so often, before so many distinct
-        words, are sure to be tagged. New tags come from the tagger of the corpus `like`."""
+        """At least the extent is tagged. New tags come from the tagger of the corpus `like`."""
         ...
 
 

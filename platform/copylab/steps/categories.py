@@ -3,7 +3,6 @@
 import hashlib
 import json
 
-from copylab.copying.audit import is_word
 from copylab.copying.categories import CATEGORIES, Categorizer, usual_tags
 from copylab.copying.thresholds import thresholds
 from copylab.steps.annotated import Annotated
@@ -11,6 +10,7 @@ from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import require_fit, require_pairs
 from copylab.store import bulk
 from copylab.store.journal import Draft
+from copylab.text.stems import is_word
 from copylab.text.tagging import tagset
 from copylab_schemas.params import CategorizeWords
 
@@ -39,7 +39,8 @@ class CategoriesStep(Step[CategorizeWords]):
         return super().settings() | vars(self._categorize) | {"pos": self._studied}
 
     def compute(self, job: Job) -> Computed:
-        train, test, train_labels, test_labels, tags = self.inputs.values()
+        roles = ("train", "test", "train labels", "test labels", "tags")
+        train, test, train_labels, test_labels, tags = (self.inputs[role] for role in roles)
         side = Annotated(self.db, job.progress, test, test_labels, tags)
         tagged = {
             word: pos

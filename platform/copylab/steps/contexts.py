@@ -11,10 +11,11 @@ from copylab.copying.thresholds import thresholds
 from copylab.steps.annotated import Annotated
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import language_of
-from copylab.steps.material import write_contexts
+from copylab.steps.stored_contexts import write_contexts
 from copylab.store import corpora
 from copylab.store.journal import Draft
 from copylab.text.tagging import tagset
+from copylab.text.tagging.extent import Extent
 from copylab_schemas.params import FindContexts
 
 
@@ -37,7 +38,9 @@ class ContextsStep(Step[FindContexts]):
             min(self._limits["min_seen"], self._limits["min_seen_other"]),
             self._limits["min_types"],
         )
-        tags = self.inputs["tags"] = self.supplier.tags(corpus, params.side, contexts=self._least)
+        tags = self.inputs["tags"] = self.supplier.tags(
+            corpus, params.side, extent=Extent(*self._least)
+        )
         self._studied = tagset.studied(params.pos, tags.summary["tagger"] == "shapes")
         return Draft("contexts", None, corpus.source_language, corpus.target_language, corpus.id)
 
@@ -50,7 +53,8 @@ class ContextsStep(Step[FindContexts]):
         return frequent and context.pos in self._studied
 
     def compute(self, job: Job) -> Computed:
-        params, (corpus, labels, tags) = self.params, self.inputs.values()
+        params = self.params
+        corpus, labels, tags = (self.inputs[role] for role in ("corpus", "labels", "tags"))
         side = Annotated(self.db, job.progress, corpus, labels, tags, params.side)
         job.progress("Finding frequent contexts", 0, None)
         read = partial(corpora.token_ids, self.db, corpus, params.side)

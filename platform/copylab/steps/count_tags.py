@@ -18,7 +18,7 @@ class CountTagsStep(Step[CountTags]):
         return Draft("tag counts", None, corpus.source_language, corpus.target_language, corpus.id)
 
     def compute(self, job: Job) -> Computed:
-        corpus, labels, tags = self.inputs.values()
+        corpus, labels, tags = (self.inputs[role] for role in ("corpus", "labels", "tags"))
         side = Annotated(self.db, job.progress, corpus, labels, tags, self.params.side)
         counts = np.zeros((3, len(tagset.ALL)), np.int64)
         for text in side.texts("Counting copies by tag"):

@@ -3,13 +3,16 @@
 import hashlib
 import json
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from copylab.errors import UsageError
 from copylab.records import Result
 from copylab.steps.base import Step
 from copylab.systems import engines
 from copylab.systems.cache import Cache
+from copylab.systems.command import CommandSystem
 from copylab.systems.interface import Decoding, Resources
 from copylab_schemas.params import Probe, Translate
 
@@ -22,6 +25,11 @@ class Engine:
     def __init__(self, step: Step[Any], stored: Result, params: Translate | Probe) -> None:
         self._name, self._devices = stored.summary["engine"], params.devices
         self.system = engines.load(self._name, step.db.folder.system(stored.data_id))
+        limits = {name: getattr(params, name) for name in ("timeout", "batch_size")}
+        if given := {name: value for name, value in limits.items() if value is not None}:
+            if not isinstance(self.system, CommandSystem):
+                raise UsageError("--timeout and --batch-size are for a --command system.")
+            self.system = replace(self.system, **given)
         self.decoding = Decoding(
             params.beam, params.normalize, params.max_length, params.marian_options
         )

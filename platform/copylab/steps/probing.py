@@ -125,7 +125,8 @@ def estimate(grid: Grid, budget: int | None, prober: Prober) -> Summary:
             break
     total = sentences
     if not complete:
-        total = min(round(grid.size * sentences / (sentences + grid.skipped)), budget or grid.size)
+        fitting = sentences / (sentences + grid.skipped - grid.hopeless)
+        total = min(round((grid.size - grid.hopeless) * fitting), budget or grid.size)
     to_translate = len(new) + max(total - sentences, 0)
     pace = prober.cache.seconds_a_token()
     if pace is None and new and prober.engine.system.repeatable:  # a command may cost money

@@ -3,18 +3,21 @@
 import logging
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from copylab.copying import contexts
 from copylab.corpus.files import read_lines
+from copylab.ragged import Array
 from copylab.records import TAGS
+from copylab.steps.annotated import Annotated
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import language_of
-from copylab.store import corpora, tags
+from copylab.store import corpora, results, tags
 from copylab.store.journal import Draft
-from copylab.text.tagging import conllu, hanta
+from copylab.text.tagging import conllu, hanta, tagset
+from copylab.text.tagging.extent import Extent
 from copylab.text.tagging.taggers import Tagger
 from copylab.work import batched
 from copylab_schemas.params import TagCorpus
@@ -23,13 +26,16 @@ log = logging.getLogger(__name__)
 
 _BATCH_LINES = 500
 
-Numbered = tuple[int, list[str]]
+
+class _Sentence(NamedTuple):
+    line: int
+    tokens: list[str]
+    tags: list[str]  # if they are known already
 
 
-def _tag(tagger: Tagger, lines: list[Numbered]) -> list[Numbered]:
-    return list(
-        zip((line for line, _ in lines), tagger([tokens for _, tokens in lines]), strict=True)
-    )
+def _tag(tagger: Tagger, sentences: list[_Sentence]) -> list[tuple[int, list[str]]]:
+    made = iter(tagger([sentence.tokens for sentence in sentences if not sentence.tags]))
+    return [(sentence.line, sentence.tags or next(made)) for sentence in sentences]
 
 
 class TagStep(Step[TagCorpus]):
@@ -43,7 +49,17 @@ class TagStep(Step[TagCorpus]):
         self.programs |= self._tagger.versions()
         if params.conllu:
             self.open("conllu", params.conllu)
-        return Draft(TAGS[params.side], None, language, None, corpus.id)
+        self._extent = Extent(params.min_seen, params.min_types, sorted(set(params.context)))
+        self._made_by = {"tagger": name, "model": params.model, "versions": self.programs}
+        # The same tagger's earlier tags need not be made again, and what rests on them still holds.
+        self._earlier = results.latest(self.db, TAGS[params.side], corpus.id)
+        if params.conllu or not (
+            self._earlier and self._made_by.items() <= self._earlier.summary.items()
+        ):
+            self._earlier = None
+        return Draft(
+            TAGS[params.side], None, language, None, corpus.id, extends=bool(self._earlier)
+        )
 
     def settings(self) -> Summary:
         return super().settings() | {"tagger": self._tagger.name}
@@ -57,19 +73,16 @@ class TagStep(Step[TagCorpus]):
                 self._tagger.language,
             )
         digest, tagged = tags.write_tags(self.db, job.run, self._tracked(job))
-        kept = {
-            name: self.settings()[name]
-            for name in ("side", "tagger", "model", "min_seen", "min_types")
-        }
+        summary = self._made_by | {"side": params.side, "extent": self._extent._asdict()}
         return Computed(
-            digest, corpus.lines, kept | {"lines": corpus.lines, "tagged_lines": tagged}
+            digest, corpus.lines, summary | {"lines": corpus.lines, "tagged_lines": tagged}
         )
 
-    def _tracked(self, job: Job) -> Iterator[Numbered]:
+    def _tracked(self, job: Job) -> Iterator[tuple[int, list[str]]]:
         sentences, corpus = self._sentences(job), self.inputs["corpus"]
         if file := self.files.get("conllu"):
             words = conllu.words(read_lines(file, self.params.encoding), file.path)
-            matched = conllu.matched((tokens for _, tokens in sentences), words, file.path)
+            matched = conllu.matched((sentence.tokens for sentence in sentences), words, file.path)
             batches = batched(enumerate(matched, 1), _BATCH_LINES)
         else:
             batches = job.executor.map(
@@ -79,21 +92,33 @@ class TagStep(Step[TagCorpus]):
             yield from batch
             job.progress(f"Tagging {corpus.name}", batch[-1][0], corpus.lines)
 
-    def _sentences(self, job: Job) -> Iterator[Numbered]:
-        corpus, params = self.inputs["corpus"], self.params
-        read = partial(corpora.token_ids, self.db, corpus, params.side)
-        vocabulary, frequent, first = corpora.vocabulary(self.db, corpus), None, 1
-        if params.min_seen:
-            job.progress("Finding frequent contexts", 0, None)
-            frequent = contexts.frequent_bigrams(read, params.min_seen, params.min_types)
-        for ids in read():
+    def _sentences(self, job: Job) -> Iterator[_Sentence]:
+        side = Annotated(
+            self.db, job.progress, self.inputs["corpus"], None, self._earlier, self.params.side
+        )
+        bigrams, first = self._bigrams(side), 1
+        for text in side.texts():
             wanted = (
-                np.ones(len(ids), bool) if frequent is None else contexts.holding(frequent, ids)
+                np.ones(len(text), bool) if bigrams is None else contexts.holding(bigrams, text.ids)
             )
-            for at, (start, end) in enumerate(pairwise(ids.offsets.tolist())):
-                if wanted[at]:
-                    yield (
-                        first + at,
-                        [vocabulary[token] for token in ids.values[start:end].tolist()],
-                    )
-            first += len(ids)
+            for at in np.flatnonzero(wanted).tolist():
+                span = slice(*text.ids.offsets[at : at + 2])
+                tokens = [side.vocabulary[token] for token in text.ids.values[span].tolist()]
+                known = [
+                    tagset.ALL[tag] for tag in text.tags[span].tolist() if tag != contexts.UNTAGGED
+                ]
+                yield _Sentence(first + at, tokens, known)
+            first += len(text)
+
+    def _bigrams(self, side: Annotated) -> Array | None:
+        """Those whose sentences are to be tagged, or None for all."""
+        extent = self._extent
+        if extent.whole:
+            return None
+        bigrams = side.bigrams(context.partition(" ")[::2] for context in extent.context)
+        if extent.min_seen:
+            side.progress("Finding frequent contexts", 0, None)
+            read = partial(corpora.token_ids, self.db, side.corpus, side.side)
+            frequent = contexts.frequent_bigrams(read, extent.min_seen, extent.min_types)
+            bigrams = np.union1d(bigrams, frequent)
+        return bigrams

@@ -1,5 +1,6 @@
 """Opening the counts of audits and probes into their sentences."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple, get_args
 
@@ -49,10 +50,16 @@ def _filters(columns: tuple[str, ...], where: Mapping[str, object]) -> tuple[str
         raise UsageError(
             f"--where cannot use {unknown[0]!r} here. Choose from {', '.join(columns)}."
         )
-    values = [
-        str(value).lower() if isinstance(value, bool) else str(value) for value in where.values()
-    ]
-    return "".join(f' AND "{name}"::VARCHAR = ?' for name in where), list(values)
+    values: list[object] = [_as_stored(name, value) for name, value in where.items()]
+    return "".join(f' AND "{name}"::VARCHAR = ?' for name in where), values
+
+
+def _as_stored(column: str, value: object) -> str:
+    """Reports may say `absent from CORPUS, copy` for novel-copy."""
+    absent = re.fullmatch(r"absent from .+?(?:, ((?:non-)?copy))?", str(value))
+    if absent and column in ("novelty", "category"):
+        return f"novel-{absent[1]}" if absent[1] else "novel"
+    return str(value).lower() if column == "copied" else str(value)
 
 
 def _records(db: Database, query: str, *parameters: object) -> list[Row]:

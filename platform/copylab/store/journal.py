@@ -16,6 +16,8 @@ from copylab.store.runs import Point
 if TYPE_CHECKING:
     from sqlmodel import Session
 
+    from copylab_schemas.tables import Result
+
 log = logging.getLogger(__name__)
 
 
@@ -30,6 +32,7 @@ class Draft:
     parent_id: int | None = None
     text_id: int | None = None
     origins: list[str] = field(default_factory=list)
+    extends: bool = False  # an annotation that agrees with the one that it takes the place of
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,7 @@ def publish(
     from copylab_schemas.tables import Result, Run
 
     fields: dict[str, Any] = vars(draft) | vars(content) | {"summary": json.dumps(content.summary)}
+    del fields["extends"]
     result = Result(**fields, run_id=run, reuse_key=reuse_key, inputs=inputs)
     if draft.kind == "corpus":
         result.text_id = content.data_id
@@ -122,20 +126,14 @@ def publish(
         gone = any(session.get(Result, input_id) is None for input_id in inputs)
         if gone or not session.get_one(Run, content.data_id).holds_data:
             raise LabError("A result that this run needs was removed meanwhile. Run it again.")
-        holder = None
+        holder = earlier = None
         if draft.name is not None:
             holder = session.exec(rivals.where(Result.name == draft.name)).first()
         elif draft.kind in ANNOTATIONS:
-            for earlier in session.exec(rivals.where(Result.parent_id == draft.parent_id)).all():
-                log.info(
-                    "The %s of run %d give way to these in every view.",
-                    draft.kind.replace("lexicon", "word links"),
-                    earlier.run_id,
-                )
-                measured = session.exec(select(Result).where(col(Result.name).is_(None))).all()
-                for outdated in [earlier, *(row for row in measured if earlier.id in row.inputs)]:
-                    session.delete(outdated)
+            earlier = session.exec(rivals.where(Result.parent_id == draft.parent_id)).first()
         session.add(result)
+        if earlier:
+            _supersede(session, earlier, result, draft.extends)
         if holder and (replace or holder.reuse_key == reuse_key):
             # A command that is asked again may answer otherwise, and its first answer is not lost.
             holder.name = f"{holder.name}~{holder.run_id}"
@@ -148,6 +146,26 @@ def publish(
             result.name = f"{draft.name}~{run}"
             log.warning("The name %r was taken meanwhile, so this is %r.", draft.name, result.name)
         _end(session, run, "finished", peak_memory, None)
+
+
+def _supersede(session: "Session", earlier: "Result", later: "Result", extends: bool) -> None:
+    """Measurements that rest on an annotation go with it, unless the later one agrees with it."""
+    from sqlmodel import col, select
+
+    from copylab_schemas.tables import Result
+
+    unnamed = session.exec(select(Result).where(col(Result.name).is_(None))).all()
+    measurements = [row for row in unnamed if earlier.id in row.inputs]
+    assert later.id is not None  # the query has flushed it
+    session.delete(earlier)
+    for row in measurements:
+        if extends:
+            row.inputs = [later.id if given == earlier.id else given for given in row.inputs]
+        else:
+            session.delete(row)
+    if not extends:
+        runs = ", ".join(str(row.run_id) for row in (earlier, *measurements))
+        log.info("The views no longer show what these runs made: %s.", runs)
 
 
 def note_mirror(db: Database, run: int, mlflow_run_id: str, mirrored_to: str | None) -> None:

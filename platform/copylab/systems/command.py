@@ -56,7 +56,7 @@ class CommandSystem:
             )
         words = [os.path.expanduser(w) if w.startswith("~/") else w for w in words]  # noqa: PTH111
         system = cls(words, str(Path.cwd()), timeout, batch_size)
-        system._require_program()
+        system._program()
         return system
 
     @classmethod
@@ -66,15 +66,17 @@ class CommandSystem:
     def save(self, folder: Path) -> None:
         (folder / "system.json").write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
 
-    def _require_program(self) -> None:
+    def _program(self) -> Path:
         program = self.arguments[0]
         if not Path(self.folder).is_dir():
             raise LabError(f"The command's folder, {self.folder}, is gone. Add the system again.")
-        if not shutil.which(Path(self.folder, program) if os.sep in program else program):
+        found = shutil.which(Path(self.folder, program) if os.sep in program else program)
+        if not found:
             raise LabError(
                 f"There is no program {program!r} to run. No shell is used: start with an "
                 "executable file or a program on PATH, as in 'python translate.py'."
             )
+        return Path(found)
 
     def versions(self) -> dict[str, str]:
         return {}
@@ -84,10 +86,12 @@ class CommandSystem:
         require_defaults(
             decoding, "a --command system", "beam", "normalize", "max_length", "options"
         )
-        self._require_program()
-        scripts = (Path(self.folder, word) for word in self.arguments if word.endswith(_SCRIPTS))
-        found = [script for script in scripts if os.path.isfile(script)]  # noqa: PTH113 - any length
-        return {f"script {number}": script for number, script in enumerate(found, 1)}
+        named = [Path(self.folder, word) for word in self.arguments if word.endswith(_SCRIPTS)]
+        scripts = [script for script in named if os.path.isfile(script)]  # noqa: PTH113 - any length
+        with self._program().open("rb") as program:
+            if program.read(2) == b"#!":
+                scripts.insert(0, self._program())
+        return {f"script {n}": script for n, script in enumerate(dict.fromkeys(scripts), 1)}
 
     def translate(
         self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
@@ -142,6 +146,5 @@ class CommandSystem:
             if process.returncode is None and time.monotonic() > deadline:
                 raise LabError(
                     f"The command took over its time limit of {self.timeout:g} s for "
-                    f"{counted(lines, 'line')}. Add it again with a longer --timeout or a smaller "
-                    "--batch-size."
+                    f"{counted(lines, 'line')}. Give a longer --timeout or a smaller --batch-size."
                 )

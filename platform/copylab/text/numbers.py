@@ -22,6 +22,12 @@ _DECIMAL_POINT = frozenset(
 )
 
 
+class Literal(NamedTuple):
+    kind: str
+    text: str
+    found: bool  # in the output
+
+
 class Numeral(NamedTuple):
     text: str
     groups: tuple[str, ...]  # its runs of digits
@@ -67,21 +73,16 @@ def _parts(number: Numeral) -> list[Numeral]:
     return [Numeral(run, (run,), Decimal(run)) for run in number.groups]
 
 
-def literals(
-    source: str, output: str, languages: tuple[str, str | None]
-) -> Iterator[tuple[str, str, bool]]:
-    """Each URL and number of the source: its kind, its text, and whether the output holds it."""
+def literals(source: str, output: str, languages: tuple[str, str | None]) -> Iterator[Literal]:
+    """Each URL and number of the source."""
     offered_urls = Counter(_URL.findall(output))
     for url in _URL.findall(source):
         offered_urls[url] -= 1
-        yield "url", url, offered_urls[url] >= 0
+        yield Literal("url", url, offered_urls[url] >= 0)
     wanted = numerals(_URL.sub(" ", source), languages[0])
     offered = numerals(_URL.sub(" ", output), languages[1]) if wanted else []
     whole = [_take(number, offered) for number in wanted]
     rest = [part for number in offered for part in _parts(number) or [number]]
     for number, found in zip(wanted, whole, strict=True):
-        yield (
-            "number",
-            number.text,
-            found or all(_take(p, rest) for p in _parts(number) or [number]),
-        )
+        parts = _parts(number) or [number]
+        yield Literal("number", number.text, found or all(_take(part, rest) for part in parts))

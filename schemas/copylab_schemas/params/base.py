@@ -52,6 +52,16 @@ Reuse = Annotated[
     doc("Take a --command system's earlier outputs, and do not ask it again."),
     Mark.INCIDENTAL,
 ]
+Timeout = Annotated[
+    float | None,
+    doc("Seconds for one call of a --command system, this time.", gt=0, le=1e7),
+    Mark.INCIDENTAL,
+]
+BatchSize = Annotated[
+    int | None,
+    doc("Most lines in one call of a --command system, this time.", ge=1),
+    Mark.INCIDENTAL,
+]
 Devices = Annotated[
     str | None, doc("GPUs to run on, as in '0 1'. Without it, CPUs are used."), Mark.INCIDENTAL
 ]

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator
 
 from copylab_schemas.fields import Input, Mark, Replace, Seed, Workers
 from copylab_schemas.params.base import (
+    BatchSize,
     Beam,
     Corpus,
     Devices,
@@ -19,6 +20,7 @@ from copylab_schemas.params.base import (
     Normalize,
     Params,
     Reuse,
+    Timeout,
     doc,
     listed,
     model,
@@ -200,6 +202,8 @@ class Probe(Params):
     marian_options: MarianOptions = ""
     seed: Seed = 1
     reuse: Reuse = False
+    timeout: Timeout = None
+    batch_size: BatchSize = None
     devices: Devices = None
     workers: Workers = None
     replace: Replace = False

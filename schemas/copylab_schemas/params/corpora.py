@@ -138,11 +138,16 @@ class TagCorpus(Params):
     min_types: Annotated[
         int, doc("With --min-seen: and seen before this many distinct words.", ge=1)
     ] = 1
+    context: Annotated[
+        Sequence[str],
+        BeforeValidator(listed),
+        doc("Tag only the sentences that hold these two tokens, or any of --min-seen's."),
+    ] = ()
     workers: Workers = None
 
     def __post_init__(self) -> None:
-        if self.conllu and (self.tagger or self.model or self.min_seen):
-            raise ValueError("--conllu brings its own tags, so it takes no tagger or --min-seen")
+        if self.conllu and (self.tagger or self.model or self.min_seen or self.context):
+            raise ValueError("--conllu brings its own tags, so it takes no tagger and no limit")
         if (self.tagger == "spacy") != bool(self.model) and self.tagger is not None:
             raise ValueError("--tagger spacy and --model go together")
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from copylab_schemas.fields import Input, Languages, Mark, Name, Replace, Seed, Workers
 from copylab_schemas.params.base import (
+    BatchSize,
     Beam,
     Corpus,
     Devices,
@@ -17,6 +18,7 @@ from copylab_schemas.params.base import (
     Normalize,
     Params,
     Reuse,
+    Timeout,
     Tokenized,
     UndoBpe,
     Unescape,
@@ -163,6 +165,8 @@ class Translate(Params):
     max_length: MaxLength = 250
     marian_options: MarianOptions = ""
     reuse: Reuse = False
+    timeout: Timeout = None
+    batch_size: BatchSize = None
     devices: Devices = None
     workers: Workers = None
     replace: Replace = False

@@ -62,7 +62,7 @@ VIEWS = (
     ),
     View(
         "tag_copy_rates",
-        "One row a tag of a side of a labelled and tagged corpus",
+        "One row a tag of a side of a labelled corpus, if that side is tagged in full",
         {
             "corpus": CORPUS,
             "side": SIDE,
@@ -74,11 +74,13 @@ VIEWS = (
         """SELECT corpus, side, pos, count(*), count(*) FILTER (t.copied),
                   count(*) FILTER (t.copied) / count(*)
            FROM main.tokens t JOIN main.word_copy_rates w USING (corpus, side, token)
-           WHERE w.eligible AND pos IS NOT NULL GROUP BY corpus, side, pos""",
+           WHERE w.eligible GROUP BY corpus, side, pos
+           QUALIFY bool_and(pos IS NOT NULL) OVER (PARTITION BY corpus, side)""",
     ),
     View(
         "context_copy_rates",
-        "One row a left context and tag of the eligible words of a labelled corpus",
+        "One row a left context and tag of the eligible words of a labelled corpus. If it is "
+        "tagged in part, a rare context's untagged occurrences are in a row of their own",
         {
             "corpus": CORPUS,
             "side": SIDE,

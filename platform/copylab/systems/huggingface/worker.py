@@ -15,6 +15,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import langcodes
+from huggingface_hub import try_to_load_from_cache
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from copylab.errors import LabError
@@ -56,7 +57,7 @@ def adopt(request: Request) -> Iterator[dict[str, Any]]:
         raise LabError(
             f"{request.model} is no sequence-to-sequence model. Run it through --command."
         )
-    setup = {"model": request.model, "revision": getattr(config, "_commit_hash", None)}
+    setup = {"model": request.model, "revision": _revision(request.model)}
     setup |= {"architecture": config.model_type, "runtime": request.runtime}
     setup |= {"prefix": _prefix(config, request), "source_code": None, "target_token": None}
     if hasattr(tokenizer, "src_lang"):
@@ -71,6 +72,12 @@ def adopt(request: Request) -> Iterator[dict[str, Any]]:
     tokenizer.save_pretrained(Path(request.folder, "tokenizer"))
     _save_model(request, str(Path(request.folder, "model")))
     yield setup | {"precision": request.precision if request.runtime == "ctranslate2" else None}
+
+
+def _revision(model: str) -> str | None:
+    """The commit that was downloaded, which names its folder in the hub's cache."""
+    config = None if Path(model).exists() else try_to_load_from_cache(model, "config.json")
+    return Path(config).parent.name if isinstance(config, str) else None
 
 
 def _prefix(config: Any, request: Request) -> str:

@@ -46,10 +46,12 @@ class Pipeline:
     def words(self, segment: Segment) -> list[str]:
         words = self._spelt(segment.tokens if self._setup.tokenize else segment.text.split())
         if self._truecaser:
-            kept = self._spelt([segment.keep_case]) if segment.keep_case else ()
-            recased = zip(words, self._truecaser(words), strict=True)
-            words = [word if word in kept else truecased for word, truecased in recased]
+            words = self._except(segment.keep_case, words, self._truecaser(words))
         return words if self._side.sentencepiece else [subwords.shield(word) for word in words]
+
+    def _except(self, token: str | None, words: list[str], recased: list[str]) -> list[str]:
+        kept = self._spelt([token]) if token else ()
+        return [old if old in kept else new for old, new in zip(words, recased, strict=True)]
 
     def _spelt(self, words: list[str]) -> list[str]:
         if self._setup.split_hyphens:
@@ -62,11 +64,14 @@ class Pipeline:
             return self._sentencepiece(" ".join(words))
         return self._bpe(words) if self._bpe else words
 
-    def join(self, encoded: Sequence[str], capitalize: bool) -> list[str]:
+    def join(
+        self, encoded: Sequence[str], capitalize: bool, keep_case: str | None = None
+    ) -> list[str]:
         setup = self._setup
         words = (pieces.join if setup.source.sentencepiece else subwords.join)(encoded)
         if setup.source.truecaser and capitalize:
-            words = detruecase(words, self._side.language, moses=setup.foreign)
+            recased = detruecase(words, self._side.language, moses=setup.foreign)
+            words = self._except(keep_case, words, recased)
         return [self._plain(word) for word in words]
 
     def detokenize(self, words: Sequence[str]) -> str:

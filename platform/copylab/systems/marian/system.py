@@ -25,6 +25,7 @@ class _Sent(NamedTuple):
     empty: bool
     cropped: bool
     capitalize: bool
+    keep_case: str | None
 
 
 def starts_in_lower_case(segment: Segment) -> bool:
@@ -81,7 +82,7 @@ class MarianSystem:
                         f"Marian gave no usable output for line {number:,} of {len(sent):,}"
                         f"{f' ({error})' if error.args else ''}. Its log is {resources.log}"
                     ) from None
-                words = self.target.join(output, segment.capitalize)
+                words = self.target.join(output, segment.capitalize, segment.keep_case)
                 yield Output(
                     self.target.detokenize(words),
                     words,
@@ -102,7 +103,10 @@ class MarianSystem:
                 if subwords:
                     file.write(" ".join(subwords[:limit]) + "\n")
                 facts = _Sent(
-                    not subwords, len(subwords) > limit, not starts_in_lower_case(segment)
+                    not subwords,
+                    len(subwords) > limit,
+                    not starts_in_lower_case(segment),
+                    segment.keep_case,
                 )
                 sent.append(shared.setdefault(facts, facts))
         return sent

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from copylab.errors import LabError
+from copylab.text.stems import is_word
 
 UNIVERSAL = tuple(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()
@@ -26,7 +27,7 @@ def shape(token: str) -> str:
 
 def of_symbols(token: str) -> str | None:
     """The tag of a token that has no letter or digit."""
-    if token.isalnum() or any(map(str.isalnum, token)):
+    if is_word(token):
         return None
     return "PUNCT" if unicodedata.category(token[0])[0] == "P" and token != "%" else "SYM"
 

@@ -1,0 +1,32 @@
+"""Which sentences of a corpus are tagged."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Extent(NamedTuple):
+    """Those that hold a context seen so often before so many distinct words, or a listed one.
+
+    With neither, all of them.
+    """
+
+    min_seen: int | None = None
+    min_types: int = 1
+    context: Sequence[str] = ()
+
+    @property
+    def whole(self) -> bool:
+        return self.min_seen is None and not self.context
+
+    def union(self, other: "Extent") -> "Extent":
+        if self.whole or other.whole:
+            return Extent()
+        frequent = [extent for extent in (self, other) if extent.min_seen]
+        return Extent(
+            min((extent.min_seen or 1 for extent in frequent), default=None),
+            min((extent.min_types for extent in frequent), default=1),
+            sorted({*self.context, *other.context}),
+        )
+
+    def covers(self, other: "Extent") -> bool:
+        return self.union(other) == self.union(self)
