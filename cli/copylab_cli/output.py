@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
 _PIPE_WIDTH = 1_000_000  # so that nothing is wrapped for a file or for grep
 _SHORT = {
-    "embedded": "emb.",
-    "reformatted": "ref.",
-    "translation": "trans.",
-    "substitution": "subst.",
+    "(embedded)": "(emb.)",
+    "(reformatted)": "(ref.)",
+    "(translation)": "(tr.)",
+    "(substitution)": "(sub.)",
 }
 
 

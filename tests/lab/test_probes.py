@@ -172,6 +172,7 @@ def test_own_words_and_templates(planted):
         ({"words": "file"}, "\n", "file holds no words"),
         ({"templates": "file"}, "No slot [sic].\n", "line 1 has 0 slots"),
         ({"templates": "file"}, "Mr [PROPN]s came.\n", "a word of its own"),
+        ({"templates": "file"}, "1,I saw Mr [PROPN].,title\n", "columns or CSV quotes"),
         ({"preset": "paper"}, "", "Lower --min-seen"),
         ({"pos": "NAME"}, "", "Choose from ADJ"),
         ({"beam": 2}, "", "--beam does not apply to a --command system"),
@@ -187,3 +188,17 @@ def test_mistakes_are_named(planted, options, content, message):
 def test_a_probe_needs_words(lab):
     with pytest.raises(UsageError, match="--test CORPUS or --words FILE"):
         lab.probe.casing("p", system="s", train="train")
+
+
+def test_a_system_that_copies_everything_is_found_to(planted, cli):
+    planted.system.add("s", langs="en-de", command="cat")
+    write_lines("words", ["word", "Zorro", "Capt."])  # English keeps that full stop, and German not
+    write_lines("templates", ["We met Mr {} Today.", "They thank Mr {} Today."])
+    found = planted.probe.contexts(
+        "p", system="s", train="train", words="words", templates="templates"
+    )
+    [group] = found.summary["categories"]
+    assert (group["sentences"], group["share"], group["slope"]) == (4, 1, None)
+    assert "thank Mr" in cli("probe show p").out
+    assert "Choose from listed" in cli("probe sentences p --where category=novel").err
+    assert cli("report p -o p.html").status == 0

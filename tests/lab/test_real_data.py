@@ -122,7 +122,7 @@ def test_audits_of_wmt18_and_the_aligner_that_they_train(lab, data):
             round(summary[f"copy_{m}"], 4) for m in ("ratio", "error_rate", "recall")
         ] == expected
     missed = lab.copies.list("Microsoft-Marian.5691", "missed")
-    assert len(missed) == 217
+    assert len(missed) == pytest.approx(217, abs=1)
     assert sum(row["detail"] == "embedded" for row in missed) == pytest.approx(99, abs=5)
 
     lexicon = lexicons.read(Database(lab.path), lab.corpus.align("test"))

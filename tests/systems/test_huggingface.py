@@ -1,7 +1,9 @@
 import os
 from importlib import util
+from pathlib import Path
 
 import pytest
+from sentencepiece import SentencePieceProcessor
 
 from copylab import LabError
 from support import column, import_pairs, rows
@@ -15,22 +17,21 @@ SOURCES = ["The house is wonderful.", "", "Mrs Keller lives in Berlin.", "a </s>
 
 
 @pytest.fixture(scope="module")
-def t5():
+def folder():
     from huggingface_hub import snapshot_download
 
     try:
-        snapshot_download(
+        return snapshot_download(
             "google-t5/t5-small", allow_patterns=["*.json", "*.safetensors", "*.model"]
         )
     except OSError as error:
         if os.environ.get("COPYLAB_TEST_DATA"):
             raise
         pytest.skip(f"needs google-t5/t5-small: {error}")
-    return "google-t5/t5-small"
 
 
-def test_t5_translates_and_is_probed(planted, t5):
-    system = planted.system.add("t5", langs="en-de", hf=t5)
+def test_t5_translates_and_is_probed(planted, folder):
+    system = planted.system.add("t5", langs="en-de", hf="google-t5/t5-small")
     assert system.summary["prefix"] == "translate English to German: "
     assert len(system.summary["revision"]) == 40
     import_pairs(planted, "c", [(source,) for source in SOURCES])
@@ -47,10 +48,11 @@ def test_t5_translates_and_is_probed(planted, t5):
     assert planted.copies.audit("out").summary["slices"]["subwords"]
 
     summary = planted.probe.casing("p", system="t5", train="train", test="test", budget=30).summary
-    lower, natural, upper = summary["casings"]
     assert summary["links"] == "aligner"
-    assert natural["share"] > 0.7
-    assert upper["mean_subwords"] > lower["mean_subwords"] > 1
+    assert summary["casings"][1]["share"] > 0.7
+    pieces = SentencePieceProcessor(str(Path(folder, "spiece.model")))
+    for word, subwords in rows(planted, "SELECT word, subwords FROM probe_outcomes"):
+        assert subwords == len(pieces.encode(word))
 
 
 @pytest.mark.parametrize("runtime", ["ctranslate2", "transformers"])

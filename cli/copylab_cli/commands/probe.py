@@ -5,7 +5,7 @@ import typer
 from copylab import Result
 from copylab.errors import counted
 from copylab.reports import wording
-from copylab.reports.terminal import duration
+from copylab.reports.terminal import duration, printable
 from copylab_cli import listing, output
 from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.named import NameArgument, add_list_and_remove
@@ -30,6 +30,7 @@ def _describe(probe: Result) -> None:
             "in this probe": f"{summary['sentences']:,}",
             "to translate": f"{summary['to_translate']:,}",
             "estimated time": unknown if seconds is None else duration(seconds),
+            "for example": "\n".join(map(printable, summary["examples"])),
         }
     )
     if summary["trains_aligner"]:

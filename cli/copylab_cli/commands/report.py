@@ -15,7 +15,8 @@ app = group("")
 def report(
     context: typer.Context,
     runs: Annotated[
-        list[int], typer.Argument(metavar="RUN", help="Its number. Several are compared.")
+        list[str],
+        typer.Argument(metavar="RUN", help="Its number, or a probe's name. Several are compared."),
     ],
     folder: Annotated[
         Path | None,
@@ -34,7 +35,8 @@ def report(
     Beside it go its figures as PNG and PDF, and its tables as Markdown, CSV and LaTeX.
     """
     with opened(context, lab) as open_lab:
-        page = open_lab.report(*runs, output=folder)
+        numbers = [int(run) if run.isdecimal() else open_lab.probe.show(run).run for run in runs]
+        page = open_lab.report(*numbers, output=folder)
     if as_json:
         output.json({"page": page})
     else:

@@ -13,6 +13,7 @@ import numpy as np
 from copylab.ragged import Array
 
 Interval = list[float] | None
+_LEAST_RANGE = 0.1  # of the contexts' rates; a line through less says nothing
 _TAILS = (2.5, 97.5)
 
 
@@ -80,5 +81,6 @@ class Bootstrap:
         mean_x, mean_y = ratio((sentences * x).sum(axis=0), total), ratio(copied.sum(axis=0), total)
         spread = (sentences * (x - mean_x) ** 2).sum(axis=0)
         rise = ((copied - sentences * mean_y) * (x - mean_x)).sum(axis=0)
-        slope = ratio(rise, np.where(spread > 1e-12, spread, 0))
+        wide = np.ptp(x[sentences[:, 0] > 0]) >= _LEAST_RANGE if total[0] else False
+        slope = ratio(rise, spread * (wide & (spread > 1e-12)))
         return mean_y - slope * mean_x, slope

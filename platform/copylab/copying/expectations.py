@@ -1,7 +1,7 @@
 """What an output should copy, and what training data says about the source's words."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from copylab.copying.categories import Categorizer, Counts
@@ -35,6 +35,7 @@ class Expectation:
     listed: Collection[tuple[str, ...]] | None  # words and phrases
     has_reference: bool
     training: Training | None
+    matched: set[tuple[str, ...]] = field(default_factory=set)  # of the listed, so far
 
     @property
     def basis(self) -> str:
@@ -50,7 +51,8 @@ class Expectation:
         found = [False] * len(tokens)
         for length in self._lengths:
             for start in range(len(tokens) - length + 1):
-                if tuple(tokens[start : start + length]) in listed:
+                if (phrase := tuple(tokens[start : start + length])) in listed:
+                    self.matched.add(phrase)
                     found[start : start + length] = [True] * length
         return found
 

@@ -1,5 +1,6 @@
 """A user's own word lists and templates."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -10,7 +11,10 @@ from copylab.errors import LabError
 from copylab.text.tagging import tagset
 from copylab.text.tokenizing import Tokenizer
 
+log = logging.getLogger(__name__)
+
 _SLOT = re.compile(r"\[([A-Za-z]+)\]|\{\w*\}")
+_CSV_ROW = re.compile(r'""|^\d+[,;][^\d\s]|[.!?"][,;]\w+$')
 _HEADINGS = {"word", "words", "token", "name", "names"}
 
 
@@ -31,29 +35,40 @@ def _entries(lines: Iterable[str], name: object, what: str) -> Iterator[tuple[st
         raise LabError(f"{name} holds no {what}.")
 
 
+def _rows(lines: Iterable[str], name: object) -> Iterator[tuple[str, list[str]]]:
+    """Each line's word, tag and category, less a header."""
+    for index, (place, line) in enumerate(_entries(lines, name, "words")):
+        word, tag, category, *surplus = [*map(str.strip, line.split("\t")), "", ""]
+        if index == 0 and word.lower() in _HEADINGS and tag.lower() in ("", "pos", "tag"):
+            log.info("Taking the first line of %s as a header.", name)
+        elif any(surplus) or (tag and not tagset.named(tag)):
+            raise LabError(
+                f"{place}: {tag!r} is not a tag, or there are too many columns. After a word may "
+                f"come, with tabs, a tag and a category. The tags are {', '.join(tagset.ALL)}."
+            )
+        else:
+            yield place, [word, tag, category]
+
+
 def expected_phrases(
     lines: Iterable[str], name: object, tokenize: Tokenizer
 ) -> set[tuple[str, ...]]:
-    return {tuple(tokenize(line.split("\t")[0])) for _, line in _entries(lines, name, "words")}
+    return {tuple(tokenize(phrase)) for _, (phrase, *_) in _rows(lines, name)}
 
 
 def probe_words(lines: Iterable[str], name: object, tokenize: Tokenizer) -> list[Listed]:
-    """Lines of a word and, after tabs, perhaps its tag and a category."""
     words: dict[tuple[str, str | None], Listed] = {}
-    for index, (place, line) in enumerate(_entries(lines, name, "words")):
-        word, tag, category, *surplus = [*map(str.strip, line.split("\t")), "", ""]
-        if index == 0 and word.lower() in _HEADINGS and tag.lower() in ("pos", "tag"):
-            continue
-        if any(surplus) or tokenize(f"a {word} a") != ["a", word, "a"]:
+    for place, (word, tag, category) in _rows(lines, name):
+        if (tokens := tokenize(f"a {word} a")[1:-1]) != [word]:
             raise LabError(
-                f"{place}: {line!r} is not one token. A line has a word and, after tabs, perhaps "
-                "its tag and a category."
+                f"{place}: {word!r} is not one token, but {' '.join(tokens)!r}. A slot takes one, "
+                "so leave it out. If these are columns, put tabs between them."
             )
-        if tag and not tagset.named(tag):
-            raise LabError(f"{place}: {tag!r} is not a tag. Choose from {', '.join(tagset.ALL)}.")
         entry = Listed(word, tagset.named(tag), category or None)
         if words.setdefault(entry[:2], entry) != entry:
             raise LabError(f"{place}: {word!r} is listed before, with another category.")
+    if not words:
+        raise LabError(f"{name} holds no words.")
     return list(words.values())
 
 
@@ -62,6 +77,10 @@ def templates(
 ) -> Iterator[tuple[str | None, Template]]:
     """Sentences with one slot, as [PROPN] or {}, each after the slot's tag if it has one."""
     for place, line in _entries(lines, name, "templates"):
+        if "\t" in line or _CSV_ROW.search(line):
+            raise LabError(
+                f"{place} seems to have columns or CSV quotes. Give one plain sentence a line."
+            )
         slots = [slot for slot in _SLOT.finditer(line) if not slot[1] or tagset.named(slot[1])]
         if len(slots) != 1:
             raise LabError(

@@ -142,8 +142,14 @@ class Sums:
         )
 
     def worst(self, count: int) -> list[Row]:
-        """The words most often missed or wrongly copied, with what the missed ones became."""
-        errors = {word: counts["missed"] + counts["wrong"] for word, counts in self._errors.items()}
+        """The words most often missed or wrongly copied, with what the missed ones became.
+
+        The wrong copies of a very short word are mostly those of a homograph, such as `in`.
+        """
+        errors = {
+            word: counts["missed"] + counts["wrong"] * (len(word) > 2)
+            for word, counts in self._errors.items()
+        }
         return [
             {"word": word}
             | self._measures(self._errors[word])

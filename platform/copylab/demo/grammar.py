@@ -128,7 +128,7 @@ class Grammar:
         english, german = self._random.choice(TITLES)
         if accusative and german == "Herr":
             german = "Herrn"
-        surname = self._random.choice(AMBIGUOUS) if self._random.random() < 0.25 else self._name()
+        surname = self._random.choice(AMBIGUOUS) if self._random.random() < 0.1 else self._name()
         return f"{english} {surname}", f"{german} {surname}"
 
 

@@ -107,18 +107,16 @@ class Copies(Namespace):
     ) -> builtins.list[dict[str, Any]]:
         """What a translation's latest audit counted, each with its sentence."""
         return findings.counted(
-            self._core.db, self._audited(translation), count, where or {}, limit
+            self._core.db, self._latest_audit(translation), count, where or {}, limit
         )
 
     def names(self, translation: str, *, limit: int | None = None) -> builtins.list[dict[str, Any]]:
-        """Each proper noun of a translation's source, and what it became."""
-        return findings.names(self._core.db, self._audited(translation), limit)
+        """Each name in a translation's source, and what it became."""
+        return findings.names(self._core.db, self._latest_audit(translation), limit)
 
-    def _audited(self, name: str) -> Result:
+    def _latest_audit(self, name: str) -> Result:
         translation = results.named(self._core.db, "translation", name)
-        if results.latest(self._core.db, "audit", translation.id) is None:
-            self.audit(name)
-        return translation
+        return results.latest(self._core.db, "audit", translation.id) or self.audit(name)
 
 
 class Probes(_Named):

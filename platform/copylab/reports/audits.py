@@ -47,8 +47,8 @@ def _caveats(summary: Summary) -> list[str]:
     return [note] if note else []
 
 
-def _measures(summaries: Iterable[Summary], *counts: str) -> list[list[Any]]:
-    return [[s["translation"], *(s[key] for key in (*_MEASURES, *counts))] for s in summaries]
+def _measures(summaries: Iterable[Summary]) -> list[list[Any]]:
+    return [[s["translation"], *(s[key] for key in _MEASURES)] for s in summaries]
 
 
 def _outcomes(summaries: Sequence[Summary]) -> Iterator[Table]:
@@ -72,7 +72,8 @@ def _evidence(word: str, found: Summary, absent: str) -> Iterator[list[str]]:
         yield [word, absent]
         return
     linked = ", ".join(f"{text} {share:.0%}" for text, share in found["translations"].items())
-    counts = f"seen {found['seen']:,}, copied {percent(found['rate'])}"
+    copied = "not labelled" if found["rate"] is None else f"copied {percent(found['rate'])}"
+    counts = f"seen {found['seen']:,}, {copied}"
     yield [word, counts + (f"; linked to {linked}" if linked else "")]
     for key, label in (("copied_in", "copied"), ("not_copied_in", "not copied")):
         if pair := found[key]:
@@ -151,17 +152,21 @@ def audit(name: str, summary: Summary) -> Report:
 
 def comparison(summaries: Sequence[Summary]) -> Report:
     ranked = sorted(summaries, key=lambda s: (s["corpus"], -(s["copy_recall"] or 0)))
-    measures = Table(
-        "audits",
-        "Copying",
-        columns(
-            translation="text",
-            copy_ratio="fine share",
-            error_rate="fine share",
-            recall="fine share",
-        ),
-        _measures(ranked),
-    )
+    corpora = list(dict.fromkeys(s["corpus"] for s in ranked))
+    measures = [
+        Table(
+            f"audits-{number}" if len(corpora) > 1 else "audits",
+            f"Copying in {corpus}",
+            columns(
+                translation="text",
+                copy_ratio="fine share",
+                error_rate="fine share",
+                recall="fine share",
+            ),
+            _measures(s for s in ranked if s["corpus"] == corpus),
+        )
+        for number, corpus in enumerate(corpora, 1)
+    ]
     lines = Table(
         "audit-counts",
         "Numbers and URLs that are missed, and outputs that are flagged",
@@ -193,10 +198,9 @@ def comparison(summaries: Sequence[Summary]) -> Report:
         ],
         "Copies are outputs that are mostly copied. Audit one translation alone to see its words.",
     )
-    corpora = ", ".join(dict.fromkeys(s["corpus"] for s in ranked))
     notes = list(dict.fromkeys(note for s in ranked for note in _caveats(s)))
     return Report(
-        f"Audit of {len(ranked)} translations of {corpora}",
+        f"Audit of {len(ranked)} translations",
         notes,
-        [measures, lines, *_outcomes(ranked)],
+        [*measures, lines, *_outcomes(ranked)],
     )

@@ -7,6 +7,7 @@ from copylab.reports import wording
 from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
 from copylab.reports.wording import Summary
 
+_FEW_POINTS = 20
 _INTERVAL = "95% interval"
 _BOOTSTRAP = "Intervals come from a bootstrap over words and contexts."
 _SHARE = [Column("sentences", "count"), Column("copied", "share"), Column(_INTERVAL, "shares")]
@@ -28,8 +29,9 @@ def _by_tag(groups: Sequence[Summary]) -> Iterator[tuple[str, list[Summary]]]:
 def _notes(summary: Summary) -> list[str]:
     size = (
         f"{counted(summary['sentences'], 'sentence')} of a grid of {summary['grid']:,}, from "
-        f"{counted(summary['words'], 'word')} and {counted(summary['contexts'], 'context')} of "
-        f"{summary['train']}. {summary['skipped']:,} more did not fit their templates."
+        f"{counted(summary['words'], 'word')} and {counted(summary['contexts'], 'context')}. "
+        f"Training figures are from {summary['train']}. "
+        f"{summary['skipped']:,} sentences were skipped."
     )
     return [size, wording.method(summary), *wording.stand_in(summary)]
 
@@ -58,6 +60,7 @@ def contexts(name: str, summary: Summary) -> Report:
             "A point is a context. The line is a least-squares fit, with its 95% interval.",
         )
         for pos, own in _by_tag(groups)
+        if any(point["rate"] is not None for group in own for point in group["points"])
     ]
     shares = Table(
         "copied-by-category",
@@ -74,7 +77,9 @@ def contexts(name: str, summary: Summary) -> Report:
         ],
         [[g["pos"], label(g), g["contexts"], g["slope"], g["slope_interval"]] for g in groups],
         "A slope is the rise in the share copied, from a context that never copies in training to "
-        f"one that always does. {_BOOTSTRAP}",
+        f"one that always does. {_BOOTSTRAP}"
+        + " There is none where the contexts are too rare in training to have rates, or where "
+        "their rates are within 10 points of each other." * any(g["slope"] is None for g in groups),
     )
     outliers = Table(
         "outliers",
@@ -113,7 +118,7 @@ def contexts(name: str, summary: Summary) -> Report:
             for p in g["points"]
         ],
         "Here only the words are resampled.",
-        in_terminal=False,
+        in_terminal=sum(len(group["points"]) for group in groups) <= _FEW_POINTS,
     )
     outcomes = _outcomes(summary, ((f"{g['pos']} {label(g)}", g) for g in groups))
     parts: list[Table | Figure] = [*figures, shares, slopes, outcomes, outliers, points]

@@ -7,6 +7,7 @@ from copylab.reports.document import Column, Table
 
 Summary = Mapping[str, Any]
 
+_KINDS_OF_CHANGE, _KINDS_OF_OTHER = ("embedded", "reformatted"), ("translation", "substitution")
 _THRESHOLDS = {
     "min_seen": "a context is seen {:,} times before a proper noun",
     "min_seen_other": "{:,} times before any other tag",
@@ -62,11 +63,21 @@ def outcomes(
     """Table 3 of Knowles and Koehn."""
     shown = [key for key in rows[0][1] if key != "unknown" or any(row[key] for _, row in rows)]
     note = (
-        f"Links are from {links}. Embedded and reformatted are kinds of change. A heuristic splits "
-        "other into translation and substitution."
+        f"Links are from {links}. A column in brackets is part of the one before the brackets. A "
+        "heuristic splits other."
     )
     note += " Unknown words have no links, as in a cropped source." * ("unknown" in shown)
-    columns = [Column("of"), *(Column(key, "count") for key in shown)]
+    cells: list[list[object]] = []
+    for label, row in rows:
+        unsplit = row["other"] and not any(row[key] for key in _KINDS_OF_OTHER)
+        cells.append(
+            [label, *(None if unsplit and key in _KINDS_OF_OTHER else row[key] for key in shown)]
+        )
+    if any(None in row for row in cells):
+        note += " That needs a reference or --train."
+    headings = [
+        f"({key})" if key in (*_KINDS_OF_CHANGE, *_KINDS_OF_OTHER) else key for key in shown
+    ]
     return Table(
-        name, title, columns, [[of, *(row[key] for key in shown)] for of, row in rows], note
+        name, title, [Column("words of"), *(Column(h, "count") for h in headings)], cells, note
     )

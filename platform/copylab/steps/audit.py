@@ -1,5 +1,6 @@
 """`copies audit`."""
 
+import logging
 from collections.abc import Iterator
 from itertools import pairwise, repeat
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from copylab.copying.expectations import Expectation, Training
 from copylab.copying.outcomes import Judge, Split
 from copylab.copying.thresholds import thresholds
 from copylab.corpus.files import read_lines
+from copylab.errors import some
 from copylab.pairs import Segment
 from copylab.steps.annotated import Annotated
 from copylab.steps.base import Computed, Job, Step, Summary
@@ -25,6 +27,8 @@ from copylab.text.tagging import tagset
 from copylab.text.tagging.extent import Extent
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params import AlignCorpus, Audit
+
+log = logging.getLogger(__name__)
 
 Row = dict[str, Any]
 
@@ -140,6 +144,8 @@ class AuditStep(Step[Audit]):
         expect = Expectation(self._listed, side.labels is not None, training)
         words = self._lexicon(job, side)
         sums = self._audit_lines(job, side, expect, words)
+        if unmatched := sorted(map(" ".join, (self._listed or set()) - expect.matched)):
+            log.warning("The source never holds these lines of --expect: %s.", some(unmatched))
         worst = sums.worst(self.params.worst)
         if train and words:
             shown = evidence([row["word"] for row in worst], train, words)

@@ -9,16 +9,21 @@ from copylab.steps.annotated import Annotated
 from copylab.store import sentences
 from copylab.text.lexicon import Lexicon
 
-_TRANSLATIONS = 3
+_TRANSLATIONS, _NOTABLE_SHARE = 3, 0.01
 _READABLE_TOKENS = 10  # the example is the pair nearest to this length
 
 
 def evidence(words: Sequence[str], train: Annotated, lexicon: Lexicon) -> list[dict[str, Any]]:
     examples = _example_lines(words, train)
     counts = train.counts(words)
+    unlabelled = {w for w in words if not counts[w].seen or not train.eligible[train.ids[w]]}
+
+    def usual(word: str) -> list[tuple[str, float]]:
+        best = list(lexicon.translations(word).items())[:_TRANSLATIONS]
+        return [(text, share) for text, share in best if share >= _NOTABLE_SHARE]
 
     def example(word: str, copied: bool) -> dict[str, Any] | None:
-        if (word, copied) not in examples:
+        if (word, copied) not in examples or word in unlabelled:
             return None
         [pair] = sentences.lines(train.db, train.corpus, examples[word, copied], 1)
         return {"line": pair.line, "source": pair.source, "target": pair.target}
@@ -26,8 +31,8 @@ def evidence(words: Sequence[str], train: Annotated, lexicon: Lexicon) -> list[d
     return [
         {
             **counts[word]._asdict(),
-            "rate": counts[word].copied / counts[word].seen if counts[word].seen else None,
-            "translations": dict(list(lexicon.translations(word).items())[:_TRANSLATIONS]),
+            "rate": None if word in unlabelled else counts[word].copied / counts[word].seen,
+            "translations": dict(usual(word)),
             "copied_in": example(word, True),
             "not_copied_in": example(word, False),
         }

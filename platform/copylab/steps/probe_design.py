@@ -13,7 +13,7 @@ from copylab.copying.grid import Grid, casings
 from copylab.copying.templates import Context, Template
 from copylab.copying.thresholds import thresholds
 from copylab.corpus.files import read_lines
-from copylab.errors import LabError, counted
+from copylab.errors import LabError, some
 from copylab.records import Result
 from copylab.steps.annotated import Annotated
 from copylab.steps.base import Step, Summary
@@ -60,8 +60,8 @@ class Design:
         for word, pos, category in words:
             if pos in tags:
                 grouped[pos].setdefault(category, []).append(word)
-        if listed and (others := sum(pos not in tags for _, pos, _ in words)):
-            log.warning("Leaving out %s of other tags. --pos names them.", counted(others, "word"))
+        if listed and (others := [word for word, pos, _ in words if pos not in tags]):
+            log.warning("Leaving out the words of tags that --pos does not name: %s.", some(others))
         contexts = [context for context in contexts if context.pos in tags]
         self.grid = Grid(contexts, grouped, self._tokenize, recase, self._params.seed)
         self._require_sentences()
@@ -146,10 +146,11 @@ class Design:
             w for w, own in forms.items() if len(own) > 1 and not any(counts[f].seen for f in own)
         }
         if self._params.words and len(usable) < len(forms):
+            left_out = some([word for word in forms if word not in usable])
             log.warning(
-                "Leaving out %s that %s holds in some casing, or that cannot be recased.",
-                counted(len(forms) - len(usable), "word"),
+                "Leaving out what has no case, or is in %s in some casing: %s.",
                 self._train.name,
+                left_out,
             )
         return [word for word in words if word[0] in usable]
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from copylab.copying import outcomes
@@ -25,7 +26,7 @@ from copylab.work import batched
 from copylab_schemas.params import Probe
 
 _PROGRESS_SENTENCES = 20
-_LOOKED_AT, _TIMED = 5_000, 100  # sentences, in a dry run
+_LOOKED_AT, _TIMED, _EXAMPLES = 5_000, 100, 3  # sentences, in a dry run
 
 
 class Probed(NamedTuple):
@@ -81,12 +82,19 @@ class Prober:
         return [results[place] for place in range(len(items))]
 
 
+def _holds(word: str, text: str, tokens: list[str], languages: tuple[str, str | None]) -> bool:
+    """The target language's tokeniser may split what the source's keeps whole, such as `Mrs.`."""
+    return outcomes.held([word], tokens, languages)[0] or (
+        word in text and word in Tokenizer(languages[0])(text)
+    )
+
+
 def _judged(item: Item, output: Output, judge: Judge, lexicon: Lexicon) -> Probed:
     assert judge.languages[1] is not None
     tokens = Tokenizer(judge.languages[1])(output.text)
     source = split(item.segment.tokens, output.subwords and output.subwords[0])
     subwords = len(source.subwords_by_token.get(item.slot, ())) or None
-    if outcomes.held([item.word], tokens, judge.languages)[0]:
+    if _holds(item.word, output.text, tokens, judge.languages):
         return Probed(output.text, Outcome("copied"), subwords)
     target = split(tokens, output.subwords and output.subwords[1])
     if output.links is None:
@@ -133,7 +141,13 @@ def estimate(grid: Grid, budget: int | None, prober: Prober) -> Summary:
         pace = _timed(prober, list(new.values()))
     length = sum(len(segment.tokens) for segment in new.values()) / max(len(new), 1)
     seconds = None if pace is None and new else (pace or 0) * length * to_translate
-    return {"sentences": total, "to_translate": to_translate, "seconds": seconds}
+    examples = [item.segment.text for item in islice(grid.items(budget), _EXAMPLES)]
+    return {
+        "sentences": total,
+        "to_translate": to_translate,
+        "seconds": seconds,
+        "examples": examples,
+    }
 
 
 def _timed(prober: Prober, segments: list[Segment]) -> float:

@@ -1,14 +1,16 @@
 """Opening the counts of audits and probes into their sentences."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
-from copylab.errors import UsageError
+from copylab.errors import LabError, UsageError
 from copylab.records import Count, Result
 from copylab.store.database import Database
+from copylab.text.tagging import tagset
 
 Row = dict[str, Any]
+Choices = Mapping[str, Sequence[str]]
 
 
 class _Listing(NamedTuple):
@@ -42,24 +44,42 @@ _COUNTS: dict[Count, tuple[_Listing, str]] = {
     "urls": (_LITERALS, "kind = 'url'"),
     "urls-missed": (_LITERALS, "kind = 'url' AND NOT found"),
 }
+_DETAILS = ("embedded", "reformatted", "translation", "substitution")
+_CHOICES: Choices = {
+    "outcome": ("copied", "drop", "change", "other", *_DETAILS),
+    "detail": _DETAILS,
+    "copied": ("true", "false"),
+    "pos": tagset.ALL,
+}
+_SLICES = ("casing", "subwords", "novelty", "frequency", "context_band")
 _ALL = 2**62
 
 
-def _filters(columns: tuple[str, ...], where: Mapping[str, object]) -> tuple[str, list[object]]:
+def _filters(
+    columns: tuple[str, ...], where: Mapping[str, object], choices: Choices
+) -> tuple[str, list[object]]:
     if unknown := [name for name in where if name not in columns]:
         raise UsageError(
             f"--where cannot use {unknown[0]!r} here. Choose from {', '.join(columns)}."
         )
-    values: list[object] = [_as_stored(name, value) for name, value in where.items()]
-    return "".join(f' AND "{name}"::VARCHAR = ?' for name in where), values
+    # An outcome's detail has a column of its own in tables, so it is asked for in the same way.
+    conditions = (
+        "? IN (outcome, detail)" if n == "outcome" else f'"{n}"::VARCHAR = ?' for n in where
+    )
+    values: list[object] = [_as_stored(name, str(value), choices) for name, value in where.items()]
+    return "".join(f" AND {condition}" for condition in conditions), values
 
 
-def _as_stored(column: str, value: object) -> str:
-    """Reports may say `absent from CORPUS, copy` for novel-copy."""
-    absent = re.fullmatch(r"absent from .+?(?:, ((?:non-)?copy))?", str(value))
-    if absent and column in ("novelty", "category"):
-        return f"novel-{absent[1]}" if absent[1] else "novel"
-    return str(value).lower() if column == "copied" else str(value)
+def _as_stored(column: str, value: str, choices: Choices) -> str:
+    """A slip in a value must not look like a count of nothing."""
+    if column not in choices:
+        return value
+    if absent := re.fullmatch(r"absent from .+?(?:, ((?:non-)?copy))?", value):
+        value = f"novel-{absent[1]}" if absent[1] else "novel"
+    alike = [choice for choice in choices[column] if choice.lower() == value.lower()]
+    if not alike:
+        raise UsageError(f"{column} is never {value!r}. Choose from {', '.join(choices[column])}.")
+    return value if value in alike else alike[0]
 
 
 def _records(db: Database, query: str, *parameters: object) -> list[Row]:
@@ -70,33 +90,49 @@ def _records(db: Database, query: str, *parameters: object) -> list[Row]:
 
 
 def counted(
-    db: Database, translation: Result, count: Count, where: Mapping[str, object], limit: int | None
+    db: Database, audit: Result, count: Count, where: Mapping[str, object], limit: int | None
 ) -> list[Row]:
-    """What the latest audit counted, each with its sentence."""
+    """What a translation's latest audit counted, each with its sentence."""
     if count not in _COUNTS:
         raise UsageError(
             f"{count!r} is no count of an audit. Choose from {', '.join(get_args(Count))}."
         )
     listing, condition = _COUNTS[count]
-    filters, values = _filters(listing.columns, where)
+    slices, latest = (
+        audit.summary["slices"],
+        f"The latest audit of {audit.name!r}, run {audit.run},",
+    )
+    if count == "wrong" and audit.summary["wrong"] is None:
+        raise LabError(f"{latest} has no reference, so no copy is known to be wrong.")
+    if lacking := [name for name in where if name in _SLICES and name not in slices]:
+        needs = (
+            "a system that shows subwords" if lacking[0] == "subwords" else "an audit with --train"
+        )
+        raise LabError(f"{latest} has no slice {lacking[0]}. That needs {needs}.")
+    choices = {name: [row["value"] for row in rows] for name, rows in slices.items()} | dict(
+        _CHOICES
+    )
+    filters, values = _filters(listing.columns, where, choices)
     query = f"""
         SELECT found.*, source, reference, output
         FROM (
             SELECT {", ".join(listing.columns)} FROM {listing.view}
             WHERE translation = ? AND {condition} {filters} ORDER BY {listing.order} LIMIT ?
         ) found JOIN outputs USING (line) WHERE translation = ? ORDER BY {listing.order}"""
-    return _records(
-        db, query, translation.name, *values, min(limit or _ALL, _ALL), translation.name
-    )
+    return _records(db, query, audit.name, *values, min(limit or _ALL, _ALL), audit.name)
 
 
-def names(db: Database, translation: Result, limit: int | None) -> list[Row]:
-    """Each proper noun and what became of it, with the most often missed first."""
+def names(db: Database, audit: Result, limit: int | None) -> list[Row]:
+    """Proper nouns, and expected words with a capital, which a tagger may have overlooked."""
     query = """
-        WITH fates AS (
+        WITH tokens AS (
+            FROM audit_tokens WHERE translation = ?
+            QUALIFY bool_or(name OR (expected AND casing NOT IN ('lower', 'none')))
+                    OVER (PARTITION BY token)
+        ), fates AS (
             SELECT token, copied, outcome, detail, CASE WHEN NOT copied THEN aligned_to END AS text,
                    count(*) AS count, count(*) FILTER (expected) AS expected
-            FROM audit_tokens WHERE translation = ? AND name GROUP BY ALL
+            FROM tokens GROUP BY ALL
         )
         SELECT token AS name, sum(count)::BIGINT AS seen,
                sum(count * copied::INT)::BIGINT AS copies, sum(expected)::BIGINT AS expected,
@@ -105,7 +141,7 @@ def names(db: Database, translation: Result, limit: int | None) -> list[Row]:
                              ORDER BY count DESC, text, detail) FILTER (NOT copied), []) AS became
         FROM fates GROUP BY token
         ORDER BY missed DESC, seen - copies DESC, seen DESC, token LIMIT ?"""
-    rows = _records(db, query, translation.name, min(limit or _ALL, _ALL))
+    rows = _records(db, query, audit.name, min(limit or _ALL, _ALL))
     return [
         {"copied" if key == "copies" else key: value for key, value in row.items()} for row in rows
     ]
@@ -115,7 +151,9 @@ def probed(
     db: Database, probe: Result, where: Mapping[str, object], limit: int | None
 ) -> list[Row]:
     columns = ("line", *_PROBE_COLUMNS.split())
-    filters, values = _filters(columns, where)
+    query = "SELECT DISTINCT category FROM store.probe_item WHERE data_id = ? ORDER BY 1"
+    choices = {"category": [name for (name,) in db.rows(query, probe.data_id)]} | dict(_CHOICES)
+    filters, values = _filters(columns, where, choices | {"casing": ("lower", "natural", "upper")})
     query = f"""SELECT {", ".join(columns)}, source, output FROM probe_outcomes
                 WHERE probe = ? {filters} ORDER BY line LIMIT ?"""
     return _records(db, query, probe.name, *values, min(limit or _ALL, _ALL))
