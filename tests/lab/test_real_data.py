@@ -141,4 +141,4 @@ def test_hantas_f1_survives_the_mapping_of_its_tags(data, language, treebank, f1
     benchmark = runpy.run_path(BENCHMARKS / "taggers.py")
     sentences = benchmark["read_treebank"](data / f"gold/{treebank}-ud-test.conllu.gz")
     scores = benchmark["f1_scores"](Tagger("hanta", language), sentences)
-    assert list(scores.values()) == pytest.approx(f1, abs=0.015)
+    assert all(ours > own - 0.01 for ours, own in zip(scores.values(), f1, strict=True))
