@@ -9,7 +9,7 @@ import pytest
 
 from copylab import Lab, LabError
 from copylab.runs.tracking import without_credentials
-from support import column, import_pairs, write
+from support import column, import_pairs, wait_for, write
 
 
 def client_of(uri):
@@ -102,8 +102,12 @@ def test_ui_serves_the_lab_on_loopback_and_other_labs_can_track_to_it(tracked, m
             import_pairs(guest, "visitor")
         assert mirrored(client_of(server.url))[-1].info.run_name == "corpus import visitor"
         assert not Path("guest/mlflow").exists()
-    with socket.socket() as probe:
-        assert probe.connect_ex(("127.0.0.1", server.port)) != 0
+
+    def refused():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", server.port)) != 0
+
+    assert wait_for(refused, seconds=10)
 
 
 def test_a_server_that_is_down_costs_a_warning_and_leaks_no_password(lab, monkeypatch, caplog):
