@@ -72,8 +72,9 @@ def run(lab: Lab) -> dict[str, Any]:
         "in_output": _copies(lab, f"output_tokens WHERE translation = '{TRANSLATION}'"),
         "examples": lab.sql(
             """SELECT source, output FROM outputs WHERE translation = ?
-               AND regexp_matches(source, '(Mrs?|Ms) (June|May|Church) .*(June|May|Church)')
-               ORDER BY line LIMIT 2""",
+               AND regexp_matches(source, '(Mrs?|Ms) (June|May|Church|King)\\b')
+               ORDER BY regexp_matches(source, '(in|the) (June|May|Church|King)') DESC, line
+               LIMIT 2""",
             TRANSLATION,
         ),
     }
