@@ -73,3 +73,20 @@ def test_lines_that_vanish_with_exit_status_0_are_noticed(trained_copy, monkeypa
     with pytest.raises(LabError, match="no usable output for line 8 of 50"):
         trained_copy.translate("tiny", "dev")
     assert [translation.name for translation in trained_copy.translation.list()] == ["out"]
+
+
+def test_a_crash_before_any_output_is_tried_again(trained_copy, monkeypatch, caplog):
+    real = program.command("decode")
+
+    def crash(script):
+        monkeypatch.setattr(program, "command", lambda _: ["sh", "-c", script, "sh", *real])
+
+    crash('mkdir once && kill -ABRT $$; exec "$@"')
+    assert trained_copy.translate("tiny", "dev").lines == 50
+    assert caplog.text.count("started again") == 1
+    for script, starts in (("", 3), ('"$@" | head -n 7;', 1)):
+        log = write("starts", "")
+        crash(f"echo >> starts; {script} kill -SEGV $$")
+        with pytest.raises(LabError, match="SIGSEGV"):
+            trained_copy.translate("tiny", "dev", name="other", beam=2)
+        assert len(log.read_text()) == starts

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 from collections import deque
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ Tool = Literal["train", "decode"]
 SETTING = "COPYLAB_MARIAN"
 _BINARIES: dict[Tool, str] = {"train": "marian", "decode": "marian-decoder"}
 _TIMESTAMP = re.compile(r"^\[\d{4}-[^]]*\] ")
+_FAULTS = (-signal.SIGABRT, -signal.SIGSEGV)
 _HINTS = {
     "Curand error": "No GPU answered. Leave out --devices to run on CPUs.",
     "CUDA error": "Check --devices and the GPUs' free memory, or leave it out to run on CPUs.",
@@ -30,6 +32,10 @@ _HINTS = {
 
 class MarianMissing(LabError):
     pass
+
+
+class MarianCrashed(LabError):
+    """It died of a fault in its own memory, and not of anything that it was given."""
 
 
 def _binary(tool: Tool) -> str | None:
@@ -83,10 +89,10 @@ def running(
         ) as process:
             yield process
             if process.wait():
-                raise LabError(_diagnose(process.returncode, log, start))
+                raise _diagnose(process.returncode, log, start)
 
 
-def _diagnose(status: int, log: Path, start: int) -> str:
+def _diagnose(status: int, log: Path, start: int) -> LabError:
     with log.open("rb") as file:
         file.seek(start)
         lines = [
@@ -97,4 +103,7 @@ def _diagnose(status: int, log: Path, start: int) -> str:
     message = f"Marian failed with {describe_exit(status)}"
     message += f": {causes[0].rstrip('.')}." if causes else "."
     hints = [hint for sign, hint in _HINTS.items() if sign in message]
-    return " ".join([message, *hints[:1], f"Its log is {log}"])
+    # The C library aborts without an `Error:` line when it finds its heap corrupted.
+    crashed = status in _FAULTS and causes[:1] in ([], ["Segmentation fault"])
+    kind = MarianCrashed if crashed else LabError
+    return kind(" ".join([message, *hints[:1], f"Its log is {log}"]))

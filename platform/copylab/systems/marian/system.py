@@ -1,9 +1,10 @@
 """Translating with a Marian model."""
 
-import subprocess
+import logging
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from pathlib import Path
+from subprocess import PIPE
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,13 @@ from copylab.systems.interface import Decoding, Output, Resources
 from copylab.systems.marian import options, program
 from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.setup import DECODER_CONFIG, Setup
+from copylab.text.stems import is_word
+
+log = logging.getLogger(__name__)
 
 DEFAULT_FLAGS = "--mini-batch 16 --maxi-batch 32 --maxi-batch-sort src --quiet-translation --seed 1"
+# On several threads, Marian 1.12 now and then corrupts its heap before its first output.
+_STARTS = 3
 
 
 class _Sent(NamedTuple):
@@ -29,7 +35,7 @@ class _Sent(NamedTuple):
 
 
 def starts_in_lower_case(segment: Segment) -> bool:
-    first = next((token for token in segment.tokens if any(map(str.isalnum, token))), "")
+    first = next(filter(is_word, segment.tokens), "")
     return first[:1].islower() and first.islower()
 
 
@@ -126,8 +132,17 @@ class MarianSystem:
         flags = options.overridden(
             ours | program.hardware(resources), options.for_decoding(decoding.options)
         )
-        with program.running("decode", flags, resources.log, stdout=subprocess.PIPE) as process:
-            assert process.stdout is not None
-            for line in process.stdout:
-                if line.endswith(b"\n"):  # else it died in mid-line
-                    yield line.decode(errors="replace")
+        for start in range(1, _STARTS + 1):
+            answered = False
+            try:
+                with program.running("decode", flags, resources.log, stdout=PIPE) as process:
+                    assert process.stdout is not None
+                    for line in process.stdout:
+                        if line.endswith(b"\n"):  # else it died in mid-line
+                            answered = True
+                            yield line.decode(errors="replace")
+                return
+            except program.MarianCrashed:
+                if answered or start == _STARTS:
+                    raise
+                log.warning("Marian crashed as it started, and is started again.")
