@@ -130,3 +130,20 @@ Count = Literal[
     "expected", "kept", "missed", "copied", "wrong", "names", "sentence-copies", "empty", "long",
     "short", "numbers", "numbers-missed", "urls", "urls-missed",
 ]  # fmt: skip
+
+# An audit's slices, each with its values in order. Tags go by size.
+SLICES = {
+    "novelty": ("novel", "rare", "observed"),
+    "frequency": ("0", "1-9", "10-99", "100-999", "1000+"),
+    "pos": (),
+    "casing": ("lower", "capitalised", "upper", "mixed", "none"),
+    "subwords": ("1", "2", "3", "4", "5+"),
+    "context_band": ("low", "middle", "high", "rare"),
+}
+# What can become of a word that is not copied, each with its details.
+OUTCOMES = {
+    "drop": (),
+    "change": ("embedded", "reformatted"),
+    "other": ("translation", "substitution"),
+}
+DETAILS = (*OUTCOMES["change"], *OUTCOMES["other"])

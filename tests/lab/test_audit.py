@@ -101,6 +101,7 @@ def test_an_audit_with_training_data(planted, cli):
     shown = cli("copies audit out --train train").out
     assert "absent from train" in shown
     assert len(cli("copies list out --json --where", "novelty=absent from train").json) == 1
+    assert planted.copies.list("out", where={"frequency": "1000+"}) == []
     assert "the word aligner, trained on train" in shown
     assert "Bishnu → Bischnu (change)" in cli("copies list out").out
 

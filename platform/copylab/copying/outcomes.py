@@ -17,11 +17,12 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
+from copylab.records import OUTCOMES
 from copylab.text.numbers import is_reformatted
 from copylab.text.owners import NO_OWNER
 from copylab.text.stems import comparable
 
-NOT_COPIED = "drop change embedded reformatted other translation substitution unknown".split()
+NOT_COPIED = [*(name for kind, details in OUTCOMES.items() for name in (kind, *details)), "unknown"]
 
 _MARKERS = re.compile(r"^[▁Ġ]|@@$")
 _SHORTEST_EMBEDDED = 3

@@ -7,20 +7,12 @@ from typing import Any
 from copylab.copying.audit import Audited
 from copylab.copying.expectations import Training, names
 from copylab.copying.outcomes import NOT_COPIED, Outcome, Split
+from copylab.records import SLICES
 
 Row = dict[str, Any]
 
-_FREQUENCIES = {0: "0", 1: "1-9", 10: "10-99", 100: "100-999", 1_000: "1000+"}
-_MOST_SUBWORDS = 5
-# The slices, each with the order of its values. Tags go by size.
-SLICES = {
-    "novelty": ("novel", "rare", "observed"),
-    "frequency": tuple(_FREQUENCIES.values()),
-    "pos": (),
-    "casing": ("lower", "capitalised", "upper", "mixed", "none"),
-    "subwords": (*map(str, range(1, _MOST_SUBWORDS)), f"{_MOST_SUBWORDS}+"),
-    "context_band": ("low", "middle", "high", "rare"),
-}
+_FREQUENCIES = dict(zip((0, 1, 10, 100, 1_000), SLICES["frequency"], strict=True))
+_MOST_SUBWORDS = len(SLICES["subwords"])
 _FLAGS = {"sentence copy": "sentence_copies", "empty": "empty", "long": "long", "short": "short"}
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from copylab.records import DETAILS, OUTCOMES
 from copylab.reports.document import Column, Table
 
 Summary = Mapping[str, Any]
 
-_KINDS_OF_CHANGE, _KINDS_OF_OTHER = ("embedded", "reformatted"), ("translation", "substitution")
+_KINDS_OF_OTHER = OUTCOMES["other"]
 _THRESHOLDS = {
     "min_seen": "a context is seen {:,} times before a proper noun",
     "min_seen_other": "{:,} times before any other tag",
@@ -75,9 +76,7 @@ def outcomes(
         )
     if any(None in row for row in cells):
         note += " That needs a reference or --train."
-    headings = [
-        f"({key})" if key in (*_KINDS_OF_CHANGE, *_KINDS_OF_OTHER) else key for key in shown
-    ]
+    headings = [f"({key})" if key in DETAILS else key for key in shown]
     return Table(
         name, title, [Column("words of"), *(Column(h, "count") for h in headings)], cells, note
     )

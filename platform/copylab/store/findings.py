@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
 from copylab.errors import LabError, UsageError
-from copylab.records import Count, Result
+from copylab.records import DETAILS, OUTCOMES, SLICES, Count, Result
 from copylab.store.database import Database
 from copylab.text.tagging import tagset
 
@@ -44,14 +44,13 @@ _COUNTS: dict[Count, tuple[_Listing, str]] = {
     "urls": (_LITERALS, "kind = 'url'"),
     "urls-missed": (_LITERALS, "kind = 'url' AND NOT found"),
 }
-_DETAILS = ("embedded", "reformatted", "translation", "substitution")
 _CHOICES: Choices = {
-    "outcome": ("copied", "drop", "change", "other", *_DETAILS),
-    "detail": _DETAILS,
+    "outcome": ("copied", *OUTCOMES, *DETAILS),
+    "detail": DETAILS,
     "copied": ("true", "false"),
     "pos": tagset.ALL,
 }
-_SLICES = ("casing", "subwords", "novelty", "frequency", "context_band")
+_OPTIONAL = ("subwords", "novelty", "frequency", "context_band")
 _ALL = 2**62
 
 
@@ -98,21 +97,17 @@ def counted(
             f"{count!r} is no count of an audit. Choose from {', '.join(get_args(Count))}."
         )
     listing, condition = _COUNTS[count]
-    slices, latest = (
-        audit.summary["slices"],
-        f"The latest audit of {audit.name!r}, run {audit.run},",
-    )
+    latest = f"The latest audit of {audit.name!r}, run {audit.run},"
     if count == "wrong" and audit.summary["wrong"] is None:
         raise LabError(f"{latest} has no reference, so no copy is known to be wrong.")
-    if lacking := [name for name in where if name in _SLICES and name not in slices]:
+    if lacking := [
+        name for name in where if name in _OPTIONAL and name not in audit.summary["slices"]
+    ]:
         needs = (
             "a system that shows subwords" if lacking[0] == "subwords" else "an audit with --train"
         )
         raise LabError(f"{latest} has no slice {lacking[0]}. That needs {needs}.")
-    choices = {name: [row["value"] for row in rows] for name, rows in slices.items()} | dict(
-        _CHOICES
-    )
-    filters, values = _filters(listing.columns, where, choices)
+    filters, values = _filters(listing.columns, where, {**SLICES, **_CHOICES})
     query = f"""
         SELECT found.*, source, reference, output
         FROM (

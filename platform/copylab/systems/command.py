@@ -1,6 +1,5 @@
 """A system that is any program: it reads lines on standard input, and writes as many."""
 
-import json
 import logging
 import os
 import re
@@ -17,7 +16,14 @@ from typing import ClassVar, Self
 from copylab.errors import LabError, UsageError, counted
 from copylab.pairs import Segment
 from copylab.processes import child, describe_exit, last_words
-from copylab.systems.interface import Decoding, Output, Resources, read_setup, require_defaults
+from copylab.systems.interface import (
+    Decoding,
+    Output,
+    Resources,
+    read_setup,
+    require_defaults,
+    write_setup,
+)
 from copylab.work import batched
 
 log = logging.getLogger(__name__)
@@ -64,7 +70,7 @@ class CommandSystem:
         return cls(**read_setup(folder))
 
     def save(self, folder: Path) -> None:
-        (folder / "system.json").write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
+        write_setup(folder, asdict(self))
 
     def _program(self) -> Path:
         program = self.arguments[0]

@@ -11,6 +11,7 @@ from copylab.errors import LabError, UsageError
 from copylab.pairs import Segment
 from copylab.ragged import Array
 
+_SETUP = "system.json"
 ALIGNER = "aligner"  # where links come from if there is no usable attention
 
 
@@ -84,9 +85,13 @@ def require_defaults(decoding: Decoding, what: str, *ignored: str) -> None:
             raise UsageError(f"--{option} does not apply to {what}.")
 
 
+def write_setup(folder: Path, setup: dict[str, Any]) -> None:
+    (folder / _SETUP).write_text(json.dumps(setup, indent=2), encoding="utf-8")
+
+
 def read_setup(folder: Path) -> dict[str, Any]:
     try:
-        return dict(json.loads((folder / "system.json").read_bytes()))
+        return dict(json.loads((folder / _SETUP).read_bytes()))
     except FileNotFoundError:
         raise LabError(
             f"The system's files are missing from {folder}. Copy a lab whole, folders included."

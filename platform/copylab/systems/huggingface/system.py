@@ -19,6 +19,7 @@ from copylab.systems.interface import (
     Subwords,
     read_setup,
     require_defaults,
+    write_setup,
 )
 
 _QUIET = {
@@ -64,7 +65,7 @@ def _worker(
 def adopt(folder: Path, log: Path, **request: Any) -> dict[str, Any]:
     """Download or copy a model into a system's folder, and return how it is set up."""
     [setup] = _worker("adopt", request | {"folder": str(folder)}, log)
-    (folder / "system.json").write_text(json.dumps(setup, indent=2), encoding="utf-8")
+    write_setup(folder, setup)
     return dict(setup)
 
 

@@ -4,17 +4,15 @@
 is. `system.json` says how text is prepared for them. File names are relative to the folder.
 """
 
-import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import yaml
 
-from copylab.systems.interface import read_setup
+from copylab.systems.interface import read_setup, write_setup
 
 DECODER_CONFIG = "decoder.yml"
-_FILE = "system.json"
 
 
 @dataclass(frozen=True)
@@ -63,4 +61,4 @@ class Setup:
             "vocabs": [self.source.vocabulary, self.target.vocabulary],
         }
         (folder / DECODER_CONFIG).write_text(yaml.safe_dump(config), encoding="utf-8")
-        (folder / _FILE).write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
+        write_setup(folder, asdict(self))
