@@ -97,6 +97,13 @@ class Byte(UserDefinedType[int]):
         return "UTINYINT"
 
 
+class Lists(UserDefinedType[list[list[int]]]):
+    cache_ok = True
+
+    def get_col_spec(self, **_: Any) -> str:
+        return "INTEGER[][]"
+
+
 def _bulk(name: str, /, **columns: Any) -> Table:
     """A table written in Arrow batches. It has no key, since an index would slow every insert."""
     data_id = Column("data_id", Integer, nullable=False)
@@ -129,9 +136,13 @@ _bulk(
     text=String,
     tokens=ARRAY(String),
     cropped=Boolean,
-    held=ARRAY(Boolean),  # these three have one entry a source token
+    chrf=Double,
+    held=ARRAY(Boolean),  # these six have one entry a source token
+    uncopied=ARRAY(Boolean),  # a word that the output lacks, with repeats clipped as in an audit
+    wrong=ARRAY(Boolean),
     outcomes=ARRAY(String),
     aligned_to=ARRAY(String),
+    word_links=Lists(),  # the 0-based output tokens linked to it
     source_subwords=ARRAY(String),  # with the end-of-sentence symbol, as are output_subwords
     output_subwords=ARRAY(String),
     source_owners=ARRAY(Integer),  # for each subword, the 0-based token that it is part of, or -1
@@ -172,9 +183,10 @@ _bulk(
     tokens=Integer,
     copied=Integer,
     flags=ARRAY(String),
-    outcomes=ARRAY(String),  # these three have one entry a source token
+    outcomes=ARRAY(String),  # these four have one entry a source token
     details=ARRAY(String),
     aligned_to=ARRAY(String),
+    word_links=Lists(),
 )
 _bulk(
     "audit_token",

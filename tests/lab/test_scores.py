@@ -4,9 +4,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sacrebleu.metrics import CHRF
 
 from copylab import LabError
-from support import PAIRS, import_pairs, write_lines
+from copylab.scoring.chrf import sentence_chrf
+from support import PAIRS, column, import_pairs, write_lines
 
 OUTPUTS = ["Frau June traf Obama im Mai.", "", "Es war in Berlin, wo sonst.", "Vielen Dank."]
 SECOND_REFERENCES = ["Frau June sah Obama im Mai.", "Es sind 2016.", "In Berlin.", "Vielen Dank!"]
@@ -60,3 +64,21 @@ def test_the_view_has_each_translations_current_score(lab):
         [row] = lab.sql("SELECT * EXCLUDE run FROM scores")
         assert row.items() <= summary.items()
         assert row["tokenized"] is (outputs != OUTPUTS)
+
+
+TEXTS = st.text("ab c\t\u00a0ü😀", max_size=14)
+
+
+@given(st.lists(st.tuples(TEXTS, TEXTS, TEXTS), min_size=1, max_size=5), st.integers(1, 2))
+def test_sentence_chrf_is_sacrebleus(lines, references):
+    outputs, *wanted = zip(*(line[: references + 1] for line in lines), strict=True)
+    theirs = [CHRF().sentence_score(line[0], line[1 : references + 1]).score for line in lines]
+    assert sentence_chrf(outputs, wanted).tolist() == pytest.approx(theirs, abs=1e-9)
+
+
+def test_each_output_has_its_chrf_against_all_references(lab):
+    pairs = [(*pair, second) for pair, second in zip(PAIRS, SECOND_REFERENCES, strict=True)]
+    import_pairs(lab, "c", pairs)
+    lab.translation.import_("c", write_lines("out", OUTPUTS))
+    theirs = [CHRF().sentence_score(o, p[1:]).score for o, p in zip(OUTPUTS, pairs, strict=True)]
+    assert column(lab, "SELECT chrf FROM outputs ORDER BY line") == pytest.approx(theirs)

@@ -12,6 +12,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 from copylab.copying.outcomes import Judge, Outcome, Split
@@ -48,6 +49,32 @@ class Audited(NamedTuple):
     verdicts: list[Verdict]
 
 
+def clipped(
+    source: Sequence[str],
+    output: Sequence[str],
+    reference: Sequence[str] | None,
+    held: Sequence[bool],
+    links: Sequence[Sequence[int]] | None,
+    expected: Sequence[bool] = (),
+) -> list[tuple[bool, bool]]:
+    """Whether each source token is copied, and whether wrongly. The tokens are comparable ones."""
+
+    def rank(i: int) -> tuple[bool, bool]:
+        """Of a repeated word, the occurrences linked to a copy are those that were copied."""
+        linked = links is not None and any(output[j] == source[i] for j in links[i])
+        return not linked, not (expected and expected[i])
+
+    copies, taken = [(False, False)] * len(source), Counter[str]()
+    in_output, in_reference = Counter(output), Counter(reference or ())
+    for position in sorted(compress(range(len(source)), held), key=rank):
+        token = source[position]
+        taken[token] += 1
+        # `held` also knows the words of a corpus that has its own tokens.
+        if taken[token] <= max(in_output[token], 1):
+            copies[position] = True, reference is not None and taken[token] > in_reference[token]
+    return copies
+
+
 def _width(text: str) -> int:
     """A Chinese, Japanese or Korean character says about as much as three letters."""
     text = text.strip()
@@ -76,37 +103,26 @@ class Auditor:
         return Audited(tokens, copied, [flag for flag, raised in flags.items() if raised], verdicts)
 
     def _verdicts(self, line: Line) -> list[Verdict]:
-        source, output, reference = (
-            comparable(tokens, self.judge.languages)
-            for tokens in (line.source.tokens, line.output.tokens, line.reference or ())
-        )
-        in_output, in_reference = Counter(output), Counter(reference)
+        languages = self.judge.languages
+        source, output = (comparable(side.tokens, languages) for side in (line.source, line.output))
+        reference = line.reference and comparable(line.reference, languages)
         translations = None if line.reference is None else set(line.reference) - set(source)
-        links = line.links or [()] * len(source)
-        # Of a repeated word, the occurrences linked to a copy are those that were copied.
-        order = sorted(
-            range(len(source)),
-            key=lambda i: (all(output[j] != source[i] for j in links[i]), not line.expected[i]),
-        )
-        taken: Counter[str] = Counter()
-        verdicts = {}
-        for position in order:
-            token = source[position]
-            taken[token] += 1
-            # `held` also knows the words of a corpus that has its own tokens.
-            copied = taken[token] <= max(in_output[token], line.held[position])
-            linked = [j for j in links[position] if copied or output[j] != token]
+        copies = clipped(source, output, reference, line.held, line.links, line.expected)
+        verdicts = []
+        for position, (token, (copied, wrong)) in enumerate(zip(source, copies, strict=True)):
+            linked = line.links and [
+                j for j in line.links[position] if copied or output[j] != token
+            ]
+            expected, counted = line.expected[position], is_word(token)
             outcome = self.judge(
                 line.source,
                 position,
                 line.output,
-                None if line.links is None else linked,
+                linked,
                 copied=copied,
-                reference=translations and (() if line.expected[position] else translations),
+                reference=translations and (() if expected else translations),
             )
-            counted = is_word(token)
-            wrong = copied and line.reference is not None and taken[token] > in_reference[token]
-            verdicts[position] = Verdict(
-                counted and line.expected[position], counted and copied, counted and wrong, outcome
+            verdicts.append(
+                Verdict(counted and expected, counted and copied, counted and wrong, outcome)
             )
-        return [verdicts[position] for position in range(len(source))]
+        return verdicts

@@ -219,4 +219,5 @@ def _line_row(number: int, line: Line, audited: Audited) -> Row:
         "outcomes": [fate.outcome for fate in fates],
         "details": [fate.detail for fate in fates],
         "aligned_to": [fate.aligned_to for fate in fates],
+        "word_links": line.links,
     }

@@ -95,9 +95,14 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        self._check_format()
-        with self._turn(self._connect_to_read, shared=True) as connection, connection:
-            yield connection
+        while True:
+            with self._turn(self._connect_to_read, shared=True) as connection, connection:
+                if self._checked or not formats.pending(connection, self.folder.root):
+                    self._checked = True
+                    yield connection
+                    return
+            with self._transaction() as connection:
+                formats.migrate(connection, self.folder.root)
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -183,14 +188,9 @@ class Database:
             raise
 
     def _check_format(self) -> None:
-        if self._checked:
-            return
-        with self._turn(self._connect_to_read, shared=True) as connection, connection:
-            outdated = formats.pending(connection, self.folder.root)
-        if outdated:
-            with self._transaction() as connection:
-                formats.migrate(connection, self.folder.root)
-        self._checked = True
+        if not self._checked:
+            with self.read():
+                pass
 
 
 def _retrying(connect: Callable[[], _Opened], waiting: locks.Waiting) -> _Opened:

@@ -77,8 +77,9 @@ VIEWS = (
             "reference": "First reference; NULL if there is none",
             "output": "The system's detokenised output",
             "cropped": "Whether the source was longer than the system takes, and was cut",
+            "chrf": "sacrebleu's sentence chrF, from 0 to 100; NULL without a reference",
         },
-        """SELECT o.translation, c.corpus, o.line, c.source, c.target, o.text, o.cropped
+        """SELECT o.translation, c.corpus, o.line, c.source, c.target, o.text, o.cropped, o.chrf
            FROM store.output_line o
            JOIN store.corpus_line c ON c.corpus_id = o.corpus_id AND c.line = o.line""",
     ),
