@@ -75,56 +75,6 @@ class Run:
         return (self.finished - self.started).total_seconds() if self.finished else None
 
 
-@dataclass(frozen=True)
-class Line:
-    """One line of a corpus or of a translation, as lists show it."""
-
-    line: int
-    source: str
-    target: str | None
-    output: str | None = None
-
-
-@dataclass(frozen=True)
-class Attention:
-    """`weights[o][s]` is the attention of output subword o to source subword s."""
-
-    origin: str
-    source_subwords: list[str]
-    output_subwords: list[str]
-    weights: list[list[float]]
-    links: list[int]  # for each output subword but the last, the source subword it is linked to
-
-
-Mark = Literal["copied", "missed", "extra"]
-
-
-@dataclass(frozen=True)
-class Token:
-    """A token, and its part in copying.
-
-    'copied': on both sides of a pair; in a translation, in the output as the reference has it.
-    'missed': the reference copies it and the output does not.
-    'extra': the output copies it and the reference does not hold it.
-    """
-
-    text: str
-    mark: Mark | None = None
-
-
-@dataclass(frozen=True)
-class Sentence:
-    """One line in full."""
-
-    line: int
-    source: list[Token]
-    target: list[Token] | None
-    labelled: bool
-    output: list[Token] | None = None
-    attention: Attention | None = None
-    cropped: bool = False
-
-
 # What an audit counts.
 Count = Literal[
     "expected", "kept", "missed", "copied", "wrong", "names", "sentence-copies", "empty", "long",
@@ -147,3 +97,5 @@ OUTCOMES = {
     "other": ("translation", "substitution"),
 }
 DETAILS = (*OUTCOMES["change"], *OUTCOMES["other"])
+MOST_SUBWORDS = 10  # in a casing probe, a word with more is grouped with these
+ALIGNER = "aligner"  # where links come from if there is no usable attention

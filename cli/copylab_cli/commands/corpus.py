@@ -1,6 +1,5 @@
 """`copylab corpus`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -61,21 +60,21 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show a corpus's size, origins and some of its lines."""
-    from copylab.lab.browsing import Browsing
-
+    query = """SELECT line, source, target FROM pairs
+               WHERE corpus = ? AND line BETWEEN ? AND ? ORDER BY line"""
     with opened(context, lab) as open_lab:
         corpus = open_lab.corpus.show(name)
-        sample = Browsing(open_lab).lines(corpus, first, lines)
+        bounds = (min(line, corpus.lines + 1) for line in (first, first + lines - 1))
+        sample = open_lab.sql(query, name, *bounds)
     if as_json:
-        rows = [{key: asdict(line)[key] for key in ("line", "source", "target")} for line in sample]
-        output.json(output.document(corpus) | {"origins": corpus.origins, "sample": rows})
+        output.json(output.document(corpus) | {"origins": corpus.origins, "sample": sample})
         return
     describe(corpus)
     output.say(f"Origins: {', '.join(corpus.origins)}\n")
     width = 3 if corpus.summary["references"] else 2
     output.table(
         ["line", "source", "target"][:width],
-        ([line.line, line.source, line.target][:width] for line in sample),
+        (list(row.values())[:width] for row in sample),
         right=[0],
     )
 

@@ -23,7 +23,6 @@ app = group("")
 
 Format = Literal["table", "csv", "json", "parquet"]
 _WRAPPED_WIDTH = 16
-_BY_ENDING: dict[str, Format] = {".csv": "csv", ".json": "json", ".parquet": "parquet"}
 
 
 class _Terminal(io.StringIO):
@@ -35,8 +34,7 @@ def _choose(named: set[Format | None], file: Path | None) -> Format:
     chosen = [form for form in named if form]
     if len(chosen) > 1:
         raise UsageError("Give one format.")
-    endings = [_BY_ENDING[end] for end in (file.suffixes if file else []) if end in _BY_ENDING]
-    form = (chosen or endings or ["table"])[-1]
+    form: Format = chosen[0] if chosen else (file and rows.format_of(file)) or "table"
     if form == "table" and file:
         raise UsageError("--output needs --format, or a name that ends in .csv, .json or .parquet.")
     if form == "parquet" and not file:
@@ -53,17 +51,9 @@ def _too_wide(names: list[str], cells: list[list[str]]) -> bool:
 
 
 def _print_table(reader: "pa.RecordBatchReader", limit: int) -> None:
-    import pyarrow as pa
-
-    def shown(value: object) -> str:
-        if isinstance(value, float):
-            return f"{value:.0f}" if abs(value) >= 1e6 else f"{value:.6g}"
-        return "NULL" if value is None else rows.cell(value)
-
-    numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
-    figures = [i for i, kind in enumerate(reader.schema.types) if any(f(kind) for f in numeric)]
+    figures = rows.numeric_columns(reader.schema)
     first = list(islice(rows.tuples(reader), min(limit + 1, sys.maxsize)))
-    names, cells = reader.schema.names, [[*map(shown, row)] for row in first[:limit]]
+    names, cells = reader.schema.names, [[*map(rows.shown, row)] for row in first[:limit]]
     if sys.stdout.isatty() and cells and _too_wide(names, cells):
         for number, row in enumerate(cells, 1):
             output.heading(f"Row {number}")

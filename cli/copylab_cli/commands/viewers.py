@@ -19,18 +19,22 @@ app = group("")
 def browse(
     context: typer.Context,
     run: Annotated[int | None, typer.Argument(metavar="RUN", help="A run to open at once.")] = None,
+    ascii_only: Annotated[
+        bool | None,
+        typer.Option(
+            "--ascii/--unicode", help="What the terminal shows; by default as the locale."
+        ),
+    ] = None,
     lab: LabOption = None,
 ) -> None:
-    """Browse runs, sentences and attention in the terminal."""
+    """Browse runs, sentences, attention and training evidence in the terminal."""
     from copylab_tui.app import Browser
 
     open_lab = Lab(lab or context.obj)
-    if run is not None:
-        open_lab.runs.show(run)
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise LabError("The browser needs a terminal. Over SSH, use `ssh -t`.")
-    browser = Browser(open_lab, run)
-    browser.run()
+    browser = Browser(open_lab, run, ascii_only)
+    browser.run(mouse=False)  # which leaves selecting and copying text to the terminal
     raise typer.Exit(browser.return_code or 0)
 
 

@@ -110,15 +110,14 @@ class Auditor:
         copies = clipped(source, output, reference, line.held, line.links, line.expected)
         verdicts = []
         for position, (token, (copied, wrong)) in enumerate(zip(source, copies, strict=True)):
-            linked = line.links and [
-                j for j in line.links[position] if copied or output[j] != token
-            ]
+            links = line.links[position] if line.links else ()
+            linked = [j for j in links if copied or output[j] != token]
             expected, counted = line.expected[position], is_word(token)
             outcome = self.judge(
                 line.source,
                 position,
                 line.output,
-                linked,
+                None if line.links is None else linked,
                 copied=copied,
                 reference=translations and (() if expected else translations),
             )

@@ -11,10 +11,10 @@ from copylab.copying.grid import CASINGS, Grid, Item
 from copylab.copying.outcomes import NOT_COPIED, Outcome
 from copylab.copying.templates import Context
 from copylab.ragged import Array
+from copylab.records import MOST_SUBWORDS
 
 Row = dict[str, Any]
 
-MOST_SUBWORDS = 10  # a word with more is grouped with these
 _BAND_POINTS, _OUTLIERS, _STANDARD_ERRORS = 11, 10, 3
 
 

@@ -1,32 +1,112 @@
-"""The queries behind the browser and the previews. They are not part of the public API."""
+"""The queries behind the browser. They are not part of the public API.
 
-from copylab.lab import Lab
-from copylab.records import NAMED, Line, Result, Run, Sentence
-from copylab.store import results, runs, sentences, upkeep
-from copylab.store.database import Busy, Database
+What needs NumPy or Arrow is imported when it is asked for, so that the first screen does not wait.
+"""
 
-__all__ = ["Browsing", "Busy"]
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from copylab.contents import Contents
+from copylab.reading import (
+    Attention,
+    Choice,
+    Concordance,
+    Growth,
+    Probed,
+    Rate,
+    Sentence,
+    Text,
+    Training,
+    Word,
+)
+from copylab.records import Result
+from copylab.store import probes, runs, sentences, words
+from copylab.store.guest import CalledOff, Guest
+from copylab.text.tagging import tagset
+from copylab_schemas.views import VIEWS
+from copylab_schemas.views.base import View
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+__all__ = ["VIEWS", "Browsing", "CalledOff", "View", "tags_of"]
+
+
+def tags_of(tags: Result | None) -> Sequence[str]:
+    """The tags that a tagging can hold, those that the study is about first."""
+    if tags and tags.summary["tagger"] == "shapes":
+        return tagset.SHAPES
+    return list(dict.fromkeys([*tagset.STUDIED, *tagset.UNIVERSAL]))
 
 
 class Browsing:
-    """With `patience` in seconds, a query raises Busy sooner than wait longer for the lab."""
+    """For one errand, which ends with CalledOff once `called_off`. `tell` hears how it is going."""
 
-    def __init__(self, lab: Lab, patience: float | None = None) -> None:
-        self._db = Database(lab.path, patience)
+    def __init__(
+        self,
+        lab: Path,
+        called_off: Callable[[], bool] = lambda: False,
+        tell: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self._db, self._tell = Guest(lab, called_off, tell), tell
 
-    def runs(self) -> list[Run]:
-        upkeep.mark_dead_runs(self._db)
-        return runs.every(self._db)
+    def _progress(self, task: str, done: int, total: int | None) -> None:
+        if done and total:
+            self._tell(f"{task}: {done / total:.0%}")
 
-    def text_of(self, run: int) -> Result | None:
-        """The corpus or translation that a run made or measured, if it is still there."""
-        result = results.made_by(self._db, run)
-        if result is None or result.kind in ("system", "probe"):
-            return None
-        return result if result.kind in NAMED else results.parent_of(self._db, result)
+    def stamp(self) -> object:
+        return self._db.stamp()
 
-    def lines(self, result: Result, first: int, count: int) -> list[Line]:
-        return sentences.lines(self._db, result, first, count)
+    def contents(self) -> Contents:
+        return self._db.contents()
 
-    def sentence(self, result: Result, line: int) -> Sentence:
-        return sentences.sentence(self._db, result, line)
+    def curves(self, run: int) -> dict[str, list[tuple[int, float]]]:
+        return runs.curves(self._db, run)
+
+    def lines(self, text: Text, choice: Choice) -> Sequence[int]:
+        from copylab.store import listings
+
+        return listings.chosen_lines(self._db, text, choice, self._progress)
+
+    def sentences(self, text: Text, lines: Sequence[int], pattern: str = "") -> list[Sentence]:
+        return sentences.sentences(self._db, text, lines, pattern)
+
+    def attention(self, translation: Result, line: int) -> Attention | None:
+        return sentences.attention(self._db, translation, line)
+
+    def exported(self, text: Text, lines: Sequence[int]) -> "pa.RecordBatchReader":
+        from copylab.store import listings
+
+        return listings.exported(self._db, text, lines, self._progress)
+
+    def words(self, training: Training, side: str, tokens: Collection[str]) -> dict[str, Word]:
+        return words.look_up(self._db, training, side, tokens)
+
+    def concordance(self, training: Training, side: str, word: str, rate: Rate) -> Concordance:
+        from copylab.store import concordance
+
+        return concordance.of_word(self._db, training, side, word, rate, self._progress)
+
+    def context(
+        self, training: Training, side: str, context: Sequence[str], pos: str | None
+    ) -> tuple[Concordance, Concordance | None]:
+        from copylab.store import concordance
+
+        return concordance.of_context(self._db, training, side, context, pos, self._progress)
+
+    def probed_lines(self, probe: Result, where: Mapping[str, object]) -> Sequence[int]:
+        return probes.lines(self._db, probe, where)
+
+    def probed(self, probe: Result, lines: Sequence[int]) -> list[Probed]:
+        return probes.sentences(self._db, probe, lines)
+
+    def growth(self, train: Result, test: Result) -> Growth:
+        from copylab.steps.growth import growth
+
+        return growth(self._db, train, test, self._progress)
+
+    def sql(self, query: str, limit: int) -> "pa.Table":
+        from copylab.store import sql
+
+        return sql.first_rows(self._db, query, limit)

@@ -69,6 +69,10 @@ _COMPARISONS: dict[str, Callable[[Sequence[Summary]], Report]] = {
 }
 
 
+def has_findings(step: str) -> bool:
+    return step in _BUILDERS
+
+
 def of_step(step: str, subject: str, summary: Summary) -> Report | None:
     """None for a step that has no findings of its own."""
     return _BUILDERS[step](subject, summary) if step in _BUILDERS else None

@@ -4,15 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from copylab.reports.terminal import figure, percent
+from copylab.reports.terminal import duration, figure, percent
 
-Form = Literal["text", "count", "number", "share", "fine share", "shares", "signed", "signeds"]
+Form = Literal[
+    "text", "count", "number", "score", "duration", "share", "fine share", "shares", "signed",
+    "signeds",
+]  # fmt: skip
 
 # The plural forms are intervals.
 _FORMS: dict[Form, Callable[[Any], str]] = {
     "text": str,
     "count": "{:,}".format,
     "number": figure,
+    "score": "{:.1f}".format,
+    "duration": duration,
     "share": percent,
     "fine share": "{:.2%}".format,
     "shares": lambda ends: f"{ends[0] * 100:.1f} to {ends[1] * 100:.1f}",
@@ -24,6 +29,9 @@ _FORMS: dict[Form, Callable[[Any], str]] = {
 class Column(NamedTuple):
     heading: str
     form: Form = "text"
+
+    def cell(self, value: Any) -> str:
+        return "-" if value is None else _FORMS[self.form](value)
 
 
 @dataclass(frozen=True)
@@ -46,10 +54,7 @@ class Table:
 
     def cells(self) -> list[list[str]]:
         return [
-            [
-                "-" if value is None else _FORMS[column.form](value)
-                for column, value in zip(self.columns, row, strict=True)
-            ]
+            [column.cell(value) for column, value in zip(self.columns, row, strict=True)]
             for row in self.rows
         ]
 

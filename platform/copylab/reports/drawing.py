@@ -16,7 +16,7 @@ from copylab.reports.terminal import printable
 _LOOKS = list(
     zip(("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"), "osD^v<", strict=True)
 )
-_STYLE = {
+STYLE = {
     "text.parse_math": False,  # a name may hold a dollar sign
     "text.usetex": False,
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
@@ -55,7 +55,7 @@ def _draw(
 
 def draw(figure: Figure) -> dict[str, bytes]:
     """By file ending."""
-    with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+    with rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
         canvas = Canvas((6.4, 4.6), layout="constrained")
         axes = canvas.subplots()

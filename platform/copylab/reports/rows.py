@@ -8,14 +8,18 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, Literal
 
 from copylab.errors import LabError
-from copylab.saving import replacing
+from copylab.saving import replacing, text_output
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+Format = Literal["csv", "json", "parquet"]
+
+_BY_ENDING: dict[str, Format] = {".csv": "csv", ".json": "json", ".parquet": "parquet"}
+ENDINGS = tuple(_BY_ENDING)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -90,6 +94,37 @@ def cell(value: Any) -> str:
         return "" if value is None else str(value)
     simple = plain(value)
     return simple if isinstance(simple, str) else to_json(simple)
+
+
+def shown(value: Any) -> str:
+    """For a table on the screen."""
+    if isinstance(value, float):
+        return f"{value:.0f}" if abs(value) >= 1e6 else f"{value:.6g}"
+    return "NULL" if value is None else cell(value)
+
+
+def numeric_columns(schema: "pa.Schema") -> list[int]:
+    import pyarrow as pa
+
+    numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
+    return [at for at, kind in enumerate(schema.types) if any(test(kind) for test in numeric)]
+
+
+def format_of(path: Path) -> Format | None:
+    """By its ending, or by the one before that of a compression."""
+    return next((_BY_ENDING[end] for end in path.suffixes[::-1] if end in _BY_ENDING), None)
+
+
+def write_file(reader: "pa.RecordBatchReader", path: Path) -> None:
+    form = format_of(path)
+    if form == "parquet":
+        write_parquet(reader, path)
+        return
+    with text_output(path) as file:
+        if form == "json":
+            write_json(reader, file)
+        else:
+            write_csv(reader, file, verbatim=False)
 
 
 def write_json(reader: "pa.RecordBatchReader", file: IO[str]) -> None:

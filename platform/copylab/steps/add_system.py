@@ -5,12 +5,13 @@ from pathlib import Path
 
 from copylab.errors import LabError
 from copylab.pairs import Segment
+from copylab.records import ALIGNER
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.store.journal import Draft
 from copylab.systems import engines
 from copylab.systems.command import CommandSystem
 from copylab.systems.huggingface import system as huggingface
-from copylab.systems.interface import ALIGNER, Decoding, Resources, System, folder_digest
+from copylab.systems.interface import Decoding, Resources, System, folder_digest
 from copylab.systems.marian import adoption, program
 from copylab.systems.marian.system import MarianSystem
 from copylab.text.tokenizing import Tokenizer

@@ -14,6 +14,7 @@ from copylab.copying.thresholds import thresholds
 from copylab.corpus.files import read_lines
 from copylab.errors import some
 from copylab.pairs import Segment
+from copylab.records import ALIGNER
 from copylab.steps.annotated import Annotated
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import require_fit, require_pairs, require_same_tags
@@ -21,7 +22,6 @@ from copylab.steps.evidence import evidence
 from copylab.steps.outputs import sources
 from copylab.store import bulk, corpora, lexicons, lineage, results, translations
 from copylab.store.journal import Draft
-from copylab.systems.interface import ALIGNER
 from copylab.text import lexicon, linking, numbers
 from copylab.text.tagging import tagset
 from copylab.text.tagging.extent import Extent

@@ -1,38 +1,28 @@
 """`coverage`."""
 
-from copylab.pairs import SIDES, SideName
+from copylab.pairs import SIDES
 from copylab.ragged import Ragged
 from copylab.selection import coverage
 from copylab.selection.ngrams import Ngrams
 from copylab.steps.base import Computed, Job, Step, Summary
-from copylab.steps.checks import require_fit
+from copylab.steps.growth import coverage_sides
 from copylab.store import corpora, lineage
 from copylab.store.journal import Draft
 from copylab.work import tracked
 from copylab_schemas.params import Coverage
-
-_NAMES: dict[SideName, str] = {"source": "scov", "target": "tcov"}
 
 
 class CoverageStep(Step[Coverage]):
     def prepare(self) -> Draft:
         train = self.read("train", "corpus", self.params.train)
         test = self.read("test", "corpus", self.params.test)
-        # For each side of the test set, the side of the training text that is in its language.
-        self._sides: dict[SideName, SideName] = {"source": "source"}
-        has_target = test.summary["references"] > 0
-        if has_target and train.langs == test.target_language != test.source_language:
-            self._sides = {"target": "source"}
-        else:
-            require_fit(test, train)
-            if has_target and train.summary["references"]:
-                self._sides["target"] = "target"
+        self._sides = coverage_sides(train, test)
         return Draft("coverage", None, test.source_language, test.target_language, train.id)
 
     def compute(self, job: Job) -> Computed:
         train, test = self.inputs["train"], self.inputs["test"]
         test_words, train_words = (corpora.vocabulary(self.db, corpus) for corpus in (test, train))
-        summary: Summary = dict.fromkeys(_NAMES.values())
+        summary: Summary = dict.fromkeys(coverage.NAMES.values())
         for side, train_side in self._sides.items():
             text = Ragged.concatenate(corpora.token_ids(self.db, test, side))
             batches = corpora.token_ids(self.db, train, train_side)
@@ -41,7 +31,7 @@ class CoverageStep(Step[Coverage]):
                 tracked(batches, job.progress, f"Matching {side} n-grams", train.lines),
                 train_words,
             )
-            summary[_NAMES[side]] = measured.shares
+            summary[coverage.NAMES[side]] = measured.shares
             summary[f"{side}_ngrams"] = {"covered": measured.covered, "total": measured.total}
         return Computed(job.reuse_key, test.lines, summary)
 
@@ -52,8 +42,8 @@ class CoverageStep(Step[Coverage]):
 
     def metrics(self, summary: Summary) -> dict[str, float]:
         return {
-            f"{_NAMES[side]}_{order}": share
+            f"{coverage.NAMES[side]}_{order}": share
             for side in SIDES
-            for order, share in enumerate(summary[_NAMES[side]] or [], 1)
+            for order, share in enumerate(summary[coverage.NAMES[side]] or [], 1)
             if share is not None
         }

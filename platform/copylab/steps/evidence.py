@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from copylab.steps.annotated import Annotated
-from copylab.store import sentences
+from copylab.store import corpora
 from copylab.text.lexicon import Lexicon
 
 _TRANSLATIONS, _NOTABLE_SHARE = 3, 0.01
@@ -25,8 +25,11 @@ def evidence(words: Sequence[str], train: Annotated, lexicon: Lexicon) -> list[d
     def example(word: str, copied: bool) -> dict[str, Any] | None:
         if (word, copied) not in examples or word in unlabelled:
             return None
-        [pair] = sentences.lines(train.db, train.corpus, examples[word, copied], 1)
-        return {"line": pair.line, "source": pair.source, "target": pair.target}
+        line = examples[word, copied]
+        [pair] = corpora.read_range(
+            train.db, train.corpus, "source, target", line, line
+        ).to_pylist()
+        return {"line": line, **pair}
 
     return [
         {

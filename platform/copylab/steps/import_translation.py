@@ -5,11 +5,12 @@ from itertools import islice
 from copylab.corpus import aligned
 from copylab.corpus.files import read_lines
 from copylab.errors import LabError, counted
+from copylab.records import ALIGNER
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import default_name
 from copylab.steps.outputs import store_outputs
 from copylab.store.journal import Draft
-from copylab.systems.interface import ALIGNER, Output
+from copylab.systems.interface import Output
 from copylab.text.leftovers import SAMPLE_LINES, Leftovers
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params import ImportTranslation

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from copylab.errors import LabError
 from copylab.pairs import Pairs, Side, SideName
 from copylab.ragged import Array, Ragged
-from copylab.records import NAMED, Result
+from copylab.records import Result
 from copylab.store import bulk
 from copylab.store.database import Database
+from copylab.store.results import removed
 
 READ_LINES = 100_000
 
@@ -33,11 +33,6 @@ def whole(table: pa.Table, result: Result, rows: int) -> pa.Table:
     if table.num_rows != rows:
         raise removed(result)
     return table
-
-
-def removed(result: Result) -> LabError:
-    what = repr(result.name) if result.kind in NAMED else f"Run {result.run}'s result"
-    return LabError(f"{what} was removed while it was being read.")
 
 
 def _tables(db: Database, corpus: Result, columns: str) -> Iterator[pa.Table]:

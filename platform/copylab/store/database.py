@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Connection = duckdb.DuckDBPyConnection
 _Opened = TypeVar("_Opened")
+_Answer = TypeVar("_Answer")
 
 log = logging.getLogger(__name__)
 
@@ -142,13 +143,16 @@ class Database:
             except DBAPIError as error:
                 raise error.orig or error from None
 
-    def rows(self, query: str, *parameters: object) -> list[tuple[Any, ...]]:
+    def ask(self, question: Callable[[Connection], _Answer]) -> _Answer:
+        """Read through one connection. A Guest may ask the question more than once."""
         with self.read() as connection:
-            return connection.execute(query, parameters).fetchall()
+            return question(connection)
+
+    def rows(self, query: str, *parameters: object) -> list[tuple[Any, ...]]:
+        return self.ask(lambda connection: connection.execute(query, parameters).fetchall())
 
     def table(self, query: str, parameters: Sequence[object] = ()) -> "pa.Table":
-        with self.read() as connection:
-            return connection.sql(query, params=parameters).to_arrow_table()
+        return self.ask(lambda c: c.sql(query, params=parameters).to_arrow_table())
 
     def _connect_to_read(self) -> Connection:
         return duckdb.connect(self.folder.database, read_only=True, config=_READING)
@@ -175,9 +179,10 @@ class Database:
             raise LabError(f"The lab in {root} is read-only. Copy it to a place you can write to.")
         waiting = self.waiter("the lab")
         self.folder.locks.mkdir(exist_ok=True)
-        gate, lock = self.folder.locks / "gate", self.folder.locks / "database"
         try:
-            with locks.queued(gate, lock, waiting, shared=shared):
+            with locks.queued(
+                self.folder.gate, self.folder.locks / "database", waiting, shared=shared
+            ):
                 yield _retrying(connect, waiting)
         except (duckdb.OperationalError, duckdb.FatalException) as error:
             raise LabError(f"Cannot use {self.folder.database}: {error}") from error

@@ -25,6 +25,11 @@ class Folder:
     def locks(self) -> Path:
         return self.root / "locks"
 
+    @property
+    def gate(self) -> Path:
+        """The lock that the first in the queue for the database holds."""
+        return self.locks / "gate"
+
     def run_lock(self, uuid: str) -> Path:
         return self.locks / f"run-{uuid}"
 

@@ -5,8 +5,8 @@ import json
 from collections.abc import Sequence
 
 from copylab.errors import LabError
-from copylab.records import Kind, Result
-from copylab.store.database import Database
+from copylab.records import NAMED, Kind, Result
+from copylab.store.database import Connection, Database
 
 CORPORA: tuple[Kind, ...] = ("corpus", "selection")
 
@@ -31,12 +31,16 @@ def namespace(kind: Kind) -> tuple[Kind, ...]:
 
 
 def _where(db: Database, condition: str, *parameters: object) -> list[Result]:
-    rows = db.rows(
+    return db.ask(lambda connection: read(connection, condition, *parameters))
+
+
+def read(connection: Connection, condition: str = "true", *parameters: object) -> list[Result]:
+    rows = connection.execute(
         f"""SELECT {", ".join(_COLUMNS.values())}
             FROM store.result r LEFT JOIN store.result parent ON parent.id = r.parent_id
             WHERE {condition} ORDER BY r.id""",
-        *parameters,
-    )
+        parameters,
+    ).fetchall()
     records = [dict(zip(_COLUMNS, row, strict=True)) for row in rows]
     return [Result(**record | {"summary": json.loads(record["summary"])}) for record in records]
 
@@ -86,3 +90,8 @@ def latest(db: Database, kind: Kind, parent_id: int | None) -> Result | None:
     """Of a corpus's annotations of one kind, or of the measurements of something."""
     condition = "r.id = (SELECT max(id) FROM store.result WHERE kind = ? AND parent_id = ?)"
     return _first(_where(db, condition, kind, parent_id))
+
+
+def removed(result: Result) -> LabError:
+    what = repr(result.name) if result.kind in NAMED else f"Run {result.run}'s result"
+    return LabError(f"{what} was removed while it was being read.")

@@ -1,12 +1,13 @@
 """Reading run records."""
 
 import json
+import math
 from datetime import datetime
 from typing import NamedTuple
 
 from copylab.errors import LabError
 from copylab.records import Run
-from copylab.store.database import Database
+from copylab.store.database import Connection, Database
 
 _FIELDS = (
     *("step", "subject", "status", "started", "finished", "parameters", "inputs", "libraries"),
@@ -22,8 +23,8 @@ class Point(NamedTuple):
     recorded: datetime
 
 
-def _where(db: Database, condition: str, *parameters: object) -> list[Run]:
-    rows = db.rows(
+def read(connection: Connection, condition: str = "true", *parameters: object) -> list[Run]:
+    rows = connection.execute(
         f"""WITH last AS (
                 SELECT data_id, name, arg_max(value, step) AS value FROM store.metric GROUP BY ALL
             ), metrics AS (
@@ -32,8 +33,8 @@ def _where(db: Database, condition: str, *parameters: object) -> list[Run]:
             )
             SELECT id, metrics, {", ".join(_FIELDS)}
             FROM store.run LEFT JOIN metrics ON data_id = id WHERE {condition} ORDER BY id""",
-        *parameters,
-    )
+        parameters,
+    ).fetchall()
     found = []
     for run, metrics, *values in rows:
         record = dict(zip(_FIELDS, values, strict=True))
@@ -43,11 +44,11 @@ def _where(db: Database, condition: str, *parameters: object) -> list[Run]:
 
 
 def every(db: Database) -> list[Run]:
-    return _where(db, "true")
+    return db.ask(read)
 
 
 def numbered(db: Database, run: int) -> Run:
-    found = _where(db, "id = ?", run)
+    found = db.ask(lambda connection: read(connection, "id = ?", run))
     if not found:
         raise LabError(f"There is no run {run}. See `copylab runs list`.")
     return found[0]
@@ -56,3 +57,12 @@ def numbered(db: Database, run: int) -> Run:
 def points(db: Database, run: int) -> list[Point]:
     query = "SELECT name, step, value, recorded FROM store.metric WHERE data_id = ? ORDER BY 2, 1"
     return [Point(*row) for row in db.rows(query, run)]
+
+
+def curves(db: Database, run: int) -> dict[str, list[tuple[int, float]]]:
+    """Each metric that was recorded along the way, as updates and values."""
+    found: dict[str, list[tuple[int, float]]] = {}
+    for name, step, value, _ in points(db, run):
+        if step and math.isfinite(value):
+            found.setdefault(name, []).append((step, value))
+    return found

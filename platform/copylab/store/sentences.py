@@ -1,92 +1,220 @@
-"""Lines and single sentences of corpora and translations, for people to read."""
+"""A page of sentences, with their tokens marked, and one sentence's attention."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from itertools import accumulate, groupby, repeat
+from typing import Any, NamedTuple
 
-from copylab.errors import LabError, counted
-from copylab.records import Attention, Line, Mark, Result, Sentence, Token
-from copylab.store import corpora, results, translations
-from copylab.store.database import Database
+from copylab.reading import (
+    MARK_OF_OUTCOME,
+    Attention,
+    Mark,
+    Passage,
+    Sentence,
+    Span,
+    Text,
+    Token,
+    Translated,
+    Translation,
+)
+from copylab.records import Result
+from copylab.store.database import Connection, Database
+from copylab.store.results import removed
+from copylab.text.stems import comparable, is_word
 
-
-def _corpus_of(db: Database, result: Result) -> Result:
-    return results.parent_of(db, result) if result.kind == "translation" else result
-
-
-def lines(db: Database, result: Result, first: int, count: int) -> list[Line]:
-    first, last = max(first, 1), min(first + count - 1, result.lines)
-    if last < first:
-        return []
-    table = corpora.read_range(db, _corpus_of(db, result), "source, target", first, last)
-    columns = [column.to_pylist() for column in table]
-    if result.kind == "translation":
-        columns.append(translations.read_range(db, result, "text", first, last)[0].to_pylist())
-    return [Line(line, *texts) for line, texts in enumerate(zip(*columns, strict=True), first)]
-
-
-def sentence(db: Database, result: Result, line: int) -> Sentence:
-    if not 1 <= line <= result.lines:
-        raise LabError(f"{result.name!r} has {counted(result.lines, 'line')}; no line {line}.")
-    corpus = _corpus_of(db, result)
-    [ids] = corpora.read_range(db, corpus, "source_ids, target_ids", line, line).to_pylist()
-    source_ids, target_ids = ids["source_ids"], ids["target_ids"] or []
-    with db.read() as connection:
-        words = connection.execute(
-            "SELECT id, token FROM store.vocabulary WHERE data_id = ? AND id IN ?",
-            [corpus.text_id, source_ids + target_ids],
-        ).fetchall()
-        labels = connection.execute(
-            """SELECT source_copied, target_copied FROM store.label WHERE line = ? AND data_id =
-               (SELECT data_id FROM store.result WHERE kind = 'labels' AND parent_id = ?)""",
-            [line, corpus.id],
-        ).fetchone()
-    vocabulary = dict(words)
-    source_labels, target_labels = labels or ([False] * len(source_ids), [False] * len(target_ids))
-    source = _labelled(map(vocabulary.__getitem__, source_ids), source_labels)
-    target = None
-    if corpus.summary["references"]:
-        target = _labelled(map(vocabulary.__getitem__, target_ids), target_labels)
-    pair = Sentence(line, source, target, labelled=labels is not None)
-    if result.kind != "translation":
-        return pair
-    [row] = translations.read_range(db, result, "*", line, line).to_pylist()
-    return _translated(pair, row, result.summary["links"])
+Row = dict[str, Any]
 
 
-def _labelled(words: Iterable[str], labels: list[bool]) -> list[Token]:
-    return [
-        Token(word, "copied" if copied else None)
-        for word, copied in zip(words, labels, strict=True)
-    ]
-
-
-def _mark(token: Token, held: bool, reference: list[Token] | None) -> Mark | None:
-    if token.mark == "copied":
-        return "copied" if held else "missed"
-    if not held or not any(map(str.isalnum, token.text)):
-        return None
-    if reference is None:
-        return "copied"
-    return None if any(other.text == token.text for other in reference) else "extra"
-
-
-def _translated(pair: Sentence, row: dict[str, Any], links: str) -> Sentence:
-    marked = [
-        Token(token.text, _mark(token, held, pair.target))
-        for token, held in zip(pair.source, row["held"], strict=True)
-    ]
-    marks = {token.text: token.mark for token in marked if token.mark != "missed"}
-    output = [Token(word, marks.get(word)) for word in row["tokens"]]
-    attention = None
-    if row["attention"]:
-        width = len(row["source_subwords"])
-        weights = [byte / 255 for byte in row["attention"]]
-        attention = Attention(
-            links,
-            row["source_subwords"],
-            row["output_subwords"],
-            [weights[start : start + width] for start in range(0, len(weights), width)],
-            row["links"],
+def by_line(
+    connection: Connection,
+    table: str,
+    data_id: int | None,
+    columns: str,
+    lines: Iterable[int],
+    key: str = "line",
+) -> list[Row]:
+    """Each stretch of adjacent lines gets a scan of its own, which is much faster than IN."""
+    numbered = groupby(enumerate(sorted(set(lines))), lambda pair: pair[1] - pair[0])
+    stretches = [[line for _, line in pairs] for _, pairs in numbered]
+    cursor = connection.execute(
+        " UNION ALL ".join(
+            f"""SELECT {key} AS line, {columns} FROM store.{table}
+                WHERE data_id = {data_id:d} AND {key} BETWEEN {lines[0]:d} AND {lines[-1]:d}"""
+            for lines in stretches
         )
-    return replace(pair, source=marked, output=output, attention=attention, cropped=row["cropped"])
+    )
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+class _Page(NamedTuple):
+    connection: Connection
+    lines: Sequence[int]
+
+    def some(self, table: str, result: Result | None, columns: str) -> dict[int, Row]:
+        rows = (
+            by_line(self.connection, table, result.data_id, columns, self.lines) if result else []
+        )
+        return {row["line"]: row for row in rows}
+
+    def whole(self, table: str, result: Result | None, columns: str) -> dict[int, Row]:
+        rows = self.some(table, result, columns)
+        if result and len(rows) < len(set(self.lines)):
+            raise removed(result)
+        return rows
+
+    def segments(self, corpus: Result) -> dict[int, Row]:
+        columns = "source, target, origin, source_ids, target_ids"
+        if corpus.kind == "corpus":
+            return self.whole("segment", corpus, columns)
+        placed = "pool_line, text_line, log_score"
+        members = by_line(self.connection, "member", corpus.data_id, placed, self.lines, "rank")
+        if not members:
+            raise removed(corpus)
+        wanted = (member["text_line"] for member in members)
+        found = by_line(self.connection, "segment", corpus.text_id, columns, wanted)
+        pool = {row["line"]: row for row in found}
+        return {member["line"]: pool[member["text_line"]] | member for member in members}
+
+    def vocabulary(self, corpus: Result, segments: Iterable[Row]) -> dict[int, str]:
+        ids = {i for row in segments for i in (*row["source_ids"], *(row["target_ids"] or ()))}
+        query = f"""SELECT id, token FROM store.vocabulary
+                    WHERE data_id = ? AND id IN (SELECT unnest('{sorted(ids)}'::INTEGER[]))"""
+        return dict(self.connection.execute(query, [corpus.text_id]).fetchall())
+
+    def outputs(self, translation: Translation) -> dict[int, Row]:
+        """An audit's verdicts take the place of those that came with the translation."""
+        columns = "text, tokens, chrf, cropped"
+        if translation.audit is None:
+            columns += ", uncopied, wrong, outcomes, word_links"
+            return self.whole("output", translation.result, columns)
+        rows = self.whole("output", translation.result, columns)
+        audited = self.whole("audit_line", translation.audit, "outcomes, details, word_links")
+        rows = {line: row | audited[line] | {"verdicts": {}} for line, row in rows.items()}
+        columns, data_id = (
+            "position, expected, copied, wrong, outcome, detail",
+            translation.audit.data_id,
+        )
+        for verdict in by_line(self.connection, "audit_token", data_id, columns, self.lines):
+            rows[verdict["line"]]["verdicts"][verdict["position"] - 1] = verdict
+        return rows
+
+    def matches(self, pattern: str, texts: Iterable[str]) -> dict[str, list[Span]]:
+        """By the engine that filters, whose dialect is not Python's. No segment holds a newline."""
+        query = r"""SELECT text, regexp_replace(text, ?, E'\n\\0\n', 'g')
+                    FROM (SELECT unnest(?::VARCHAR[]) AS text)"""
+        found = {}
+        for text, cut in self.connection.execute(query, [pattern, list(set(texts))]).fetchall():
+            ends = list(accumulate(map(len, cut.split("\n"))))
+            found[text] = list(zip(ends[::2], ends[1::2], strict=False))
+        return found
+
+
+def sentences(db: Database, text: Text, lines: Sequence[int], pattern: str = "") -> list[Sentence]:
+    return db.ask(lambda connection: _sentences(_Page(connection, lines), text, pattern))
+
+
+def _sentences(page: _Page, text: Text, pattern: str) -> list[Sentence]:
+    segments = page.segments(text.corpus)
+    words = page.vocabulary(text.corpus, segments.values())
+    labels = page.whole("label", text.labels, "source_copied, target_copied")
+    tags = page.some("tag", text.tags, "tags")
+    outputs = [(one.result, page.outputs(one)) for one in text.translations]
+    texts = [row[side] for row in segments.values() for side in ("source", "target") if row[side]]
+    texts += [row["text"] for _, rows in outputs for row in rows.values()]
+    found = page.matches(pattern, texts) if pattern else {}
+
+    def passage(line: int, side: str, tagged: Iterable[str | None]) -> Passage:
+        copied = labels[line][f"{side}_copied"] if labels else repeat(False)
+        tokens = [
+            Token(words[number], "copied" if label else None, pos)
+            for number, label, pos in zip(
+                segments[line][f"{side}_ids"], copied, tagged, strict=False
+            )
+        ]
+        return Passage(segments[line][side], tokens, found.get(segments[line][side], []))
+
+    def sentence(line: int) -> Sentence:
+        row = segments[line]
+        source = passage(line, "source", tags[line]["tags"] if line in tags else repeat(None))
+        return Sentence(
+            line,
+            source,
+            passage(line, "target", repeat(None)) if text.has_target else None,
+            [
+                _translated(source, rows[line], result, text, found.get(rows[line]["text"], []))
+                for result, rows in outputs
+            ],
+            text.corpus.origins[row["origin"]],
+            row.get("pool_line"),
+            row.get("log_score"),
+        )
+
+    return list(map(sentence, page.lines))
+
+
+def _judged(token: Token, at: int, row: Row, has_reference: bool) -> Token:
+    outcome, detail = row["outcomes"][at], row["details"][at] if "details" in row else None
+    if "verdicts" not in row:
+        expected = token.mark == "copied" and is_word(token.text)
+        copied, wrong = is_word(token.text) and not row["uncopied"][at], row["wrong"][at]
+    elif verdict := row["verdicts"].get(at):
+        expected, copied, wrong = verdict["expected"], verdict["copied"], verdict["wrong"]
+        outcome, detail = verdict["outcome"], verdict["detail"]
+    else:
+        expected = copied = wrong = False
+    mark: Mark | None = None
+    if wrong:
+        mark = "wrong"
+    elif copied and (expected or not has_reference):
+        mark = "copied"
+    elif expected:
+        # Before an audit, every repeat of a word has the outcome 'copied' if one has.
+        outcome = None if outcome == "copied" else outcome
+        mark = MARK_OF_OUTCOME.get(outcome, "missed")
+    return token._replace(mark=mark, outcome=f"{outcome}: {detail}" if detail else outcome)
+
+
+def _translated(
+    source: Passage, row: Row, translation: Result, text: Text, found: list[Span]
+) -> Translated:
+    judged = [_judged(token, at, row, text.has_target) for at, token in enumerate(source.tokens)]
+    languages = translation.source_language, translation.target_language
+    given = comparable([token.text for token in judged], languages)
+    written, links = comparable(row["tokens"], languages), row["word_links"]
+    marks: dict[int, Mark] = {}
+    for at, token in enumerate(judged):
+        linked = links[at] if links else []
+        if token.mark == "changed":
+            marks = dict.fromkeys(linked, token.mark) | marks
+        elif token.mark in ("copied", "wrong"):
+            places = (*linked, *range(len(written)))
+            free = (
+                j for j in places if written[j] == given[at] and marks.get(j) in (None, "changed")
+            )
+            marks[next(free, -1)] = token.mark
+    output = [Token(word, marks.get(at)) for at, word in enumerate(row["tokens"])]
+    return Translated(
+        replace(source, tokens=judged),
+        Passage(row["text"], output, found),
+        row["chrf"],
+        links,
+        row["cropped"],
+    )
+
+
+def attention(db: Database, translation: Result, line: int) -> Attention | None:
+    """By subword. The last of each side ends the sentence, and is linked to nothing."""
+    columns = "source_subwords, output_subwords, source_owners, output_owners, links, attention"
+    rows = db.ask(lambda c: _Page(c, [line]).whole("output", translation, columns))
+    if not (weights := rows[line]["attention"]):
+        return None
+    row, width = rows[line], len(rows[line]["source_subwords"])
+    return Attention(
+        row["source_subwords"],
+        row["output_subwords"],
+        [*row["source_owners"], -1],
+        [*row["output_owners"], -1],
+        [[byte / 255 for byte in weights[at : at + width]] for at in range(0, len(weights), width)],
+        [*([link] for link in row["links"]), []],
+    )

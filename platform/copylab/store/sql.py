@@ -1,7 +1,9 @@
 """Users' own read-only queries."""
 
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import IO
 
 import duckdb
@@ -10,7 +12,7 @@ import pyarrow as pa
 from copylab.errors import LabError
 from copylab.store.database import Connection, Database
 
-_BATCH_ROWS = 50_000
+_BATCH_ROWS = 10_000
 _INTERRUPT_SECONDS = 0.05
 _READING = {
     duckdb.StatementType.SELECT,
@@ -37,15 +39,42 @@ def query(db: Database, text: str, parameters: list[object]) -> pa.RecordBatchRe
 
 
 def _spool(connection: Connection, text: str, parameters: list[object], spool: IO[bytes]) -> None:
+    hint = "\n`copylab sql 'SHOW TABLES'` lists the views."
+    with (
+        _batches(connection, text, parameters, hint) as batches,
+        pa.ipc.new_stream(spool, batches.schema) as writer,
+    ):
+        for batch in batches:
+            writer.write_batch(batch)
+
+
+def first_rows(db: Database, text: str, limit: int) -> pa.Table:
+    """The query stops once it has given so many."""
+
+    def gather(connection: Connection) -> pa.Table:
+        kept: list[pa.RecordBatch] = []
+        with _batches(connection, text, []) as batches:
+            for batch in batches:
+                kept.append(batch)
+                if sum(map(len, kept)) >= limit:
+                    break
+            return pa.Table.from_batches(kept, batches.schema).slice(0, limit)
+
+    return db.ask(gather)
+
+
+@contextmanager
+def _batches(
+    connection: Connection, text: str, parameters: list[object], hint: str = ""
+) -> Iterator[pa.RecordBatchReader]:
+    """`hint` follows the message about an unknown name."""
     try:
         statements = connection.extract_statements(text)
         if len(statements) != 1 or statements[0].type not in _READING:
             raise LabError("Give one query that reads, such as SELECT. The lab is read-only.")
-        batches = connection.sql(text, params=parameters or None).to_arrow_reader(_BATCH_ROWS)
-        with pa.ipc.new_stream(spool, batches.schema) as writer:
-            for batch in batches:
-                writer.write_batch(batch)
+        with connection.sql(text, params=parameters or None).to_arrow_reader(_BATCH_ROWS) as rows:
+            yield rows
     except duckdb.CatalogException as error:
-        raise LabError(f"{error}\n`copylab sql 'SHOW TABLES'` lists the views.") from None
+        raise LabError(f"{error}{hint}") from None
     except (duckdb.Error, pa.ArrowException) as error:
         raise LabError(str(error)) from None

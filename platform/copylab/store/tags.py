@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from copylab.pairs import SideName
 from copylab.ragged import Array, Ragged
 from copylab.records import Result
-from copylab.store import bulk, corpora
+from copylab.store import bulk, corpora, results
 from copylab.store.database import Database
 
 
@@ -50,4 +50,4 @@ def annotated(
                 indexes[np.repeat(tagged, ids.lengths)] = bulk.to_numpy(flat)
         yield ids, copied, indexes
     if tags and not db.rows("SELECT 1 FROM store.result WHERE id = ?", tags.id):
-        raise corpora.removed(tags)
+        raise results.removed(tags)

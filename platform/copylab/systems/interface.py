@@ -12,7 +12,6 @@ from copylab.pairs import Segment
 from copylab.ragged import Array
 
 _SETUP = "system.json"
-ALIGNER = "aligner"  # where links come from if there is no usable attention
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""One module a screen: runs, then sentences, then one sentence."""
+"""One module a screen. `opening` says which screen shows a run or a result."""

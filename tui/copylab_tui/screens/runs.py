@@ -1,102 +1,166 @@
-"""The lab's runs, newest first."""
+"""The lab's runs, newest first, with the facts and the curve of the one under the cursor."""
 
-from functools import partial
+from datetime import UTC, datetime
 from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.widgets import DataTable
+from textual.containers import Container
 
-from copylab import Result, Run
-from copylab.lab.browsing import Browsing
-from copylab.reports.runs import headline
-from copylab.reports.terminal import duration
-from copylab_tui.screens.base import LabScreen, plain
-from copylab_tui.screens.details import DetailsScreen
-from copylab_tui.screens.sentences import SentencesScreen
+from copylab import Run
+from copylab.reports.document import Column, columns
+from copylab.reports.runs import headline, leading_metric, sections
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import plain, wrapped
+from copylab_tui.screens import opening
+from copylab_tui.screens.run import RunScreen, chart, described, has_curves
+from copylab_tui.screens.tables import TableScreen
+from copylab_tui.widgets.pane import Pane
+from copylab_tui.widgets.plot import Chart, Plot
+from copylab_tui.widgets.table import Entry, Labelled
 
-_REFRESH_SECONDS = 2
-_STYLES = {"running": "bold yellow", "failed": "bold red", "killed": "red", "interrupted": "yellow"}
-_OTHER_COLUMNS_WIDTH = 58
+_COLUMNS = [
+    *columns(run="count", step="text", subject="text", status="text", time="duration"),
+    Column("result"),
+]
+_STATUS = 3
+_STYLES = {"running": "bold green", "failed": "bold red", "killed": "red", "interrupted": "magenta"}
+_FIRST_STEPS = """
+This lab has no runs yet. In another terminal, start with one of these:
 
-Row = tuple[Text, ...]
+  copylab demo
+  copylab corpus import test --langs en-de --source test.en --target test.de
+
+What they make appears here by itself. For a lab in another folder, give --lab."""
 
 
-class RunTable(DataTable[Text]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "select_cursor", "Open"),
-        Binding("j", "cursor_down", show=False),
-        Binding("k", "cursor_up", show=False),
+def _entry(run: Run) -> Entry[Run]:
+    seconds = run.seconds
+    if run.status == "running":
+        seconds = round((datetime.now(UTC) - run.started).total_seconds())
+    result = Labelled(leading_metric(run), headline(run)) if headline(run) else None
+    values = run.run, run.step, run.subject, run.status, seconds, result
+    searched = " ".join(f"{name}={value}" for name, value in run.parameters.items())
+    return Entry(run.run, run, values, searched, {_STATUS: _STYLES.get(run.status, "")})
+
+
+class RunsScreen(TableScreen[Run]):
+    DEFAULT_CSS = """
+    RunsScreen #preview { height: 9; layout: horizontal; border-top: solid ansi_default; }
+    RunsScreen #preview Pane { padding: 0 1; }
+    RunsScreen.-wide #both { layout: horizontal; }
+    RunsScreen.-wide #preview {
+        height: 1fr; layout: vertical; border-top: none; border-left: solid ansi_default;
+    }
+    RunsScreen.-wide Plot { height: 40%; }
+    """
+    BINDINGS: ClassVar[Keys] = [
+        key("enter", "open", "Open what the run made", "Open"),
+        key("i", "details", "Its parameters, metrics and curves", "Details"),
+        key("space", "mark", "Mark it, for d", "Mark"),
+        key("d", "difference", "How it differs from the marked run, or the one before", "Diff"),
+        key("q", "app.quit", "Quit", "Quit"),
+        key("escape", "clear", "Clear the filter and the marks"),
     ]
+    ABOUT = (
+        "Every command that computes is a run. New ones appear by themselves. The filter also "
+        "looks at parameters, as in seed=2."
+    )
 
-
-class RunsScreen(LabScreen):
-    DEFAULT_CSS = "RunTable { height: 1fr; }"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("i", "details", "Details")]
-
-    def __init__(self, browsing: Browsing, lab: str, open_at_once: int | None) -> None:
-        super().__init__(browsing)
-        self._lab, self._open_at_once = lab, open_at_once
-        self._runs: list[Run] = []
-        self._rows: list[Row] = []
-        self._table = RunTable(cursor_type="row")
+    def __init__(self) -> None:
+        super().__init__(_COLUMNS)
+        self._facts = Pane(self._draw_facts)
+        self._previewed: Run | None = None
 
     def compose_body(self) -> ComposeResult:
-        yield self._table
+        self._plot = Plot(ascii_only=self.session.ascii_only)
+        self._plot.display = False
+        self._preview = Container(self._facts, self._plot, id="preview")
+        self._preview.display = False
+        yield Container(self.table, self._preview, id="both")
 
     def on_mount(self) -> None:
-        self.entitle(f"Runs in {self._lab}")
-        self._reload()
-        self.set_interval(_REFRESH_SECONDS, self._reload)
+        self.set_interval(1, self._tick)
 
-    def _reload(self) -> None:
-        pending = any(worker.group == "runs" and not worker.is_finished for worker in self.workers)
-        if not pending and (self.is_current or not self._runs):
-            self.load("runs", self.browsing.runs, self._show)
+    def hint(self) -> Text:
+        return super().hint() or plain(str(self.session.lab), "dim")
 
-    def _row(self, run: Run) -> Row:
-        subject = plain(run.subject)
-        subject.truncate(max(self.app.size.width - _OTHER_COLUMNS_WIDTH, 12), overflow="ellipsis")
-        return (
-            Text(str(run.run), justify="right"),
-            plain(run.step),
-            subject,
-            plain(run.status, _STYLES.get(run.status, "")),
-            Text(duration(run.seconds), justify="right"),
-            plain(headline(run)),
+    def _tick(self) -> None:
+        if self.is_active and any(run.status == "running" for run in self.contents.runs):
+            self._list()
+
+    def _list(self) -> None:
+        self.table.show([_entry(run) for run in reversed(self.contents.runs)])
+
+    async def catch_up(self) -> None:
+        known = self.session.has_read or not (self.session.lab / "lab.duckdb").exists()
+        self.table.when_empty = "No run fits." if self.contents.runs else _FIRST_STEPS * known
+        await super().catch_up()
+
+    async def renew(self) -> None:
+        self._previewed = None
+        self._preview.display = bool(self.contents.runs)
+        self._list()
+        if self.session.has_read and (number := self.session.open_first) is not None:
+            self.session.open_first = None
+            self.table.select(number)
+            if self.contents.run(number):
+                await self.action_open()
+            else:
+                self.say(f"There is no run {number}.", error=True)
+
+    def moved(self) -> None:
+        super().moved()
+        run = self.table.current
+        if run is not self._previewed:
+            self._previewed = run
+            self._facts.redraw()
+            if run and has_curves(run):
+                self.load("curve", lambda b: chart({run.run: b.curves(run.run)}), self._draw_curve)
+            else:
+                self.call_off("curve")
+                self._draw_curve(None)
+
+    def _draw_curve(self, curve: Chart | None) -> None:
+        self._plot.display = curve is not None
+        self._plot.show(curve)
+
+    def _draw_facts(self, width: int, height: int) -> list[Text]:
+        if (run := self.table.current) is None:
+            return []
+        if self.has_class("-wide"):
+            return described(run, width)
+        lines = wrapped(plain(run.error, "red"), width, 3) if run.error else []
+        for title, group in sections(run).items():
+            if title in ("Metrics", "Parameters"):
+                pairs = (Text.assemble(plain(f"{n}=", "dim"), plain(v)) for n, v in group.items())
+                lines += wrapped(
+                    Text.assemble((title, "bold"), " ", Text(" ").join(pairs)), width, height // 2
+                )
+        return lines
+
+    async def action_open(self) -> None:
+        if run := self.table.current:
+            await self.open(opening.of_run(self.contents, run))
+
+    async def action_details(self) -> None:
+        if run := self.table.current:
+            await self.open(RunScreen(run.run))
+
+    def action_mark(self) -> None:
+        self.table.toggle_mark()
+
+    async def action_difference(self) -> None:
+        if (run := self.table.current) is None:
+            return
+        marked = self.table.marked
+        earlier = [r for r in self.contents.runs if r.step == run.step and r.run < run.run]
+        pair = (
+            marked[-2:]
+            if len(marked) > 1
+            else [*(earlier if marked in ([], [run]) else marked)[-1:], run]
         )
-
-    def _show(self, runs: list[Run]) -> None:
-        if not runs:
-            self.report("No runs yet. Start with `copylab demo` or `copylab corpus import`.")
-        chosen = self._open_at_once or (self._chosen.run if self._chosen else None)
-        self._runs = runs[::-1]
-        rows = [self._row(run) for run in self._runs]
-        if rows != self._rows:
-            self._rows = rows
-            self._table.clear(columns=True)
-            self._table.add_columns("run", "step", "subject", "status", "time", "result")
-            self._table.add_rows(rows)
-            numbers = [run.run for run in self._runs]
-            self._table.move_cursor(row=numbers.index(chosen) if chosen in numbers else 0)
-        if self._open_at_once:
-            self._open_at_once = None
-            self.on_data_table_row_selected()
-
-    @property
-    def _chosen(self) -> Run | None:
-        return self._runs[self._table.cursor_row] if self._runs else None
-
-    def on_data_table_row_selected(self) -> None:
-        if run := self._chosen:
-            self.load("open", partial(self.browsing.text_of, run.run), partial(self._open, run))
-
-    def _open(self, run: Run, text: Result | None) -> None:
-        self.app.push_screen(
-            SentencesScreen(self.browsing, text) if text else DetailsScreen(self.browsing, run)
-        )
-
-    def action_details(self) -> None:
-        if run := self._chosen:
-            self._open(run, None)
+        if len(pair) < 2:
+            self.say("Mark a run with Space, then press d on another.")
+        else:
+            await self.open(RunScreen(*(one.run for one in pair)))

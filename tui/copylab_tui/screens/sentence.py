@@ -1,92 +1,203 @@
-"""One sentence: its tokens, marked by their part in copying, and its attention."""
+"""One sentence: its marked tokens, what is known of the one under the cursor, and its attention."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
 from typing import ClassVar
 
-from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
-from textual.widgets import Static
 
 from copylab import Result
-from copylab.lab.browsing import Browsing
-from copylab.records import Mark, Sentence, Token
-from copylab_tui.screens.base import LabScreen, plain
+from copylab.reading import Attention, Sentence, Token, Word
+from copylab.reports import attention
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import MARK_HELP, MARKS, legend, plain, wrapped
+from copylab_tui.screens.attention import AttentionScreen, origin_of_links
+from copylab_tui.screens.evidence import EvidenceScreen, Question, rate_in_words
+from copylab_tui.screens.place import Place, PlaceScreen
 from copylab_tui.widgets.heat_map import HeatMap
+from copylab_tui.widgets.pane import Pane
+from copylab_tui.widgets.sentence_rows import letter
+from copylab_tui.widgets.tokens import FIRST_OUTPUT, SOURCE, TARGET, Spot, Tokens
 
-# A sign as well as a colour, for terminals and readers without the colour.
-_MARKS: dict[Mark, tuple[str, str, str]] = {
-    "copied": ("=", "bold green", "copied"),
-    "missed": ("!", "bold red", "missed copy"),
-    "extra": ("+", "bold yellow", "copied, but not in the reference"),
+_VERDICTS = {
+    "copied": "copied",
+    "missed": "missed copy",
+    "dropped": "missed copy, dropped",
+    "changed": "missed copy, changed",
+    "wrong": "wrong copy, which the reference lacks",
 }
+_LEAST_MAP_LINES = 9
 
 
-def _marked(token: Token) -> Text:
-    sign, style, _ = _MARKS[token.mark] if token.mark else ("", "", "")
-    return plain(sign + token.text, style)
+class _SmallMap(HeatMap, can_focus=False):
+    def draw(self, width: int, height: int) -> Iterator[Text]:
+        if height >= _LEAST_MAP_LINES:
+            yield from super().draw(width, height)
 
 
-def _legend(sentence: Sentence) -> Text:
-    if sentence.target is not None and not sentence.labelled:
-        return Text("No copy labels yet: `copylab copies label` makes them.", "dim")
-    used = {token.mark for token in sentence.source}
-    keys = [
-        Text(sign + text, style) for mark, (sign, style, text) in _MARKS.items() if mark in used
-    ]
-    if sentence.cropped:
-        keys.append(Text("The source was too long, and was cropped.", "bold"))
-    return Text("  ").join(keys)
-
-
-class SentenceScreen(LabScreen):
+class SentenceScreen(PlaceScreen):
     DEFAULT_CSS = """
-    SentenceScreen VerticalScroll { padding: 0 1; }
-    SentenceScreen.with-attention VerticalScroll { height: auto; max-height: 45%; }
+    SentenceScreen Tokens { max-height: 65%; }
+    SentenceScreen #token { height: 4; padding: 0 1; border-top: solid ansi_default; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "step(1)", "Next"),
-        Binding("p", "step(-1)", "Previous"),
-        Binding("escape", "app.pop_screen", "Back"),
+    BINDINGS: ClassVar[Keys] = [
+        key("enter,e", "evidence", "The training evidence for this token", "Evidence"),
+        key("a", "attention", "The heat map of attention or links", "Attention"),
     ]
+    ABOUT = (
+        "The cursor lights what its token is linked to, and the same word in the reference. In "
+        "a comparison, the source is marked by the translation that the cursor was last in."
+    )
 
-    def __init__(
-        self, browsing: Browsing, text: Result, line: int, on_move: Callable[[int], None]
-    ) -> None:
-        super().__init__(browsing)
-        self._text, self._line, self._on_move = text, line, on_move
-        self._tokens, self._heat_map = Static(), HeatMap()
-        self._scroller = VerticalScroll(self._tokens)
+    def __init__(self, place: Place, start: Callable[[int], Spot | None] = lambda _: None) -> None:
+        """`start` may say where the cursor starts in the sentence at an index of the list."""
+        super().__init__(place)
+        self._start = start
+        self._tokens, self._map = Tokens(self._moved), _SmallMap()
+        self._facts = Pane(self._draw_facts, id="token")
+        self._words: dict[str, Word] = {}
+        self._trained: Result | None = None
+        self._mapped: tuple[int, int] | None = None  # the line and the version
 
     def compose_body(self) -> ComposeResult:
-        yield self._scroller
-        yield self._heat_map
+        yield from (self._tokens, self._facts, self._map)
 
-    def on_mount(self) -> None:
-        self.action_step(0)
+    def name_in_title(self) -> str:
+        translations = self.place.text.translations
+        return (
+            translations[self._tokens.version].result.name if translations else self.place.text.name
+        )
 
-    def action_step(self, lines: int) -> None:
-        self._line = min(max(self._line + lines, 1), self._text.lines)
-        self._on_move(self._line)
-        self.load("sentence", partial(self.browsing.sentence, self._text, self._line), self._show)
+    def hint(self) -> Text:
+        text = self.place.text
+        if text.translations:
+            return legend()
+        if text.has_target and not text.labels:
+            return plain(
+                f"No copy labels yet: `copylab copies label {text.name}` makes them.", "dim"
+            )
+        return legend(["copied"]) if text.labels else Text()
 
-    def _show(self, sentence: Sentence) -> None:
-        self.entitle(f"{self._text.name}: line {sentence.line:,} of {self._text.lines:,}")
-        target = "target" if sentence.output is None else "reference"
-        sides = {"source": sentence.source, target: sentence.target, "output": sentence.output}
-        grid = Table.grid(padding=(0, 1))
-        grid.add_column(style="dim", no_wrap=True)
-        grid.add_column(overflow="fold")
-        for name, tokens in sides.items():
-            if tokens is not None:
-                grid.add_row(name, Text(" ").join(map(_marked, tokens)))
-        if legend := _legend(sentence):
-            grid.add_row("key", legend)
-        self._tokens.update(grid)
-        self._scroller.scroll_home(animate=False)
-        self.set_class(sentence.attention is not None, "with-attention")
-        self._heat_map.show(sentence.attention)
-        self.set_focus(self._heat_map if sentence.attention else self._scroller)
+    def help_extras(self) -> Mapping[str, Mapping[str, str]]:
+        return {"Marks": MARK_HELP}
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "attention" or bool(self.place.text.translations)
+
+    def _subject(self) -> Result:
+        text = self.place.text
+        return text.translations[self._tokens.version].result if text.translations else text.corpus
+
+    def show(self, sentence: Sentence) -> None:
+        versions = sentence.translated
+        labels = ["source", "reference" if versions else "target"]
+        labels += (
+            ["output"]
+            if len(versions) == 1
+            else [f"output {letter(n)}" for n in range(len(versions))]
+        )
+        source = versions[self._tokens.version].source if versions else sentence.source
+        first = Spot(SOURCE, self.place.choice.first_in(source.tokens))
+        self._mapped = None
+        self._tokens.show(sentence, labels, self._start(self.place.index) or first)
+        self._look_up()
+
+    async def catch_up(self) -> None:
+        await super().catch_up()
+        if self._trained != self.session.training_for(self._subject()):
+            self._look_up()
+
+    def _look_up(self) -> None:
+        self._trained = corpus = self.session.training_for(self._subject())
+        training, self._words = corpus and self.contents.training(corpus), {}
+
+        def show(words: dict[str, Word]) -> None:
+            self._words = words
+            self._facts.redraw()
+
+        if training and (tokens := {token.text for token in self._tokens.tokens(SOURCE)}):
+            self.load("words", lambda browsing: browsing.words(training, "source", tokens), show)
+
+    def _moved(self) -> None:
+        self._facts.redraw()
+        self.retitle()
+        if not (self.sentence and self.sentence.translated):
+            return
+        if self._mapped != (wanted := (self.sentence.line, self._tokens.version)):
+            self._mapped, translated = wanted, self.sentence.translated[wanted[1]]
+
+            def show(found: Attention | None) -> None:
+                self._map.show(
+                    attention.by_word(found, translated)
+                    if found
+                    else attention.of_links(translated)
+                )
+                self._moved()
+
+            self._map.show(None)
+            self.load_attention(wanted[1], show)
+        side, position = self._tokens.cursor
+        if side == SOURCE:
+            self._map.point_at(source=position)
+        elif side >= FIRST_OUTPUT:
+            self._map.point_at(output=position)
+
+    def _draw_facts(self, width: int, _: int) -> Iterator[Text]:
+        if self.sentence is None:
+            return
+        token = self._tokens.token
+        lines = [self._verdict(token), self._in_training(token)] if token else [Text(), Text()]
+        for line in (*lines, plain(self._of_the_sentence(self.sentence), "dim")):
+            yield from wrapped(line, width, 1)
+
+    def _verdict(self, token: Token) -> Text:
+        tokens, cursor = self._tokens, self._tokens.cursor
+        facts = [plain(token.text, "bold"), *([plain(token.pos)] if token.pos else [])]
+        if self.sentence and self.sentence.translated and cursor.side != TARGET:
+            side = FIRST_OUTPUT + tokens.version if cursor.side == SOURCE else SOURCE
+            linked = [
+                tokens.tokens(side)[s.position].text
+                for s in tokens.aligned(cursor)
+                if s.side == side
+            ]
+            if linked:
+                facts.append(plain(f"{'←' if side == SOURCE else '→'} {' '.join(linked)}", "bold"))
+        if token.mark:
+            facts.append(Text(_VERDICTS[token.mark], MARKS[token.mark].style))
+        if token.outcome and token.outcome != "copied":
+            facts.append(Text(f"({token.outcome})"))
+        return Text("  ").join(facts)
+
+    def _in_training(self, token: Token) -> Text:
+        word = self._words.get(token.text) if self._tokens.cursor.side == SOURCE else None
+        if word and self._trained:
+            return plain(f"In {self._trained.name}: {rate_in_words(word.rate, word.eligible)}")
+        return Text()
+
+    def _of_the_sentence(self, sentence: Sentence) -> str:
+        text, facts = self.place.text, []
+        if sentence.translated:
+            version = sentence.translated[self._tokens.version]
+            translation = text.translations[self._tokens.version]
+            facts += ["the source was too long, and was cropped"] * version.cropped
+            facts += [] if version.chrf is None else [f"chrF {version.chrf:.1f}"]
+            facts.append(origin_of_links(translation, version))
+        else:
+            facts.append(f"from {sentence.origin}")
+            if sentence.pool_line:
+                facts.append(f"line {sentence.pool_line:,} of the pool")
+            if sentence.log_score is not None:
+                facts.append(f"log score {sentence.log_score:.4f}")
+        return "; ".join(facts)
+
+    async def action_evidence(self) -> None:
+        side, position = self._tokens.cursor
+        if self._tokens.token:
+            name = "source" if side == SOURCE else "target"
+            question = Question.about(name, self._tokens.tokens(side), position)
+            await self.open(EvidenceScreen(self._subject(), question))
+
+    async def action_attention(self) -> None:
+        side, position = self._tokens.cursor
+        at = {"source" if side == SOURCE else "output": position} if side != TARGET else {}
+        await self.open(AttentionScreen(self.place, self._tokens.version, **at))

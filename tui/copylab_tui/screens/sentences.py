@@ -1,65 +1,311 @@
-"""The lines of a corpus, a selection or a translation."""
+"""The sentences of a corpus, a selection, or one or more translations."""
 
-from functools import partial
-from typing import ClassVar
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.widgets import Input
 
-from copylab import Result
+from copylab import Result, reading
 from copylab.errors import counted
-from copylab.lab.browsing import Browsing
+from copylab.lab.browsing import tags_of
+from copylab.reading import Choice, Fault, Sentence
+from copylab.reports import rows
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import MARK_HELP, MARKS, OUTCOME_MENU, legend, plain
 from copylab_tui.screens.base import LabScreen
-from copylab_tui.screens.sentence import SentenceScreen
-from copylab_tui.widgets.line_list import LineList
+from copylab_tui.screens.place import Place
+from copylab_tui.widgets.paged import PagedRows
+from copylab_tui.widgets.sentence_rows import DIFFERING, Layout, letter
+
+_MEANINGS = {
+    "chrf": "worst first",
+    "loss": "where A is furthest behind the best of the others",
+    "missed": "missed copies",
+    "wrong": "wrong copies",
+    "copies": "copied source tokens",
+    "length": "source tokens",
+}
+_LARGEST_FIRST = ("loss", "missed", "wrong", "copies", "length", "log_score")
+
+
+def _first_choice(text: reading.Text, choice: Choice) -> Choice:
+    """A comparison starts where the first translation loses most."""
+    if "loss" in text.columns:
+        return replace(choice, order="loss", descending=True)
+    return (
+        choice if choice.order in text.columns else replace(choice, order="line", descending=False)
+    )
 
 
 class SentencesScreen(LabScreen):
-    DEFAULT_CSS = "SentencesScreen Input { display: none; }"
-    AUTO_FOCUS = "LineList"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("colon", "ask_line", "Go to line", key_display=":"),
-        Binding("escape", "back", "Back"),
+    BINDINGS: ClassVar[Keys] = [
+        key("enter", "open", "Open the sentence", "Open"),
+        key("m", "fault('missed')", "Only sentences with a missed copy", "Missed"),
+        key("w", "fault('wrong')", "Only sentences with a wrong copy", "Wrong"),
+        key("slash", "pattern", "Only those that match a regular expression", "Find"),
+        key("s", "sort", "Sort by a column", "Sort"),
+        key("c", "compare", "Add another translation beside it, or take one away", "Compare"),
+        key("o", "outcome", "Only those with a missed copy of some outcome", "Outcome"),
+        key("t", "tag", "Only those with a tag; with m, w or o, on that token", "Tag"),
+        key("f", "condition", "Only those that meet an SQL condition", "SQL filter"),
+        key("x", "clear", "Clear the filters", "Clear"),
+        key("r", "reverse", "Reverse the order", "Reverse"),
+        key("colon", "line", "Go to a line", "Line"),
+        key("e", "export", "Export the listed sentences, in their order", "Export"),
+        key("i", "findings", "Scores and audit, or copy statistics", "Figures"),
+        key("v", "coverage", "The coverage curve", "Coverage"),
+        key("d", "diff", "Switch between the word diff and the copy marks", "Diff"),
+        key("a", "rotate", "Make the next translation A", "Swap"),
+        key("z", "brief", "Switch between whole sentences and one line of each", "Brief"),
     ]
+    ABOUT = (
+        "Under a line's number is its chrF; in a comparison, what A loses to the best other "
+        "translation; in a selection, its log score. Filters on copies look at A."
+    )
 
-    def __init__(self, browsing: Browsing, text: Result) -> None:
-        super().__init__(browsing)
-        self._text = text
-        self._list = LineList(text.lines)
-        self._question = Input(placeholder="Line number", restrict=r"[0-9]{0,12}", compact=True)
+    def __init__(self, text: reading.Text, choice: Choice | None = None) -> None:
+        super().__init__()
+        self._layout_of_rows = Layout(text)
+        self._choice = Choice()
+        self._refused: Choice | None = None  # kept, so that a slip need not be typed again
+        self._wanted: tuple[reading.Text, Choice] | None = (
+            text,
+            _first_choice(text, choice or Choice()),
+        )
+        self._rows: PagedRows[int, Sentence] = PagedRows(self._fetch, self._draw, self.retitle)
+        self._rows.heading = lambda width: self._layout_of_rows.header(width)
+        self._rows.margin = self._layout_of_rows.gutter
+
+    @property
+    def _text(self) -> reading.Text:
+        return self._layout_of_rows.text
+
+    @property
+    def _asked(self) -> tuple[reading.Text, Choice]:
+        """What a further key builds on, though it may not be shown yet."""
+        return self._wanted or (self._text, self._choice)
 
     def compose_body(self) -> ComposeResult:
-        yield self._list
-        yield self._question
+        yield self._rows
 
-    def on_mount(self) -> None:
-        text = self._text
-        self.entitle(
-            f"{text.kind.title()} {text.name}: {text.langs}, {counted(text.lines, 'line')}"
+    def heading(self) -> tuple[Text, str]:
+        text, choice = self._text, self._choice
+        title = f"{text.corpus.kind.title()} {text.name}"
+        if text.translations:
+            title = " vs ".join(one.result.name for one in text.translations)
+            title += f" on {text.corpus.name}"
+        state = [*choice.filters]
+        if choice.order != "line" or choice.descending:
+            state.append(f"by {choice.order} {'↓' if choice.descending else '↑'}")
+        state_text = f"[{', '.join(state)}] " if state else ""
+        return plain(state_text + title), self._rows.place
+
+    def hint(self) -> Text:
+        if len(self._text.translations) > 1 and self._layout_of_rows.diff:
+            return Text.assemble(("{differs}", DIFFERING), "  ", legend(list(MARKS)[1:]))
+        if self._text.translations:
+            return (
+                legend(list(MARKS)[1:])
+                if self._text.has_target or self._text.knows_misses
+                else Text()
+            )
+        return legend(["copied"]) if self._text.labels else Text()
+
+    def help_extras(self) -> Mapping[str, Mapping[str, str]]:
+        return {"Marks": MARK_HELP}
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        versions = len(self._asked[0].translations)
+        if action in ("fault", "outcome", "compare"):
+            return versions > 0
+        return {"diff": versions > 1, "rotate": versions > 1, "coverage": not versions}.get(
+            action, True
         )
 
-    def on_line_list_wanted(self, wanted: LineList.Wanted) -> None:
-        query = partial(self.browsing.lines, self._text, wanted.first, wanted.count)
-        self.load("lines", query, self._list.supply)
+    def renew(self) -> None:
+        text, choice = self._asked
+        renewed = self.contents.renewed(text)
+        if renewed is None:
+            self.say(f"{text.name!r} has been removed.", error=True)
+        elif renewed != text or (self._wanted and not self.is_loading("lines")):
+            self._list(renewed, choice, keep_line=True)
 
-    def on_line_list_chosen(self, chosen: LineList.Chosen) -> None:
-        self.app.push_screen(
-            SentenceScreen(self.browsing, self._text, chosen.line, on_move=self._list.go_to)
-        )
+    def cancel(self) -> bool:
+        self._wanted = None
+        cancelled = super().cancel()
+        self._fall_back()
+        return cancelled
 
-    def action_ask_line(self) -> None:
-        self._question.value, self._question.display = "", True
-        self._question.focus()
+    def _fall_back(self) -> None:
+        """If the first list never came, all lines are better than none."""
+        if self._choice == Choice() and not self._rows.count:
+            self._rows.show(range(1, self._text.corpus.lines + 1))
 
-    def on_input_submitted(self, answer: Input.Submitted) -> None:
-        if answer.value:
-            self._list.go_to(int(answer.value))
-        self.action_back()
+    def _list(self, text: reading.Text, choice: Choice, *, keep_line: bool = False) -> None:
+        def show(lines: Sequence[int]) -> None:
+            cursor = 0
+            if keep_line and self._rows.count:
+                with suppress(ValueError):
+                    cursor = lines.index(self._rows.keys[self._rows.cursor])
+            self._layout_of_rows = replace(self._layout_of_rows, text=text)
+            self._choice, self._wanted, self._refused = choice, None, None
+            self._rows.when_empty = "\nNo sentence fits. x clears the filters."
+            self._rows.show(lines, cursor)
+            self.refresh_bindings()
 
-    def action_back(self) -> None:
-        if self._question.display:
-            self._question.display = False
-            self._list.focus()
+        def failed() -> None:
+            self._wanted, self._refused = None, choice
+            self._fall_back()
+
+        self._wanted = text, choice
+        if (lines := choice.without_a_scan(text)) is not None:
+            self.call_off("lines")
+            show(lines)
         else:
-            self.app.pop_screen()
+            doing = "Searching" if choice.filters else "Sorting"
+            self.load("lines", lambda b: b.lines(text, choice), show, doing=doing, failed=failed)
+
+    def _change(self, **changes: Any) -> None:
+        text, choice = self._asked
+        self._list(text, replace(choice, **changes), keep_line="descending" not in changes)
+
+    def _fetch(self, lines: list[int], then: Callable[[Sequence[Sentence]], None]) -> None:
+        text, pattern = self._text, self._choice.smart_pattern
+        self.load("page", lambda browsing: browsing.sentences(text, lines, pattern), then)
+
+    def _draw(self, _: int, sentence: Sentence, width: int) -> list[Text]:
+        return self._layout_of_rows.row(sentence, width)
+
+    async def action_open(self) -> None:
+        from copylab_tui.screens.sentence import SentenceScreen
+
+        if (rows := self._rows).count:
+            place = Place(self._text, rows.keys, rows.cursor, rows.item, rows.go_to, self._choice)
+            await self.open(SentenceScreen(place))
+
+    def action_fault(self, fault: Fault) -> None:
+        choice = self._asked[1]
+        self._change(fault=None if choice.fault == fault else fault, outcome=None)
+
+    async def action_outcome(self) -> None:
+        await self.choose(
+            "What became of a missed copy",
+            OUTCOME_MENU,
+            lambda outcome: self._change(outcome=outcome, fault=None),
+            self._asked[1].outcome,
+        )
+
+    async def action_tag(self) -> None:
+        text, choice = self._asked
+        options = [("any", None), *((tag, tag) for tag in tags_of(text.tags))]
+        await self.choose(
+            "The tag of a source token", options, lambda t: self._change(tag=t), choice.tag
+        )
+
+    async def action_pattern(self) -> None:
+        hint = "In any side, as in (Mr|Mrs) \\pL+. Without capitals, it ignores case."
+        typed = (self._refused or self._asked[1]).pattern
+        await self.ask("Regular expression", lambda p: self._change(pattern=p), typed, hint)
+
+    async def action_condition(self) -> None:
+        hint = f"As in length > 30. Columns: {', '.join(self._asked[0].columns)}."
+        typed = (self._refused or self._asked[1]).condition
+        await self.ask("SQL condition", lambda c: self._change(condition=c.strip()), typed, hint)
+
+    def action_clear(self) -> None:
+        text, choice = self._asked
+        self._list(text, Choice(order=choice.order, descending=choice.descending), keep_line=True)
+
+    async def action_sort(self) -> None:
+        text, choice = self._asked
+        options = [
+            (f"{c:<10} {_MEANINGS.get(c.rstrip('0123456789'), '')}", c) for c in text.columns
+        ]
+
+        def sort(column: str) -> None:
+            self._change(order=column, descending=column in _LARGEST_FIRST)
+
+        await self.choose("Sort by", options, sort, choice.order)
+
+    def action_reverse(self) -> None:
+        self._change(descending=not self._asked[1].descending)
+
+    async def action_line(self) -> None:
+        def go(answer: str) -> None:
+            digits, total = re.sub(r"[\s,_]", "", answer), self._text.corpus.lines
+            if not (digits.isdecimal() and len(digits) < 19 and 1 <= int(digits) <= total):
+                self.say(f"Give a line from 1 to {total:,}.", error=True)
+            elif int(digits) in self._rows.keys:
+                self._rows.go_to(self._rows.keys.index(int(digits)))
+            else:
+                self.say(f"Line {int(digits):,} is filtered out. x clears the filters.", error=True)
+
+        await self.ask("Go to line", go)
+
+    def _compare(self, translations: Sequence[Result]) -> None:
+        text = self.contents.text(*translations)
+        self._list(text, _first_choice(text, self._asked[1]))
+
+    async def action_compare(self) -> None:
+        text = self._asked[0]
+        shown = [one.result for one in text.translations]
+        ids = [one.id for one in shown]
+        others = [
+            t
+            for t in self.contents.of_kind("translation")
+            if t.parent_id == text.corpus.id and t.id not in ids
+        ]
+        options = [(other.name, [*shown, other]) for other in others]
+        if len(shown) > 1:
+            options += [
+                (f"without {letter(at)}, {one.name}", shown[:at] + shown[at + 1 :])
+                for at, one in enumerate(shown)
+            ]
+        if options:
+            await self.choose("Compare with", options, self._compare)
+        else:
+            self.say(f"There is no other translation of {text.corpus.name!r}.")
+
+    def action_rotate(self) -> None:
+        first, *others = (one.result for one in self._asked[0].translations)
+        self._compare([*others, first])
+
+    def action_diff(self) -> None:
+        self._layout_of_rows = replace(self._layout_of_rows, diff=not self._layout_of_rows.diff)
+        self._rows.restyle()
+
+    def action_brief(self) -> None:
+        self._layout_of_rows = replace(self._layout_of_rows, brief=not self._layout_of_rows.brief)
+        self._rows.restyle()
+
+    async def action_export(self) -> None:
+        text, lines = self._text, self._rows.keys
+        size = counted(len(lines), "sentence")
+
+        def export(path: Path) -> None:
+            self.load(
+                "export",
+                lambda browsing: rows.write_file(browsing.exported(text, lines), path),
+                lambda _: self.say(f"Wrote {size} to {path.absolute()}"),
+                doing="Exporting",
+            )
+
+        await self.ask_for_file(f"Export {size}", text.name, rows.ENDINGS, export)
+
+    async def action_findings(self) -> None:
+        from copylab_tui.screens.findings import FindingsScreen
+
+        text = self._text
+        await self.open(
+            FindingsScreen(text.translations[0].result if text.translations else text.corpus)
+        )
+
+    async def action_coverage(self) -> None:
+        from copylab_tui.screens.coverage import CoverageScreen
+
+        await self.open(CoverageScreen([self._text.corpus]))

@@ -1,114 +1,151 @@
-"""Attention as a heat map: a row an output subword, a column a source subword."""
+"""Attention as a heat map: a row an output unit, a column a source unit."""
 
-import unicodedata
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import ClassVar
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.text import Text
-from textual.binding import Binding, BindingType
-from textual.widget import Widget
 
-from copylab.records import Attention
+from copylab.reading import Attention
 from copylab.reports.terminal import printable
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import CURSOR, fitted, spread
+from copylab_tui.widgets.pane import Pane
 
 # The least weight for each shade. Shades, unlike colours, work in any terminal.
-_SHADES = ((0.7, "██"), (0.4, "▓▓"), (0.2, "▒▒"), (0.05, "░░"), (0.0, "· "))
-_CELL, _MAX_LABEL = 2, 14
+_SHADES = ((0.7, "█"), (0.4, "▓"), (0.2, "▒"), (0.05, "░"))
+_NARROWEST, _WIDEST = 2, 5  # of a cell
+_LONGEST_LABEL = 16
+_FAR = 10**6
 
 
-def _shade(weight: float) -> str:
-    return next(shade for least, shade in _SHADES if weight >= least)
-
-
-def _letters(subword: str) -> list[str]:
-    """A column's label, to be read downwards."""
-    bare = subword.removesuffix("@@").removeprefix("▁") or subword
-    bare += "-" * subword.endswith("@@")
-    return [letter for letter in printable(bare) if not unicodedata.combining(letter)]
+def scale() -> Text:
+    parts = (((shade * 2, "blue"), f" {least:g}  ") for least, shade in reversed(_SHADES))
+    return Text.assemble("from weight  ", *(part for pair in parts for part in pair))
 
 
 def _window(first: int, cursor: int, size: int, count: int) -> range:
-    """As many of `count` items as fit, moved no further from `first` than shows the cursor."""
+    """As many as fit, moved no further from `first` than shows the cursor and a margin."""
     size = max(size, 1)
-    first = max(min(max(first, cursor - size + 1), cursor, count - size), 0)
+    margin = min(2, (size - 1) // 2)
+    first = max(min(max(first, cursor + margin - size + 1), cursor - margin, count - size), 0)
     return range(first, min(first + size, count))
 
 
-class HeatMap(Widget, can_focus=True):
-    DEFAULT_CSS = "HeatMap { height: 1fr; padding: 0 1; text-wrap: nowrap; display: none; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down,j", "row(1)", "Output", key_display="↑↓"),
-        Binding("up,k", "row(-1)", show=False),
-        Binding("pagedown", "row(10)", show=False),
-        Binding("pageup", "row(-10)", show=False),
-        Binding("right,l", "column(1)", "Source", key_display="←→"),
-        Binding("left,h", "column(-1)", show=False),
+class HeatMap(Pane, can_focus=True):
+    DEFAULT_CSS = "HeatMap { padding: 0 1; }"
+    BINDINGS: ClassVar[Keys] = [
+        key("down,j", "move(1, 0)", "A row down"),
+        key("up,k", "move(-1, 0)", "A row up"),
+        key("right,l", "move(0, 1)", "A column right"),
+        key("left,h", "move(0, -1)", "A column left"),
+        key("tab,J", "follow(1)", "The next row, at its link", "Next link"),
+        key("shift+tab,K", "follow(-1)", "The row before, at its link"),
+        key("pagedown,ctrl+f,ctrl+d", "page(1)", "A page down, at that row's link"),
+        key("pageup,ctrl+b,ctrl+u", "page(-1)", "A page up, at that row's link"),
+        key("g", f"follow(-{_FAR})", "The first row"),
+        key("G", f"follow({_FAR})", "The last row"),
+        key("home,0", f"move(0, -{_FAR})", "The first column"),
+        key("end,dollar_sign", f"move(0, {_FAR})", "The last column"),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, moved: Callable[[], None] = lambda: None) -> None:
         super().__init__()
-        self._attention: Attention | None = None
-        self._row = self._column = 0
-        self._rows = self._columns = range(0)
+        self.attention: Attention | None = None
+        self.row = self.column = 0
+        self._moved, self._rows, self._columns = moved, range(0), range(0)
 
     def show(self, attention: Attention | None) -> None:
-        self._attention, self.display = attention, attention is not None
-        self._row, self._rows, self._columns = 0, range(0), range(0)
-        self.action_row(0)
+        self.attention, self._rows, self._columns = attention, range(0), range(0)
+        self.row = self.column = 0
+        self.action_follow(0)
+        self.redraw()
 
-    def action_row(self, step: int) -> None:
-        """The cursor goes to the source subword that the new row attends to most."""
-        if attention := self._attention:
-            self._row = min(max(self._row + step, 0), len(attention.output_subwords) - 1)
-            self._column = [*attention.links, len(attention.source_subwords) - 1][self._row]
-            self.refresh()
+    def point_at(self, *, source: int | None = None, output: int | None = None) -> None:
+        """At tokens. Where only one is given, the other is the one that weighs most with it."""
+        if (attention := self.attention) is None:
+            return
+        rows = [at for at, owner in enumerate(attention.output_owners) if output in (owner, None)]
+        columns = [
+            at for at, owner in enumerate(attention.source_owners) if source in (owner, None)
+        ]
+        if rows and columns:
+            _, _, row, column = max(
+                (c in attention.links[r], attention.weights[r][c], -r, -c)
+                for r in rows
+                for c in columns
+            )
+            self.action_move(-row - self.row, -column - self.column)
 
-    def action_column(self, step: int) -> None:
-        if attention := self._attention:
-            self._column = min(max(self._column + step, 0), len(attention.source_subwords) - 1)
-            self.refresh()
+    def action_move(self, rows: int, columns: int) -> None:
+        if attention := self.attention:
+            self.row = max(min(self.row + rows, len(attention.output) - 1), 0)
+            self.column = max(min(self.column + columns, len(attention.source) - 1), 0)
+            self.redraw()
+            self._moved()
 
-    def render(self) -> Text:
-        if (attention := self._attention) is None:
-            return Text()
-        labels = [printable(subword) for subword in attention.output_subwords]
-        letters = [_letters(subword) for subword in attention.source_subwords]
-        margin = min(max(map(cell_len, labels)), _MAX_LABEL) + 1
-        width, height = self.size
-        depth = min(max(map(len, letters)), max(height // 3, height - 1 - len(labels), 1))
-        self._rows = _window(self._rows.start, self._row, height - 1 - depth, len(labels))
-        self._columns = _window(
-            self._columns.start, self._column, (width - margin) // _CELL, len(letters)
-        )
-        lines = [self._caption(attention)]
-        lines += [self._heading(letters, level, depth, margin) for level in range(depth)]
+    def action_follow(self, rows: int) -> None:
+        if attention := self.attention:
+            row = max(min(self.row + rows, len(attention.output) - 1), 0)
+            weights = attention.weights[row]
+            linked = attention.links[row] or [at for at, weight in enumerate(weights) if weight]
+            column = max(linked, key=weights.__getitem__, default=self.column)
+            self.action_move(row - self.row, column - self.column)
+
+    def action_page(self, pages: int) -> None:
+        self.action_follow(pages * max(len(self._rows) - 1, 1))
+
+    def draw(self, width: int, height: int) -> Iterator[Text]:
+        if (attention := self.attention) is None:
+            return
+        output, source = (list(map(printable, s)) for s in (attention.output, attention.source))
+        margin = min(max(map(cell_len, output)), _LONGEST_LABEL, width // 4) + 1
+        longest = min(max(map(cell_len, source)), _LONGEST_LABEL)
+        room = width - margin - longest // 2  # the last labels reach past their columns
+        cell = max(min(room // len(source), _WIDEST), _NARROWEST)
+        depth = -(-(longest + 1) // cell)
+        depth = max(min(depth, max(height // 3, height - len(output))), 1)
+        hidden_rows = depth + len(output) > height
+        self._columns = _window(self._columns.start, self.column, room // cell, len(source))
+        size = height - depth - (hidden_rows or len(self._columns) < len(source))
+        self._rows = _window(self._rows.start, self.row, size, len(output))
+        for level in range(depth):
+            yield Text(" " * margin) + self._stair(source, level, depth, cell, width - margin)
         for row in self._rows:
-            line = Text(set_cell_size(labels[row], margin - 1), "reverse" * (row == self._row))
-            lines.append(Text.assemble(line, " ", *self._cells(attention.weights[row], row)))
-        return Text("\n").join(lines)
+            label = fitted(Text(output[row], CURSOR * (row == self.row)), margin - 1, right=True)
+            yield Text.assemble(label, " ", *self._cells(attention, row, cell))
+        if len(self._rows) < len(output) or len(self._columns) < len(source):
+            yield spread(Text(), Text(self._extent(len(output), len(source)), "dim"), width)
 
-    def _caption(self, attention: Attention) -> Text:
-        source, output = attention.source_subwords, attention.output_subwords
-        weight = attention.weights[self._row][self._column]
-        return Text.assemble(
-            (printable(f"{source[self._column]} → {output[self._row]}  {weight:.2f}"), "bold"),
-            (f"   {attention.origin}; source {self._column + 1}/{len(source)}", "dim"),
-            (f", output {self._row + 1}/{len(output)}", "dim"),
-        )
-
-    def _heading(self, letters: list[list[str]], level: int, depth: int, margin: int) -> Text:
-        line = Text(" " * margin)
+    def _stair(self, labels: list[str], level: int, depth: int, cell: int, room: int) -> Text:
+        """A label starts above its column. They step down, so that each has room to be read."""
+        line = Text()
         for column in self._columns:
-            label = letters[column]
-            if len(label) > depth:
-                label = [*label[: depth - 1], "⋮"]
-            letter = ([" "] * (depth - len(label)) + label)[level]
-            line.append(set_cell_size(letter, _CELL), "reverse" * (column == self._column))
+            if column % depth == level:
+                start = (column - self._columns.start) * cell
+                label = Text(labels[column], CURSOR * (column == self.column))
+                label.truncate(min(depth * cell - 1, room - start), overflow="ellipsis")
+                line += " " * (start - line.cell_len)
+                line += label
         return line
 
-    def _cells(self, weights: list[float], row: int) -> list[tuple[str, str]]:
-        shades = [_shade(weights[column]) for column in self._columns]
-        cells = [(shade, "dim" if shade == _SHADES[-1][1] else "cyan") for shade in shades]
-        if row == self._row:
-            cells[self._column - self._columns.start] = ("[]", "bold reverse yellow")
-        return cells
+    def _cells(self, attention: Attention, row: int, cell: int) -> Iterator[tuple[str, str]]:
+        def drawn(column: int) -> tuple[str, str]:
+            weight = attention.weights[row][column]
+            if (row, column) == (self.row, self.column):
+                return "[]" if cell < _WIDEST - 1 else f"{weight:.2f}".ljust(cell), CURSOR
+            if shade := next((shade for least, shade in _SHADES if weight >= least), None):
+                return shade * cell, "blue"
+            guide = "─" * cell if row == self.row else "│" if column == self.column else "·"
+            return guide.ljust(cell), "dim"
+
+        cells = ((text.ljust(cell), style) for text, style in map(drawn, self._columns))
+        for style, run in groupby(cells, lambda pair: pair[1]):
+            yield "".join(text for text, _ in run), style
+
+    def _extent(self, rows: int, columns: int) -> str:
+        spans = (("output", self._rows, rows), ("source", self._columns, columns))
+        return ", ".join(
+            f"{name} {s.start + 1}-{s.stop} of {n}" for name, s, n in spans if len(s) < n
+        )

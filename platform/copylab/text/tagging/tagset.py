@@ -13,7 +13,7 @@ SHAPES = ("capitalised", "other", "numeric")
 ALL = UNIVERSAL + SHAPES
 NAMES = ("PROPN", "capitalised")
 
-_STUDIED = ("PROPN", "NOUN", "NUM")
+STUDIED = ("PROPN", "NOUN", "NUM")
 _PENN = {"NNP": "PROPN", "NN": "NOUN", "CD": "NUM"}  # as Knowles and Koehn write them
 
 
@@ -40,8 +40,8 @@ def named(name: str) -> str | None:
 
 def fitted(tag: str, shapes: bool) -> str:
     """In text that has only shapes, PROPN, NOUN and NUM mean the shapes nearest to them."""
-    if shapes and tag in _STUDIED:
-        return SHAPES[_STUDIED.index(tag)]
+    if shapes and tag in STUDIED:
+        return SHAPES[STUDIED.index(tag)]
     if shapes != (tag in SHAPES):
         choices = ", ".join(SHAPES if shapes else UNIVERSAL)
         raise LabError(f"The text has no tag {tag!r}. Its tags are {choices}.")
@@ -55,4 +55,4 @@ def studied(names: Sequence[str], shapes: bool | None) -> list[str]:
         raise LabError(f"{unknown[0]!r} is not a tag. Choose from {', '.join(ALL)}.")
     if shapes is None:
         return tags
-    return list(dict.fromkeys(fitted(tag, shapes) for tag in tags or _STUDIED))
+    return list(dict.fromkeys(fitted(tag, shapes) for tag in tags or STUDIED))

@@ -1,0 +1,118 @@
+"""Reading a lab without ever holding up a command, as the browser does."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from threading import Event, Thread
+from typing import TypeVar
+
+from copylab.contents import Contents
+from copylab.errors import counted
+from copylab.store import locks, results, runs
+from copylab.store.database import Connection, Database
+
+_Answer = TypeVar("_Answer")
+
+_WATCH_SECONDS = 0.05
+_GRACE_SECONDS = 0.5  # the longest that a writer is kept waiting
+_NOTICEABLE_SECONDS = 0.3
+
+
+class CalledOff(Exception):
+    """Nobody wants the answer any more."""
+
+
+class Guest(Database):
+    """Its queries end when `called_off`, and start again after any writer that they kept waiting.
+
+    `tell` is given what it waits for, and then an empty text.
+    """
+
+    def __init__(
+        self, root: Path, called_off: Callable[[], bool], tell: Callable[[str], None]
+    ) -> None:
+        super().__init__(root)
+        self._called_off, self._tell, self._waited = called_off, tell, False
+
+    def waiter(self, what: str) -> locks.Waiting:
+        started = time.monotonic()
+
+        def waiting(holder: str) -> None:
+            if self._called_off():
+                raise CalledOff
+            if time.monotonic() - started >= _NOTICEABLE_SECONDS:
+                self._waited = True
+                self._tell(f"Waiting for {holder}, which is using {what}.")
+
+        return waiting
+
+    def ask(self, question: Callable[[Connection], _Answer]) -> _Answer:
+        for attempt in count():
+            if self._called_off():
+                break
+            with self.read() as connection, self._watched(connection) as interrupted:
+                if attempt:
+                    self._tell(
+                        f"Started again {counted(attempt, 'time')}, to let a command write. "
+                        "`copylab sql` would make it wait."
+                    )
+                elif self._waited:
+                    self._waited = False
+                    self._tell("")
+                try:
+                    return question(connection)
+                except Exception:  # an interruption has several guises, as inside Arrow's reader
+                    if not interrupted.is_set():
+                        raise
+        raise CalledOff
+
+    @contextmanager
+    def _watched(self, connection: Connection) -> Iterator[Event]:
+        done, interrupted = Event(), Event()
+
+        def watch() -> None:
+            # While we read, only a writer can be kept standing at the gate.
+            free = time.monotonic()
+            while not done.wait(_WATCH_SECONDS):
+                if not locks.is_held(self.folder.gate):
+                    free = time.monotonic()
+                if self._called_off() or time.monotonic() - free >= _GRACE_SECONDS:
+                    interrupted.set()
+                    connection.interrupt()
+
+        watcher = Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            yield interrupted
+        finally:
+            done.set()
+            watcher.join()
+
+    def contents(self) -> Contents:
+        """A run whose process is gone is given as killed, though nothing is written."""
+
+        def read(connection: Connection) -> Contents:
+            # No run can end meanwhile, since it would have to write.
+            alive = [
+                replace(run, status="killed")
+                if run.status == "running" and not locks.is_held(self.folder.run_lock(run.uuid))
+                else run
+                for run in runs.read(connection)
+            ]
+            return Contents(alive, results.read(connection))
+
+        return self.ask(read)
+
+    def stamp(self) -> object:
+        """What changes whenever the contents do. It takes no lock on the database."""
+        marks = []
+        for path in (self.folder.database, Path(f"{self.folder.database}.wal")):
+            try:
+                status = path.stat()
+            except OSError:
+                continue
+            marks.append((status.st_ino, status.st_mtime_ns, status.st_size))
+        return marks, {path for path in self.folder.locks.glob("run-*") if locks.is_held(path)}

@@ -1,0 +1,196 @@
+"""The lines of a text that a choice of filters keeps, in its order, and their rows for export.
+
+A text is scanned a range of lines at a time, so that neither memory nor a lock grows with it.
+"""
+
+import re
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from copylab.errors import LabError
+from copylab.reading import Choice, Text
+from copylab.records import ALIGNER, OUTCOMES, Result
+from copylab.store import bulk
+from copylab.store.database import Connection, Database
+from copylab.store.results import removed
+from copylab.work import Progress
+
+_SCAN_LINES = 50_000
+_KEY_CHARACTERS = 32_000_000  # for all lines together, when texts are sorted
+_TEXT_COLUMN = re.compile(r"source|target|reference|origin|output\d*")
+
+
+def rows_of(table: str, result: Result, within: str) -> str:
+    return f"(FROM store.{table} WHERE data_id = {result.data_id:d} AND line {within})"
+
+
+def segments_of(corpus: Result, within: str) -> str:
+    """Some lines of a corpus, or ranks of a selection, as SQL. `within` is a test of a number."""
+    if corpus.kind == "corpus":
+        return rows_of("segment", corpus, within)
+    return f"""(
+        SELECT m.rank AS line, m.pool_line, m.log_score, s.* EXCLUDE (line)
+        FROM store.member m JOIN store.segment s ON s.line = m.text_line
+        WHERE m.data_id = {corpus.data_id:d} AND s.data_id = {corpus.text_id:d}
+          AND m.rank {within})"""
+
+
+def _faults(text: Text, within: str) -> str:
+    """A row for each missed or wrong copy of the first translation."""
+    translation, audit = text.translations[0]
+    if audit:
+        return f"""SELECT line, position, expected AND NOT copied AS missed, wrong, outcome, detail
+                   FROM {rows_of("audit_token", audit, within)}
+                   WHERE expected AND NOT copied OR wrong"""
+    outputs, places = rows_of("output", translation, within), "range(1, len(wrong) + 1)"
+    query = f"""SELECT line, unnest(list_where({places}, wrong)) AS position, false AS missed,
+                       true AS wrong, NULL::VARCHAR AS outcome, NULL::VARCHAR AS detail
+                FROM {outputs} WHERE list_contains(wrong, true)"""
+    if text.labels is None:
+        return query
+
+    def missed(values: str) -> str:
+        return f"unnest(list_where(list_where({values}, source_copied), lacking))"
+
+    return f"""{query} UNION ALL
+        SELECT line, {missed(places)}, true, false, {missed("outcomes")}, NULL
+        FROM (SELECT *, list_where(uncopied, source_copied) AS lacking
+              FROM {outputs} JOIN {rows_of("label", text.labels, within)} USING (line))
+        WHERE list_contains(lacking, true)"""
+
+
+@dataclass(frozen=True)
+class _Relation:
+    """A text as SQL, with the columns that `Text.columns` names."""
+
+    text: Text
+    within: str
+
+    def sql(self, wanted: str) -> str:
+        """The costly columns are there only if `wanted` mentions them."""
+        text, within = self.text, self.within
+        named = set(re.findall(r"\w+", wanted.lower()))
+        joins, columns = [f"{segments_of(text.corpus, within)} s"], {"line": "line"}
+        columns |= {"source": "s.source", "target": "s.target", "reference": "s.target"}
+        columns |= {"origin": "($origins::VARCHAR[])[s.origin + 1]", "length": "len(s.source_ids)"}
+        columns |= {"pool_line": "s.pool_line", "log_score": "s.log_score"}
+        for number, (translation, _) in enumerate(text.translations, 1):
+            joins.append(f"JOIN {rows_of('output', translation, within)} o{number} USING (line)")
+            suffix = "" if number == 1 else number
+            columns |= {f"output{suffix}": f"o{number}.text", f"chrf{suffix}": f"o{number}.chrf"}
+        others = ", ".join(f"o{n}.chrf" for n in range(2, len(text.translations) + 1))
+        columns["loss"] = f"greatest({others}) - o1.chrf"
+        if text.labels and "copies" in named:
+            joins.append(f"JOIN {rows_of('label', text.labels, within)} l USING (line)")
+            columns["copies"] = "coalesce(list_sum(l.source_copied), 0)::INTEGER"
+        if text.translations and named & {"missed", "wrong"}:
+            joins.append(f"""LEFT JOIN (
+                SELECT line, count(*) FILTER (missed) AS missed, count(*) FILTER (wrong) AS wrong
+                FROM ({_faults(text, within)}) GROUP BY line) f USING (line)""")
+            columns |= {name: f"coalesce(f.{name}, 0)" for name in ("missed", "wrong")}
+        chosen = (f"{columns[name]} AS {name}" for name in text.columns if name in columns)
+        return f"(SELECT {', '.join(chosen)} FROM {' '.join(joins)})"
+
+    def tests(self, choice: Choice) -> Iterator[str]:
+        text, within = self.text, self.within
+        tags = rows_of("tag", text.tags, within) if text.tags and choice.tag else None
+        if choice.fault or choice.outcome:
+            tests: list[str] = [choice.fault or "missed"]
+            tests += ["$outcome IN (outcome, detail)"] if choice.outcome else []
+            tests += ["tags[position] = $tag"] if tags else []
+            tagged = f"JOIN {tags} USING (line)" if tags else ""
+            faults = f"({_faults(text, within)}) {tagged}"
+            yield f"line IN (SELECT line FROM {faults} WHERE {' AND '.join(tests)})"
+        elif tags:
+            yield f"line IN (SELECT line FROM {tags} WHERE list_contains(tags, $tag))"
+        if choice.pattern:
+            texts = (c for c in text.columns if _TEXT_COLUMN.fullmatch(c) and c != "origin")
+            yield " OR ".join(f"regexp_matches({column}, $pattern)" for column in texts)
+        if choice.condition:
+            yield choice.condition
+
+
+def _require_what_it_needs(text: Text, choice: Choice) -> None:
+    if choice.tag and not text.tags:
+        raise LabError(f"There are no tags yet. Run `copylab corpus tag {text.corpus.name}`.")
+    if choice.fault == "wrong" and not text.has_target:
+        raise LabError("Without a reference, no copy is known to be wrong.")
+    audit = f"Run `copylab copies audit {text.name}`."
+    if (choice.fault == "missed" or choice.outcome) and not text.knows_misses:
+        raise LabError(f"Without a reference, only an audit knows what to expect. {audit}")
+    if choice.outcome and not text.translations[0].audit:
+        has_links = text.translations[0].result.summary["links"] != ALIGNER
+        if not has_links or choice.outcome not in OUTCOMES:
+            raise LabError(f"Only an audit tells this outcome. {audit}")
+
+
+def _table(connection: Connection, query: str, values: dict[str, object]) -> pa.Table:
+    try:
+        statement, *others = connection.extract_statements(query)
+        if others:
+            raise LabError("Give one condition, as after WHERE.")
+        given = {name: values[name] for name in statement.named_parameters if name in values}
+        return connection.execute(statement, given).to_arrow_table()
+    except duckdb.Error as error:
+        raise LabError(str(error).partition("\n\nLINE")[0]) from None
+
+
+def chosen_lines(db: Database, text: Text, choice: Choice, progress: Progress) -> Sequence[int]:
+    _require_what_it_needs(text, choice)
+    total, key = text.corpus.lines, choice.order
+    if key not in text.columns:
+        raise LabError(f"There is no column {key!r} to sort by.")
+    if _TEXT_COLUMN.fullmatch(key):
+        key = f"left(lower({key}), {max(_KEY_CHARACTERS // total, 8)})"
+    values: dict[str, object] = {"origins": text.corpus.origins, "pattern": choice.smart_pattern}
+    values |= {"outcome": choice.outcome, "tag": choice.tag}
+    parts = []
+    for first, last in bulk.line_ranges(total, _SCAN_LINES):
+        progress("Searching" if choice.filters else "Sorting", first - 1, total)
+        relation = _Relation(text, f"BETWEEN {first} AND {last}")
+        tests = " AND ".join(f"({test}\n)" for test in relation.tests(choice)) or "true"
+        query = f"""SELECT line::INTEGER AS line, {key} AS key
+                    FROM {relation.sql(f"{key} {choice.condition}")} WHERE {tests}"""
+        parts.append(db.ask(partial(_table, query=query, values=values)))
+    found = pa.concat_tables(parts)
+    direction = "descending" if choice.descending else "ascending"
+    order = pc.sort_indices(found, [("key", direction), ("line", "ascending")])
+    return array("i", bulk.to_numpy(found["line"].take(order).combine_chunks()).tobytes())
+
+
+def exported(
+    db: Database, text: Text, lines: Sequence[int], progress: Progress
+) -> pa.RecordBatchReader:
+    """The rows of these lines, in their order. Compared outputs are headed by their names."""
+    headings = {name: name for name in text.columns}
+    if len(text.translations) > 1:
+        for number, (translation, _) in enumerate(text.translations, 1):
+            suffix = "" if number == 1 else number
+            headings |= {f"{c}{suffix}": f"{c} of {translation.name}" for c in ("output", "chrf")}
+
+    def batch(start: int) -> pa.Table:
+        progress("Exporting", start, len(lines))
+        wanted = list(lines[start : start + _SCAN_LINES])
+        bounds = f"BETWEEN {min(wanted, default=1)} AND {max(wanted, default=0)}"
+        relation = _Relation(text, bounds).sql(" ".join(text.columns))
+        query = f"""SELECT * EXCLUDE (place) FROM {relation} JOIN (
+                        SELECT unnest(lines) AS line, unnest(range(len(lines))) AS place
+                        FROM (SELECT '{wanted}'::INTEGER[] AS lines)
+                    ) USING (line) ORDER BY place"""
+        table = db.ask(partial(_table, query=query, values={"origins": text.corpus.origins}))
+        if table.num_rows != len(wanted):
+            raise removed(text.translations[0].result if text.translations else text.corpus)
+        return table.rename_columns([headings[name] for name in text.columns])
+
+    first = batch(0)
+    tables = chain([first], map(batch, range(_SCAN_LINES, len(lines), _SCAN_LINES)))
+    return pa.RecordBatchReader.from_batches(
+        first.schema, (part for table in tables for part in table.to_batches())
+    )

@@ -1,0 +1,41 @@
+"""A screen for terminals that have only ASCII."""
+
+import codecs
+import locale
+import os
+import sys
+import unicodedata
+from functools import lru_cache
+
+from rich.cells import cell_len, split_graphemes
+from rich.segment import Segment
+from textual.color import Color
+from textual.filter import LineFilter
+
+_DRAWN = {"─━–—": "-", "│┃▕▏": "|", "┌┐└┘├┤┬┴┼╭╮╰╯": "+", "·": ".", "░": ":", "▒": "o", "▓": "O"}
+_DRAWN |= {"█": "#", "•": "*", "…": "~", "←": "<", "→": ">", "↑": "^", "↓": "v", "×": "x"}
+_DRAWN |= {"‘’‚": "'", "“”„«»": '"', "▁": "_", "ı": "i"}
+_STAND_INS = {character: plain for characters, plain in _DRAWN.items() for character in characters}
+
+
+def terminal_lacks_unicode() -> bool:
+    # Python takes LANG=C for UTF-8, as it does a missing LANG. Only the first is the user's word.
+    said_so = sys.flags.utf8_mode and os.environ.get("LANG") in ("C", "POSIX")
+    is_old = os.environ.get("TERM", "").startswith("vt")
+    return bool(said_so or is_old or codecs.lookup(locale.getencoding()).name != "utf-8")
+
+
+@lru_cache(4_096)
+def _ascii(text: str) -> str:
+    """As wide as the text, so that the layout holds."""
+    parts = []
+    for start, end, _ in split_graphemes(text)[0]:
+        first, width = text[start], cell_len(text[start:end])
+        base = _STAND_INS.get(first) or unicodedata.normalize("NFKD", first)[0]
+        parts.append((base if base.isascii() else "?").ljust(width, "?")[:width])
+    return "".join(parts)
+
+
+class AsciiOnly(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [s if s.text.isascii() else s._replace(text=_ascii(s.text)) for s in segments]

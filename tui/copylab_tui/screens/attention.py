@@ -1,0 +1,161 @@
+"""One sentence's attention, or its word links, as a heat map that fills the screen."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from copylab.reading import Attention, Sentence, Translated, Translation
+from copylab.records import ALIGNER
+from copylab.reports import attention
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import plain, spread
+from copylab_tui.screens.evidence import EvidenceScreen, Question
+from copylab_tui.screens.place import Place, PlaceScreen
+from copylab_tui.widgets.heat_map import HeatMap, scale
+from copylab_tui.widgets.pane import Pane
+
+
+def origin_of_links(translation: Translation, translated: Translated) -> str:
+    result, audit = translation
+    if translated.links is None:
+        how = f": `copylab copies audit {result.name}` makes them"
+        return "no links" + how * (result.summary["links"] == ALIGNER and audit is None)
+    origin = result.summary["links"]
+    return f"links from {'the word aligner' if origin == ALIGNER else origin}"
+
+
+class AttentionScreen(PlaceScreen):
+    DEFAULT_CSS = "AttentionScreen #cell { height: 1; padding: 0 1; }"
+    BINDINGS: ClassVar[Keys] = [
+        key("w", "words", "Switch between subwords and words", "Words"),
+        key("s", "soft", "Switch between soft weights and hard links", "Soft/hard"),
+        key("e", "image", "Save it as an image", "Image"),
+        key("enter", "evidence", "The training evidence for this column's word", "Evidence"),
+    ]
+    ABOUT = (
+        "A row is a unit of the output, and a column one of the source. A column's label starts "
+        "right above it.\nBy word, weights are summed over the source word's subwords and "
+        "averaged over the output word's. A hard link joins an output subword to the source "
+        "subword that it attends to most, the end of the sentence apart."
+    )
+
+    def __init__(
+        self,
+        place: Place,
+        version: int,
+        *,
+        source: int | None = None,
+        output: int | None = None,
+    ) -> None:
+        super().__init__(place)
+        self._version, self._start = version, (source, output)
+        self._translated: Translated | None = None
+        self._by_word = self._hard = False
+        self._attention: Attention | None = None
+        self._caption = Pane(self._draw_caption, id="cell")
+        self._map = HeatMap(self._caption.redraw)
+
+    def compose_body(self) -> ComposeResult:
+        yield from (self._caption, self._map)
+
+    @property
+    def _translation(self) -> Translation:
+        return self.place.text.translations[self._version]
+
+    def name_in_title(self) -> str:
+        return f"Attention of {self._translation.result.name}"
+
+    def hint(self) -> Text:
+        return scale() if self._attention and not self._hard else Text()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return (
+            action not in ("words", "soft") or self._translation.result.summary["links"] != ALIGNER
+        )
+
+    def show(self, sentence: Sentence) -> None:
+        def loaded(found: Attention | None) -> None:
+            self._attention, self._translated = found, sentence.translated[self._version]
+            self._draw(*self._start)
+            self._start = None, None
+
+        self.load_attention(self._version, loaded)
+
+    def _draw(self, source: int | None, output: int | None) -> None:
+        if (translated := self._translated) is None:
+            return
+        shown = self._attention
+        if shown and self._by_word:
+            shown = attention.by_word(shown, translated)
+        if shown and self._hard:
+            shown = attention.hard(shown)
+        self._map.show(shown or attention.of_links(translated))
+        if (source, output) != (None, None):
+            self._map.point_at(source=source, output=output)
+        self._caption.redraw()
+        self.retitle()
+
+    def _described(self) -> str:
+        assert self._translated is not None
+        origin = origin_of_links(self._translation, self._translated)
+        if self._attention is None:
+            return origin
+        manner = f"{'hard' if self._hard else 'soft'}, by {'word' if self._by_word else 'subword'}"
+        return f"{origin.removeprefix('links from ')}; {manner}"
+
+    def _draw_caption(self, width: int, _: int) -> Iterator[Text]:
+        shown, row, column = self._map.attention, self._map.row, self._map.column
+        if self._translated is None:
+            return
+        if shown is None:
+            empty = not (self._translated.source.tokens and self._translated.output.tokens)
+            yield plain("A side is empty." if empty else f"There are {self._described()}.")
+            return
+        weight = f"{shown.weights[row][column]:.2f}"
+        if self._hard or self._attention is None:
+            weight = "linked" if column in shown.links[row] else "not linked"
+        cell = plain(f"{shown.source[column][:20]} → {shown.output[row][:20]}  {weight}", "bold")
+        yield spread(cell, plain(self._described()), width)
+
+    def _owners(self) -> tuple[int | None, int | None]:
+        shown = self._map.attention
+        return (
+            (shown.source_owners[self._map.column], shown.output_owners[self._map.row])
+            if shown
+            else (None, None)
+        )
+
+    def action_words(self) -> None:
+        self._by_word = not self._by_word
+        self._draw(*self._owners())
+
+    def action_soft(self) -> None:
+        row, column = self._map.row, self._map.column
+        self._hard = not self._hard
+        self._draw(None, None)
+        self._map.action_move(row - self._map.row, column - self._map.column)
+
+    async def action_evidence(self) -> None:
+        position, _ = self._owners()
+        if self._translated and position is not None and position >= 0:
+            question = Question.about("source", self._translated.source.tokens, position)
+            await self.open(EvidenceScreen(self._translation.result, question))
+
+    async def action_image(self) -> None:
+        if (shown := self._map.attention) is None:
+            return
+        name, line = self._translation.result.name, self.place.line
+        title = f"{name}, line {line}: {self._described()}"
+
+        def save(path: Path) -> None:
+            self.load(
+                "image",
+                lambda _: attention.save_image(shown, title, path),
+                lambda _: self.say(f"Saved {path.absolute()}"),
+                doing="Drawing",
+            )
+
+        await self.ask_for_file("Save as an image", f"{name}-{line}", attention.IMAGE_ENDINGS, save)

@@ -1,0 +1,202 @@
+"""The SQL console: the views, a query with its history, and its rows."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+from textual.widgets import TextArea
+
+from copylab.errors import counted
+from copylab.lab.browsing import VIEWS, View
+from copylab.reports import rows
+from copylab.reports.document import Column
+from copylab.reports.terminal import duration, printable_lines
+from copylab_tui import history
+from copylab_tui.keys import Keys, in_order, key
+from copylab_tui.looks import plain, wrapped
+from copylab_tui.screens import opening
+from copylab_tui.screens.base import LabScreen
+from copylab_tui.screens.dialogs import Page
+from copylab_tui.widgets.document import facts
+from copylab_tui.widgets.grid import Grid
+from copylab_tui.widgets.pane import Pane
+from copylab_tui.widgets.table import Entry, Table
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+MOST_ROWS = 100_000
+_WELCOME = """
+Type a query and press Enter, as in
+
+  SELECT translation, line, chrf, output FROM outputs ORDER BY chrf LIMIT 50
+
+A row with a translation and a line opens that sentence. Tab goes to the rows and to the views."""
+
+
+class _Editor(TextArea):
+    BINDINGS: ClassVar[Keys] = in_order(TextArea.BINDINGS)
+
+
+class ConsoleScreen(LabScreen):
+    DEFAULT_CSS = """
+    ConsoleScreen Table { width: 22; border-right: solid ansi_default; }
+    ConsoleScreen TextArea.-textual-compact { height: 3; padding: 0 1; scrollbar-size: 0 0; }
+    ConsoleScreen.-wide TextArea.-textual-compact { height: 6; }
+    ConsoleScreen #below { border-top: solid ansi_default; }
+    ConsoleScreen #view { padding: 0 1; display: none; }
+    """
+    BINDINGS: ClassVar[Keys] = [
+        key("enter", "run", "Run the query", "Run"),
+        key("ctrl+j", "new_line", "Start a new line of the query", "New line"),
+        key("up,ctrl+p", "recall(-1)", "From the first line, an earlier query", "History"),
+        key("down,ctrl+n", "recall(1)", "From the last line, a later query"),
+        key("ctrl+l", "clear", "Clear the query", "Clear"),
+        key("enter", "open", "Open the row's sentence, run or result", "Open"),
+        key("i", "record", "The row in full", "Full row"),
+        key("e", "export", "Export the rows", "Export"),
+        key("enter", "select", "Query the view", "Query it"),
+        key("tab", "pane(1)", "The next pane: query, rows, views", "Pane"),
+        key("shift+tab", "pane(-1)", "The pane before"),
+        key("f6", "help", "This help", "Help"),
+        key("escape", "back", "Cancel the query, else go back", "Back"),
+    ]
+    ABOUT = (
+        f"Queries only read, and give at most {MOST_ROWS:,} rows here. A command that needs to "
+        "write goes first: the query then starts again.\nA row opens by its columns translation "
+        "and line (and position), corpus and line, selection and rank, probe and line, or run."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._editor = _Editor(compact=True, highlight_cursor_line=False, placeholder="SELECT ...")
+        self._editor.cursor_blink = False
+        self._grid, self._view = Grid(self.retitle), Pane(self._draw_view, id="view")
+        self._views: Table[View] = Table([Column("views")], self._view.redraw)
+        self._history, self._draft = history.read(), ""
+        self._recalled, self._outcome = len(self._history), ""
+        self._grid.when_empty = _WELCOME
+
+    def compose_body(self) -> ComposeResult:
+        yield Horizontal(
+            self._views, Vertical(self._editor, Vertical(self._grid, self._view, id="below"))
+        )
+
+    def on_mount(self) -> None:
+        self._views.show([Entry(view.name, view, [view.name]) for view in VIEWS])
+
+    def first_focus(self) -> TextArea:
+        return self._editor
+
+    def heading(self) -> tuple[Text, str]:
+        return self.sections(), self._grid.place
+
+    def hint(self) -> Text:
+        return Text(self._outcome, "dim")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        editor = self._editor
+        if action == "recall":
+            edge = (
+                editor.navigator.is_first_wrapped_line
+                if parameters == (-1,)
+                else editor.navigator.is_last_wrapped_line
+            )
+            return self.focused is editor and (
+                edge(editor.cursor_location) or editor.text in self._history[self._recalled :][:1]
+            )
+        if action in ("run", "new_line", "clear"):
+            return self.focused is editor
+        if action in ("open", "record", "export"):
+            return self.focused is self._grid and bool(self._grid.count)
+        return action != "select" or self.focused is self._views
+
+    def _draw_view(self, width: int, _: int) -> Iterator[Text]:
+        if view := self._views.current:
+            yield from wrapped(plain(view.comment, "bold"), width)
+            yield from facts({"": view.columns}, width)
+
+    def action_pane(self, step: int) -> None:
+        panes = [self._editor, *[self._grid] * bool(self._grid.count), self._views]
+        at = panes.index(self.focused) if self.focused in panes else 0
+        self._focus(panes[(at + step) % len(panes)])
+
+    def _focus(self, pane: Widget) -> None:
+        self._view.display, self._grid.display = pane is self._views, pane is not self._views
+        self.set_focus(pane)
+
+    def _write(self, query: str) -> None:
+        self._editor.load_text(printable_lines(query.replace("\t", " ")))
+        self._editor.move_cursor(self._editor.document.end)
+
+    def action_new_line(self) -> None:
+        self._editor.insert("\n")
+
+    def action_clear(self) -> None:
+        self._recalled = len(self._history)
+        self._write("")
+
+    def action_recall(self, step: int) -> None:
+        if self._recalled == len(self._history):
+            self._draft = self._editor.text
+        self._recalled = max(min(self._recalled + step, len(self._history)), 0)
+        self._write([*self._history, self._draft][self._recalled])
+
+    def action_select(self) -> None:
+        if view := self._views.current:
+            self._write(f"SELECT * FROM {view.name} LIMIT 100")
+            self._focus(self._editor)
+            self.action_run()
+
+    def action_run(self) -> None:
+        query, started = self._editor.text.strip(), time.monotonic()
+        if not query:
+            return
+        self._history = history.add(query, self._history)
+        self._recalled, self._draft = len(self._history) - 1, ""
+
+        def show(table: "pa.Table") -> None:
+            size = counted(len(table), "row")
+            if len(table) > MOST_ROWS:
+                size = f"The first {MOST_ROWS:,} rows (`copylab sql` gives all)"
+            self._outcome = f"{size} in {duration(time.monotonic() - started)}"
+            self._grid.when_empty = "No rows."
+            self._grid.show(table.slice(0, MOST_ROWS))
+
+        self.load("query", lambda b: b.sql(query, MOST_ROWS + 1), show, doing="Running the query")
+
+    async def action_back(self) -> None:
+        if self.cancel():
+            return
+        if self.focused is self._editor:
+            await self.action_section(self.session.came_from)
+        else:
+            self._focus(self._editor)
+
+    async def action_open(self) -> None:
+        screen = opening.of_row(self.contents, self._grid.record)
+        await (self.open(screen) if screen else self.action_record())
+
+    async def action_record(self) -> None:
+        values = {name: rows.shown(value) for name, value in self._grid.record.items()}
+        await self.app.push_screen(Page(f"Row {self._grid.place}", partial(facts, {"": values})))
+
+    async def action_export(self) -> None:
+        table, size = self._grid.table, counted(self._grid.count, "row")
+        assert table is not None
+
+        def export(path: Path) -> None:
+            self.load(
+                "export",
+                lambda _: rows.write_file(table.to_reader(), path),
+                lambda _: self.say(f"Wrote {size} to {path.absolute()}"),
+                doing="Exporting",
+            )
+
+        await self.ask_for_file(f"Export {size}", "rows", rows.ENDINGS, export)

@@ -1,0 +1,133 @@
+"""A question, a menu and the help, each shown over the screen that asked for it."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from copylab_tui.keys import Keys, in_order, key
+from copylab_tui.looks import fitted, plain
+from copylab_tui.widgets.document import Content, Document
+from copylab_tui.widgets.key_line import KeyLine
+from copylab_tui.widgets.rows import Rows
+
+_Answer = TypeVar("_Answer")
+
+_NUMBERED = 9
+
+
+class Dialog(ModalScreen[_Answer | None], Generic[_Answer]):
+    DEFAULT_CSS = """
+    Dialog { align-vertical: bottom; }
+    Dialog > Vertical {
+        height: auto; max-height: 100%; background: ansi_default;
+        border-top: solid ansi_default; border-title-style: bold;
+    }
+    """
+    BINDINGS: ClassVar[Keys] = [key("escape", "cancel", "Go back", "Back")]
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._title = title
+
+    def compose(self) -> ComposeResult:
+        with Vertical() as box:
+            box.border_title = plain(self._title)
+            yield from self.compose_body()
+            yield KeyLine()
+
+    def compose_body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def on_mount(self) -> None:
+        self.set_focus(next(widget for widget in self.query("*") if widget.can_focus))
+
+    def action_cancel(self) -> None:
+        self.dismiss(None)
+
+
+class _Field(Input):
+    BINDINGS: ClassVar[Keys] = in_order(Input.BINDINGS)
+
+
+class Question(Dialog[str]):
+    DEFAULT_CSS = "Question Static, Question Input.-textual-compact { padding: 0 1; }"
+    BINDINGS: ClassVar[Keys] = [
+        key("enter", "answer", "Accept", "Accept"),
+        key("ctrl+u", "clear", "Clear the answer", "Clear"),
+    ]
+
+    def __init__(self, title: str, answer: str, hint: str) -> None:
+        super().__init__(title)
+        self._hint = hint
+        self._field = _Field(
+            answer, restrict=r"[^\x00-\x1f\x7f-\x9f]*", select_on_focus=False, compact=True
+        )
+        self._field.cursor_blink = False
+
+    def compose_body(self) -> ComposeResult:
+        if self._hint:
+            yield Static(plain(self._hint, "dim"))
+        yield self._field
+
+    def on_mount(self) -> None:
+        self._field.action_end()
+
+    def action_clear(self) -> None:
+        self._field.clear()
+
+    def action_answer(self) -> None:
+        self.dismiss(self._field.value)
+
+
+class _Options(Rows):
+    def __init__(self, labels: Sequence[str]) -> None:
+        super().__init__()
+        self._labels = labels
+
+    @property
+    def count(self) -> int:
+        return len(self._labels)
+
+    def row(self, index: int, width: int) -> list[Text]:
+        number = f"  {index + 1 if index < _NUMBERED else ' '} "
+        return [fitted(Text.assemble((number, "bold"), plain(self._labels[index])), width)]
+
+
+class Menu(Dialog[int]):
+    BINDINGS: ClassVar[Keys] = [
+        key("enter,space", "choose", "Choose", "Choose"),
+        key("q", "cancel", "Go back"),
+        *(key(str(number + 1), f"choose({number})", "") for number in range(_NUMBERED)),
+    ]
+
+    def __init__(self, title: str, labels: Sequence[str], current: int) -> None:
+        super().__init__(title)
+        self._options = _Options(labels)
+        self._options.cursor = current
+
+    def compose_body(self) -> ComposeResult:
+        self._options.styles.height = min(self._options.count, max(self.app.size.height - 6, 3))
+        yield self._options
+
+    def action_choose(self, index: int | None = None) -> None:
+        if index is None or index < self._options.count:
+            self.dismiss(self._options.cursor if index is None else index)
+
+
+class Page(Dialog[None]):
+    """Something to read, as the help is."""
+
+    DEFAULT_CSS = "Page > Vertical { height: 100%; }"
+    BINDINGS: ClassVar[Keys] = [key("q,question_mark,enter", "cancel", "Go back")]
+
+    def __init__(self, title: str, content: Content) -> None:
+        super().__init__(title)
+        self._content = content
+
+    def compose_body(self) -> ComposeResult:
+        yield Document(self._content)

@@ -1,0 +1,255 @@
+"""What training data shows about a word and its left context, with the pairs that show it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import ClassVar, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from copylab import Result, reading
+from copylab.errors import counted
+from copylab.reading import Concordance, Occurrence, Rate, Sentence, Token, Training, Word
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import HEADING, fitted, plain, wrapped
+from copylab_tui.screens.base import LabScreen
+from copylab_tui.screens.place import Place
+from copylab_tui.widgets import concordance
+from copylab_tui.widgets.paged import PagedRows
+from copylab_tui.widgets.pane import Pane
+from copylab_tui.widgets.tokens import Spot
+
+_TITLES = ("Copied", "Not copied")
+
+
+class Question(NamedTuple):
+    side: str
+    word: str
+    context: Sequence[str]  # the two tokens before it, or fewer at a sentence's start
+    pos: str | None
+
+    @classmethod
+    def about(cls, side: str, tokens: Sequence[Token], position: int) -> "Question":
+        before = [token.text for token in tokens[max(position - 2, 0) : position]]
+        return cls(side, tokens[position].text, before, tokens[position].pos)
+
+
+def rate_in_words(rate: Rate, eligible: bool = True) -> str:
+    if not rate.seen:
+        return "never seen"
+    seen = f"seen {counted(rate.seen, 'time')}"
+    if not eligible:
+        return f"{seen}; never counted as a copy, being short or a listed homograph"
+    return f"{seen}, copied {rate.copied:,} ({rate.copied / rate.seen:.1%})"
+
+
+class EvidenceScreen(LabScreen):
+    DEFAULT_CSS = "EvidenceScreen #facts { height: 5; padding: 0 1; }"
+    BINDINGS: ClassVar[Keys] = [
+        key("enter", "open", "Open the training pair", "Open"),
+        key("tab,shift+tab,left,right,h,l", "other_list", "Go to the other list", "Other list"),
+        key("c", "context", "Switch between the word's pairs and its context's", "Word/context"),
+        key("t", "training", "Look in another corpus", "Corpus"),
+    ]
+    ABOUT = (
+        "A token is copied if it occurs equally often on both sides of its pair. Its context is "
+        "the two tokens before it. A context's rate is over the words after it that can be "
+        "copies; it is given for the token's tag too where those words are all tagged."
+    )
+
+    def __init__(self, subject: Result, question: Question, *, of_context: bool = False) -> None:
+        """`subject` is the translation, probe or corpus that the word was met in."""
+        super().__init__()
+        self._subject, self._question, self._of_context = subject, question, of_context
+        self._corpus: Result | None = None
+        self._training: Training | None = None
+        self._word: Word | None = None
+        self._pairs: Concordance | None = None
+        self._contexts: tuple[Concordance, Concordance | None] | None = None
+        self._facts = Pane(self._draw_facts, id="facts")
+        self._lists: list[PagedRows[Occurrence, Sentence]] = [
+            PagedRows(partial(self._fetch, title), self._draw_pair, self.retitle)
+            for title in _TITLES
+        ]
+
+    def compose_body(self) -> ComposeResult:
+        for at, rows in enumerate(self._lists):
+            rows.heading = partial(self._list_heading, at)
+        yield from (self._facts, *self._lists)
+
+    @property
+    def _list(self) -> PagedRows[Occurrence, Sentence]:
+        return self._lists[self.focused is self._lists[1]]
+
+    def heading(self) -> tuple[Text, str]:
+        where = f" in {self._corpus.name}'s {self._question.side}" if self._corpus else ""
+        return plain(f"Evidence for {self._question.word}{where}"), self._list.place
+
+    def hint(self) -> Text:
+        corpus, subject = self._corpus, self._subject
+        trained_on = self.contents.trained_on(subject)
+        if (
+            corpus
+            and subject.kind in ("translation", "probe")
+            and corpus.digest != (trained_on and trained_on.digest)
+        ):
+            return plain(f"{corpus.name} is not known to be the system's training data.", "dim")
+        return Text()
+
+    def renew(self) -> None:
+        self._corpus = self.session.training_for(self._subject)
+        training = self.contents.training(self._corpus) if self._corpus else None
+        self._facts.redraw()
+        if training == self._training:
+            return
+        self._training, self._word, self._pairs, self._contexts = training, None, None, None
+        self._show()
+        for group in ("word", "context"):
+            self.call_off(group)
+        if training:
+            side, word, _, _ = self._question
+            self.load("word", lambda b: b.words(training, side, [word])[word], self._found_word)
+
+    def _found_word(self, word: Word) -> None:
+        training, (side, text, context, pos) = self._training, self._question
+        assert training is not None
+        self._word = word
+        self._of_context |= not word.rate.seen and len(context) == 2
+        self._show()
+
+        def found_pairs(pairs: Concordance) -> None:
+            self._pairs = pairs
+            self._show()
+
+        def found_contexts(contexts: tuple[Concordance, Concordance | None]) -> None:
+            self._contexts = contexts
+            self._show()
+
+        self.load("word", lambda b: b.concordance(training, side, text, word.rate), found_pairs)
+        if len(context) == 2:
+            self.load("context", lambda b: b.context(training, side, context, pos), found_contexts)
+
+    @property
+    def _concordance(self) -> Concordance | None:
+        if not self._of_context:
+            return self._pairs
+        any_tag, this_tag = self._contexts or (None, None)
+        return this_tag if this_tag and this_tag.rate.seen else any_tag
+
+    def _show(self) -> None:
+        found = self._concordance
+        self._facts.redraw()
+        wanted = (found.copied, found.not_copied) if found else ([], [])
+        if any(rows.keys is not keys for rows, keys in zip(self._lists, wanted, strict=True)):
+            for rows, keys in zip(self._lists, wanted, strict=True):
+                # A short list leaves its room to the other.
+                rows.styles.max_height = 1 + concordance.LINES * len(keys)
+                rows.margin = concordance.gutter(self._corpus.lines if self._corpus else 0)
+                rows.show(keys)
+            self.set_focus(self._lists[not wanted[0]])
+
+    def _draw_facts(self, width: int, height: int) -> Iterator[Text]:
+        if self._training is None:
+            yield from wrapped(plain(self._what_is_lacking()), width)
+            return
+        _, text, context, pos = self._question
+        word, (any_tag, this_tag) = self._word, self._contexts or (None, None)
+        rows = [(text, rate_in_words(word.rate, word.eligible) if word else "…")]
+        if word and word.translations:
+            rows.append(
+                ("  aligned to", "  ".join(f"{w} {share:.0%}" for w, share in word.translations))
+            )
+        if len(context) < 2:
+            rows.append(("context", "a sentence's first two tokens have none"))
+        else:
+            rows.append(
+                (f"after {' '.join(context)}", rate_in_words(any_tag.rate) if any_tag else "…")
+            )
+        if this_tag:
+            rows.append((f"  as {pos}", rate_in_words(this_tag.rate)))
+        margin = min(max(plain(name).cell_len for name, _ in rows), width // 3)
+        for name, value in rows:
+            label = fitted(plain(name, "dim" if name.startswith("  ") else "bold"), margin)
+            yield fitted(Text.assemble(label, "  ", plain(value)), width)
+
+    def _what_is_lacking(self) -> str:
+        if self._corpus is None:
+            return (
+                "No training data is known. Import it with `copylab corpus import`, and label it "
+                "with `copylab copies label`; t chooses among the lab's corpora."
+            )
+        if not self._corpus.summary["references"]:
+            return f"{self._corpus.name} has no target side. t chooses another corpus."
+        return (
+            f"{self._corpus.name} has no copy labels yet. Run `copylab copies label "
+            f"{self._corpus.name}`, and the evidence appears here; t chooses another corpus."
+        )
+
+    def _list_heading(self, at: int, width: int) -> list[Text]:
+        if self._training is None:
+            return []
+        found, (_, word, context, _) = self._concordance, self._question
+        what = f"after {' '.join(context)}" if self._of_context else word
+        size = "…"
+        if found:
+            total = found.rate.seen - found.rate.copied if at else found.rate.copied
+            listed = self._lists[at].count
+            size = f"{total:,}" + f", the first {listed:,} listed" * (listed < total)
+        title = plain(f"─ {_TITLES[at]}, {what}: {size} ", HEADING)
+        return [fitted(title + "─" * max(width - title.cell_len, 0), width)]
+
+    def _fetch(
+        self, group: str, places: list[Occurrence], then: Callable[[Sequence[Sentence]], None]
+    ) -> None:
+        if self._training:
+            text = reading.Text(self._training.corpus, self._training.labels)
+            self.load(group, lambda b: b.sentences(text, [place.line for place in places]), then)
+
+    def _draw_pair(self, place: Occurrence, sentence: Sentence, width: int) -> list[Text]:
+        usual = (
+            [w for w, _ in self._word.translations] if self._word and not self._of_context else []
+        )
+        return concordance.lines(
+            sentence, self._question.side, place.position, usual, self._lists[0].margin, width
+        )
+
+    def action_other_list(self) -> None:
+        other = self._lists[self._list is self._lists[0]]
+        if other.count:
+            self.set_focus(other)
+            self.retitle()
+
+    def action_context(self) -> None:
+        if len(self._question.context) == 2:
+            self._of_context = not self._of_context
+            self._show()
+
+    async def action_training(self) -> None:
+        def chosen(corpus: int) -> None:
+            self.session.evidence[self._subject.id] = corpus
+            self.renew()
+            self.retitle()
+
+        options = [
+            (
+                f"{c.name}, {counted(c.lines, 'line')}"
+                + ", not labelled" * (not self.contents.training(c)),
+                c.id,
+            )
+            for c in self.contents.parallel(self._subject)
+        ]
+        if options:
+            await self.choose("Training data", options, chosen, self._corpus and self._corpus.id)
+        else:
+            self.say(f"The lab has no parallel corpus for {self._subject.langs}.")
+
+    async def action_open(self) -> None:
+        from copylab_tui.screens.sentence import SentenceScreen
+
+        if self._corpus and (rows := self._list).count:
+            lines = [place.line for place in rows.keys]
+            place = Place(self.contents.text(self._corpus), lines, rows.cursor, moved=rows.go_to)
+            side = int(self._question.side == "target")
+            await self.open(
+                SentenceScreen(place, lambda index: Spot(side, rows.keys[index].position))
+            )

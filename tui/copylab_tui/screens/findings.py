@@ -1,0 +1,70 @@
+"""What has been measured on a corpus or a translation, as the commands print it."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from copylab import Result
+from copylab.reading import Choice, Fault
+from copylab.records import Kind
+from copylab.reports import catalogue
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import plain, wrapped
+from copylab_tui.screens.base import LabScreen
+from copylab_tui.screens.sentences import SentencesScreen
+from copylab_tui.widgets.document import Document, report
+
+# Each with the command that measures it.
+_OF_TRANSLATIONS: dict[Kind, str] = {"score": "score", "audit": "copies audit"}
+_OF_CORPORA: dict[Kind, str] = {
+    "labels": "copies label",
+    "tag counts": "copies tags",
+    "contexts": "copies contexts",
+}
+
+
+class FindingsScreen(LabScreen):
+    BINDINGS: ClassVar[Keys] = [
+        key("enter", "sentences(None)", "Its sentences", "Sentences"),
+        key("m", "sentences('missed')", "The sentences with a missed copy", "Missed"),
+        key("w", "sentences('wrong')", "The sentences with a wrong copy", "Wrong"),
+    ]
+    ABOUT = "`copylab report RUN` writes these tables as a page, and as CSV, Markdown and LaTeX."
+
+    def __init__(self, subject: Result, only: Result | None = None) -> None:
+        super().__init__()
+        self._subject, self._only, self._document = subject, only, Document()
+
+    def compose_body(self) -> ComposeResult:
+        yield self._document
+
+    def heading(self) -> tuple[Text, str]:
+        subject = self._subject
+        return plain(
+            f"{subject.kind.title()} {subject.name}"
+        ), f"run {self._only.run}" if self._only else ""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "sentences" or not parameters[0] or self._subject.kind == "translation"
+
+    def renew(self) -> None:
+        self._document.show(self._content)
+
+    def _content(self, width: int) -> Iterator[Text]:
+        subject = self._subject
+        kinds = _OF_TRANSLATIONS if subject.kind == "translation" else _OF_CORPORA
+        latest = {step: self.contents.latest(kind, subject) for kind, step in kinds.items()}
+        if self._only and (run := self.contents.run(self._only.run)):
+            latest = {run.step: self._only}
+        for step, result in latest.items():
+            if found := result and catalogue.of_step(step, result.name, result.summary):
+                yield from wrapped(plain(found.title, "bold underline"), width)
+                yield from (*report(found, width), Text())
+        if lacking := [f"`copylab {step} {subject.name}`" for step, r in latest.items() if not r]:
+            yield from wrapped(plain(f"For more, run {' or '.join(lacking)}."), width)
+
+    async def action_sentences(self, fault: Fault | None) -> None:
+        if self._subject.id in self.contents.by_id:
+            await self.open(SentencesScreen(self.contents.text(self._subject), Choice(fault)))

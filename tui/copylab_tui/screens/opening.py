@@ -1,0 +1,67 @@
+"""Which screen shows a run or a result. Screens are imported when first opened."""
+
+from collections.abc import Mapping
+
+from copylab import Result, Run
+from copylab.contents import Contents
+from copylab.reports import catalogue
+from copylab_tui.screens.base import LabScreen
+
+
+def of_run(contents: Contents, run: Run) -> LabScreen:
+    """What it made; its details if it has made nothing, or that is gone."""
+    from copylab_tui.screens.run import RunScreen
+
+    made = contents.made_by(run.run)
+    return of_result(contents, made) if made and made.kind != "system" else RunScreen(run.run)
+
+
+def of_result(contents: Contents, result: Result) -> LabScreen:
+    from copylab_tui.screens.sentences import SentencesScreen
+
+    if result.kind == "probe":
+        from copylab_tui.screens.probe import CasingScreen, ContextsScreen
+
+        return CasingScreen(result) if "casings" in result.summary else ContextsScreen(result)
+    if result.kind in ("corpus", "selection", "translation"):
+        return SentencesScreen(contents.text(result))
+    measured, run = contents.parent(result), contents.run(result.run)
+    if result.kind == "coverage":
+        from copylab_tui.screens.coverage import CoverageScreen
+
+        return CoverageScreen([measured], contents.input(result, "test"))
+    if result.kind != "score" and run and catalogue.has_findings(run.step):
+        from copylab_tui.screens.findings import FindingsScreen
+
+        return FindingsScreen(measured, result)
+    return SentencesScreen(contents.text(measured))
+
+
+def of_row(contents: Contents, row: Mapping[str, object]) -> LabScreen | None:
+    """What a row of a query points at, by the names of the views' columns."""
+    from copylab_tui.screens.place import Place
+    from copylab_tui.screens.probed import ProbedScreen
+    from copylab_tui.screens.sentence import SentenceScreen
+    from copylab_tui.widgets.tokens import Spot
+
+    def number(column: str) -> int:
+        value = row.get(column)
+        return value if type(value) is int else 0
+
+    named = [
+        (contents.named(row.get("translation"), "translation"), number("line")),
+        (contents.named(row.get("probe"), "probe"), number("line")),
+        (contents.named(row.get("selection"), "selection"), number("rank")),
+        (contents.named(row.get("corpus"), "corpus", "selection"), number("line")),
+    ]
+    found = [(result, line) for result, line in named if result]
+    result, line = next(((r, n) for r, n in found if 1 <= n <= r.lines), (None, 0))
+    if result and result.kind == "probe":
+        return ProbedScreen(result, {"line": line})
+    if result:
+        spot = Spot(int(row.get("side") == "target"), number("position") - 1)
+        starts = {line - 1: spot} if number("position") else {}
+        return SentenceScreen(Place.at(contents.text(result), line), starts.get)
+    if run := contents.run(number("run")):
+        return of_run(contents, run)
+    return of_result(contents, found[0][0]) if found else None

@@ -1,0 +1,109 @@
+"""The sentences behind a point of a probe."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from copylab import Result
+from copylab.reading import MARK_OF_OUTCOME, Probed
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import MARKS, OUTCOME_MENU, fitted, hanging, legend, plain, wrapped
+from copylab_tui.screens.base import LabScreen
+from copylab_tui.screens.evidence import EvidenceScreen, Question
+from copylab_tui.widgets.paged import PagedRows
+
+_MOST_LINES = 3
+
+
+def _with_word(text: str, before: str, word: str | None, sign: str, style: str) -> Text:
+    start = text.find(word, max(text.find(before + word), 0)) if word else -1
+    if word is None or start < 0:
+        return plain(text)
+    return Text.assemble(
+        plain(text[:start]), plain(sign + word, style), plain(text[start + len(word) :])
+    )
+
+
+def _drawn(_: int, probed: Probed, width: int) -> list[Text]:
+    sign, style, _meaning = MARKS[MARK_OF_OUTCOME.get(probed.outcome, "missed")]
+    became = probed.word if probed.outcome == "copied" else probed.aligned_to
+    verdict = ": ".join(filter(None, (probed.outcome or "not copied", probed.detail)))
+    arrow = f" → {became}" if became and probed.outcome != "copied" else ""
+    lines = [
+        fitted(
+            Text.assemble("  ", plain(probed.word + arrow, "bold"), "  ", (verdict, style)), width
+        )
+    ]
+    for label, text in (
+        (
+            "src",
+            _with_word(probed.source, probed.context.split()[-1] + " ", probed.word, sign, style),
+        ),
+        ("out", _with_word(probed.output, "", became, "", style)),
+    ):
+        lines += hanging(Text(f"  {label} ", "dim"), wrapped(text, width - 6, _MOST_LINES))
+    return [*lines, Text()]
+
+
+class ProbedScreen(LabScreen):
+    BINDINGS: ClassVar[Keys] = [
+        key("enter", "evidence", "The training evidence for the word and its context", "Evidence"),
+        key("m", "missed", "Only the sentences whose word was not copied", "Not copied"),
+        key("o", "outcome", "Only those with some outcome", "Outcome"),
+        key("x", "clear", "Clear the filter", "Clear"),
+    ]
+    ABOUT = "Each word was put into a template. The view probe_outcomes has all the sentences."
+
+    def __init__(self, probe: Result, point: Mapping[str, object]) -> None:
+        super().__init__()
+        self._probe, self._point = probe, point
+        self._filter: Mapping[str, object] = {}
+        self._rows: PagedRows[int, Probed] = PagedRows(self._fetch, _drawn, self.retitle)
+
+    def compose_body(self) -> ComposeResult:
+        yield self._rows
+
+    def on_mount(self) -> None:
+        self.action_clear()
+
+    def heading(self) -> tuple[Text, str]:
+        point = ", ".join(
+            f"{v} {k}" if k == "subwords" else f"{k} {v}" if k == "line" else str(v)
+            for k, v in self._point.items()
+        )
+        state = f"[{self._filter.get('outcome', 'not copied')}] " if self._filter else ""
+        return plain(f"{state}{self._probe.name}: {point}"), self._rows.place
+
+    def hint(self) -> Text:
+        return legend(list(MARKS)[:-1])
+
+    def _list(self, wanted: Mapping[str, object]) -> None:
+        def show(lines: Sequence[int]) -> None:
+            self._filter, self._rows.when_empty = wanted, "\nThere are none."
+            self._rows.show(lines)
+
+        self.load("lines", lambda b: b.probed_lines(self._probe, {**self._point, **wanted}), show)
+
+    def _fetch(self, lines: list[int], then: Callable[[Sequence[Probed]], None]) -> None:
+        self.load("page", lambda browsing: browsing.probed(self._probe, lines), then)
+
+    def action_clear(self) -> None:
+        self._list({})
+
+    def action_missed(self) -> None:
+        self._list({} if "copied" in self._filter else {"copied": False})
+
+    async def action_outcome(self) -> None:
+        await self.choose(
+            "What became of the word",
+            OUTCOME_MENU,
+            lambda outcome: self._list({"outcome": outcome} if outcome else {}),
+            self._filter.get("outcome"),
+        )
+
+    async def action_evidence(self) -> None:
+        if self._rows.count and (probed := self._rows.item(self._rows.keys[self._rows.cursor])):
+            question = Question("source", probed.word, probed.context.split(), probed.pos)
+            await self.open(EvidenceScreen(self._probe, question, of_context=True))

@@ -1,0 +1,110 @@
+"""One run's facts and its live curves, and the difference between two runs."""
+
+from functools import partial
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from copylab import Run
+from copylab.reports.runs import difference, sections
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import plain
+from copylab_tui.screens.base import LabScreen
+from copylab_tui.widgets.document import Document, facts, report
+from copylab_tui.widgets.plot import Axis, Chart, Plot, Series
+
+Curves = dict[str, list[tuple[int, float]]]
+
+_TOGETHER = ("loss", "valid_loss")
+_STEPS_WITH_CURVES = ("system train",)
+
+
+def has_curves(run: Run) -> bool:
+    return run.step in _STEPS_WITH_CURVES
+
+
+def metrics_of(*runs: Curves) -> list[str]:
+    """The charts to choose from. The validation loss is drawn with the loss."""
+    names = {name for curves in runs for name in curves} - {_TOGETHER[1]}
+    return sorted(names, key=lambda name: (name != _TOGETHER[0], "valid" not in name, name))
+
+
+def chart(runs: dict[int, Curves], choice: int = 0) -> Chart | None:
+    if not (metrics := metrics_of(*runs.values())):
+        return None
+    metric = metrics[choice % len(metrics)]
+    names, series = _TOGETHER if metric in _TOGETHER else [metric], []
+    for (run, curves), marks in zip(runs.items(), (("", "o"), (".", "x")), strict=False):
+        for name, mark in zip(names, marks, strict=False):
+            label = " ".join([f"run {run}"] * (len(runs) > 1) + [name] * (len(names) > 1))
+            series.append(Series(label, curves.get(name, []), mark, joined=name == metric))
+    return Chart(series, Axis("updates"), Axis(metric))
+
+
+def described(run: Run, width: int) -> list[Text]:
+    (_, first), *others = sections(run).items()
+    return list(facts({"": first, **dict(others)}, width))
+
+
+class RunScreen(LabScreen):
+    """Given two runs, it shows how they differ."""
+
+    DEFAULT_CSS = """
+    RunScreen.-wide Container { layout: horizontal; }
+    RunScreen.-narrow Plot { height: 3fr; }
+    RunScreen.-narrow Document { height: 2fr; }
+    """
+    BINDINGS: ClassVar[Keys] = [
+        key("right,l,tab", "metric(1)", "The next metric's curve", "Metric"),
+        key("left,h,shift+tab", "metric(-1)", "The curve before"),
+        key("a", "alike", "Show or hide what the runs have in common", "All rows"),
+    ]
+    ABOUT = "How a run went, or how two differ. A training curve grows while the run goes on."
+
+    def __init__(self, *runs: int) -> None:
+        super().__init__()
+        self._runs, self._metric, self._alike = runs, 0, False
+        self._curves: dict[int, Curves] = {}
+        self._document = Document()
+
+    def compose_body(self) -> ComposeResult:
+        self._plot = Plot(ascii_only=self.session.ascii_only)
+        self._plot.display = False
+        yield Container(self._plot, self._document)
+
+    def _found(self) -> list[Run]:
+        return list(filter(None, map(self.contents.run, self._runs)))
+
+    def heading(self) -> tuple[Text, str]:
+        runs = self._found()
+        title = " and ".join(f"run {run.run}, {run.step} {run.subject}" for run in runs)
+        return plain(title[:1].upper() + title[1:]), runs[0].status if len(runs) == 1 else ""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return {"metric": any(self._curves.values()), "alike": len(self._runs) > 1}.get(
+            action, True
+        )
+
+    def renew(self) -> None:
+        runs = self._found()
+        if len(runs) == 2:
+            self._document.show(partial(report, difference(*runs, alike=self._alike)))
+        elif runs:
+            self._document.show(partial(described, runs[0]))
+        if curved := [run.run for run in runs if has_curves(run)]:
+            self.load("curves", lambda b: {run: b.curves(run) for run in curved}, self._draw)
+
+    def _draw(self, curves: dict[int, Curves]) -> None:
+        self._curves, self._plot.display = curves, any(curves.values())
+        self._plot.show(chart(curves, self._metric))
+        self.refresh_bindings()
+
+    def action_metric(self, step: int) -> None:
+        self._metric += step
+        self._draw(self._curves)
+
+    def action_alike(self) -> None:
+        self._alike = not self._alike
+        self.renew()

@@ -1,0 +1,68 @@
+"""A screen around one table, with the keys that sort and search it."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from copylab.reports.document import Column
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import plain
+from copylab_tui.screens.base import LabScreen
+from copylab_tui.widgets.table import Table
+
+_Thing = TypeVar("_Thing")
+
+
+class TableScreen(LabScreen, Generic[_Thing]):
+    BINDINGS: ClassVar[Keys] = [
+        key("enter", "open", "Open it", "Open"),
+        key("slash", "search", "Keep the rows that hold all of some words", "Filter"),
+        key("s", "sort", "Sort by a column", "Sort"),
+        key("r", "reverse", "Reverse the order"),
+        key("x", "clear", "Clear the filter and the marks"),
+    ]
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        super().__init__()
+        self.table: Table[_Thing] = Table(columns, self.moved)
+
+    def compose_body(self) -> ComposeResult:
+        yield self.table
+
+    def heading(self) -> tuple[Text, str]:
+        return self.sections(), self.table.place
+
+    def hint(self) -> Text:
+        search = self.table.search
+        return plain(f"Rows with: {search}  (x clears)", "bold") if search else Text()
+
+    def moved(self) -> None:
+        self.retitle()
+
+    async def action_search(self) -> None:
+        def search(words: str) -> None:
+            self.table.search = words.strip()
+            self.table.relist(keep_cursor=True)
+
+        await self.ask("Keep the rows that hold these words", search, self.table.search)
+
+    async def action_sort(self) -> None:
+        table = self.table
+
+        def sort(column: int) -> None:
+            table.order, table.descending = column, table.columns[column].form != "text"
+            table.relist()
+
+        options = [(column.heading, at) for at, column in enumerate(table.columns)]
+        await self.choose("Sort by", options, sort, table.order)
+
+    def action_reverse(self) -> None:
+        self.table.descending = not self.table.descending
+        self.table.relist()
+
+    def action_clear(self) -> None:
+        self.table.search = ""
+        self.table.unmark()
+        self.table.relist(keep_cursor=True)

@@ -1,0 +1,61 @@
+"""A training pair as two lines of a concordance, with the word and its partner in one column."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from copylab.reading import Sentence, Token
+from copylab_tui.looks import MARKS, fitted, plain
+
+LINES = 2
+
+
+def gutter(lines: int) -> int:
+    return len(str(lines)) + 2
+
+
+def _partner(word: Token, others: Sequence[Token], usual: Sequence[str]) -> int | None:
+    """Its copy, else the likeliest of its usual translations, else a word that holds it."""
+    texts = [token.text for token in others]
+    if word.mark and word.text in texts:
+        return texts.index(word.text)
+    lowered = [text.lower() for text in texts]
+    translated = (lowered.index(translation) for translation in usual if translation in lowered)
+    holding = (at for at, text in enumerate(texts) if len(word.text) > 2 and word.text in text)
+    return next(translated, next(holding, None))
+
+
+def _centred(tokens: Sequence[Token], position: int, style: str, width: int) -> Text:
+    room, words = width * 2 // 5, [token.text for token in tokens]
+    before = " ".join([*words[max(position - room, 0) : position], ""])[-2 * room :]
+    if cell_len(before) > room:
+        while cell_len(before) >= room:
+            before = before[1:]
+        before = "…" + before
+    word, after = words[position : position + 1], words[position + 1 : position + width]
+    line = Text.assemble(plain("".join(word), style), " ", plain(" ".join(after)))
+    return fitted(plain(before), room, right=True) + fitted(line, width - room)
+
+
+def lines(
+    sentence: Sentence, side: str, position: int, usual: Sequence[str], margin: int, width: int
+) -> list[Text]:
+    assert sentence.target is not None
+    own, other = (sentence.source.tokens, sentence.target.tokens)[:: 1 if side == "source" else -1]
+    style = f"bold {MARKS['copied'].style}" if own[position].mark else "bold magenta"
+    partner = _partner(own[position], other, usual)
+    guess = position * len(other) // len(own)
+    second = _centred(
+        other,
+        guess if partner is None else partner,
+        "" if partner is None else style,
+        width - margin - 1,
+    )
+    number = fitted(Text(str(sentence.line), "bold"), margin, right=True)
+    return [
+        Text.assemble(
+            number, " ", _centred(own, position, f"{style} underline", width - margin - 1)
+        ),
+        Text.assemble(" " * (margin + 1), second),
+    ]

@@ -1,0 +1,92 @@
+"""A query's rows. Only those in view leave Arrow, and wide results scroll by column."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from rich.text import Text
+
+from copylab import LabError
+from copylab.reports import rows
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import HEADING, fitted, narrowed, plain
+from copylab_tui.widgets.rows import Rows
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_SAMPLE, _LONGEST, _READABLE = 100, 300, 24
+
+
+def _cell(value: Any) -> Text:
+    return plain(rows.shown(value)[:_LONGEST], "dim" if value is None else "")
+
+
+class Grid(Rows):
+    BINDINGS: ClassVar[Keys] = [
+        key("right,l", "shift(1)", "A column right"),
+        key("left,h", "shift(-1)", "A column left"),
+    ]
+
+    def __init__(self, moved: Callable[[], None]) -> None:
+        super().__init__(moved)
+        self.table: pa.Table | None = None
+        self._names: list[str] = []
+        self._natural: list[int] = []
+        self._figures: list[int] = []
+        self._first = 0
+
+    @property
+    def count(self) -> int:
+        return 0 if self.table is None else len(self.table)
+
+    def show(self, table: "pa.Table") -> None:
+        self.table, self._first = table, 0
+        self._names = rows.column_names(table.to_reader())
+        self._figures = rows.numeric_columns(table.schema)
+        sample = {*range(min(_SAMPLE, self.count)), *range(max(self.count - 3, 0), self.count)}
+        cells = [map(plain, self._names), *(map(_cell, self.values(index)) for index in sample)]
+        self._natural = [
+            max(cell.cell_len for cell in column) for column in zip(*cells, strict=True)
+        ]
+        self.go_to(0)
+
+    def values(self, index: int) -> Sequence[Any]:
+        assert self.table is not None
+        try:
+            return next(rows.tuples(self.table.slice(index, 1).to_reader()))
+        except LabError as error:
+            return [str(error)] * len(self._names)
+
+    @property
+    def record(self) -> dict[str, Any]:
+        return dict(zip(self._names, self.values(self.cursor), strict=True)) if self.count else {}
+
+    def _line(self, cells: Sequence[Text], width: int) -> Text:
+        columns = range(self._first, len(cells))
+        flexible = [at not in self._figures for at in columns]
+        widths = narrowed(
+            self._natural[self._first :], flexible, width - 2 * len(columns), _READABLE
+        )
+        parts = (
+            # A figure is never cut, though it be wider than those of the sample.
+            fitted(cells[at], w if gives else max(w, cells[at].cell_len), right=not gives)
+            for at, w, gives in zip(columns, widths, flexible, strict=True)
+        )
+        return fitted(Text(" …" if self._first else "  ") + Text("  ").join(parts), width)
+
+    def header(self, width: int) -> list[Text]:
+        if self.table is None:
+            return []
+        line = self._line(list(map(plain, self._names)), width)
+        line.stylize(f"{HEADING} underline")
+        return [line]
+
+    def row(self, index: int, width: int) -> list[Text]:
+        return [self._line(list(map(_cell, self.values(index))), width)]
+
+    def height_of(self, index: int, width: int) -> int:
+        return 1
+
+    def action_shift(self, step: int) -> None:
+        self._first = max(min(self._first + step, len(self._names) - 1), 0)
+        self.redraw()

@@ -1,0 +1,110 @@
+"""Rows that are fetched as they come near the view."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Generic, TypeVar
+
+from rich.text import Text
+
+from copylab_tui.looks import CURSOR
+from copylab_tui.widgets.rows import Rows
+
+_Key = TypeVar("_Key", bound=Hashable)
+_Item = TypeVar("_Item")
+
+_PAGES_AHEAD, _KEPT = 3, 600
+
+
+class PagedRows(Rows, Generic[_Key, _Item]):
+    """`fetch` starts loading some keys' items, calls off the last such load, and passes them on."""
+
+    def __init__(
+        self,
+        fetch: Callable[[list[_Key], Callable[[Sequence[_Item]], None]], None],
+        drawn: Callable[[_Key, _Item, int], list[Text]],
+        moved: Callable[[], None] = lambda: None,
+        *,
+        id: str | None = None,
+    ) -> None:
+        super().__init__(moved, id=id)
+        self.keys: Sequence[_Key] = ()
+        self.margin = 1  # the cells that show the cursor
+        self.heading: Callable[[int], list[Text]] = lambda _: []
+        self._fetch, self._drawn = fetch, drawn
+        self._items: dict[_Key, _Item] = {}
+        self._lines: dict[tuple[_Key, int], list[Text]] = {}
+        self._asked: list[_Key] = []
+        self._height, self._heading_up = 3, False
+
+    @property
+    def count(self) -> int:
+        return len(self.keys)
+
+    def item(self, wanted: _Key) -> _Item | None:
+        return self._items.get(wanted)
+
+    def show(self, keys: Sequence[_Key], cursor: int = 0) -> None:
+        self.keys, self._items, self._lines, self._asked = keys, {}, {}, []
+        self.go_to(cursor)
+
+    def restyle(self) -> None:
+        self._lines = {}
+        self.go_to(self.cursor)
+
+    def header(self, width: int) -> list[Text]:
+        return self.heading(width)
+
+    def row(self, index: int, width: int) -> list[Text]:
+        wanted = self.keys[index]
+        if wanted not in self._items:
+            return [Text(" …".ljust(self.margin), "dim")] + [Text()] * (self._height - 1)
+        if (wanted, width) not in self._lines:
+            self._lines[wanted, width] = self._drawn(wanted, self._items[wanted], width)
+        return self._lines[wanted, width]
+
+    def with_cursor(self, lines: list[Text]) -> list[Text]:
+        marked = [Text.assemble(">", lines[0][1:]), *(line.copy() for line in lines[1:])]
+        for at, line in enumerate(marked):
+            line.stylize(CURSOR if self.has_focus else "bold", 0, 1 if at else self.margin)
+        return marked
+
+    def go_to(self, index: int) -> None:
+        if index != self.cursor:
+            self._heading_up = index < self.cursor or index >= self.count - 1
+        super().go_to(index)
+        self._load()
+
+    def on_resize(self) -> None:
+        self._load()
+
+    def _missing(self, first: int, stop: int) -> list[_Key]:
+        return [k for k in self.keys[max(first, 0) : max(stop, 0)] if k not in self._items]
+
+    def _load(self) -> None:
+        """What is in view comes first, and then the pages that the cursor is heading for."""
+        if not self.size.height:
+            return
+        view = self.in_view()
+        page = len(view) + 1
+        if missing := self._missing(view.start, view.stop):
+            if not set(missing) <= set(self._asked):
+                self._ask(missing)
+        elif not self._asked and self._missing(view.start - page, view.stop + page):
+            up, down = (_PAGES_AHEAD, 1) if self._heading_up else (1, _PAGES_AHEAD)
+            self._ask(self._missing(view.start - up * page, view.stop + down * page))
+
+    def _ask(self, keys: list[_Key]) -> None:
+        def arrived(items: Sequence[_Item]) -> None:
+            if self._asked is not keys:
+                return
+            self._asked = []
+            self._items |= zip(keys, items, strict=True)
+            if len(self._items) > _KEPT:
+                near = set(self.keys[max(self.cursor - _KEPT // 3, 0) : self.cursor + _KEPT // 3])
+                self._items = {k: item for k, item in self._items.items() if k in near}
+                self._lines = {k: lines for k, lines in self._lines.items() if k[0] in near}
+            if self.keys[self.cursor] in self._items:
+                self._height = min(len(self.row(self.cursor, self.size.width)), 4)
+            self.go_to(self.cursor)
+
+        self._asked = keys
+        self._fetch(keys, arrived)

@@ -1,0 +1,174 @@
+"""How a sentence looks in a list: its sides stacked or in columns, with marks or a word diff."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from rich.text import Text
+
+from copylab import reading
+from copylab.reading import Mark, Passage, Sentence, Span
+from copylab_tui.looks import HEADING, MARKS, beside, fitted, hanging, plain, wrapped
+
+_ALL_IN_COLUMNS, _OUTPUTS_IN_COLUMNS = 44, 30  # the narrowest column for each layout
+_MOST_LINES, _MOST_CHARACTERS = 5, 3_000
+_ERRORS = [mark for mark in MARKS if mark != "copied"]
+DIFFERING = "bold cyan"
+
+
+class _Stress(NamedTuple):
+    span: Span
+    style: str
+    before: str = ""
+    after: str = ""
+
+
+def letter(version: int) -> str:
+    return ascii_uppercase[version] if version < len(ascii_uppercase) else str(version + 1)
+
+
+def spans(passage: Passage) -> Iterator[Span | None]:
+    """Where each token is in the text, unless normalising has changed it."""
+    end = 0
+    for token in passage.tokens:
+        start = passage.text.find(token.text, end, end + len(token.text) + 40)
+        if start >= 0:
+            end = start + len(token.text)
+        yield (start, end) if start >= 0 else None
+
+
+def _marks(passage: Passage, shown: Collection[Mark]) -> Iterator[_Stress]:
+    for token, span in zip(passage.tokens, spans(passage), strict=True):
+        if span and token.mark and token.mark in shown:
+            yield _Stress(span, MARKS[token.mark].style, MARKS[token.mark].sign)
+
+
+def _differing(text: str, other: str) -> Iterator[_Stress]:
+    words, others = (list(re.finditer(r"\w+|\S", t[:_MOST_CHARACTERS])) for t in (text, other))
+    matcher = SequenceMatcher(None, [w[0] for w in words], [w[0] for w in others], autojunk=False)
+    for kind, first, stop, _, _ in matcher.get_opcodes():
+        if kind in ("replace", "delete"):
+            yield _Stress((words[first].start(), words[stop - 1].end()), DIFFERING, "{", "}")
+
+
+def _stressed(passage: Passage, stresses: Iterable[_Stress], style: str = "") -> Text:
+    whole = plain(passage.text[:_MOST_CHARACTERS])
+    for span in passage.found:
+        whole.stylize("underline bold", *span)
+    text, end = Text(style=style), 0
+    for (start, stop), look, before, after in stresses:
+        if stop <= len(whole):
+            part = Text.assemble(before, whole[start:stop], after, style=look)
+            text, end = text + whole[end:start] + part, stop
+    return text + whole[end:]
+
+
+@dataclass(frozen=True)
+class Layout:
+    text: reading.Text
+    diff: bool = True  # of compared translations, in place of their marks
+    brief: bool = False
+
+    @property
+    def gutter(self) -> int:
+        return 1 + max(len(str(self.text.corpus.lines)), 6)
+
+    @property
+    def _compares(self) -> bool:
+        return len(self.text.translations) > 1
+
+    def _widths(self, width: int) -> tuple[int, int]:
+        """Of the source and target, and of an output. Sides narrower than the room are columns."""
+        room, outputs = width - self.gutter - 1, len(self.text.translations)
+        sides = 1 + self.text.has_target + outputs
+        if (share := (room + 2) // sides - 2) >= _ALL_IN_COLUMNS:
+            return share, share
+        share = (room + 2) // max(outputs, 1) - 2
+        return room, share if share >= _OUTPUTS_IN_COLUMNS else room
+
+    def _figure(self, sentence: Sentence | None) -> str:
+        """What stands under the line number, or its name."""
+        if self.text.translations and self.text.has_target:
+            if sentence is None:
+                return "loss" if self._compares else "chrF"
+            first, *others = (version.chrf or 0 for version in sentence.translated)
+            return f"{max(others) - first:+.1f}" if others else f"{first:.1f}"
+        if self.text.corpus.kind == "selection" and not self.text.translations:
+            if sentence is None:
+                return "score"
+            return "" if sentence.log_score is None else f"{sentence.log_score:.4g}"[:6]
+        return ""
+
+    def header(self, width: int) -> list[Text]:
+        given, written = self._widths(width)
+        names = [plain(one.result.name) for one in self.text.translations]
+        if self._compares:
+            names = [Text(f"{letter(at)} ") + name for at, name in enumerate(names)]
+        ranked = self.text.corpus.kind == "selection" and not self.text.translations
+        first = ", ".join(filter(None, ("rank" if ranked else "line", self._figure(None))))
+        if given < width - self.gutter - 1:
+            sides = [Text(name) for name in self.text.columns[1 : 2 + self.text.has_target]] + names
+            [rest] = beside([[side] for side in sides], [given] * len(sides))
+            line = fitted(Text(" " + first.partition(",")[0]), self.gutter, right=True) + " " + rest
+        elif self._compares and written < given:
+            line = (
+                Text(" " * (self.gutter + 1))
+                + beside([[n] for n in names], [written] * len(names))[0]
+            )
+        elif self._compares:
+            line = Text(" ") + Text("  ").join(names)
+        else:
+            return []
+        line = fitted(line, width)
+        line.stylize(f"{HEADING} underline")
+        return [line]
+
+    def _outputs(self, sentence: Sentence) -> Iterator[tuple[str, Text]]:
+        versions = sentence.translated
+        best = max(versions[1:], key=lambda version: version.chrf or 0, default=None)
+        for at, version in enumerate(versions):
+            stresses = _marks(version.output, _ERRORS)
+            if best and self.diff:
+                stresses = _differing(
+                    version.output.text, (versions[0] if at else best).output.text
+                )
+            chrf = "" if version.chrf is None else f"{version.chrf:.1f}"[:4].rstrip(".")
+            label = f"{letter(at)} {chrf:>4}" if best else "out"
+            yield label, _stressed(version.output, stresses)
+
+    def row(self, sentence: Sentence, width: int) -> list[Text]:
+        given, written = self._widths(width)
+        in_columns = given < width - self.gutter - 1
+        versions = sentence.translated
+        source = versions[0].source if versions else sentence.source
+        shown = _ERRORS if versions else MARKS
+        sides = [("src", _stressed(source, _marks(source, shown)))]
+        if target := sentence.target:
+            sides.append(("ref" if versions else "tgt", _stressed(target, _marks(target, shown))))
+
+        def block(label: str, text: Text, room: int) -> list[Text]:
+            if in_columns and label in ("src", "ref", "tgt", "out"):
+                margin = 0
+            else:
+                margin = 7 if self._compares else 4
+            lines = wrapped(text, room - margin, 1 if self.brief else _MOST_LINES)
+            return hanging(Text(label.ljust(margin)[:margin], "dim"), lines)
+
+        blocks = [block(*side, given) for side in sides]
+        outputs = [block(*output, written) for output in self._outputs(sentence)]
+        if in_columns:
+            blocks = [beside(blocks + outputs, [given] * len(blocks + outputs))]
+        else:
+            blocks += [beside(outputs, [written] * len(outputs))] if written < given else outputs
+        lines = [line for part in blocks for line in part]
+        figure = self._figure(sentence)
+        lines += [Text()] * (bool(figure) and len(lines) == 1)
+        lines += [Text()] * (not self.brief)
+        margins = [Text(str(sentence.line), "bold"), Text(figure)] + [Text()] * len(lines)
+        return [
+            Text.assemble(fitted(margin, self.gutter, right=True), " ", line)
+            for margin, line in zip(margins, lines, strict=False)
+        ]
