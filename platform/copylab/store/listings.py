@@ -139,7 +139,8 @@ def _table(connection: Connection, query: str, values: dict[str, object]) -> pa.
         given = {name: values[name] for name in statement.named_parameters if name in values}
         return connection.execute(statement, given).to_arrow_table()
     except duckdb.Error as error:
-        raise LabError(str(error).partition("\n\nLINE")[0]) from None
+        cause = str(error).partition("\n\nLINE")[0]  # the rest would quote our own query
+        raise LabError(f"DuckDB refuses the filter. {cause}") from None
 
 
 def chosen_lines(db: Database, text: Text, choice: Choice, progress: Progress) -> Sequence[int]:

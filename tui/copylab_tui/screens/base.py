@@ -11,6 +11,7 @@ from typing import ClassVar, TypeVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Container
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.worker import Worker, get_current_worker
@@ -57,10 +58,10 @@ class LabScreen(Screen[None]):
     """
     BINDINGS: ClassVar[Keys] = [
         key("escape", "back", "Cancel what is under way, else go back", "Back"),
-        key("question_mark,f6", "help", "This help", "Help"),
+        key("question_mark,f1", "help", "This help", "Help"),
         key("q", "app.quit", "Quit"),
         *(
-            key(f"{number},f{number}", f"section({name!r})", f"{name}; there, back to its start")
+            key(str(number), f"section({name!r})", f"{name}; there, back to its start")
             for number, name in enumerate(SECTIONS, 1)
         ),
     ]
@@ -89,7 +90,7 @@ class LabScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._title
-        yield from self.compose_body()
+        yield Container(*self.compose_body(), id="body")
         yield self._status
         yield KeyLine()
 

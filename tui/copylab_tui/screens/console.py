@@ -35,18 +35,20 @@ MOST_ROWS = 100_000
 _WELCOME = """
 Type a query and press Enter, as in
 
-  SELECT translation, line, chrf, output FROM outputs ORDER BY chrf LIMIT 50
+  SELECT translation, line, chrf, output
+  FROM outputs ORDER BY chrf LIMIT 50
 
 A row with a translation and a line opens that sentence. Tab goes to the rows and to the views."""
 
 
-class _Editor(TextArea):
-    BINDINGS: ClassVar[Keys] = in_order(TextArea.BINDINGS)
+class _Editor(TextArea, inherit_bindings=False):
+    BINDINGS: ClassVar[Keys] = in_order(TextArea.BINDINGS, without=("up", "down"))
 
 
 class ConsoleScreen(LabScreen):
     DEFAULT_CSS = """
     ConsoleScreen Table { width: 22; border-right: solid ansi_default; }
+    ConsoleScreen.-narrow.in-rows Table { display: none; }
     ConsoleScreen TextArea.-textual-compact { height: 3; padding: 0 1; scrollbar-size: 0 0; }
     ConsoleScreen.-wide TextArea.-textual-compact { height: 6; }
     ConsoleScreen #below { border-top: solid ansi_default; }
@@ -64,7 +66,7 @@ class ConsoleScreen(LabScreen):
         key("enter", "select", "Query the view", "Query it"),
         key("tab", "pane(1)", "The next pane: query, rows, views", "Pane"),
         key("shift+tab", "pane(-1)", "The pane before"),
-        key("f6", "help", "This help", "Help"),
+        key("f1", "help", "This help", "Help"),
         key("escape", "back", "Cancel the query, else go back", "Back"),
     ]
     ABOUT = (
@@ -101,18 +103,8 @@ class ConsoleScreen(LabScreen):
         return Text(self._outcome, "dim")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        editor = self._editor
-        if action == "recall":
-            edge = (
-                editor.navigator.is_first_wrapped_line
-                if parameters == (-1,)
-                else editor.navigator.is_last_wrapped_line
-            )
-            return self.focused is editor and (
-                edge(editor.cursor_location) or editor.text in self._history[self._recalled :][:1]
-            )
-        if action in ("run", "new_line", "clear"):
-            return self.focused is editor
+        if action in ("run", "new_line", "recall", "clear"):
+            return self.focused is self._editor
         if action in ("open", "record", "export"):
             return self.focused is self._grid and bool(self._grid.count)
         return action != "select" or self.focused is self._views
@@ -129,6 +121,7 @@ class ConsoleScreen(LabScreen):
 
     def _focus(self, pane: Widget) -> None:
         self._view.display, self._grid.display = pane is self._views, pane is not self._views
+        self.set_class(pane is self._grid, "in-rows")
         self.set_focus(pane)
 
     def _write(self, query: str) -> None:
@@ -143,6 +136,23 @@ class ConsoleScreen(LabScreen):
         self._write("")
 
     def action_recall(self, step: int) -> None:
+        editor, unedited = self._editor, self._editor.text in self._history[self._recalled :][:1]
+        if (
+            not unedited
+            and step < 0
+            and not editor.navigator.is_first_wrapped_line(editor.cursor_location)
+        ):
+            editor.action_cursor_up()
+        elif (
+            not unedited
+            and step > 0
+            and not editor.navigator.is_last_wrapped_line(editor.cursor_location)
+        ):
+            editor.action_cursor_down()
+        else:
+            self._recall(step)
+
+    def _recall(self, step: int) -> None:
         if self._recalled == len(self._history):
             self._draft = self._editor.text
         self._recalled = max(min(self._recalled + step, len(self._history)), 0)

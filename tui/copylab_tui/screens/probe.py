@@ -38,7 +38,7 @@ class ProbeScreen(TableScreen[Row]):
     ProbeScreen #group { height: 1; padding: 0 1; }
     ProbeScreen.-narrow Plot { height: 5fr; }
     ProbeScreen.-narrow Table { height: 3fr; }
-    ProbeScreen.-wide Container { layout: horizontal; }
+    ProbeScreen.-wide #points { layout: horizontal; }
     ProbeScreen.-wide Table { max-width: 80; }
     """
     BINDINGS: ClassVar[Keys] = [
@@ -72,11 +72,12 @@ class ProbeScreen(TableScreen[Row]):
     def compose_body(self) -> ComposeResult:
         self._plot = Plot(ascii_only=self.session.ascii_only)
         yield self._line
-        yield Container(self._plot, self.table)
+        yield Container(self._plot, self.table, id="points")
 
     def heading(self) -> tuple[Text, str]:
         title = f"Probe {self.probe.name} of {self.probe.summary['system']}"
-        return plain(title), f"group {self._at + 1} of {len(self._groups)}, row {self.table.place}"
+        group = f"group {self._at + 1} of {len(self._groups)}, row " * (len(self._groups) > 1)
+        return plain(title), group + self.table.place
 
     def hint(self) -> Text:
         return super().hint() or plain(" ".join(wording.stand_in(self.probe.summary)), "dim")

@@ -5,7 +5,6 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Container
 
 from copylab import Run
 from copylab.reports.runs import difference, sections
@@ -52,7 +51,7 @@ class RunScreen(LabScreen):
     """Given two runs, it shows how they differ."""
 
     DEFAULT_CSS = """
-    RunScreen.-wide Container { layout: horizontal; }
+    RunScreen.-wide #body { layout: horizontal; }
     RunScreen.-narrow Plot { height: 3fr; }
     RunScreen.-narrow Document { height: 2fr; }
     """
@@ -72,7 +71,7 @@ class RunScreen(LabScreen):
     def compose_body(self) -> ComposeResult:
         self._plot = Plot(ascii_only=self.session.ascii_only)
         self._plot.display = False
-        yield Container(self._plot, self._document)
+        yield from (self._plot, self._document)
 
     def _found(self) -> list[Run]:
         return list(filter(None, map(self.contents.run, self._runs)))

@@ -48,7 +48,7 @@ class RunsScreen(TableScreen[Run]):
     DEFAULT_CSS = """
     RunsScreen #preview { height: 9; layout: horizontal; border-top: solid ansi_default; }
     RunsScreen #preview Pane { padding: 0 1; }
-    RunsScreen.-wide #both { layout: horizontal; }
+    RunsScreen.-wide #body { layout: horizontal; }
     RunsScreen.-wide #preview {
         height: 1fr; layout: vertical; border-top: none; border-left: solid ansi_default;
     }
@@ -77,7 +77,7 @@ class RunsScreen(TableScreen[Run]):
         self._plot.display = False
         self._preview = Container(self._facts, self._plot, id="preview")
         self._preview.display = False
-        yield Container(self.table, self._preview, id="both")
+        yield from (self.table, self._preview)
 
     def on_mount(self) -> None:
         self.set_interval(1, self._tick)

@@ -19,13 +19,6 @@ from copylab_tui.widgets.pane import Pane
 from copylab_tui.widgets.sentence_rows import letter
 from copylab_tui.widgets.tokens import FIRST_OUTPUT, SOURCE, TARGET, Spot, Tokens
 
-_VERDICTS = {
-    "copied": "copied",
-    "missed": "missed copy",
-    "dropped": "missed copy, dropped",
-    "changed": "missed copy, changed",
-    "wrong": "wrong copy, which the reference lacks",
-}
 _LEAST_MAP_LINES = 9
 
 
@@ -38,6 +31,7 @@ class _SmallMap(HeatMap, can_focus=False):
 class SentenceScreen(PlaceScreen):
     DEFAULT_CSS = """
     SentenceScreen Tokens { max-height: 65%; }
+    SentenceScreen.-wide HeatMap { padding-top: 1; }
     SentenceScreen #token { height: 4; padding: 0 1; border-top: solid ansi_default; }
     """
     BINDINGS: ClassVar[Keys] = [
@@ -153,6 +147,12 @@ class SentenceScreen(PlaceScreen):
     def _verdict(self, token: Token) -> Text:
         tokens, cursor = self._tokens, self._tokens.cursor
         facts = [plain(token.text, "bold"), *([plain(token.pos)] if token.pos else [])]
+        outcome, _, detail = (token.outcome or "").partition(": ")
+        if token.mark:
+            _, style, meaning = MARKS[token.mark]
+            facts.append(Text(f"{meaning}: {detail}" if detail else meaning, style))
+        elif outcome not in ("", "copied"):
+            facts.append(Text(token.outcome or ""))
         if self.sentence and self.sentence.translated and cursor.side != TARGET:
             side = FIRST_OUTPUT + tokens.version if cursor.side == SOURCE else SOURCE
             linked = [
@@ -162,10 +162,6 @@ class SentenceScreen(PlaceScreen):
             ]
             if linked:
                 facts.append(plain(f"{'←' if side == SOURCE else '→'} {' '.join(linked)}", "bold"))
-        if token.mark:
-            facts.append(Text(_VERDICTS[token.mark], MARKS[token.mark].style))
-        if token.outcome and token.outcome != "copied":
-            facts.append(Text(f"({token.outcome})"))
         return Text("  ").join(facts)
 
     def _in_training(self, token: Token) -> Text:

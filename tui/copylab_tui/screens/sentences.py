@@ -16,11 +16,11 @@ from copylab.lab.browsing import tags_of
 from copylab.reading import Choice, Fault, Sentence
 from copylab.reports import rows
 from copylab_tui.keys import Keys, key
-from copylab_tui.looks import MARK_HELP, MARKS, OUTCOME_MENU, legend, plain
+from copylab_tui.looks import MARK_HELP, OUTCOME_MENU, plain
 from copylab_tui.screens.base import LabScreen
 from copylab_tui.screens.place import Place
 from copylab_tui.widgets.paged import PagedRows
-from copylab_tui.widgets.sentence_rows import DIFFERING, Layout, letter
+from copylab_tui.widgets.sentence_rows import Layout, letter
 
 _MEANINGS = {
     "chrf": "worst first",
@@ -106,15 +106,7 @@ class SentencesScreen(LabScreen):
         return plain(state_text + title), self._rows.place
 
     def hint(self) -> Text:
-        if len(self._text.translations) > 1 and self._layout_of_rows.diff:
-            return Text.assemble(("{differs}", DIFFERING), "  ", legend(list(MARKS)[1:]))
-        if self._text.translations:
-            return (
-                legend(list(MARKS)[1:])
-                if self._text.has_target or self._text.knows_misses
-                else Text()
-            )
-        return legend(["copied"]) if self._text.labels else Text()
+        return self._layout_of_rows.key()
 
     def help_extras(self) -> Mapping[str, Mapping[str, str]]:
         return {"Marks": MARK_HELP}

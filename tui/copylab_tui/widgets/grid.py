@@ -72,7 +72,9 @@ class Grid(Rows):
             fitted(cells[at], w if gives else max(w, cells[at].cell_len), right=not gives)
             for at, w, gives in zip(columns, widths, flexible, strict=True)
         )
-        return fitted(Text(" …" if self._first else "  ") + Text("  ").join(parts), width)
+        line = Text(" …" if self._first else "  ") + Text("  ").join(parts)
+        line.rstrip()
+        return fitted(line, width)
 
     def header(self, width: int) -> list[Text]:
         if self.table is None:

@@ -21,7 +21,7 @@ _FAR = 10**6
 
 
 def scale() -> Text:
-    parts = (((shade * 2, "blue"), f" {least:g}  ") for least, shade in reversed(_SHADES))
+    parts = (((shade * 2, "cyan"), f" {least:g}  ") for least, shade in reversed(_SHADES))
     return Text.assemble("from weight  ", *(part for pair in parts for part in pair))
 
 
@@ -136,7 +136,7 @@ class HeatMap(Pane, can_focus=True):
             if (row, column) == (self.row, self.column):
                 return "[]" if cell < _WIDEST - 1 else f"{weight:.2f}".ljust(cell), CURSOR
             if shade := next((shade for least, shade in _SHADES if weight >= least), None):
-                return shade * cell, "blue"
+                return shade * cell, "cyan"
             guide = "─" * cell if row == self.row else "│" if column == self.column else "·"
             return guide.ljust(cell), "dim"
 

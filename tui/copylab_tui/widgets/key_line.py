@@ -2,7 +2,6 @@
 
 from rich.text import Text
 
-from copylab_tui.keys import name_of
 from copylab_tui.looks import spread
 from copylab_tui.widgets.pane import Pane
 
@@ -15,13 +14,14 @@ class KeyLine(Pane):
 
     def draw(self, width: int, height: int) -> list[Text]:
         entries: dict[str, Text] = {}
-        # The screen's own keys say most about it, and those of every screen come last.
+        # Enter and the screen's own keys say most about it, so they are the last to be left out.
         for node, binding, enabled, _ in sorted(
-            self.screen.active_bindings.values(), key=lambda active: active.node is not self.screen
+            self.screen.active_bindings.values(),
+            key=lambda active: (active.binding.key != "enter", active.node is not self.screen),
         ):
             if binding.show and enabled and binding.priority and node is not self.app:
                 entry = Text.assemble(
-                    " ", (name_of(binding.key), "bold"), f" {binding.description} "
+                    " ", (binding.key_display or binding.key, "bold"), f" {binding.description} "
                 )
                 entries.setdefault(binding.description, entry)
         last = Text().join(

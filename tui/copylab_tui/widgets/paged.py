@@ -96,15 +96,17 @@ class PagedRows(Rows, Generic[_Key, _Item]):
         def arrived(items: Sequence[_Item]) -> None:
             if self._asked is not keys:
                 return
-            self._asked = []
+            view = self.in_view()
+            awaited, self._asked = self._missing(view.start, view.stop), []
             self._items |= zip(keys, items, strict=True)
             if len(self._items) > _KEPT:
                 near = set(self.keys[max(self.cursor - _KEPT // 3, 0) : self.cursor + _KEPT // 3])
                 self._items = {k: item for k, item in self._items.items() if k in near}
                 self._lines = {k: lines for k, lines in self._lines.items() if k[0] in near}
-            if self.keys[self.cursor] in self._items:
+            if awaited:
                 self._height = min(len(self.row(self.cursor, self.size.width)), 4)
-            self.go_to(self.cursor)
+                self.redraw()
+            self._load()
 
         self._asked = keys
         self._fetch(keys, arrived)

@@ -10,7 +10,7 @@ from rich.text import Text
 from copylab_tui.looks import CURSOR, fitted, plain
 from copylab_tui.widgets.pane import Pane
 
-_COLOURS = ("blue", "red", "green", "magenta", "cyan")
+_COLOURS = ("cyan", "magenta", "green", "red", "blue")
 _CHOSEN = "@"
 _SMALLEST = (24, 7)
 
@@ -109,7 +109,7 @@ class Plot(Pane):
         limits, ticks, labels = _scale(chart.x, xs, width // 12)
         canvas.xlim(*limits)
         canvas.xticks(ticks, labels)
-        limits, ticks, labels = _scale(chart.y, ys, min(height // 2, 6))
+        limits, ticks, labels = _scale(chart.y, ys, min(height // 3, 6))
         canvas.ylim(*limits)
         canvas.yticks(ticks, labels)
         for at, series in enumerate(chart.series):

@@ -11,12 +11,12 @@ from rich.text import Text
 
 from copylab import reading
 from copylab.reading import Mark, Passage, Sentence, Span
-from copylab_tui.looks import HEADING, MARKS, beside, fitted, hanging, plain, wrapped
+from copylab_tui.looks import HEADING, MARKS, beside, fitted, hanging, legend, plain, wrapped
 
 _ALL_IN_COLUMNS, _OUTPUTS_IN_COLUMNS = 44, 30  # the narrowest column for each layout
 _MOST_LINES, _MOST_CHARACTERS = 5, 3_000
 _ERRORS = [mark for mark in MARKS if mark != "copied"]
-DIFFERING = "bold cyan"
+_DIFFERING = "bold cyan"
 
 
 class _Stress(NamedTuple):
@@ -51,7 +51,7 @@ def _differing(text: str, other: str) -> Iterator[_Stress]:
     matcher = SequenceMatcher(None, [w[0] for w in words], [w[0] for w in others], autojunk=False)
     for kind, first, stop, _, _ in matcher.get_opcodes():
         if kind in ("replace", "delete"):
-            yield _Stress((words[first].start(), words[stop - 1].end()), DIFFERING, "{", "}")
+            yield _Stress((words[first].start(), words[stop - 1].end()), _DIFFERING, "{", "}")
 
 
 def _stressed(passage: Passage, stresses: Iterable[_Stress], style: str = "") -> Text:
@@ -98,9 +98,22 @@ class Layout:
             return f"{max(others) - first:+.1f}" if others else f"{first:.1f}"
         if self.text.corpus.kind == "selection" and not self.text.translations:
             if sentence is None:
-                return "score"
+                return "log score"
             return "" if sentence.log_score is None else f"{sentence.log_score:.4g}"[:6]
         return ""
+
+    def key(self) -> Text:
+        """What the signs and the figure mean."""
+        text, parts = self.text, []
+        if figure := self._figure(None):
+            parts.append(Text(f"Under the number: {figure}", "dim"))
+        if self._compares and self.diff:
+            parts.append(Text("{differs}", _DIFFERING))
+        if text.translations and (text.has_target or text.knows_misses):
+            parts.append(legend(_ERRORS))
+        elif text.labels:
+            parts.append(legend(["copied"]))
+        return Text("  ").join(parts)
 
     def header(self, width: int) -> list[Text]:
         given, written = self._widths(width)
@@ -108,11 +121,10 @@ class Layout:
         if self._compares:
             names = [Text(f"{letter(at)} ") + name for at, name in enumerate(names)]
         ranked = self.text.corpus.kind == "selection" and not self.text.translations
-        first = ", ".join(filter(None, ("rank" if ranked else "line", self._figure(None))))
         if given < width - self.gutter - 1:
             sides = [Text(name) for name in self.text.columns[1 : 2 + self.text.has_target]] + names
             [rest] = beside([[side] for side in sides], [given] * len(sides))
-            line = fitted(Text(" " + first.partition(",")[0]), self.gutter, right=True) + " " + rest
+            line = fitted(Text("rank" if ranked else "line"), self.gutter, right=True) + " " + rest
         elif self._compares and written < given:
             line = (
                 Text(" " * (self.gutter + 1))
