@@ -76,7 +76,7 @@ class Terminal:
         self.process = subprocess.Popen(
             command,
             **dict.fromkeys(("stdin", "stdout", "stderr"), slave),
-            env=os.environ | {"TERM": "xterm-256color", "LANG": "C.UTF-8", "ESCDELAY": "10"},
+            env=os.environ | {"TERM": "xterm-256color", "LANG": "C.UTF-8"},
         )
         os.close(slave)
         self.first_screen = self.settled(started, lambda text: "Under the number" in text)

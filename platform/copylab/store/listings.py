@@ -23,7 +23,7 @@ from copylab.store.results import removed
 from copylab.work import Progress
 
 _SCAN_LINES = 50_000
-_KEY_CHARACTERS = 32_000_000  # for all lines together, when texts are sorted
+_KEY_CHARACTERS = 24_000_000  # for all lines together, when texts are sorted
 _TEXT_COLUMN = re.compile(r"source|target|reference|origin|output\d*")
 
 
