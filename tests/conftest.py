@@ -11,7 +11,7 @@ from copylab import Lab
 from copylab.demo.grammar import Grammar
 from copylab.store.database import Database
 from copylab_cli.main import main
-from planted import import_planted
+from planted import import_planted, study
 from support import Outcome, has_marian, import_pairs
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -24,18 +24,20 @@ DATA = Path(os.environ.get("COPYLAB_TEST_DATA") or Path(__file__).parents[2] / "
 def pytest_collection_modifyitems(items):
     """Tests that share a costly fixture go to one worker."""
     for item in items:
-        group = "trained" if "trained" in item.fixturenames else item.module.__name__
+        costly = (name for name in ("trained", "studied") if name in item.fixturenames)
+        group = next(costly, item.module.__name__)
         item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _isolated_environment():
-    """No test may reach a developer's own lab or tracking server."""
+def _isolated_environment(tmp_path_factory):
+    """No test may reach a developer's own lab, tracking server or SQL history."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith("MLFLOW_") or name in ("COPYLAB_LAB", "NO_COLOR"):
                 patch.delenv(name)
         patch.setenv("COPYLAB_TRACKING", "off")
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         patch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
         yield
 
@@ -82,6 +84,20 @@ def _planted_lab(tmp_path_factory):
 def planted(_planted_lab, tmp_path):
     """A lab at ./lab with `train` and `test`, whose contexts copy at known rates."""
     with Lab(shutil.copytree(_planted_lab, tmp_path / "lab")) as lab:
+        yield lab
+
+
+@pytest.fixture(scope="session")
+def studied(_planted_lab, tmp_path_factory):
+    """The planted lab, with all that the browser can show but attention. Read-only."""
+    with Lab(shutil.copytree(_planted_lab, tmp_path_factory.mktemp("studied") / "lab")) as lab:
+        study(lab)
+    return lab
+
+
+@pytest.fixture
+def studied_copy(studied, tmp_path):
+    with Lab(shutil.copytree(studied.path, tmp_path / "lab")) as lab:
         yield lab
 
 

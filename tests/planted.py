@@ -1,8 +1,10 @@
 """A small corpus whose contexts copy at known rates, with words of every category."""
 
 import random
+import tempfile
+from pathlib import Path
 
-from support import import_pairs
+from support import import_pairs, scripted, write_lines
 
 # What comes before a name, its German, and how often the name is then copied.
 CONTEXTS = {
@@ -56,3 +58,45 @@ def import_planted(lab):
     ]
     import_pairs(lab, "train", train)
     import_pairs(lab, "test", [_pair(chance, "We met Mr", *names) for names in known + novel])
+
+
+# Source, reference, and the outputs of `first` and `second`.
+NEWS = [
+    ("Thank you.", "Danke.", "Danke.", "Vielen Dank."),
+    (
+        "We met Mr Obama in Germany today.",
+        "Wir trafen Herrn Obama heute in Deutschland.",
+        "Wir trafen Herrn Obama heute in Germany.",
+        "Wir trafen Herrn Obama heute in Deutschland.",
+    ),
+    (
+        "They thank Mrs Merkel now.",
+        "Sie danken Frau Merkel jetzt.",
+        "Sie danken Frau Merkle jetzt.",
+        "Sie danken Frau Merkel jetzt.",
+    ),
+    (
+        "She flew to London in 2016.",
+        "Sie flog 2016 nach London.",
+        "Sie flog nach London.",
+        "Sie flog 2016 nach London.",
+    ),
+    ("=SUM(A1) is here.", "=SUM(A1) ist hier.", "=SUM(A1) ist hier.", "Etwas ganz anderes."),
+]
+
+
+def study(lab):
+    """Two translations of `news`, the first audited; two selections; and both probes."""
+    import_pairs(lab, "news", [line[:2] for line in NEWS])
+    with tempfile.TemporaryDirectory() as folder:
+        for name, column in (("first", 2), ("second", 3)):
+            file = write_lines(Path(folder, name), (line[column] for line in NEWS))
+            lab.translation.import_("news", file, name=name)
+            lab.score(name)
+    lab.copies.audit("first", train="train")
+    lab.select("chosen", pool="train", for_="news", method="fda", sentences=150)
+    lab.select("sample", pool="train", method="random", sentences=150)
+    on = {"train": "train", "test": "test"}
+    for rule, probe in (("titles", lab.probe.contexts), ("capitals", lab.probe.casing)):
+        lab.system.add(rule, langs="en-de", command=scripted(rule))
+        probe(f"by-{rule}", system=rule, budget=240, **on)

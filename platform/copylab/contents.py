@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from copylab.reading import Text, Training, Translation
+from copylab.reading import Bitext, TrainingData, Translation
 from copylab.records import Kind, Result, Run
 
 
@@ -46,18 +46,18 @@ class Contents:
         ids = {given["role"]: given.get("id", 0) for given in run.inputs} if run else {}
         return self.by_id.get(ids.get(role, 0))
 
-    def text(self, *results: Result) -> Text:
+    def text(self, *results: Result) -> Bitext:
         """Of one corpus, or of translations of one corpus."""
         translations = [result for result in results if result.kind == "translation"]
         corpus = self.parent(translations[0]) if translations else results[0]
-        return Text(
+        return Bitext(
             corpus,
             self.latest("labels", corpus),
             self.latest("source tags", corpus),
             tuple(Translation(one, self.latest("audit", one)) for one in translations),
         )
 
-    def renewed(self, text: Text) -> Text | None:
+    def renewed(self, text: Bitext) -> Bitext | None:
         """The same text with the names and annotations that it has now, unless it is removed."""
         ids = [one.result.id for one in text.translations] or [text.corpus.id]
         found = [self.by_id[number] for number in ids if number in self.by_id]
@@ -79,10 +79,12 @@ class Contents:
         others = (c for c in self.parallel(subject) if c.id != subject.parent_id)
         return given or self.trained_on(subject) or next(filter(self.training, others), None)
 
-    def training(self, corpus: Result) -> Training | None:
+    def training(self, corpus: Result) -> TrainingData | None:
         """None until it has copy labels."""
         labels, tags = self.latest("labels", corpus), self.latest("source tags", corpus)
-        return Training(corpus, labels, tags, self.latest("lexicon", corpus)) if labels else None
+        return (
+            TrainingData(corpus, labels, tags, self.latest("lexicon", corpus)) if labels else None
+        )
 
     def parallel(self, like: Result) -> list[Result]:
         """The corpora that could be its training data, largest first."""

@@ -14,7 +14,7 @@ class Translation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Text:
+class Bitext:
     """A corpus or selection, its annotations, and the translations that are read beside it."""
 
     corpus: Result
@@ -38,21 +38,26 @@ class Text:
     @property
     def columns(self) -> list[str]:
         """What its sentences can be sorted, filtered and exported by."""
-        names = ["line", "source"]
-        names += ["reference" if self.translations else "target"] * self.has_target
-        for number in range(1, len(self.translations) + 1):
-            suffix = "" if number == 1 else number
-            names += [f"output{suffix}", *[f"chrf{suffix}"] * self.has_target]
-        names += ["loss"] * (len(self.translations) > 1 and self.has_target)
-        if self.translations:
-            names += ["missed"] * self.knows_misses + ["wrong"] * self.has_target
-        else:
-            names += ["copies"] * bool(self.labels) + ["origin"]
-            names += ["pool_line", "log_score"] * (self.corpus.kind == "selection")
-        return [*names, "length"]
+        compared = range(len(self.translations))
+        of_translation, of_corpus = bool(self.translations), not self.translations
+        of_selection = of_corpus and self.corpus.kind == "selection"
+        has = {"line": True, "source": True}
+        has["reference" if of_translation else "target"] = self.has_target
+        for at in compared:
+            has |= {numbered("output", at): True, numbered("chrf", at): self.has_target}
+        has["loss"] = len(compared) > 1 and self.has_target
+        has |= {"missed": self.knows_misses, "wrong": of_translation and self.has_target}
+        has |= {"copies": of_corpus and bool(self.labels), "origin": of_corpus}
+        has |= {"pool_line": of_selection, "log_score": of_selection, "length": True}
+        return [name for name, present in has.items() if present]
 
 
-class Training(NamedTuple):
+def numbered(column: str, translation: int) -> str:
+    """`output`, `output2` and so on."""
+    return f"{column}{translation + 1}" if translation else column
+
+
+class TrainingData(NamedTuple):
     """A labelled corpus, as evidence."""
 
     corpus: Result
@@ -76,7 +81,8 @@ class Token(NamedTuple):
     text: str
     mark: Mark | None = None
     pos: str | None = None
-    outcome: str | None = None  # with its detail, as 'change: embedded'
+    outcome: str | None = None
+    detail: str | None = None
 
 
 @dataclass(frozen=True)
@@ -89,7 +95,7 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Translated:
+class Rendering:
     source: Passage  # marked by what this translation did with it
     output: Passage
     chrf: float | None
@@ -102,7 +108,7 @@ class Sentence:
     line: int
     source: Passage
     target: Passage | None
-    translated: list[Translated]
+    renderings: list[Rendering]
     origin: str
     pool_line: int | None
     log_score: float | None
@@ -141,7 +147,7 @@ class Choice:
         token = " ".join(filter(None, (self.outcome or self.fault, self.tag)))
         return list(filter(None, (token, self.pattern and f"/{self.pattern}/", self.condition)))
 
-    def without_a_scan(self, text: Text) -> range | None:
+    def without_a_scan(self, text: Bitext) -> range | None:
         """Its lines, if they are simply all of them."""
         if self.filters or self.order != "line":
             return None
@@ -153,7 +159,7 @@ class Choice:
         def interest(token: Token) -> tuple[bool, ...]:
             is_error = token.mark not in (None, "copied")
             fault = is_error and (token.mark == "wrong") == (self.fault == "wrong")
-            outcome = self.outcome in (token.outcome or "").split(": ")
+            outcome = self.outcome is not None and self.outcome in (token.outcome, token.detail)
             tagged = self.tag is not None and token.pos == self.tag
             if self.tag and not (self.fault or self.outcome):
                 return tagged, is_error
@@ -164,7 +170,7 @@ class Choice:
     @property
     def smart_pattern(self) -> str:
         """A pattern without capitals ignores case."""
-        letters = re.sub(r"\\.", "", self.pattern)
+        letters = re.sub(r"\\[pPx]\{[^}]*\}|\\[pP]?.", "", self.pattern)
         return (
             f"(?i){self.pattern}" if self.pattern and letters == letters.lower() else self.pattern
         )

@@ -53,12 +53,18 @@ def test_the_python_example_runs(capsys):
     assert [line.split()[0] for line in printed] == ["10000", "50000", "[{'token':"]
 
 
+async def test_the_screenshot_can_be_made(trained):
+    picture = await runpy.run_path(DOCS / "screenshot.py")["draw"](trained, "out")
+    assert "guided&#160;attention" in picture
+    assert "@font-face" not in picture
+
+
 def test_links_lead_somewhere():
     pages = [DOCS.parent / "README.md", *DOCS.glob("*.md")]
     links = [
         page.parent / link
         for page in pages
-        for link in re.findall(r"\]\(([\w/-]+\.(?:md|png))", page.read_text())
+        for link in re.findall(r"\]\(([\w/-]+\.(?:md|png|svg))", page.read_text())
     ]
     assert links
     assert [link for link in links if not link.exists()] == []

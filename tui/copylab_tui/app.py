@@ -10,14 +10,16 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.worker import get_current_worker
 
-from copylab import Lab, LabError
+from copylab import Lab
 from copylab.contents import Contents
 from copylab.lab.browsing import Browsing, CalledOff
 from copylab_tui.ascii import AsciiOnly, terminal_lacks_unicode
+from copylab_tui.errands import explained
 from copylab_tui.keys import Keys, key
-from copylab_tui.screens.base import LabScreen, Session
+from copylab_tui.screens.base import LabScreen
 from copylab_tui.screens.results import CorporaScreen, ProbesScreen, TranslationsScreen
 from copylab_tui.screens.runs import RunsScreen
+from copylab_tui.session import Session
 
 _POLL_SECONDS = 1.0
 
@@ -78,8 +80,8 @@ class Browser(App[None], inherit_bindings=False):
                     seen = stamp
             except CalledOff:
                 return
-            except (LabError, OSError) as error:
-                tell(str(error))
+            except Exception as error:
+                tell(explained(error))
             worker.cancelled_event.wait(_POLL_SECONDS)
 
     async def _learn(self, contents: Contents | None, trouble: str) -> None:

@@ -25,7 +25,8 @@ def read() -> list[str]:
 
 def add(query: str, known: list[str]) -> list[str]:
     """The history with the query last, and with what other browsers have added meanwhile."""
-    queries = [*dict.fromkeys([query, *read()[::-1], *known[::-1]])][:_KEPT][::-1]
+    newest_first = list(dict.fromkeys([query, *reversed(read()), *reversed(known)]))
+    queries = newest_first[:_KEPT][::-1]
     with suppress(OSError):  # a home that cannot be written to only shortens the history
         _path().parent.mkdir(parents=True, exist_ok=True)
         with replacing(_path()) as draft:

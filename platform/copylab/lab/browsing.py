@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from copylab.contents import Contents
 from copylab.reading import (
     Attention,
+    Bitext,
     Choice,
     Concordance,
     Growth,
     Probed,
     Rate,
     Sentence,
-    Text,
-    Training,
+    TrainingData,
     Word,
 )
 from copylab.records import Result
@@ -49,9 +49,11 @@ class Browsing:
         called_off: Callable[[], bool] = lambda: False,
         tell: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self._db, self._tell = Guest(lab, called_off, tell), tell
+        self._db, self._called_off, self._tell = Guest(lab, called_off, tell), called_off, tell
 
     def _progress(self, task: str, done: int, total: int | None) -> None:
+        if self._called_off():
+            raise CalledOff
         if done and total:
             self._tell(f"{task}: {done / total:.0%}")
 
@@ -64,32 +66,32 @@ class Browsing:
     def curves(self, run: int) -> dict[str, list[tuple[int, float]]]:
         return runs.curves(self._db, run)
 
-    def lines(self, text: Text, choice: Choice) -> Sequence[int]:
+    def lines(self, text: Bitext, choice: Choice) -> Sequence[int]:
         from copylab.store import listings
 
         return listings.chosen_lines(self._db, text, choice, self._progress)
 
-    def sentences(self, text: Text, lines: Sequence[int], pattern: str = "") -> list[Sentence]:
+    def sentences(self, text: Bitext, lines: Sequence[int], pattern: str = "") -> list[Sentence]:
         return sentences.sentences(self._db, text, lines, pattern)
 
     def attention(self, translation: Result, line: int) -> Attention | None:
         return sentences.attention(self._db, translation, line)
 
-    def exported(self, text: Text, lines: Sequence[int]) -> "pa.RecordBatchReader":
+    def exported(self, text: Bitext, lines: Sequence[int]) -> "pa.RecordBatchReader":
         from copylab.store import listings
 
         return listings.exported(self._db, text, lines, self._progress)
 
-    def words(self, training: Training, side: str, tokens: Collection[str]) -> dict[str, Word]:
+    def words(self, training: TrainingData, side: str, tokens: Collection[str]) -> dict[str, Word]:
         return words.look_up(self._db, training, side, tokens)
 
-    def concordance(self, training: Training, side: str, word: str, rate: Rate) -> Concordance:
+    def concordance(self, training: TrainingData, side: str, word: str, rate: Rate) -> Concordance:
         from copylab.store import concordance
 
         return concordance.of_word(self._db, training, side, word, rate, self._progress)
 
     def context(
-        self, training: Training, side: str, context: Sequence[str], pos: str | None
+        self, training: TrainingData, side: str, context: Sequence[str], pos: str | None
     ) -> tuple[Concordance, Concordance | None]:
         from copylab.store import concordance
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from copylab.reading import Attention, Translated
+from copylab.reading import Attention, Rendering
 from copylab.reports.terminal import printable
 from copylab.saving import replacing
 
@@ -14,15 +14,15 @@ IMAGE_ENDINGS = (".png", ".pdf", ".svg")
 _INCHES_A_CELL, _LONGEST_LABEL = 0.2, 30
 
 
-def of_links(translated: Translated) -> Attention | None:
+def of_links(rendering: Rendering) -> Attention | None:
     """Word links alone, as the aligner's are."""
-    if translated.links is None or not (translated.source.tokens and translated.output.tokens):
+    if rendering.links is None or not (rendering.source.tokens and rendering.output.tokens):
         return None
     source, output = (
-        [t.text for t in side.tokens] for side in (translated.source, translated.output)
+        [t.text for t in side.tokens] for side in (rendering.source, rendering.output)
     )
     links: list[list[int]] = [[] for _ in output]
-    for at, linked in enumerate(translated.links):
+    for at, linked in enumerate(rendering.links):
         for word in linked:
             links[word].append(at)
     return hard(Attention(source, output, range(len(source)), range(len(output)), [], links))
@@ -40,7 +40,7 @@ def _words(owners: Sequence[int]) -> list[list[int]]:
     return [list(units) for _, units in runs]
 
 
-def by_word(attention: Attention, translated: Translated) -> Attention:
+def by_word(attention: Attention, rendering: Rendering) -> Attention:
     """Weights are summed over a source word's subwords, and averaged over an output word's."""
     columns, rows = _words(attention.source_owners), _words(attention.output_owners)
     column_of = [word for word, units in enumerate(columns) for _ in units]
@@ -49,11 +49,11 @@ def by_word(attention: Attention, translated: Translated) -> Attention:
     output_owners = [attention.output_owners[units[0]] for units in rows]
     return Attention(
         [
-            translated.source.tokens[owner].text if owner >= 0 else attention.source[units[0]]
+            rendering.source.tokens[owner].text if owner >= 0 else attention.source[units[0]]
             for owner, units in zip(source_owners, columns, strict=True)
         ],
         [
-            translated.output.tokens[owner].text if owner >= 0 else attention.output[units[0]]
+            rendering.output.tokens[owner].text if owner >= 0 else attention.output[units[0]]
             for owner, units in zip(output_owners, rows, strict=True)
         ],
         source_owners,

@@ -154,10 +154,13 @@ def write_parquet(reader: "pa.RecordBatchReader", path: Path) -> None:
     schema = pa.schema(
         field.with_name(name) for field, name in zip(reader.schema, names, strict=True)
     )
-    with (
-        replacing(path) as draft,
-        draft.open("wb") as file,
-        parquet.ParquetWriter(file, schema) as writer,
-    ):
-        for batch in reader:
-            writer.write_batch(batch.rename_columns(names))
+    try:
+        with (
+            replacing(path) as draft,
+            draft.open("wb") as file,
+            parquet.ParquetWriter(file, schema) as writer,
+        ):
+            for batch in reader:
+                writer.write_batch(batch.rename_columns(names))
+    except pa.ArrowNotImplementedError as error:
+        raise LabError(f"Parquet cannot hold a column ({error}). Cast it to VARCHAR.") from None

@@ -7,15 +7,15 @@ import numpy as np
 
 from copylab.pairs import SideName
 from copylab.ragged import Ragged
+from copylab.records import COVERAGE_ORDER
 from copylab.selection.ngrams import Ngrams
 
-ORDER = 5
 NAMES: dict[SideName, str] = {"source": "scov", "target": "tcov"}
 
 
 @dataclass(frozen=True)
 class Coverage:
-    """Counts of distinct n-grams, for n = 1 to ORDER."""
+    """Counts of distinct n-grams, for n = 1 to COVERAGE_ORDER."""
 
     covered: list[int]
     total: list[int]
@@ -33,7 +33,7 @@ def measure(test: Ngrams, training: Iterable[Ragged], vocabulary: Sequence[str])
     for batch in training:
         seen[test.occurrences(batch.mapped(word_ids)).values] = True
     covered, total = (
-        np.bincount(orders, minlength=ORDER + 1)[1:].tolist()
+        np.bincount(orders, minlength=COVERAGE_ORDER + 1)[1:].tolist()
         for orders in (test.orders[seen], test.orders)
     )
     return Coverage(covered, total)
@@ -53,5 +53,5 @@ def grow(
         ends = [size - lines_before for size in sizes if 0 < size - lines_before <= len(batch)]
         words += (words_before + batch.offsets[ends]).tolist()
         lines_before, words_before = lines_before + len(batch), words_before + len(batch.values)
-    firsts = [np.sort(first_line[test.orders == order]) for order in range(1, ORDER + 1)]
+    firsts = [np.sort(first_line[test.orders == order]) for order in range(1, COVERAGE_ORDER + 1)]
     return words, [(np.searchsorted(f, sizes, "right") / max(len(f), 1)).tolist() for f in firsts]

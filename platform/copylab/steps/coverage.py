@@ -2,6 +2,7 @@
 
 from copylab.pairs import SIDES
 from copylab.ragged import Ragged
+from copylab.records import COVERAGE_ORDER
 from copylab.selection import coverage
 from copylab.selection.ngrams import Ngrams
 from copylab.steps.base import Computed, Job, Step, Summary
@@ -27,7 +28,7 @@ class CoverageStep(Step[Coverage]):
             text = Ragged.concatenate(corpora.token_ids(self.db, test, side))
             batches = corpora.token_ids(self.db, train, train_side)
             measured = coverage.measure(
-                Ngrams(text, test_words, coverage.ORDER),
+                Ngrams(text, test_words, COVERAGE_ORDER),
                 tracked(batches, job.progress, f"Matching {side} n-grams", train.lines),
                 train_words,
             )

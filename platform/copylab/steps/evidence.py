@@ -7,9 +7,9 @@ import numpy as np
 
 from copylab.steps.annotated import Annotated
 from copylab.store import corpora
+from copylab.store.words import NOTABLE_SHARE, TRANSLATIONS
 from copylab.text.lexicon import Lexicon
 
-_TRANSLATIONS, _NOTABLE_SHARE = 3, 0.01
 _READABLE_TOKENS = 10  # the example is the pair nearest to this length
 
 
@@ -19,8 +19,8 @@ def evidence(words: Sequence[str], train: Annotated, lexicon: Lexicon) -> list[d
     unlabelled = {w for w in words if not counts[w].seen or not train.eligible[train.ids[w]]}
 
     def usual(word: str) -> list[tuple[str, float]]:
-        best = list(lexicon.translations(word).items())[:_TRANSLATIONS]
-        return [(text, share) for text, share in best if share >= _NOTABLE_SHARE]
+        best = list(lexicon.translations(word).items())[:TRANSLATIONS]
+        return [(text, share) for text, share in best if share >= NOTABLE_SHARE]
 
     def example(word: str, copied: bool) -> dict[str, Any] | None:
         if (word, copied) not in examples or word in unlabelled:

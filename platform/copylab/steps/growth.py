@@ -3,7 +3,7 @@
 from copylab.pairs import SideName
 from copylab.ragged import Ragged
 from copylab.reading import Growth
-from copylab.records import Result
+from copylab.records import COVERAGE_ORDER, Result
 from copylab.selection import coverage
 from copylab.selection.ngrams import Ngrams
 from copylab.steps.checks import require_fit
@@ -23,7 +23,7 @@ def growth(db: Database, train: Result, test: Result, progress: Progress) -> Gro
         text = Ragged.concatenate(corpora.token_ids(db, test, side))
         batches = corpora.token_ids(db, train, train_side)
         curves[coverage.NAMES[side].upper()] = coverage.grow(
-            Ngrams(text, test_words, coverage.ORDER),
+            Ngrams(text, test_words, COVERAGE_ORDER),
             tracked(batches, progress, f"Matching {side} n-grams", train.lines),
             train_words,
             sizes,

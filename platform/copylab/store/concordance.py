@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from copylab.ragged import Array
-from copylab.reading import Concordance, Occurrence, Rate, Training
+from copylab.reading import Concordance, Occurrence, Rate, TrainingData
 from copylab.records import Result
 from copylab.store import bulk
 from copylab.store.database import Database
@@ -57,7 +57,7 @@ def _pairs(corpus: Result, labels: Result, side: str, within: str) -> str:
 
 
 def of_word(
-    db: Database, training: Training, side: str, word: str, rate: Rate, progress: Progress
+    db: Database, training: TrainingData, side: str, word: str, rate: Rate, progress: Progress
 ) -> Concordance:
     """The rate is the stored one, so the scan ends once the lists are full."""
     corpus, gathered = training.corpus, _Gathered()
@@ -79,7 +79,7 @@ def of_word(
 
 def of_context(
     db: Database,
-    training: Training,
+    training: TrainingData,
     side: str,
     context: Sequence[str],
     pos: str | None,

@@ -8,14 +8,13 @@ from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from copylab.errors import LabError
-from copylab.reading import Choice, Text
+from copylab.reading import Bitext, Choice, numbered
 from copylab.records import ALIGNER, OUTCOMES, Result
 from copylab.store import bulk
 from copylab.store.database import Connection, Database
@@ -42,7 +41,7 @@ def segments_of(corpus: Result, within: str) -> str:
           AND m.rank {within})"""
 
 
-def _faults(text: Text, within: str) -> str:
+def _faults(text: Bitext, within: str) -> str:
     """A row for each missed or wrong copy of the first translation."""
     translation, audit = text.translations[0]
     if audit:
@@ -68,9 +67,9 @@ def _faults(text: Text, within: str) -> str:
 
 @dataclass(frozen=True)
 class _Relation:
-    """A text as SQL, with the columns that `Text.columns` names."""
+    """A text as SQL, with the columns that `Bitext.columns` names."""
 
-    text: Text
+    text: Bitext
     within: str
 
     def sql(self, wanted: str) -> str:
@@ -81,12 +80,11 @@ class _Relation:
         columns |= {"source": "s.source", "target": "s.target", "reference": "s.target"}
         columns |= {"origin": "($origins::VARCHAR[])[s.origin + 1]", "length": "len(s.source_ids)"}
         columns |= {"pool_line": "s.pool_line", "log_score": "s.log_score"}
-        for number, (translation, _) in enumerate(text.translations, 1):
-            joins.append(f"JOIN {rows_of('output', translation, within)} o{number} USING (line)")
-            suffix = "" if number == 1 else number
-            columns |= {f"output{suffix}": f"o{number}.text", f"chrf{suffix}": f"o{number}.chrf"}
-        others = ", ".join(f"o{n}.chrf" for n in range(2, len(text.translations) + 1))
-        columns["loss"] = f"greatest({others}) - o1.chrf"
+        for at, (translation, _) in enumerate(text.translations):
+            joins.append(f"JOIN {rows_of('output', translation, within)} o{at} USING (line)")
+            columns |= {numbered("output", at): f"o{at}.text", numbered("chrf", at): f"o{at}.chrf"}
+        others = ", ".join(f"o{at}.chrf" for at in range(1, len(text.translations)))
+        columns["loss"] = f"greatest({others}) - o0.chrf"
         if text.labels and "copies" in named:
             joins.append(f"JOIN {rows_of('label', text.labels, within)} l USING (line)")
             columns["copies"] = "coalesce(list_sum(l.source_copied), 0)::INTEGER"
@@ -117,9 +115,10 @@ class _Relation:
             yield choice.condition
 
 
-def _require_what_it_needs(text: Text, choice: Choice) -> None:
-    if choice.tag and not text.tags:
-        raise LabError(f"There are no tags yet. Run `copylab corpus tag {text.corpus.name}`.")
+def _require_what_it_needs(text: Bitext, choice: Choice) -> None:
+    if choice.tag and not (text.tags and text.tags.summary["tagged_lines"] == text.corpus.lines):
+        lack = "Only some sentences have tags" if text.tags else "There are no tags yet"
+        raise LabError(f"{lack}. Run `copylab corpus tag {text.corpus.name}`.")
     if choice.fault == "wrong" and not text.has_target:
         raise LabError("Without a reference, no copy is known to be wrong.")
     audit = f"Run `copylab copies audit {text.name}`."
@@ -137,13 +136,13 @@ def _table(connection: Connection, query: str, values: dict[str, object]) -> pa.
         if others:
             raise LabError("Give one condition, as after WHERE.")
         given = {name: values[name] for name in statement.named_parameters if name in values}
-        return connection.execute(statement, given).to_arrow_table()
+        return connection.sql(query, params=given).to_arrow_table()
     except duckdb.Error as error:
         cause = str(error).partition("\n\nLINE")[0]  # the rest would quote our own query
         raise LabError(f"DuckDB refuses the filter. {cause}") from None
 
 
-def chosen_lines(db: Database, text: Text, choice: Choice, progress: Progress) -> Sequence[int]:
+def chosen_lines(db: Database, text: Bitext, choice: Choice, progress: Progress) -> Sequence[int]:
     _require_what_it_needs(text, choice)
     total, key = text.corpus.lines, choice.order
     if key not in text.columns:
@@ -167,14 +166,13 @@ def chosen_lines(db: Database, text: Text, choice: Choice, progress: Progress) -
 
 
 def exported(
-    db: Database, text: Text, lines: Sequence[int], progress: Progress
+    db: Database, text: Bitext, lines: Sequence[int], progress: Progress
 ) -> pa.RecordBatchReader:
     """The rows of these lines, in their order. Compared outputs are headed by their names."""
     headings = {name: name for name in text.columns}
     if len(text.translations) > 1:
-        for number, (translation, _) in enumerate(text.translations, 1):
-            suffix = "" if number == 1 else number
-            headings |= {f"{c}{suffix}": f"{c} of {translation.name}" for c in ("output", "chrf")}
+        for at, (translation, _) in enumerate(text.translations):
+            headings |= {numbered(c, at): f"{c} of {translation.name}" for c in ("output", "chrf")}
 
     def batch(start: int) -> pa.Table:
         progress("Exporting", start, len(lines))
@@ -190,8 +188,12 @@ def exported(
             raise removed(text.translations[0].result if text.translations else text.corpus)
         return table.rename_columns([headings[name] for name in text.columns])
 
+    def tables() -> Iterator[pa.Table]:
+        yield first
+        yield from map(batch, range(_SCAN_LINES, len(lines), _SCAN_LINES))
+        progress("Exporting", len(lines), len(lines))  # the last chance to call it off
+
     first = batch(0)
-    tables = chain([first], map(batch, range(_SCAN_LINES, len(lines), _SCAN_LINES)))
     return pa.RecordBatchReader.from_batches(
-        first.schema, (part for table in tables for part in table.to_batches())
+        first.schema, (part for table in tables() for part in table.to_batches())
     )

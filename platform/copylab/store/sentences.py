@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from copylab.reading import (
     MARK_OF_OUTCOME,
     Attention,
+    Bitext,
     Mark,
     Passage,
+    Rendering,
     Sentence,
     Span,
-    Text,
     Token,
-    Translated,
     Translation,
 )
 from copylab.records import Result
@@ -110,11 +110,13 @@ class _Page(NamedTuple):
         return found
 
 
-def sentences(db: Database, text: Text, lines: Sequence[int], pattern: str = "") -> list[Sentence]:
+def sentences(
+    db: Database, text: Bitext, lines: Sequence[int], pattern: str = ""
+) -> list[Sentence]:
     return db.ask(lambda connection: _sentences(_Page(connection, lines), text, pattern))
 
 
-def _sentences(page: _Page, text: Text, pattern: str) -> list[Sentence]:
+def _sentences(page: _Page, text: Bitext, pattern: str) -> list[Sentence]:
     segments = page.segments(text.corpus)
     words = page.vocabulary(text.corpus, segments.values())
     labels = page.whole("label", text.labels, "source_copied, target_copied")
@@ -142,7 +144,7 @@ def _sentences(page: _Page, text: Text, pattern: str) -> list[Sentence]:
             source,
             passage(line, "target", repeat(None)) if text.has_target else None,
             [
-                _translated(source, rows[line], result, text, found.get(rows[line]["text"], []))
+                _rendering(source, rows[line], result, text, found.get(rows[line]["text"], []))
                 for result, rows in outputs
             ],
             text.corpus.origins[row["origin"]],
@@ -172,12 +174,12 @@ def _judged(token: Token, at: int, row: Row, has_reference: bool) -> Token:
         # Before an audit, every repeat of a word has the outcome 'copied' if one has.
         outcome = None if outcome == "copied" else outcome
         mark = MARK_OF_OUTCOME.get(outcome, "missed")
-    return token._replace(mark=mark, outcome=f"{outcome}: {detail}" if detail else outcome)
+    return token._replace(mark=mark, outcome=outcome, detail=detail)
 
 
-def _translated(
-    source: Passage, row: Row, translation: Result, text: Text, found: list[Span]
-) -> Translated:
+def _rendering(
+    source: Passage, row: Row, translation: Result, text: Bitext, found: list[Span]
+) -> Rendering:
     judged = [_judged(token, at, row, text.has_target) for at, token in enumerate(source.tokens)]
     languages = translation.source_language, translation.target_language
     given = comparable([token.text for token in judged], languages)
@@ -192,9 +194,10 @@ def _translated(
             free = (
                 j for j in places if written[j] == given[at] and marks.get(j) in (None, "changed")
             )
-            marks[next(free, -1)] = token.mark
+            if (copy := next(free, None)) is not None:
+                marks[copy] = token.mark
     output = [Token(word, marks.get(at)) for at, word in enumerate(row["tokens"])]
-    return Translated(
+    return Rendering(
         replace(source, tokens=judged),
         Passage(row["text"], output, found),
         row["chrf"],

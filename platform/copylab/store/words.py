@@ -3,18 +3,20 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from copylab.reading import Rate, Training, Word
+from copylab.reading import Rate, TrainingData, Word
 from copylab.store.database import Connection, Database
 
-_TRANSLATIONS, _NOTABLE_SHARE = 3, 0.01
+TRANSLATIONS, NOTABLE_SHARE = 3, 0.01
 
 
-def look_up(db: Database, training: Training, side: str, words: Collection[str]) -> dict[str, Word]:
+def look_up(
+    db: Database, training: TrainingData, side: str, words: Collection[str]
+) -> dict[str, Word]:
     return db.ask(lambda connection: _look_up(connection, training, side, list(words)))
 
 
 def _look_up(
-    connection: Connection, training: Training, side: str, words: list[str]
+    connection: Connection, training: TrainingData, side: str, words: list[str]
 ) -> dict[str, Word]:
     counted = connection.execute(
         """SELECT token, seen, copied, eligible FROM store.word_count
@@ -28,13 +30,13 @@ def _look_up(
             f"""SELECT {side}, {other}, {links} / sum({links}) OVER (PARTITION BY {side}) AS share
                 FROM store.lexicon WHERE data_id = ? AND {links} > 0 AND {other} != ''
                   AND {side} IN (SELECT unnest(?::VARCHAR[]))
-                QUALIFY share >= {_NOTABLE_SHARE} ORDER BY share DESC, {other}""",
+                QUALIFY share >= {NOTABLE_SHARE} ORDER BY share DESC, {other}""",
             [training.lexicon.data_id, [word.lower() for word in words]],
         )
         for word, translation, share in linked.fetchall():
             usual[word].append((translation, share))
     known = {word: (Rate(seen, copied), eligible) for word, seen, copied, eligible in counted}
     return {
-        word: Word(*known.get(word, (Rate(0, 0), True)), usual[word.lower()][:_TRANSLATIONS])
+        word: Word(*known.get(word, (Rate(0, 0), True)), usual[word.lower()][:TRANSLATIONS])
         for word in words
     }

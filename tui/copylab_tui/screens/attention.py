@@ -7,20 +7,20 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 
-from copylab.reading import Attention, Sentence, Translated, Translation
+from copylab.reading import Attention, Rendering, Sentence, Translation
 from copylab.records import ALIGNER
 from copylab.reports import attention
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, spread
-from copylab_tui.screens.evidence import EvidenceScreen, Question
+from copylab_tui.screens.evidence import EvidenceScreen, Lookup
 from copylab_tui.screens.place import Place, PlaceScreen
 from copylab_tui.widgets.heat_map import HeatMap, scale
 from copylab_tui.widgets.pane import Pane
 
 
-def origin_of_links(translation: Translation, translated: Translated) -> str:
+def origin_of_links(translation: Translation, rendering: Rendering) -> str:
     result, audit = translation
-    if translated.links is None:
+    if rendering.links is None:
         how = f": `copylab copies audit {result.name}` makes them"
         return "no links" + how * (result.summary["links"] == ALIGNER and audit is None)
     origin = result.summary["links"]
@@ -52,7 +52,7 @@ class AttentionScreen(PlaceScreen):
     ) -> None:
         super().__init__(place)
         self._version, self._start = version, (source, output)
-        self._translated: Translated | None = None
+        self._rendering: Rendering | None = None
         self._by_word = self._hard = False
         self._attention: Attention | None = None
         self._caption = Pane(self._draw_caption, id="cell")
@@ -78,29 +78,29 @@ class AttentionScreen(PlaceScreen):
 
     def show(self, sentence: Sentence) -> None:
         def loaded(found: Attention | None) -> None:
-            self._attention, self._translated = found, sentence.translated[self._version]
+            self._attention, self._rendering = found, sentence.renderings[self._version]
             self._draw(*self._start)
             self._start = None, None
 
         self.load_attention(self._version, loaded)
 
     def _draw(self, source: int | None, output: int | None) -> None:
-        if (translated := self._translated) is None:
+        if (rendering := self._rendering) is None:
             return
         shown = self._attention
         if shown and self._by_word:
-            shown = attention.by_word(shown, translated)
+            shown = attention.by_word(shown, rendering)
         if shown and self._hard:
             shown = attention.hard(shown)
-        self._map.show(shown or attention.of_links(translated))
+        self._map.show(shown or attention.of_links(rendering))
         if (source, output) != (None, None):
             self._map.point_at(source=source, output=output)
         self._caption.redraw()
         self.retitle()
 
     def _described(self) -> str:
-        assert self._translated is not None
-        origin = origin_of_links(self._translation, self._translated)
+        assert self._rendering is not None
+        origin = origin_of_links(self._translation, self._rendering)
         if self._attention is None:
             return origin
         manner = f"{'hard' if self._hard else 'soft'}, by {'word' if self._by_word else 'subword'}"
@@ -108,10 +108,10 @@ class AttentionScreen(PlaceScreen):
 
     def _draw_caption(self, width: int, _: int) -> Iterator[Text]:
         shown, row, column = self._map.attention, self._map.row, self._map.column
-        if self._translated is None:
+        if self._rendering is None:
             return
         if shown is None:
-            empty = not (self._translated.source.tokens and self._translated.output.tokens)
+            empty = not (self._rendering.source.tokens and self._rendering.output.tokens)
             yield plain("A side is empty." if empty else f"There are {self._described()}.")
             return
         weight = f"{shown.weights[row][column]:.2f}"
@@ -140,9 +140,9 @@ class AttentionScreen(PlaceScreen):
 
     async def action_evidence(self) -> None:
         position, _ = self._owners()
-        if self._translated and position is not None and position >= 0:
-            question = Question.about("source", self._translated.source.tokens, position)
-            await self.open(EvidenceScreen(self._translation.result, question))
+        if self._rendering and position is not None and position >= 0:
+            lookup = Lookup.about("source", self._rendering.source.tokens, position)
+            await self.open(EvidenceScreen(self._translation.result, lookup))
 
     async def action_image(self) -> None:
         if (shown := self._map.attention) is None:
@@ -154,8 +154,9 @@ class AttentionScreen(PlaceScreen):
             self.load(
                 "image",
                 lambda _: attention.save_image(shown, title, path),
-                lambda _: self.say(f"Saved {path.absolute()}"),
+                lambda _: self.say(f"Saved {path}"),
                 doing="Drawing",
+                cancellable=False,
             )
 
         await self.ask_for_file("Save as an image", f"{name}-{line}", attention.IMAGE_ENDINGS, save)

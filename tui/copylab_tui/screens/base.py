@@ -1,10 +1,8 @@
-"""What every screen has: a title, a status line, keys, and queries that never block them."""
+"""What every screen has: a title, a status line, keys, dialogs, and its queries."""
 
 import os
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from inspect import isawaitable
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
@@ -14,41 +12,21 @@ from textual.binding import Binding
 from textual.containers import Container
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.worker import Worker, get_current_worker
 
-from copylab import LabError, Result
 from copylab.contents import Contents
-from copylab.lab.browsing import Browsing, CalledOff
-from copylab_tui.keys import Keys, key, name_of
+from copylab.lab.browsing import Browsing
+from copylab_tui.errands import Errands, Then, completed
+from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, spread, wrapped
-from copylab_tui.screens.dialogs import Menu, Page, Question
-from copylab_tui.widgets.document import facts
+from copylab_tui.screens.dialogs import Menu, Question
+from copylab_tui.screens.help import help_page
+from copylab_tui.session import SECTIONS, Session
 from copylab_tui.widgets.key_line import KeyLine
 from copylab_tui.widgets.pane import Pane
 
 _Answer = TypeVar("_Answer")
-Then = Callable[[_Answer], Awaitable[object] | None]
 
-SECTIONS = ("Runs", "Translations", "Corpora", "Probes", "SQL")
 _MESSAGE_LINES = 6
-
-
-@dataclass
-class Session:
-    """What all screens share."""
-
-    lab: Path
-    ascii_only: bool
-    open_first: int | None  # a run
-    contents: Contents = field(default_factory=Contents)
-    has_read: bool = False
-    trouble: str = ""  # why the contents may be out of date
-    came_from: str = SECTIONS[0]
-    evidence: dict[int, int] = field(default_factory=dict)  # by result, the corpus chosen for it
-
-    def training_for(self, subject: Result) -> Result | None:
-        chosen = self.contents.by_id.get(self.evidence.get(subject.id, 0))
-        return chosen or self.contents.evidence_for(subject)
 
 
 class LabScreen(Screen[None]):
@@ -66,6 +44,7 @@ class LabScreen(Screen[None]):
         ),
     ]
     ABOUT: ClassVar[str] = ""  # the help's first paragraphs
+    SIGNS: ClassVar[Mapping[str, str]] = {}  # and the marks that it explains
 
     def __init__(self) -> None:
         super().__init__()
@@ -75,9 +54,7 @@ class LabScreen(Screen[None]):
             Pane(self._draw_status, id="status"),
         )
         self._message: Text | None = None
-        self._progress: dict[str, str] = {}  # by the group of a query
-        self._workers: dict[str, Worker[None]] = {}
-        self._errands: dict[str, Worker[None]] = {}  # those that the user may cancel
+        self.errands = Errands(self, self.retitle)
 
     @property
     def session(self) -> Session:
@@ -104,7 +81,7 @@ class LabScreen(Screen[None]):
     def sections(self) -> Text:
         """A heading for the first screen of a section."""
         names = (
-            Text(f" {number} {name} ", "not reverse" * (name == self.app.current_mode))
+            Text(f" {number} {name} ", "not reverse" if name == self.app.current_mode else "")
             for number, name in enumerate(SECTIONS, 1)
         )
         return Text().join(names)
@@ -119,7 +96,7 @@ class LabScreen(Screen[None]):
     async def catch_up(self) -> None:
         if self._seen is not self.contents and self.is_mounted:
             self._seen = self.contents
-            await _done(self.renew())
+            await completed(self.renew())
         self.retitle()
 
     async def on_screen_resume(self) -> None:
@@ -143,9 +120,7 @@ class LabScreen(Screen[None]):
         yield Text.assemble(line, style="reverse bold")
 
     def _status_lines(self, width: int) -> list[Text]:
-        busy = next(filter(None, self._progress.values()), "")
-        busy += "  (Esc cancels)" * bool(busy and self._errands)
-        text = self._message or plain(busy or self.session.trouble, "bold")
+        text = self._message or plain(self.errands.status or self.session.trouble, "bold")
         if not text:
             return wrapped(self.hint(), width - 2, 1)
         paragraphs = text.split("\n")
@@ -173,72 +148,33 @@ class LabScreen(Screen[None]):
 
     def load(
         self,
-        group: str,
+        name: str,
         query: Callable[[Browsing], _Answer],
         then: Then[_Answer],
         *,
         doing: str = "",
+        cancellable: bool = True,
         failed: Callable[[], None] = lambda: None,
     ) -> None:
-        """Query in a thread. A later query of the group calls it off, and with `doing` Esc too."""
-        lab = self.session.lab
+        """A later query of the same name calls this one off. With `doing`, so may the user."""
 
-        def work() -> None:
-            worker = get_current_worker()
+        def report(error: str) -> None:
+            self.say(error, error=True)
+            failed()
 
-            def tell(status: str) -> None:
-                if not worker.is_cancelled and self._progress.get(group) != (status or doing):
-                    self._progress[group] = status or doing
-                    self.call_later(self.retitle)
-
-            async def end(answer: list[_Answer], error: str) -> None:
-                if not worker.is_cancelled:
-                    self._progress.pop(group, None)
-                    self._errands.pop(group, None)
-                    self._workers.pop(group, None)
-                    if error:
-                        self.say(error, error=True)
-                        failed()
-                    for found in answer:
-                        await _done(then(found))
-                    self.retitle()
-
-            try:
-                answer = query(Browsing(lab, lambda: worker.is_cancelled, tell))
-                self.call_later(end, [answer], "")
-            except (LabError, OSError) as error:
-                self.call_later(end, [], str(error))
-            except CalledOff:
-                pass
-
-        self.call_off(group)
-        self._workers[group] = self.run_worker(work, group=group, thread=True)
-        if doing:
-            self._errands[group], self._progress[group] = self._workers[group], doing
-            self.retitle()
-
-    def is_loading(self, group: str) -> bool:
-        return group in self._workers
-
-    def call_off(self, group: str) -> None:
-        if worker := self._workers.pop(group, None):
-            worker.cancel()
-        self._errands.pop(group, None)
-        if self._progress.pop(group, None):
-            self.retitle()
+        lab, cancellable = self.session.lab, cancellable and bool(doing)
+        self.errands.start(name, lab, query, then, report, doing=doing, cancellable=cancellable)
 
     def cancel(self) -> bool:
         """Whether there was something to cancel."""
-        groups = list(self._errands)
-        for group in groups:
-            self.call_off(group)
+        if cancelled := self.errands.cancel():
             self.say("Cancelled.")
-        return bool(groups)
+        return cancelled
 
     async def ask(self, title: str, then: Then[str], answer: str = "", hint: str = "") -> None:
         async def answered(text: str | None) -> None:
             if text is not None:
-                await _done(then(text))
+                await completed(then(text))
 
         await self.app.push_screen(Question(title, answer, hint), answered)
 
@@ -251,7 +187,7 @@ class LabScreen(Screen[None]):
     ) -> None:
         async def chosen(index: int | None) -> None:
             if index is not None:
-                await _done(then(options[index][1]))
+                await completed(then(options[index][1]))
 
         at = next((at for at, (_, value) in enumerate(options) if value == current), 0)
         await self.app.push_screen(Menu(title, [label for label, _ in options], at), chosen)
@@ -271,7 +207,7 @@ class LabScreen(Screen[None]):
                     f"{path} exists. Replace it?", options, lambda yes: then(path) if yes else None
                 )
             else:
-                await _done(then(path))
+                await completed(then(path))
 
         listed = f"{', '.join(endings[:-1])} or {endings[-1]}"
         suggestion = re.sub(r"[^\w.-]+", "-", name).strip("-.") + endings[0]
@@ -285,36 +221,12 @@ class LabScreen(Screen[None]):
         if name != self.app.current_mode:
             self.session.came_from = self.app.current_mode
             await self.app.switch_mode(name)
-        else:
+        elif not self.cancel():
             while len(self.app.screen_stack) > 1:
                 self.app.pop_screen()
         if isinstance(self.app.screen, LabScreen):
             await self.app.screen.catch_up()
 
-    def help_extras(self) -> Mapping[str, Mapping[str, str]]:
-        return {}
-
     async def action_help(self) -> None:
         everywhere = {b.tooltip for b in LabScreen.BINDINGS if isinstance(b, Binding)}
-        groups: dict[str, dict[str, list[str]]] = {"Here": {}, "Moving": {}, "Everywhere": {}}
-        for node, binding, _, explanation in self.active_bindings.values():
-            if explanation and binding.priority:
-                common = explanation in everywhere or node is self.app
-                group = "Everywhere" if common else "Here" if node is self else "Moving"
-                groups[group].setdefault(explanation, []).append(name_of(binding.key))
-        listed = {
-            t: {" ".join(k): e for e, k in group.items()} for t, group in groups.items() if group
-        }
-        here = {"Here": listed.pop("Here")} if "Here" in listed else {}
-
-        def content(width: int) -> Iterator[Text]:
-            for paragraph in self.ABOUT.split("\n"):
-                yield from (*wrapped(Text(paragraph), min(width, 100)), Text())
-            yield from facts({**here, **self.help_extras(), **listed}, width)
-
-        await self.app.push_screen(Page("Help", content))
-
-
-async def _done(answer: Awaitable[object] | None) -> None:
-    if isawaitable(answer):
-        await answer
+        await self.app.push_screen(help_page(self, self.ABOUT, self.SIGNS, everywhere))

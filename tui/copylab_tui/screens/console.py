@@ -205,8 +205,9 @@ class ConsoleScreen(LabScreen):
             self.load(
                 "export",
                 lambda _: rows.write_file(table.to_reader(), path),
-                lambda _: self.say(f"Wrote {size} to {path.absolute()}"),
+                lambda _: self.say(f"Wrote {size} to {path}"),
                 doing="Exporting",
+                cancellable=False,
             )
 
         await self.ask_for_file(f"Export {size}", "rows", rows.ENDINGS, export)

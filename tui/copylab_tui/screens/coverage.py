@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 
 from copylab import Result
 from copylab.reading import Growth
+from copylab.records import COVERAGE_ORDER
 from copylab.reports.document import Column, Table
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
@@ -16,7 +17,6 @@ from copylab_tui.widgets.document import tabulated
 from copylab_tui.widgets.pane import Pane
 from copylab_tui.widgets.plot import Axis, Chart, Plot, Series
 
-_ORDERS = 5
 _MARKS = ("", "+", "x", "o", "#")
 
 
@@ -114,7 +114,7 @@ class CoverageScreen(LabScreen):
         self.retitle()
 
     def _draw_ends(self, width: int, _: int) -> Iterator[Text]:
-        orders = [Column(f"n = {n}", "share") for n in range(1, _ORDERS + 1)]
+        orders = [Column(f"n = {n}", "share") for n in range(1, COVERAGE_ORDER + 1)]
         rows = [
             [
                 corpus.name,
@@ -130,7 +130,7 @@ class CoverageScreen(LabScreen):
             yield from tabulated(Table("", "", headings, rows), width)
 
     def action_order(self, step: int) -> None:
-        self._order = (self._order + step - 1) % _ORDERS + 1
+        self._order = (self._order + step - 1) % COVERAGE_ORDER + 1
         self._draw()
 
     def action_side(self) -> None:

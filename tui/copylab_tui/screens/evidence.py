@@ -1,15 +1,25 @@
 """What training data shows about a word and its left context, with the pairs that show it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
 
-from copylab import Result, reading
+from copylab import Result
 from copylab.errors import counted
-from copylab.reading import Concordance, Occurrence, Rate, Sentence, Token, Training, Word
+from copylab.lab.browsing import Browsing
+from copylab.reading import (
+    Bitext,
+    Concordance,
+    Occurrence,
+    Rate,
+    Sentence,
+    Token,
+    TrainingData,
+    Word,
+)
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import HEADING, fitted, plain, wrapped
 from copylab_tui.screens.base import LabScreen
@@ -22,14 +32,14 @@ from copylab_tui.widgets.tokens import Spot
 _TITLES = ("Copied", "Not copied")
 
 
-class Question(NamedTuple):
+class Lookup(NamedTuple):
     side: str
     word: str
     context: Sequence[str]  # the two tokens before it, or fewer at a sentence's start
     pos: str | None
 
     @classmethod
-    def about(cls, side: str, tokens: Sequence[Token], position: int) -> "Question":
+    def about(cls, side: str, tokens: Sequence[Token], position: int) -> "Lookup":
         before = [token.text for token in tokens[max(position - 2, 0) : position]]
         return cls(side, tokens[position].text, before, tokens[position].pos)
 
@@ -57,19 +67,18 @@ class EvidenceScreen(LabScreen):
         "copies; it is given for the token's tag too where those words are all tagged."
     )
 
-    def __init__(self, subject: Result, question: Question, *, of_context: bool = False) -> None:
+    def __init__(self, subject: Result, lookup: Lookup, *, of_context: bool = False) -> None:
         """`subject` is the translation, probe or corpus that the word was met in."""
         super().__init__()
-        self._subject, self._question, self._of_context = subject, question, of_context
+        self._subject, self._lookup, self._of_context = subject, lookup, of_context
         self._corpus: Result | None = None
-        self._training: Training | None = None
+        self._training: TrainingData | None = None
         self._word: Word | None = None
         self._pairs: Concordance | None = None
         self._contexts: tuple[Concordance, Concordance | None] | None = None
         self._facts = Pane(self._draw_facts, id="facts")
         self._lists: list[PagedRows[Occurrence, Sentence]] = [
-            PagedRows(partial(self._fetch, title), self._draw_pair, self.retitle)
-            for title in _TITLES
+            PagedRows(self.load, self._fetch, self._draw_pair, self.retitle) for _ in _TITLES
         ]
 
     def compose_body(self) -> ComposeResult:
@@ -82,8 +91,8 @@ class EvidenceScreen(LabScreen):
         return self._lists[self.focused is self._lists[1]]
 
     def heading(self) -> tuple[Text, str]:
-        where = f" in {self._corpus.name}'s {self._question.side}" if self._corpus else ""
-        return plain(f"Evidence for {self._question.word}{where}"), self._list.place
+        where = f" in {self._corpus.name}'s {self._lookup.side}" if self._corpus else ""
+        return plain(f"Evidence for {self._lookup.word}{where}"), self._list.place
 
     def hint(self) -> Text:
         corpus, subject = self._corpus, self._subject
@@ -105,13 +114,13 @@ class EvidenceScreen(LabScreen):
         self._training, self._word, self._pairs, self._contexts = training, None, None, None
         self._show()
         for group in ("word", "context"):
-            self.call_off(group)
+            self.errands.call_off(group)
         if training:
-            side, word, _, _ = self._question
+            side, word, _, _ = self._lookup
             self.load("word", lambda b: b.words(training, side, [word])[word], self._found_word)
 
     def _found_word(self, word: Word) -> None:
-        training, (side, text, context, pos) = self._training, self._question
+        training, (side, text, context, pos) = self._training, self._lookup
         assert training is not None
         self._word = word
         self._of_context |= not word.rate.seen and len(context) == 2
@@ -152,7 +161,7 @@ class EvidenceScreen(LabScreen):
         if self._training is None:
             yield from wrapped(plain(self._what_is_lacking()), width)
             return
-        _, text, context, pos = self._question
+        _, text, context, pos = self._lookup
         word, (any_tag, this_tag) = self._word, self._contexts or (None, None)
         rows = [(text, rate_in_words(word.rate, word.eligible) if word else "…")]
         if word and word.translations:
@@ -188,7 +197,7 @@ class EvidenceScreen(LabScreen):
     def _list_heading(self, at: int, width: int) -> list[Text]:
         if self._training is None:
             return []
-        found, (_, word, context, _) = self._concordance, self._question
+        found, (_, word, context, _) = self._concordance, self._lookup
         what = f"after {' '.join(context)}" if self._of_context else word
         size = "…"
         if found:
@@ -198,19 +207,17 @@ class EvidenceScreen(LabScreen):
         title = plain(f"─ {_TITLES[at]}, {what}: {size} ", HEADING)
         return [fitted(title + "─" * max(width - title.cell_len, 0), width)]
 
-    def _fetch(
-        self, group: str, places: list[Occurrence], then: Callable[[Sequence[Sentence]], None]
-    ) -> None:
-        if self._training:
-            text = reading.Text(self._training.corpus, self._training.labels)
-            self.load(group, lambda b: b.sentences(text, [place.line for place in places]), then)
+    def _fetch(self, browsing: Browsing, places: list[Occurrence]) -> list[Sentence]:
+        assert self._training is not None
+        text = Bitext(self._training.corpus, self._training.labels)
+        return browsing.sentences(text, [place.line for place in places])
 
     def _draw_pair(self, place: Occurrence, sentence: Sentence, width: int) -> list[Text]:
         usual = (
             [w for w, _ in self._word.translations] if self._word and not self._of_context else []
         )
         return concordance.lines(
-            sentence, self._question.side, place.position, usual, self._lists[0].margin, width
+            sentence, self._lookup.side, place.position, usual, self._lists[0].margin, width
         )
 
     def action_other_list(self) -> None:
@@ -220,7 +227,7 @@ class EvidenceScreen(LabScreen):
             self.retitle()
 
     def action_context(self) -> None:
-        if len(self._question.context) == 2:
+        if len(self._lookup.context) == 2:
             self._of_context = not self._of_context
             self._show()
 
@@ -249,7 +256,7 @@ class EvidenceScreen(LabScreen):
         if self._corpus and (rows := self._list).count:
             lines = [place.line for place in rows.keys]
             place = Place(self.contents.text(self._corpus), lines, rows.cursor, moved=rows.go_to)
-            side = int(self._question.side == "target")
+            side = int(self._lookup.side == "target")
             await self.open(
                 SentenceScreen(place, lambda index: Spot(side, rows.keys[index].position))
             )

@@ -6,8 +6,7 @@ from typing import ClassVar
 
 from rich.text import Text
 
-from copylab import reading
-from copylab.reading import Attention, Choice, Sentence
+from copylab.reading import Attention, Bitext, Choice, Sentence
 from copylab.records import ALIGNER
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
@@ -16,7 +15,7 @@ from copylab_tui.screens.base import LabScreen
 
 @dataclass
 class Place:
-    text: reading.Text
+    text: Bitext
     lines: Sequence[int]
     index: int
     loaded: Callable[[int], Sentence | None] = lambda _: None  # by the list, which loads ahead
@@ -24,7 +23,7 @@ class Place:
     choice: Choice = field(default_factory=Choice)
 
     @classmethod
-    def at(cls, text: reading.Text, line: int) -> "Place":
+    def at(cls, text: Bitext, line: int) -> "Place":
         return cls(text, range(1, text.corpus.lines + 1), line - 1)
 
     @property
@@ -42,7 +41,7 @@ class PlaceScreen(LabScreen):
         super().__init__()
         self.place = place
         self.sentence: Sentence | None = None
-        self._fetched: tuple[reading.Text, int] | None = None
+        self._fetched: tuple[Bitext, int] | None = None
 
     def heading(self) -> tuple[Text, str]:
         place = self.place
@@ -75,7 +74,7 @@ class PlaceScreen(LabScreen):
         if self._fetched != (text, line):
             self._fetched = text, line
             if loaded := self.place.loaded(line):
-                self.call_off("sentence")
+                self.errands.call_off("sentence")
                 show(loaded)
             else:
                 self.load("sentence", lambda b: b.sentences(text, [line])[0], show)
@@ -86,7 +85,7 @@ class PlaceScreen(LabScreen):
         assert self.sentence is not None
         translation, line = self.place.text.translations[version].result, self.sentence.line
         if translation.summary["links"] == ALIGNER:
-            self.call_off("attention")
+            self.errands.call_off("attention")
             then(None)
         else:
             self.load("attention", lambda browsing: browsing.attention(translation, line), then)

@@ -1,6 +1,6 @@
 """The sentences behind a point of a probe."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from rich.text import Text
@@ -11,7 +11,7 @@ from copylab.reading import MARK_OF_OUTCOME, Probed
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import MARKS, OUTCOME_MENU, fitted, hanging, legend, plain, wrapped
 from copylab_tui.screens.base import LabScreen
-from copylab_tui.screens.evidence import EvidenceScreen, Question
+from copylab_tui.screens.evidence import EvidenceScreen, Lookup
 from copylab_tui.widgets.paged import PagedRows
 
 _MOST_LINES = 3
@@ -60,7 +60,9 @@ class ProbedScreen(LabScreen):
         super().__init__()
         self._probe, self._point = probe, point
         self._filter: Mapping[str, object] = {}
-        self._rows: PagedRows[int, Probed] = PagedRows(self._fetch, _drawn, self.retitle)
+        self._rows: PagedRows[int, Probed] = PagedRows(
+            self.load, lambda browsing, lines: browsing.probed(probe, lines), _drawn, self.retitle
+        )
 
     def compose_body(self) -> ComposeResult:
         yield self._rows
@@ -86,9 +88,6 @@ class ProbedScreen(LabScreen):
 
         self.load("lines", lambda b: b.probed_lines(self._probe, {**self._point, **wanted}), show)
 
-    def _fetch(self, lines: list[int], then: Callable[[Sequence[Probed]], None]) -> None:
-        self.load("page", lambda browsing: browsing.probed(self._probe, lines), then)
-
     def action_clear(self) -> None:
         self._list({})
 
@@ -105,5 +104,5 @@ class ProbedScreen(LabScreen):
 
     async def action_evidence(self) -> None:
         if self._rows.count and (probed := self._rows.item(self._rows.keys[self._rows.cursor])):
-            question = Question("source", probed.word, probed.context.split(), probed.pos)
-            await self.open(EvidenceScreen(self._probe, question, of_context=True))
+            lookup = Lookup("source", probed.word, probed.context.split(), probed.pos)
+            await self.open(EvidenceScreen(self._probe, lookup, of_context=True))

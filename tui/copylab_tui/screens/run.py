@@ -38,7 +38,9 @@ def chart(runs: dict[int, Curves], choice: int = 0) -> Chart | None:
     for (run, curves), marks in zip(runs.items(), (("", "o"), (".", "x")), strict=False):
         for name, mark in zip(names, marks, strict=False):
             label = " ".join([f"run {run}"] * (len(runs) > 1) + [name] * (len(names) > 1))
-            series.append(Series(label, curves.get(name, []), mark, joined=name == metric))
+            points = curves.get(name, [])
+            shown = mark or ("o" if len(points) == 1 else "")  # one dot of a line would be lost
+            series.append(Series(label, points, shown, joined=name == metric))
     return Chart(series, Axis("updates"), Axis(metric))
 
 

@@ -93,8 +93,10 @@ class RunsScreen(TableScreen[Run]):
         self.table.show([_entry(run) for run in reversed(self.contents.runs)])
 
     async def catch_up(self) -> None:
-        known = self.session.has_read or not (self.session.lab / "lab.duckdb").exists()
-        self.table.when_empty = "No run fits." if self.contents.runs else _FIRST_STEPS * known
+        if self.contents.runs:
+            self.table.when_empty = "No run fits."
+        elif self.session.has_read or not (self.session.lab / "lab.duckdb").exists():
+            self.table.when_empty = _FIRST_STEPS
         await super().catch_up()
 
     async def renew(self) -> None:
@@ -118,7 +120,7 @@ class RunsScreen(TableScreen[Run]):
             if run and has_curves(run):
                 self.load("curve", lambda b: chart({run.run: b.curves(run.run)}), self._draw_curve)
             else:
-                self.call_off("curve")
+                self.errands.call_off("curve")
                 self._draw_curve(None)
 
     def _draw_curve(self, curve: Chart | None) -> None:
@@ -153,13 +155,11 @@ class RunsScreen(TableScreen[Run]):
     async def action_difference(self) -> None:
         if (run := self.table.current) is None:
             return
-        marked = self.table.marked
-        earlier = [r for r in self.contents.runs if r.step == run.step and r.run < run.run]
-        pair = (
-            marked[-2:]
-            if len(marked) > 1
-            else [*(earlier if marked in ([], [run]) else marked)[-1:], run]
-        )
+        pair = self.table.marked[-2:]
+        if len(pair) < 2:
+            earlier = [r for r in self.contents.runs if r.step == run.step and r.run < run.run]
+            other = [one for one in pair if one.run != run.run] or earlier[-1:]
+            pair = [*other, run]
         if len(pair) < 2:
             self.say("Mark a run with Space, then press d on another.")
         else:

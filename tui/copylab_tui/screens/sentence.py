@@ -1,18 +1,18 @@
 """One sentence: its marked tokens, what is known of the one under the cursor, and its attention."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 
 from copylab import Result
-from copylab.reading import Attention, Sentence, Token, Word
+from copylab.reading import Attention, Sentence, Token, TrainingData, Word
 from copylab.reports import attention
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import MARK_HELP, MARKS, legend, plain, wrapped
 from copylab_tui.screens.attention import AttentionScreen, origin_of_links
-from copylab_tui.screens.evidence import EvidenceScreen, Question, rate_in_words
+from copylab_tui.screens.evidence import EvidenceScreen, Lookup, rate_in_words
 from copylab_tui.screens.place import Place, PlaceScreen
 from copylab_tui.widgets.heat_map import HeatMap
 from copylab_tui.widgets.pane import Pane
@@ -38,6 +38,7 @@ class SentenceScreen(PlaceScreen):
         key("enter,e", "evidence", "The training evidence for this token", "Evidence"),
         key("a", "attention", "The heat map of attention or links", "Attention"),
     ]
+    SIGNS = MARK_HELP
     ABOUT = (
         "The cursor lights what its token is linked to, and the same word in the reference. In "
         "a comparison, the source is marked by the translation that the cursor was last in."
@@ -50,7 +51,8 @@ class SentenceScreen(PlaceScreen):
         self._tokens, self._map = Tokens(self._moved), _SmallMap()
         self._facts = Pane(self._draw_facts, id="token")
         self._words: dict[str, Word] = {}
-        self._trained: Result | None = None
+        self._training: TrainingData | None = None
+        self._looked_up: set[str] = set()
         self._mapped: tuple[int, int] | None = None  # the line and the version
 
     def compose_body(self) -> ComposeResult:
@@ -72,9 +74,6 @@ class SentenceScreen(PlaceScreen):
             )
         return legend(["copied"]) if text.labels else Text()
 
-    def help_extras(self) -> Mapping[str, Mapping[str, str]]:
-        return {"Marks": MARK_HELP}
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "attention" or bool(self.place.text.translations)
 
@@ -83,7 +82,7 @@ class SentenceScreen(PlaceScreen):
         return text.translations[self._tokens.version].result if text.translations else text.corpus
 
     def show(self, sentence: Sentence) -> None:
-        versions = sentence.translated
+        versions = sentence.renderings
         labels = ["source", "reference" if versions else "target"]
         labels += (
             ["output"]
@@ -94,37 +93,40 @@ class SentenceScreen(PlaceScreen):
         first = Spot(SOURCE, self.place.choice.first_in(source.tokens))
         self._mapped = None
         self._tokens.show(sentence, labels, self._start(self.place.index) or first)
-        self._look_up()
-
-    async def catch_up(self) -> None:
-        await super().catch_up()
-        if self._trained != self.session.training_for(self._subject()):
-            self._look_up()
 
     def _look_up(self) -> None:
-        self._trained = corpus = self.session.training_for(self._subject())
-        training, self._words = corpus and self.contents.training(corpus), {}
+        """The source's words in the training data, unless they are known already."""
+        corpus = self.session.training_for(self._subject())
+        training = self.contents.training(corpus) if corpus else None
+        tokens = {token.text for token in self._tokens.tokens(SOURCE)}
 
         def show(words: dict[str, Word]) -> None:
             self._words = words
             self._facts.redraw()
 
-        if training and (tokens := {token.text for token in self._tokens.tokens(SOURCE)}):
-            self.load("words", lambda browsing: browsing.words(training, "source", tokens), show)
+        if (training, tokens) != (self._training, self._looked_up):
+            self._training, self._looked_up = training, tokens
+            self.errands.call_off("words")
+            show({})
+            if training and tokens:
+                self.load("words", lambda b: b.words(training, "source", tokens), show)
+
+    async def catch_up(self) -> None:
+        await super().catch_up()
+        self._look_up()
 
     def _moved(self) -> None:
+        self._look_up()
         self._facts.redraw()
         self.retitle()
-        if not (self.sentence and self.sentence.translated):
+        if not (self.sentence and self.sentence.renderings):
             return
         if self._mapped != (wanted := (self.sentence.line, self._tokens.version)):
-            self._mapped, translated = wanted, self.sentence.translated[wanted[1]]
+            self._mapped, rendering = wanted, self.sentence.renderings[wanted[1]]
 
             def show(found: Attention | None) -> None:
                 self._map.show(
-                    attention.by_word(found, translated)
-                    if found
-                    else attention.of_links(translated)
+                    attention.by_word(found, rendering) if found else attention.of_links(rendering)
                 )
                 self._moved()
 
@@ -147,13 +149,12 @@ class SentenceScreen(PlaceScreen):
     def _verdict(self, token: Token) -> Text:
         tokens, cursor = self._tokens, self._tokens.cursor
         facts = [plain(token.text, "bold"), *([plain(token.pos)] if token.pos else [])]
-        outcome, _, detail = (token.outcome or "").partition(": ")
+        detail = f": {token.detail}" if token.detail else ""
         if token.mark:
-            _, style, meaning = MARKS[token.mark]
-            facts.append(Text(f"{meaning}: {detail}" if detail else meaning, style))
-        elif outcome not in ("", "copied"):
-            facts.append(Text(token.outcome or ""))
-        if self.sentence and self.sentence.translated and cursor.side != TARGET:
+            facts.append(Text(MARKS[token.mark].meaning + detail, MARKS[token.mark].style))
+        elif token.outcome not in (None, "copied"):
+            facts.append(Text(f"{token.outcome}{detail}"))
+        if self.sentence and self.sentence.renderings and cursor.side != TARGET:
             side = FIRST_OUTPUT + tokens.version if cursor.side == SOURCE else SOURCE
             linked = [
                 tokens.tokens(side)[s.position].text
@@ -166,14 +167,16 @@ class SentenceScreen(PlaceScreen):
 
     def _in_training(self, token: Token) -> Text:
         word = self._words.get(token.text) if self._tokens.cursor.side == SOURCE else None
-        if word and self._trained:
-            return plain(f"In {self._trained.name}: {rate_in_words(word.rate, word.eligible)}")
+        if word and self._training:
+            return plain(
+                f"In {self._training.corpus.name}: {rate_in_words(word.rate, word.eligible)}"
+            )
         return Text()
 
     def _of_the_sentence(self, sentence: Sentence) -> str:
         text, facts = self.place.text, []
-        if sentence.translated:
-            version = sentence.translated[self._tokens.version]
+        if sentence.renderings:
+            version = sentence.renderings[self._tokens.version]
             translation = text.translations[self._tokens.version]
             facts += ["the source was too long, and was cropped"] * version.cropped
             facts += [] if version.chrf is None else [f"chrF {version.chrf:.1f}"]
@@ -190,8 +193,8 @@ class SentenceScreen(PlaceScreen):
         side, position = self._tokens.cursor
         if self._tokens.token:
             name = "source" if side == SOURCE else "target"
-            question = Question.about(name, self._tokens.tokens(side), position)
-            await self.open(EvidenceScreen(self._subject(), question))
+            lookup = Lookup.about(name, self._tokens.tokens(side), position)
+            await self.open(EvidenceScreen(self._subject(), lookup))
 
     async def action_attention(self) -> None:
         side, position = self._tokens.cursor

@@ -1,7 +1,7 @@
 """The sentences of a corpus, a selection, or one or more translations."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +10,10 @@ from typing import Any, ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 
-from copylab import Result, reading
+from copylab import Result
 from copylab.errors import counted
-from copylab.lab.browsing import tags_of
-from copylab.reading import Choice, Fault, Sentence
+from copylab.lab.browsing import Browsing, tags_of
+from copylab.reading import Bitext, Choice, Fault, Sentence
 from copylab.reports import rows
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import MARK_HELP, OUTCOME_MENU, plain
@@ -33,7 +33,7 @@ _MEANINGS = {
 _LARGEST_FIRST = ("loss", "missed", "wrong", "copies", "length", "log_score")
 
 
-def _first_choice(text: reading.Text, choice: Choice) -> Choice:
+def _first_choice(text: Bitext, choice: Choice) -> Choice:
     """A comparison starts where the first translation loses most."""
     if "loss" in text.columns:
         return replace(choice, order="loss", descending=True)
@@ -63,30 +63,33 @@ class SentencesScreen(LabScreen):
         key("a", "rotate", "Make the next translation A", "Swap"),
         key("z", "brief", "Switch between whole sentences and one line of each", "Brief"),
     ]
+    SIGNS = MARK_HELP
     ABOUT = (
         "Under a line's number is its chrF; in a comparison, what A loses to the best other "
         "translation; in a selection, its log score. Filters on copies look at A."
     )
 
-    def __init__(self, text: reading.Text, choice: Choice | None = None) -> None:
+    def __init__(self, text: Bitext, choice: Choice | None = None) -> None:
         super().__init__()
         self._layout_of_rows = Layout(text)
         self._choice = Choice()
         self._refused: Choice | None = None  # kept, so that a slip need not be typed again
-        self._wanted: tuple[reading.Text, Choice] | None = (
+        self._wanted: tuple[Bitext, Choice] | None = (
             text,
             _first_choice(text, choice or Choice()),
         )
-        self._rows: PagedRows[int, Sentence] = PagedRows(self._fetch, self._draw, self.retitle)
+        self._rows: PagedRows[int, Sentence] = PagedRows(
+            self.load, self._fetch, self._draw, self.retitle
+        )
         self._rows.heading = lambda width: self._layout_of_rows.header(width)
         self._rows.margin = self._layout_of_rows.gutter
 
     @property
-    def _text(self) -> reading.Text:
+    def _text(self) -> Bitext:
         return self._layout_of_rows.text
 
     @property
-    def _asked(self) -> tuple[reading.Text, Choice]:
+    def _asked(self) -> tuple[Bitext, Choice]:
         """What a further key builds on, though it may not be shown yet."""
         return self._wanted or (self._text, self._choice)
 
@@ -108,9 +111,6 @@ class SentencesScreen(LabScreen):
     def hint(self) -> Text:
         return self._layout_of_rows.key()
 
-    def help_extras(self) -> Mapping[str, Mapping[str, str]]:
-        return {"Marks": MARK_HELP}
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         versions = len(self._asked[0].translations)
         if action in ("fault", "outcome", "compare"):
@@ -124,7 +124,7 @@ class SentencesScreen(LabScreen):
         renewed = self.contents.renewed(text)
         if renewed is None:
             self.say(f"{text.name!r} has been removed.", error=True)
-        elif renewed != text or (self._wanted and not self.is_loading("lines")):
+        elif renewed != text or (self._wanted and "lines" not in self.errands):
             self._list(renewed, choice, keep_line=True)
 
     def cancel(self) -> bool:
@@ -138,7 +138,7 @@ class SentencesScreen(LabScreen):
         if self._choice == Choice() and not self._rows.count:
             self._rows.show(range(1, self._text.corpus.lines + 1))
 
-    def _list(self, text: reading.Text, choice: Choice, *, keep_line: bool = False) -> None:
+    def _list(self, text: Bitext, choice: Choice, *, keep_line: bool = False) -> None:
         def show(lines: Sequence[int]) -> None:
             cursor = 0
             if keep_line and self._rows.count:
@@ -156,7 +156,7 @@ class SentencesScreen(LabScreen):
 
         self._wanted = text, choice
         if (lines := choice.without_a_scan(text)) is not None:
-            self.call_off("lines")
+            self.errands.call_off("lines")
             show(lines)
         else:
             doing = "Searching" if choice.filters else "Sorting"
@@ -166,9 +166,8 @@ class SentencesScreen(LabScreen):
         text, choice = self._asked
         self._list(text, replace(choice, **changes), keep_line="descending" not in changes)
 
-    def _fetch(self, lines: list[int], then: Callable[[Sequence[Sentence]], None]) -> None:
-        text, pattern = self._text, self._choice.smart_pattern
-        self.load("page", lambda browsing: browsing.sentences(text, lines, pattern), then)
+    def _fetch(self, browsing: Browsing, lines: list[int]) -> list[Sentence]:
+        return browsing.sentences(self._text, lines, self._choice.smart_pattern)
 
     def _draw(self, _: int, sentence: Sentence, width: int) -> list[Text]:
         return self._layout_of_rows.row(sentence, width)
@@ -176,9 +175,22 @@ class SentencesScreen(LabScreen):
     async def action_open(self) -> None:
         from copylab_tui.screens.sentence import SentenceScreen
 
-        if (rows := self._rows).count:
-            place = Place(self._text, rows.keys, rows.cursor, rows.item, rows.go_to, self._choice)
-            await self.open(SentenceScreen(place))
+        rows, text, lines = self._rows, self._text, self._rows.keys
+
+        # The list may change behind the sentence, as when a scan ends or an audit arrives.
+        def loaded(line: int) -> Sentence | None:
+            return rows.item(line) if self._text is text else None
+
+        def moved(index: int) -> None:
+            if rows.keys is lines:
+                rows.go_to(index)
+            elif lines[index] in rows.keys:
+                rows.go_to(rows.keys.index(lines[index]))
+
+        if lines:
+            await self.open(
+                SentenceScreen(Place(text, lines, rows.cursor, loaded, moved, self._choice))
+            )
 
     def action_fault(self, fault: Fault) -> None:
         choice = self._asked[1]
@@ -240,8 +252,11 @@ class SentencesScreen(LabScreen):
         await self.ask("Go to line", go)
 
     def _compare(self, translations: Sequence[Result]) -> None:
-        text = self.contents.text(*translations)
-        self._list(text, _first_choice(text, self._asked[1]))
+        if gone := [one.name for one in translations if one.id not in self.contents.by_id]:
+            self.say(f"{gone[0]!r} has been removed.", error=True)
+        else:
+            text = self.contents.text(*translations)
+            self._list(text, _first_choice(text, self._asked[1]))
 
     async def action_compare(self) -> None:
         text = self._asked[0]
@@ -283,7 +298,7 @@ class SentencesScreen(LabScreen):
             self.load(
                 "export",
                 lambda browsing: rows.write_file(browsing.exported(text, lines), path),
-                lambda _: self.say(f"Wrote {size} to {path.absolute()}"),
+                lambda _: self.say(f"Wrote {size} to {path}"),
                 doing="Exporting",
             )
 

@@ -52,7 +52,8 @@ class TableScreen(LabScreen, Generic[_Thing]):
         table = self.table
 
         def sort(column: int) -> None:
-            table.order, table.descending = column, table.columns[column].form != "text"
+            texts = isinstance(table.first_value(column), str)
+            table.order, table.descending = column, not texts
             table.relist()
 
         options = [(column.heading, at) for at, column in enumerate(table.columns)]

@@ -5,21 +5,23 @@ from typing import Generic, TypeVar
 
 from rich.text import Text
 
+from copylab.lab.browsing import Browsing
 from copylab_tui.looks import CURSOR
 from copylab_tui.widgets.rows import Rows
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Item = TypeVar("_Item")
 
+Load = Callable[..., None]  # a screen's `load`
+
 _PAGES_AHEAD, _KEPT = 3, 600
 
 
 class PagedRows(Rows, Generic[_Key, _Item]):
-    """`fetch` starts loading some keys' items, calls off the last such load, and passes them on."""
-
     def __init__(
         self,
-        fetch: Callable[[list[_Key], Callable[[Sequence[_Item]], None]], None],
+        load: Load,
+        fetch: Callable[[Browsing, list[_Key]], Sequence[_Item]],
         drawn: Callable[[_Key, _Item, int], list[Text]],
         moved: Callable[[], None] = lambda: None,
         *,
@@ -29,7 +31,7 @@ class PagedRows(Rows, Generic[_Key, _Item]):
         self.keys: Sequence[_Key] = ()
         self.margin = 1  # the cells that show the cursor
         self.heading: Callable[[int], list[Text]] = lambda _: []
-        self._fetch, self._drawn = fetch, drawn
+        self._start, self._fetch, self._drawn = load, fetch, drawn
         self._items: dict[_Key, _Item] = {}
         self._lines: dict[tuple[_Key, int], list[Text]] = {}
         self._asked: list[_Key] = []
@@ -108,5 +110,8 @@ class PagedRows(Rows, Generic[_Key, _Item]):
                 self.redraw()
             self._load()
 
+        def failed() -> None:
+            self._asked = []  # so that the next key tries again
+
         self._asked = keys
-        self._fetch(keys, arrived)
+        self._start(f"page of {id(self)}", lambda b: self._fetch(b, keys), arrived, failed=failed)

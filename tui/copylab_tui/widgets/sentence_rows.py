@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from copylab import reading
-from copylab.reading import Mark, Passage, Sentence, Span
+from copylab.reading import Bitext, Mark, Passage, Sentence, Span
 from copylab_tui.looks import HEADING, MARKS, beside, fitted, hanging, legend, plain, wrapped
 
 _ALL_IN_COLUMNS, _OUTPUTS_IN_COLUMNS = 44, 30  # the narrowest column for each layout
@@ -68,7 +67,7 @@ def _stressed(passage: Passage, stresses: Iterable[_Stress], style: str = "") ->
 
 @dataclass(frozen=True)
 class Layout:
-    text: reading.Text
+    text: Bitext
     diff: bool = True  # of compared translations, in place of their marks
     brief: bool = False
 
@@ -94,7 +93,7 @@ class Layout:
         if self.text.translations and self.text.has_target:
             if sentence is None:
                 return "loss" if self._compares else "chrF"
-            first, *others = (version.chrf or 0 for version in sentence.translated)
+            first, *others = (version.chrf or 0 for version in sentence.renderings)
             return f"{max(others) - first:+.1f}" if others else f"{first:.1f}"
         if self.text.corpus.kind == "selection" and not self.text.translations:
             if sentence is None:
@@ -139,7 +138,7 @@ class Layout:
         return [line]
 
     def _outputs(self, sentence: Sentence) -> Iterator[tuple[str, Text]]:
-        versions = sentence.translated
+        versions = sentence.renderings
         best = max(versions[1:], key=lambda version: version.chrf or 0, default=None)
         for at, version in enumerate(versions):
             stresses = _marks(version.output, _ERRORS)
@@ -154,7 +153,7 @@ class Layout:
     def row(self, sentence: Sentence, width: int) -> list[Text]:
         given, written = self._widths(width)
         in_columns = given < width - self.gutter - 1
-        versions = sentence.translated
+        versions = sentence.renderings
         source = versions[0].source if versions else sentence.source
         shown = _ERRORS if versions else MARKS
         sides = [("src", _stressed(source, _marks(source, shown)))]

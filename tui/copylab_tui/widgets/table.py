@@ -89,13 +89,19 @@ class Table(Rows, Generic[_Thing]):
             self._shown.reverse()
         self.select(held)
 
+    def first_value(self, column: int) -> Any:
+        return next((e.values[column] for e in self._entries if e.values[column] is not None), None)
+
     def select(self, key: Hashable) -> None:
         self.go_to(next((at for at, entry in enumerate(self._shown) if entry.key == key), 0))
 
     def toggle_mark(self) -> None:
         if self._shown:
             key = self._shown[self.cursor].key
-            self._marked = [k for k in self._marked if k != key] + [key] * (key not in self._marked)
+            if key in self._marked:
+                self._marked.remove(key)
+            else:
+                self._marked.append(key)
             self.redraw()
 
     def unmark(self) -> None:

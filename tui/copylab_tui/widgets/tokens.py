@@ -65,10 +65,10 @@ class Tokens(Pane, can_focus=True):
             return None
         if side == SOURCE:
             return (
-                sentence.translated[self.version].source if sentence.translated else sentence.source
+                sentence.renderings[self.version].source if sentence.renderings else sentence.source
             )
         return (
-            sentence.target if side == TARGET else sentence.translated[side - FIRST_OUTPUT].output
+            sentence.target if side == TARGET else sentence.renderings[side - FIRST_OUTPUT].output
         )
 
     def tokens(self, side: int) -> list[Token]:
@@ -87,7 +87,7 @@ class Tokens(Pane, can_focus=True):
         word, found = self.tokens(spot.side)[spot.position].text, list[Spot]()
         for side in range(len(self._labels)) if spot.side == SOURCE else [SOURCE]:
             output = max(side, spot.side) - FIRST_OUTPUT
-            links = self._sentence.translated[output].links if output >= 0 else None
+            links = self._sentence.renderings[output].links if output >= 0 else None
             if links is not None and side == SOURCE:
                 found += (
                     Spot(side, i) for i, linked in enumerate(links) if spot.position in linked

@@ -1,0 +1,107 @@
+"""A screen's queries, each in a thread of its own, so that none blocks the keyboard."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from inspect import isawaitable
+from pathlib import Path
+from typing import TypeVar
+
+from textual.widget import Widget
+from textual.worker import Worker, get_current_worker
+
+from copylab import LabError
+from copylab.lab.browsing import Browsing, CalledOff
+
+_Answer = TypeVar("_Answer")
+Then = Callable[[_Answer], Awaitable[object] | None]
+
+
+async def completed(answer: Awaitable[object] | None) -> None:
+    if isawaitable(answer):
+        await answer
+
+
+def explained(error: Exception) -> str:
+    """Even an error that nobody foresaw must not end a day's session."""
+    foreseen = isinstance(error, LabError | OSError)
+    return str(error) if foreseen else f"{type(error).__name__}: {error}"
+
+
+@dataclass
+class _Errand:
+    status: str
+    cancellable: bool
+    worker: Worker[None] = field(init=False)
+
+
+class Errands:
+    """There is at most one of each name. They end with their screen."""
+
+    def __init__(self, screen: Widget, changed: Callable[[], None]) -> None:
+        self._screen, self._changed = screen, changed
+        self._running: dict[str, _Errand] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._running
+
+    @property
+    def status(self) -> str:
+        telling = sorted(self._running.values(), key=lambda errand: not errand.cancellable)
+        errand = next((errand for errand in telling if errand.status), None)
+        if errand is None:
+            return ""
+        return f"{errand.status}  (Esc cancels)" if errand.cancellable else errand.status
+
+    def start(
+        self,
+        name: str,
+        lab: Path,
+        query: Callable[[Browsing], _Answer],
+        then: Then[_Answer],
+        failed: Then[str],
+        *,
+        doing: str,
+        cancellable: bool,
+    ) -> None:
+        errand, screen = _Errand(doing, cancellable), self._screen
+
+        def tell(status: str) -> None:
+            if errand.status != (status or doing):
+                errand.status = status or doing
+                screen.call_later(self._changed)
+
+        async def end(last_step: Callable[[], Awaitable[object] | None]) -> None:
+            if self._running.get(name) is errand:
+                del self._running[name]
+                await completed(last_step())
+                self._changed()
+
+        def work() -> None:
+            worker = get_current_worker()
+            try:
+                answer = query(Browsing(lab, lambda: worker.is_cancelled, tell))
+            except CalledOff:
+                return
+            except Exception as error:
+                message = explained(error)
+                screen.call_later(end, lambda: failed(message))
+            else:
+                screen.call_later(end, lambda: then(answer))
+
+        self.call_off(name)
+        self._running[name], errand.worker = errand, screen.run_worker(work, thread=True)
+        if doing:
+            self._changed()
+
+    def call_off(self, name: str) -> None:
+        if errand := self._running.pop(name, None):
+            errand.worker.cancel()
+            if errand.status:
+                self._changed()
+
+    def cancel(self) -> bool:
+        """Call off those that the user may. Returns whether there were any."""
+        names = [name for name, errand in self._running.items() if errand.cancellable]
+        for name in names:
+            self.call_off(name)
+        return bool(names)

@@ -1,0 +1,25 @@
+"""What all screens share."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from copylab import Result
+from copylab.contents import Contents
+
+SECTIONS = ("Runs", "Translations", "Corpora", "Probes", "SQL")
+
+
+@dataclass
+class Session:
+    lab: Path
+    ascii_only: bool
+    open_first: int | None  # a run
+    contents: Contents = field(default_factory=Contents)
+    has_read: bool = False
+    trouble: str = ""  # why the contents may be out of date
+    came_from: str = SECTIONS[0]
+    evidence: dict[int, int] = field(default_factory=dict)  # by result, the corpus chosen for it
+
+    def training_for(self, subject: Result) -> Result | None:
+        chosen = self.contents.by_id.get(self.evidence.get(subject.id, 0))
+        return chosen or self.contents.evidence_for(subject)
