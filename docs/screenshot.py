@@ -19,7 +19,8 @@ PICTURE = Path(__file__).with_name("figures") / "attention.svg"
 _EXAMPLE = """
     SELECT line FROM attention WHERE translation = ? GROUP BY line
     HAVING max(output_position) BETWEEN 14 AND 17 AND max(source_position) <= 17
-    ORDER BY count(DISTINCT source_position) FILTER (source_subword LIKE '%@@') DESC, line LIMIT 1"""
+    ORDER BY count(DISTINCT source_position) FILTER (source_subword LIKE '%@@') DESC, line
+    LIMIT 1"""
 
 
 async def draw(lab: Lab, translation: str = TRANSLATION) -> str:

@@ -40,12 +40,14 @@ class User:
         if self.app.call_later(handled.set):
             await asyncio.wait_for(handled.wait(), 60)
 
-    async def sees(self, *texts, without=()):
-        deadline = time.monotonic() + 60
+    async def sees(self, *texts, without=(), with_keys_waiting=False):
+        """The screen, once it shows these texts and is at rest."""
+        deadline, screen = time.monotonic() + 60, None
         while True:
-            await self.pilot.pause(0.01)
-            screen = self.screen
-            if all(text in screen for text in texts) and not any(t in screen for t in without):
+            await self.pilot.pause(0.02)
+            before, screen = screen, self.screen
+            fits = all(text in screen for text in texts) and not any(t in screen for t in without)
+            if fits and screen == before and bool(self.app._held) == with_keys_waiting:
                 return screen
             assert time.monotonic() < deadline, f"wanted {texts} without {without}:\n{screen}"
 

@@ -58,10 +58,17 @@ class Contents:
         )
 
     def renewed(self, text: Bitext) -> Bitext | None:
-        """The same text with the names and annotations that it has now, unless it is removed."""
-        ids = [one.result.id for one in text.translations] or [text.corpus.id]
-        found = [self.by_id[number] for number in ids if number in self.by_id]
-        return self.text(*found) if len(found) == len(ids) else None
+        """The same text with the annotations that it has now, unless it is removed.
+
+        A translation's name is followed to another translation of the same corpus.
+        """
+        found = [self.by_id.get(text.corpus.id)]
+        for old, _ in text.translations:
+            named = self.named(old.name, "translation")
+            found.append(
+                named if named and named.parent_id == old.parent_id else self.by_id.get(old.id)
+            )
+        return None if None in found else self.text(*filter(None, found))
 
     def trained_on(self, made: Result) -> Result | None:
         """The training corpus of the system that made a translation or a probe."""

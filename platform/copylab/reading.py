@@ -140,12 +140,17 @@ class Choice:
     condition: str = ""
     order: str = "line"
     descending: bool = False
+    label: str = ""  # the condition in words
 
     @property
     def filters(self) -> list[str]:
         """Those that are set, in words."""
         token = " ".join(filter(None, (self.outcome or self.fault, self.tag)))
-        return list(filter(None, (token, self.pattern and f"/{self.pattern}/", self.condition)))
+        return list(
+            filter(
+                None, (token, self.pattern and f"/{self.pattern}/", self.label or self.condition)
+            )
+        )
 
     def without_a_scan(self, text: Bitext) -> range | None:
         """Its lines, if they are simply all of them."""

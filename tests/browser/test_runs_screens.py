@@ -65,7 +65,7 @@ async def test_runs_are_filtered_sorted_and_compared(studied):
 
 async def test_a_new_lab_says_what_to_do_first_and_fills_by_itself():
     async with browsing(Lab("new"), run=7) as user:
-        await user.sees("no runs yet", "copylab demo", "There is no lab")
+        await user.sees("no runs yet", "--lab", "demo", "There is no lab")
         await user.presses("enter", "i", "d", " ", "2", "enter", "c")
         await user.sees("No translations yet")
         await user.presses("1")

@@ -11,7 +11,7 @@ from sacrebleu import sentence_chrf
 from copylab.store.database import Database
 from piloting import LARGE, SMALL, browsing, run_of
 from planted import NEWS
-from support import import_pairs, rows, write, write_lines
+from support import import_pairs, rows, wait_for, write, write_lines
 
 
 def chrf(line, column):
@@ -30,7 +30,7 @@ async def test_each_step_from_a_score_to_the_training_data_is_one_key(studied):
         await user.sees("first on news", f"{chrf(2, 2):.1f} ref", "in +Germany", "Mrs ~Merkel")
         await user.presses("j", "enter")
         await user.sees(
-            "=Obama in +Germany today", "wrongly copied", "In train: seen 12 times, copied 0"
+            "=Obama in +Germany today", "1.00", "wrong copy", "In train: seen 12 times, copied 0"
         )
         assert user.styled("reverse") == ["+Germany", "+Germany", "Germany", "Germany", "1.00"]
         await user.presses("enter")
@@ -95,27 +95,64 @@ async def test_a_comparison_starts_where_the_first_loses_most(studied, size):
         screen = await user.sees("first vs second", "{Germany}", "{Deutschland}")
         assert re.search(r"A first +B second", screen)
         assert re.search(rf"> +{max(losses, key=losses.get)} ", screen)
-        assert f"{max(losses.values()):+.1f}" in screen
+        assert f"{max(losses.values()):.1f}" in screen
         await user.presses("a")
-        await user.sees("second vs first", "{Etwas ganz anderes}", f"{-min(losses.values()):+.1f}")
+        await user.sees("second vs first", "{Etwas ganz anderes}", f"{-min(losses.values()):.1f}")
         await user.presses("d", "enter")
         await user.sees("second, line 5", "output B", "!SUM")
         await user.presses("down", "down", "down")
         await user.sees("first, line 5", without=["!SUM"])
 
 
-async def test_a_list_that_changes_behind_a_sentence_does_not_change_the_sentence(studied):
-    async with browsing(studied, run_of(studied, "first")) as user:
+async def test_keys_typed_ahead_act_on_the_list_that_was_asked_for(studied):
+    async with browsing(studied, "first") as user:
         await user.sees("1 of 5")
-        await user.presses("c", "enter")
-        await user.sees("first vs second", "{Germany}")
-        with Database(studied.path).write():  # so that the sort must wait
-            await user.presses("a", "G", "enter")
-        await user.sees("first, line 5", "=SUM")
-        await user.presses("p")
-        await user.sees("first, line 1", "output A  Danke")
-        await user.presses("escape")
-        await user.sees("second vs first", "{Etwas ganz anderes}")
+        keys = "m", "e", "ctrl+u", *"m.json", "enter", "G", "enter", "h", "h", "enter"
+        with Database(studied.path).write():  # so that the filter must wait
+            await user.presses(*keys)
+            await user.sees("Waiting for", "1 of 5", with_keys_waiting=True)
+            await user.presses("escape")  # which drops them, and the filter
+            await user.sees("Cancelled", "1 of 5")
+            await user.presses(*keys)
+            await user.sees("Waiting for", "1 of 5", with_keys_waiting=True)
+        await user.sees("Evidence for London")
+        await asyncio.to_thread(wait_for, Path("m.json").exists)
+    assert [row["line"] for row in json.loads(Path("m.json").read_text())] == [3, 4]
+
+
+async def test_a_sentence_keeps_its_own_number_until_the_next_is_read(studied):
+    async with browsing(studied) as user:
+        await user.presses(
+            "5", *"FROM outputs WHERE line IN (2, 4) ORDER BY translation, line DESC"
+        )
+        await user.presses("enter", "tab", "enter")
+        await user.sees("first, line 4", "listed: 1 of 2", "She flew")
+        with Database(studied.path).write():
+            await user.presses("n")
+            await user.sees("line 4, until line 2 is read", "She flew")
+        await user.sees("first, line 2 ", "We met")
+
+
+async def test_an_audits_counts_open_into_their_sentences(studied):
+    async with browsing(studied, studied.copies.audit("first", train="train").run) as user:
+        for label, line in (
+            ("numbers-missed", 4),
+            ("missed Merkel", 3),
+            ("missed, frequency 0", 4),
+        ):
+            await user.sees("Audit of first", without=["latest audit"])
+            await user.presses("c")
+            menu = (await user.sees("latest audit")).partition("latest audit")[2].splitlines()[1:]
+            await user.presses(*"j" * [label in row for row in menu].index(True), "enter")
+            assert listed(await user.sees(f"[{label}]", "1 of 1", " src ")) == [line]
+            await user.presses("escape")
+
+
+async def test_turkish_capitals_match_their_own_small_letters(lab):
+    import_pairs(lab, "c", [("There", "İşte"), ("Light", "Işık"), ("No", "Yok")], "en-tr")
+    async with browsing(lab, "c") as user:
+        await user.presses("/", *"işte|ışık", "enter")
+        assert listed(await user.sees("1 of 2", "Işık")) == [1, 2]
 
 
 async def test_marked_translations_are_compared(studied):
@@ -180,7 +217,9 @@ async def test_the_cursor_walks_the_tokens_and_lights_their_links(studied):
     async with browsing(studied, run_of(studied, "first")) as user:
         await user.sees("1 of 5")
         await user.presses("j", "j", "enter")
-        await user.sees("Merkel  PROPN  changed  → Merkle", "links from the word aligner")
+        await user.sees(
+            "Merkel  PROPN  changed  → Merkle", "~Merkle", "links from the word aligner"
+        )
         assert user.styled("underline") == ["=Merkel", "~Merkle"]
         await user.presses("h", "h")
         await user.sees("thank  VERB", "→ danken")
@@ -213,8 +252,8 @@ async def test_a_context_has_the_rate_that_was_planted(studied):
         await user.sees("train is not known to be the system's training data")
         await user.presses("tab", "G")
         await user.sees(f"{seen - copied} of {seen - copied}")
-        await user.presses("t", "j", "enter")
-        await user.sees("chosen has no copy labels yet")
+        await user.presses("t", "G", "enter")
+        await user.sees("sample has no copy labels yet")
 
 
 async def test_an_audit_and_a_removal_are_picked_up(studied_copy):
@@ -227,8 +266,13 @@ async def test_an_audit_and_a_removal_are_picked_up(studied_copy):
         await user.sees("There are no links")
         await asyncio.to_thread(lab.copies.audit, "second", train="train")
         await user.sees("links from the word aligner")
+        file = write_lines("new", ["Ersetzt"] * 5)
+        await user.presses("escape")
+        await asyncio.to_thread(lab.translation.import_, "news", file, name="second", replace=True)
+        await user.sees("second, line 5", "Ersetzt")
         await asyncio.to_thread(lab.translation.remove, "second")
-        await user.presses("escape", "escape")
+        await user.sees("[removed] second")
+        await user.presses("escape", "m")
         await user.sees("'second' has been removed")
         await user.presses("escape", "enter")
         await user.sees("translation import second", "Inputs")

@@ -1,6 +1,10 @@
 """The application: five sections, each with its own stack of screens, and the lab's contents."""
 
 import asyncio
+from collections import deque
+from contextlib import suppress
+from functools import partial
+from time import monotonic
 from typing import ClassVar
 
 from textual import events
@@ -21,7 +25,9 @@ from copylab_tui.screens.results import CorporaScreen, ProbesScreen, Translation
 from copylab_tui.screens.runs import RunsScreen
 from copylab_tui.session import Session
 
-_POLL_SECONDS = 1.0
+_POLL_SECONDS, _RELEASE_SECONDS = 1.0, 0.02
+_CANCELLING = ("escape", "ctrl+c")
+_BURST_SECONDS = 0.5  # after that, such a key is no longer kept behind those that wait
 
 
 def _console() -> Screen[None]:
@@ -52,11 +58,14 @@ class Browser(App[None], inherit_bindings=False):
     }
     DEFAULT_MODE = "Runs"
 
-    def __init__(self, lab: Lab, run: int | None = None, ascii_only: bool | None = None) -> None:
+    def __init__(
+        self, lab: Lab, run: int | str | None = None, ascii_only: bool | None = None
+    ) -> None:
         ascii_only = terminal_lacks_unicode() if ascii_only is None else ascii_only
         self._ascii: list[LineFilter] = [AsciiOnly()] if ascii_only else []
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"
+        self._held: deque[events.Key] = deque()
         self.session = Session(lab.path, ascii_only, run)
 
     def get_line_filters(self) -> list[LineFilter]:
@@ -64,6 +73,8 @@ class Browser(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.run_worker(self._watch, thread=True)
+        release = partial(self.call_later, self._release)
+        self._releasing = self.set_interval(_RELEASE_SECONDS, release, pause=True)
 
     def _watch(self) -> None:
         """The lab is opened only when its files have changed."""
@@ -92,13 +103,41 @@ class Browser(App[None], inherit_bindings=False):
             await self.screen.catch_up()
 
     async def on_event(self, event: events.Event) -> None:
-        """A text field takes in the keys typed so far before the next one can act on it."""
-        is_typed = isinstance(event, events.Key) and not event.is_forwarded
-        if is_typed and isinstance(self.screen, LabScreen):
+        """A key that would act on what is about to be replaced waits, as do those after it."""
+        if not isinstance(event, events.Key) or event.is_forwarded:
+            await super().on_event(event)
+        elif self._held or (event.key not in _CANCELLING and self._must_wait(event)):
+            self._held.append(event)
+            self._releasing.resume()
+        else:
+            await self._press(event)
+
+    def _must_wait(self, event: events.Key) -> bool:
+        return isinstance(self.screen, LabScreen) and self.screen.must_wait(event.key)
+
+    async def _release(self) -> None:
+        held = self._held
+        if held and self._must_wait(held[0]):
+            late = [
+                e for e in held if e.key in _CANCELLING and e.time < monotonic() - _BURST_SECONDS
+            ]
+            if not late:
+                return
+            while held[0] is not late[0]:
+                held.popleft()
+        if held:
+            await self._press(held.popleft())
+            self.call_later(self._release)
+        else:
+            self._releasing.pause()
+
+    async def _press(self, event: events.Key) -> None:
+        if isinstance(self.screen, LabScreen):
             self.screen.forget_message()
-        if is_typed and self.focused and self.focused.check_consume_key("a", "a"):
+        # A text field takes in the keys typed so far before the next one can act on it.
+        if (field := self.focused) and field.check_consume_key("a", "a"):
             await _settled(self.screen)
-            await _settled(self.focused)
+            await _settled(field)
         await super().on_event(event)
 
     def action_interrupt(self) -> None:
@@ -109,4 +148,5 @@ class Browser(App[None], inherit_bindings=False):
 async def _settled(widget: Widget) -> None:
     done = asyncio.Event()
     if widget.call_later(done.set):
-        await done.wait()
+        with suppress(TimeoutError):  # it may close first
+            await asyncio.wait_for(done.wait(), _POLL_SECONDS)

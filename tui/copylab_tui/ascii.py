@@ -13,8 +13,8 @@ from textual.color import Color
 from textual.filter import LineFilter
 
 _DRAWN = {"─━–—": "-", "│┃▕▏": "|", "┌┐└┘├┤┬┴┼╭╮╰╯": "+", "·": ".", "░": ":", "▒": "o", "▓": "O"}
-_DRAWN |= {"█": "#", "•": "*", "…": "~", "←": "<", "→": ">", "↑": "^", "↓": "v", "×": "x"}
-_DRAWN |= {"‘’‚": "'", "“”„«»": '"', "▁": "_", "ı": "i"}
+_DRAWN |= {"█": "#", "•": "*", "…": ".", "←": "<", "→": ">", "↑": "^", "↓": "v", "×": "x"}
+_DRAWN |= {"‘’‚": "'", "“”„«»": '"', "▁": "_", "ı": "i", "ß": "s"}
 _STAND_INS = {character: plain for characters, plain in _DRAWN.items() for character in characters}
 
 

@@ -27,14 +27,14 @@ MARKS: dict[Mark, Look] = {
     "missed": Look("!", "bold red", "missed"),
     "dropped": Look("-", "bold blue", "dropped"),
     "changed": Look("~", "bold cyan", "changed"),
-    "wrong": Look("+", "bold magenta", "wrongly copied"),
+    "wrong": Look("+", "bold magenta", "wrong copy"),
 }
 MARK_HELP = {
     "=": "copied, as expected",
     "!": "missed: a copy was expected, and the output lacks it",
     "-": "dropped: missed, and no output word is linked to it",
     "~": "changed: missed, and linked to a word like it",
-    "+": "wrongly copied: the reference lacks it",
+    "+": "wrong copy: the reference lacks it",
 }
 OUTCOME_MENU: list[tuple[str, str | None]] = [("any", None)] + [
     (name if name == outcome else f"{outcome}: {name}", name)

@@ -13,7 +13,7 @@ SECTIONS = ("Runs", "Translations", "Corpora", "Probes", "SQL")
 class Session:
     lab: Path
     ascii_only: bool
-    open_first: int | None  # a run
+    open_first: int | str | None  # a run, or the name of what one made
     contents: Contents = field(default_factory=Contents)
     has_read: bool = False
     trouble: str = ""  # why the contents may be out of date

@@ -18,7 +18,10 @@ app = group("")
 @app.command()
 def browse(
     context: typer.Context,
-    run: Annotated[int | None, typer.Argument(metavar="RUN", help="A run to open at once.")] = None,
+    run: Annotated[
+        str | None,
+        typer.Argument(metavar="RUN", help="A run to open at once, or the name of what it made."),
+    ] = None,
     ascii_only: Annotated[
         bool | None,
         typer.Option(
@@ -33,7 +36,7 @@ def browse(
     open_lab = Lab(lab or context.obj)
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise LabError("The browser needs a terminal. Over SSH, use `ssh -t`.")
-    browser = Browser(open_lab, run, ascii_only)
+    browser = Browser(open_lab, int(run) if run and run.isdecimal() else run, ascii_only)
     browser.run(mouse=False)  # which leaves selecting and copying text to the terminal
     raise typer.Exit(browser.return_code or 0)
 

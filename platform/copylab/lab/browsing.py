@@ -22,6 +22,7 @@ from copylab.reading import (
 )
 from copylab.records import Result
 from copylab.store import probes, runs, sentences, words
+from copylab.store.findings import as_choices
 from copylab.store.guest import CalledOff, Guest
 from copylab.text.tagging import tagset
 from copylab_schemas.views import VIEWS
@@ -30,7 +31,7 @@ from copylab_schemas.views.base import View
 if TYPE_CHECKING:
     import pyarrow as pa
 
-__all__ = ["VIEWS", "Browsing", "CalledOff", "View", "tags_of"]
+__all__ = ["VIEWS", "Browsing", "CalledOff", "View", "as_choices", "tags_of"]
 
 
 def tags_of(tags: Result | None) -> Sequence[str]:

@@ -63,7 +63,8 @@ def by_word(attention: Attention, rendering: Rendering) -> Attention:
     )
 
 
-def save_image(attention: Attention, title: str, path: Path) -> None:
+def save_image(attention: Attention, title: str, path: Path) -> bool:
+    """Returns whether the font has all the labels' letters."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -73,8 +74,12 @@ def save_image(attention: Attention, title: str, path: Path) -> None:
         [printable(unit[:_LONGEST_LABEL]) for unit in side]
         for side in (attention.source, attention.output)
     )
-    with rc_context(STYLE), warnings.catch_warnings(), replacing(path) as draft:  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with (
+        rc_context(STYLE),  # type: ignore[arg-type]
+        warnings.catch_warnings(record=True) as complaints,
+        replacing(path) as draft,
+    ):
+        warnings.simplefilter("always")
         canvas = Figure((_INCHES_A_CELL * len(source), _INCHES_A_CELL * len(output)))
         axes = canvas.add_axes((0, 0, 1, 1))
         cells = axes.pcolormesh(attention.weights, cmap="Blues", vmin=0, vmax=1)
@@ -88,3 +93,4 @@ def save_image(attention: Attention, title: str, path: Path) -> None:
         canvas.colorbar(cells, scale)
         dpi = 150 if len(source) * len(output) < 100**2 else 72  # a larger one takes gigabytes
         canvas.savefig(draft, format=path.suffix[1:].lower(), dpi=dpi, bbox_inches="tight")
+    return not any("missing from font" in str(complaint.message) for complaint in complaints)

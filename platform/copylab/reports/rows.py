@@ -60,7 +60,7 @@ def column_names(reader: "pa.RecordBatchReader") -> list[str]:
     return names
 
 
-def _values(column: "pa.Array") -> list[Any]:
+def values(column: "pa.Array") -> list[Any]:
     import pyarrow as pa
 
     if pa.types.is_timestamp(column.type) and column.type.tz:
@@ -69,14 +69,14 @@ def _values(column: "pa.Array") -> list[Any]:
         return [
             m if m is None else (_EPOCH + timedelta(microseconds=m)).astimezone() for m in moments
         ]
-    values: list[Any] = column.to_pylist()
-    return values
+    listed: list[Any] = column.to_pylist()
+    return listed
 
 
 def tuples(reader: "pa.RecordBatchReader") -> Iterator[tuple[Any, ...]]:
     for batch in reader:
         try:
-            columns = [_values(column) for column in batch.columns]
+            columns = [values(column) for column in batch.columns]
         except (OverflowError, ValueError) as error:  # as for the date 'infinity'
             raise LabError(
                 f"A value has no form in Python ({error}). Cast it to VARCHAR."

@@ -1,13 +1,15 @@
 """Opening the counts of audits and probes into their sentences."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
 from copylab.errors import LabError, UsageError
+from copylab.reading import Choice
 from copylab.records import DETAILS, OUTCOMES, SLICES, Count, Result
 from copylab.store.database import Database
 from copylab.text.tagging import tagset
+from copylab_schemas.views import literal
 
 Row = dict[str, Any]
 Choices = Mapping[str, Sequence[str]]
@@ -51,6 +53,14 @@ _CHOICES: Choices = {
     "pos": tagset.ALL,
 }
 _OPTIONAL = ("subwords", "novelty", "frequency", "context_band")
+_FLAGGED: tuple[Count, ...] = (
+    "numbers-missed",
+    "urls-missed",
+    "sentence-copies",
+    "empty",
+    "long",
+    "short",
+)
 _ALL = 2**62
 
 
@@ -152,3 +162,27 @@ def probed(
     query = f"""SELECT {", ".join(columns)}, source, output FROM probe_outcomes
                 WHERE probe = ? {filters} ORDER BY line LIMIT ?"""
     return _records(db, query, probe.name, *values, min(limit or _ALL, _ALL))
+
+
+def as_choices(audit: Result) -> Iterator[tuple[int, Choice]]:
+    """Each of an audit's counts that is not nought, with the sentences that it is in."""
+
+    def choice(label: str, count: Count, column: str = "", value: str = "") -> Choice:
+        listing, test = _COUNTS[count]
+        test += f" AND {column} = {literal(value)}" if column else ""
+        rows = f"FROM {listing.view} WHERE translation = {literal(audit.name)} AND {test}"
+        return Choice(condition=f"line IN (SELECT line {rows})", label=label)
+
+    summary = audit.summary
+    counts = [(summary["outcomes"][name], Choice(outcome=name)) for name in (*OUTCOMES, *DETAILS)]
+    counts += [(summary[name.replace("-", "_")], choice(name, name)) for name in _FLAGGED]
+    counts += [
+        (row["missed"], choice(f"missed {row['word']}", "missed", "token", row["word"]))
+        for row in summary["worst"]
+    ]
+    counts += [
+        (row["missed"], choice(f"missed, {name} {row['value']}", "missed", name, row["value"]))
+        for name, rows in summary["slices"].items()
+        for row in rows
+    ]
+    return (pair for pair in counts if pair[0])

@@ -110,7 +110,10 @@ class _Relation:
             yield f"line IN (SELECT line FROM {tags} WHERE list_contains(tags, $tag))"
         if choice.pattern:
             texts = (c for c in text.columns if _TEXT_COLUMN.fullmatch(c) and c != "origin")
-            yield " OR ".join(f"regexp_matches({column}, $pattern)" for column in texts)
+            sides = list(texts)
+            if choice.smart_pattern != choice.pattern and "tr" in text.corpus.langs.split("-"):
+                sides += [f"translate({side}, 'İI', 'iı')" for side in sides]  # RE2 pairs I with i
+            yield " OR ".join(f"regexp_matches({side}, $pattern)" for side in sides)
         if choice.condition:
             yield choice.condition
 

@@ -60,7 +60,10 @@ def first_rows(db: Database, text: str, limit: int) -> pa.Table:
                     break
             return pa.Table.from_batches(kept, batches.schema).slice(0, limit)
 
-    return db.ask(gather)
+    try:
+        return db.ask(gather)
+    except LabError as error:
+        raise LabError(str(error).partition("\n\nLINE")[0]) from None  # the query is in view
 
 
 @contextmanager

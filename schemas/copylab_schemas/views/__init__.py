@@ -48,7 +48,7 @@ _HELPERS = {
 }
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
@@ -59,6 +59,6 @@ def view_statements() -> Iterator[str]:
     for view in VIEWS:
         columns = ", ".join(f'"{column}"' for column in view.columns)
         yield f"CREATE OR REPLACE VIEW {view.name} ({columns}) AS {view.query}"
-        yield f"COMMENT ON VIEW {view.name} IS {_literal(view.comment)}"
+        yield f"COMMENT ON VIEW {view.name} IS {literal(view.comment)}"
         for column, comment in view.columns.items():
-            yield f'COMMENT ON COLUMN {view.name}."{column}" IS {_literal(comment)}'
+            yield f'COMMENT ON COLUMN {view.name}."{column}" IS {literal(comment)}'

@@ -17,6 +17,8 @@ from copylab_tui.screens.place import Place, PlaceScreen
 from copylab_tui.widgets.heat_map import HeatMap, scale
 from copylab_tui.widgets.pane import Pane
 
+_NO_FONT = "Its font lacks some letters: set font.family in your matplotlibrc."
+
 
 def origin_of_links(translation: Translation, rendering: Rendering) -> str:
     result, audit = translation
@@ -68,7 +70,12 @@ class AttentionScreen(PlaceScreen):
     def name_in_title(self) -> str:
         return f"Attention of {self._translation.result.name}"
 
+    def is_outdated(self) -> bool:
+        return super().is_outdated() or "attention" in self.errands
+
     def hint(self) -> Text:
+        if self._rendering and self._rendering.cropped:
+            return Text("The source was too long. The system saw only this part.", "bold")
         return scale() if self._attention and not self._hard else Text()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -154,7 +161,7 @@ class AttentionScreen(PlaceScreen):
             self.load(
                 "image",
                 lambda _: attention.save_image(shown, title, path),
-                lambda _: self.say(f"Saved {path}"),
+                lambda whole: self.say(f"Saved {path}" if whole else f"Saved {path}. {_NO_FONT}"),
                 doing="Drawing",
                 cancellable=False,
             )

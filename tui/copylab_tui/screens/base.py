@@ -27,6 +27,7 @@ from copylab_tui.widgets.pane import Pane
 _Answer = TypeVar("_Answer")
 
 _MESSAGE_LINES = 6
+_ALWAYS_HEARD = ("q", "question_mark", "f1", *map(str, range(1, len(SECTIONS) + 1)))
 
 
 class LabScreen(Screen[None]):
@@ -89,6 +90,13 @@ class LabScreen(Screen[None]):
     def hint(self) -> Text:
         """For the status line, while it has nothing else to say."""
         return Text()
+
+    def is_outdated(self) -> bool:
+        """Whether what it shows is about to be replaced."""
+        return False
+
+    def must_wait(self, pressed: str) -> bool:
+        return pressed not in _ALWAYS_HEARD and self.is_outdated()
 
     def renew(self) -> Awaitable[None] | None:
         """Called at first, and whenever the lab's contents have changed."""

@@ -99,6 +99,12 @@ class ConsoleScreen(LabScreen):
     def heading(self) -> tuple[Text, str]:
         return self.sections(), self._grid.place
 
+    def must_wait(self, pressed: str) -> bool:
+        return self.focused is self._grid and super().must_wait(pressed)
+
+    def is_outdated(self) -> bool:
+        return "query" in self.errands
+
     def hint(self) -> Text:
         return Text(self._outcome, "dim")
 
@@ -115,7 +121,7 @@ class ConsoleScreen(LabScreen):
             yield from facts({"": view.columns}, width)
 
     def action_pane(self, step: int) -> None:
-        panes = [self._editor, *[self._grid] * bool(self._grid.count), self._views]
+        panes = [self._editor, self._grid, self._views]
         at = panes.index(self.focused) if self.focused in panes else 0
         self._focus(panes[(at + step) % len(panes)])
 
@@ -171,6 +177,9 @@ class ConsoleScreen(LabScreen):
         self._history = history.add(query, self._history)
         self._recalled, self._draft = len(self._history) - 1, ""
 
+        self._outcome = self._grid.when_empty = ""
+        self._grid.clear()
+
         def show(table: "pa.Table") -> None:
             size = counted(len(table), "row")
             if len(table) > MOST_ROWS:
@@ -190,7 +199,7 @@ class ConsoleScreen(LabScreen):
             self._focus(self._editor)
 
     async def action_open(self) -> None:
-        screen = opening.of_row(self.contents, self._grid.record)
+        screen = opening.of_row(self.contents, self._grid.record, self._grid.column)
         await (self.open(screen) if screen else self.action_record())
 
     async def action_record(self) -> None:

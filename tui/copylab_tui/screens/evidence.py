@@ -49,7 +49,7 @@ def rate_in_words(rate: Rate, eligible: bool = True) -> str:
         return "never seen"
     seen = f"seen {counted(rate.seen, 'time')}"
     if not eligible:
-        return f"{seen}; never counted as a copy, being short or a listed homograph"
+        return f"{seen}; too short for a copy label, or a listed homograph"
     return f"{seen}, copied {rate.copied:,} ({rate.copied / rate.seen:.1%})"
 
 
@@ -243,7 +243,9 @@ class EvidenceScreen(LabScreen):
                 + ", not labelled" * (not self.contents.training(c)),
                 c.id,
             )
-            for c in self.contents.parallel(self._subject)
+            for c in sorted(
+                self.contents.parallel(self._subject), key=lambda c: not self.contents.training(c)
+            )
         ]
         if options:
             await self.choose("Training data", options, chosen, self._corpus and self._corpus.id)

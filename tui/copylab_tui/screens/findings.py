@@ -7,6 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from copylab import Result
+from copylab.lab.browsing import as_choices
 from copylab.reading import Choice, Fault
 from copylab.records import Kind
 from copylab.reports import catalogue
@@ -30,6 +31,7 @@ class FindingsScreen(LabScreen):
         key("enter", "sentences(None)", "Its sentences", "Sentences"),
         key("m", "sentences('missed')", "The sentences with a missed copy", "Missed"),
         key("w", "sentences('wrong')", "The sentences with a wrong copy", "Wrong"),
+        key("c", "count", "The sentences of any other count, word or slice", "Open a count"),
     ]
     ABOUT = "`copylab report RUN` writes these tables as a page, and as CSV, Markdown and LaTeX."
 
@@ -47,6 +49,8 @@ class FindingsScreen(LabScreen):
         ), f"run {self._only.run}" if self._only else ""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "count":
+            return self.contents.latest("audit", self._subject) is not None
         return action != "sentences" or not parameters[0] or self._subject.kind == "translation"
 
     def renew(self) -> None:
@@ -65,6 +69,15 @@ class FindingsScreen(LabScreen):
         if lacking := [f"`copylab {step} {subject.name}`" for step, r in latest.items() if not r]:
             yield from wrapped(plain(f"For more, run {' or '.join(lacking)}."), width)
 
-    async def action_sentences(self, fault: Fault | None) -> None:
+    async def _list(self, choice: Choice) -> None:
         if self._subject.id in self.contents.by_id:
-            await self.open(SentencesScreen(self.contents.text(self._subject), Choice(fault)))
+            await self.open(SentencesScreen(self.contents.text(self._subject), choice))
+
+    async def action_sentences(self, fault: Fault | None) -> None:
+        await self._list(Choice(fault))
+
+    async def action_count(self) -> None:
+        audit = self.contents.latest("audit", self._subject)
+        counts = as_choices(audit) if audit else ()
+        if options := [(f"{count:>7,}  {choice.filters[0]}", choice) for count, choice in counts]:
+            await self.choose("The latest audit's counts", options, self._list)

@@ -1,11 +1,21 @@
 """Which screen shows a run or a result. Screens are imported when first opened."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from copylab import Result, Run
 from copylab.contents import Contents
+from copylab.records import Kind
 from copylab.reports import catalogue
 from copylab_tui.screens.base import LabScreen
+
+# A column with a name, the column with a line of it, and what may have that name.
+_POINTERS: list[tuple[str, str, tuple[Kind, ...]]] = [
+    ("translation", "line", ("translation",)),
+    ("probe", "line", ("probe",)),
+    ("selection", "rank", ("selection",)),
+    ("corpus", "line", ("corpus", "selection")),
+]
 
 
 def of_run(contents: Contents, run: Run) -> LabScreen:
@@ -37,7 +47,9 @@ def of_result(contents: Contents, result: Result) -> LabScreen:
     return SentencesScreen(contents.text(measured))
 
 
-def of_row(contents: Contents, row: Mapping[str, object]) -> LabScreen | None:
+def of_row(
+    contents: Contents, row: Mapping[str, object], column: Callable[[str], Sequence[Any]]
+) -> LabScreen | None:
     """What a row of a query points at, by the names of the views' columns."""
     from copylab_tui.screens.place import Place
     from copylab_tui.screens.probed import ProbedScreen
@@ -48,20 +60,24 @@ def of_row(contents: Contents, row: Mapping[str, object]) -> LabScreen | None:
         value = row.get(column)
         return value if type(value) is int else 0
 
-    named = [
-        (contents.named(row.get("translation"), "translation"), number("line")),
-        (contents.named(row.get("probe"), "probe"), number("line")),
-        (contents.named(row.get("selection"), "selection"), number("rank")),
-        (contents.named(row.get("corpus"), "corpus", "selection"), number("line")),
+    found = [
+        (result, name, place)
+        for name, place, kinds in _POINTERS
+        if (result := contents.named(row.get(name), *kinds))
     ]
-    found = [(result, line) for result, line in named if result]
-    result, line = next(((r, n) for r, n in found if 1 <= n <= r.lines), (None, 0))
-    if result and result.kind == "probe":
-        return ProbedScreen(result, {"line": line})
-    if result:
+    for result, name, place in found:
+        line = number(place)
+        if not 1 <= line <= result.lines:
+            continue
+        if result.kind == "probe":
+            return ProbedScreen(result, {"line": line})
+        # The next sentence is that of the next row.
+        rows = zip(column(name), column(place), strict=True)
+        listed = (n for of, n in rows if of == result.name and n and 1 <= n <= result.lines)
+        lines = list(dict.fromkeys(listed))
         spot = Spot(int(row.get("side") == "target"), number("position") - 1)
-        starts = {line - 1: spot} if number("position") else {}
-        return SentenceScreen(Place.at(contents.text(result), line), starts.get)
+        starts = {lines.index(line): spot} if number("position") else {}
+        return SentenceScreen(Place(contents.text(result), lines, lines.index(line)), starts.get)
     if run := contents.run(number("run")):
         return of_run(contents, run)
     return of_result(contents, found[0][0]) if found else None

@@ -22,10 +22,6 @@ class Place:
     moved: Callable[[int], None] = lambda _: None
     choice: Choice = field(default_factory=Choice)
 
-    @classmethod
-    def at(cls, text: Bitext, line: int) -> "Place":
-        return cls(text, range(1, text.corpus.lines + 1), line - 1)
-
     @property
     def line(self) -> int:
         return self.lines[self.index]
@@ -46,8 +42,19 @@ class PlaceScreen(LabScreen):
     def heading(self) -> tuple[Text, str]:
         place = self.place
         listed = "" if place.lines == range(1, place.text.corpus.lines + 1) else "listed: "
-        title = f"{self.name_in_title()}, line {place.line:,}"
+        shown = self.sentence.line if self.sentence else place.line
+        title = f"{self.name_in_title()}, line {shown:,}"
+        if not self.contents.renewed(place.text):
+            title = f"[removed] {title}"
+        elif shown != place.line:
+            title += f", until line {place.line:,} is read"
         return plain(title), f"{listed}{place.index + 1:,} of {len(place.lines):,}"
+
+    def is_outdated(self) -> bool:
+        return "sentence" in self.errands
+
+    def must_wait(self, pressed: str) -> bool:
+        return pressed not in ("n", "p") and super().must_wait(pressed)
 
     def name_in_title(self) -> str:
         return self.place.text.name

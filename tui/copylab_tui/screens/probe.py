@@ -24,6 +24,7 @@ from copylab_tui.widgets.table import Entry
 Row = Mapping[str, Any]
 
 _SHARE = [*columns(sentences="count", copied="share"), Column("95% interval", "shares")]
+_BAR_STEPS = 30
 _COPIED = Axis("copied by the system", (0, 1), is_share=True)
 
 
@@ -80,7 +81,9 @@ class ProbeScreen(TableScreen[Row]):
         return plain(title), group + self.table.place
 
     def hint(self) -> Text:
-        return super().hint() or plain(" ".join(wording.stand_in(self.probe.summary)), "dim")
+        summary = self.probe.summary
+        stand_in = f"{summary['train']} is not known to be the system's training data."
+        return super().hint() or plain("" if summary["trained_on"] else stand_in, "dim")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "group" or len(self._groups) > 1
@@ -198,7 +201,17 @@ class CasingScreen(ProbeScreen):
             "", [(at, group["share"]) for at, group in enumerate(casings)], "o", joined=False
         )
         chosen = (names.index(point["casing"]), point["share"]) if point else None
-        return Chart([points], Axis("casing", names=names), _COPIED, chosen)
+        bars = [
+            (at, low + (high - low) * step / _BAR_STEPS)
+            for at, (low, high) in enumerate(group["interval"] for group in casings)
+            for step in range(_BAR_STEPS + 1)
+        ]
+        return Chart(
+            [Series("95% interval", bars, "|", joined=False), points],
+            Axis("casing", names=names),
+            _COPIED,
+            chosen,
+        )
 
     def where(self, point: Row) -> dict[str, object]:
         found = {"pos": self.group, "casing": point["casing"], "subwords": point["subwords"]}

@@ -78,6 +78,9 @@ class ProbedScreen(LabScreen):
         state = f"[{self._filter.get('outcome', 'not copied')}] " if self._filter else ""
         return plain(f"{state}{self._probe.name}: {point}"), self._rows.place
 
+    def is_outdated(self) -> bool:
+        return "lines" in self.errands or self._rows.is_awaited
+
     def hint(self) -> Text:
         return legend(list(MARKS)[:-1])
 

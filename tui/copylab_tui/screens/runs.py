@@ -1,5 +1,6 @@
 """The lab's runs, newest first, with the facts and the curve of the one under the cursor."""
 
+import shlex
 from datetime import UTC, datetime
 from typing import ClassVar
 
@@ -7,7 +8,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from copylab import Run
+from copylab import Lab, Run
+from copylab.records import NAMED
 from copylab.reports.document import Column, columns
 from copylab.reports.runs import headline, leading_metric, sections
 from copylab_tui.keys import Keys, key
@@ -28,10 +30,10 @@ _STYLES = {"running": "bold green", "failed": "bold red", "killed": "red", "inte
 _FIRST_STEPS = """
 This lab has no runs yet. In another terminal, start with one of these:
 
-  copylab demo
-  copylab corpus import test --langs en-de --source test.en --target test.de
+  copylab {lab}demo
+  copylab {lab}corpus import test --langs en-de --source test.en --target test.de
 
-What they make appears here by itself. For a lab in another folder, give --lab."""
+What they make appears here by itself."""
 
 
 def _entry(run: Run) -> Entry[Run]:
@@ -40,8 +42,8 @@ def _entry(run: Run) -> Entry[Run]:
         seconds = round((datetime.now(UTC) - run.started).total_seconds())
     result = Labelled(leading_metric(run), headline(run)) if headline(run) else None
     values = run.run, run.step, run.subject, run.status, seconds, result
-    searched = " ".join(f"{name}={value}" for name, value in run.parameters.items())
-    return Entry(run.run, run, values, searched, {_STATUS: _STYLES.get(run.status, "")})
+    settings = " ".join(f"{name}={value}" for name, value in run.parameters.items())
+    return Entry(run.run, run, values, settings, {_STATUS: _STYLES.get(run.status, "")})
 
 
 class RunsScreen(TableScreen[Run]):
@@ -96,20 +98,26 @@ class RunsScreen(TableScreen[Run]):
         if self.contents.runs:
             self.table.when_empty = "No run fits."
         elif self.session.has_read or not (self.session.lab / "lab.duckdb").exists():
-            self.table.when_empty = _FIRST_STEPS
+            lab = self.session.lab
+            option = "" if lab == Lab().path else f"--lab {shlex.quote(str(lab))} "
+            self.table.when_empty = _FIRST_STEPS.format(lab=option)
         await super().catch_up()
 
     async def renew(self) -> None:
         self._previewed = None
         self._preview.display = bool(self.contents.runs)
         self._list()
-        if self.session.has_read and (number := self.session.open_first) is not None:
+        if self.session.has_read and (wanted := self.session.open_first) is not None:
             self.session.open_first = None
-            self.table.select(number)
-            if self.contents.run(number):
+            named = self.contents.named(wanted, "translation", "probe") or self.contents.named(
+                wanted, *NAMED
+            )
+            number = named.run if named else wanted
+            if isinstance(number, int) and self.contents.run(number):
+                self.table.select(number)
                 await self.action_open()
             else:
-                self.say(f"There is no run {number}.", error=True)
+                self.say(f"There is no run {wanted!r}.", error=True)
 
     def moved(self) -> None:
         super().moved()

@@ -30,7 +30,7 @@ class _SmallMap(HeatMap, can_focus=False):
 
 class SentenceScreen(PlaceScreen):
     DEFAULT_CSS = """
-    SentenceScreen Tokens { max-height: 65%; }
+    SentenceScreen Tokens { max-height: 81%; }
     SentenceScreen.-wide HeatMap { padding-top: 1; }
     SentenceScreen #token { height: 4; padding: 0 1; border-top: solid ansi_default; }
     """
@@ -152,17 +152,18 @@ class SentenceScreen(PlaceScreen):
         detail = f": {token.detail}" if token.detail else ""
         if token.mark:
             facts.append(Text(MARKS[token.mark].meaning + detail, MARKS[token.mark].style))
-        elif token.outcome not in (None, "copied"):
-            facts.append(Text(f"{token.outcome}{detail}"))
-        if self.sentence and self.sentence.renderings and cursor.side != TARGET:
+        versions = self.sentence.renderings if self.sentence else []
+        if versions and versions[tokens.version].links is not None and cursor.side != TARGET:
             side = FIRST_OUTPUT + tokens.version if cursor.side == SOURCE else SOURCE
             linked = [
                 tokens.tokens(side)[s.position].text
                 for s in tokens.aligned(cursor)
                 if s.side == side
             ]
-            if linked:
-                facts.append(plain(f"{'←' if side == SOURCE else '→'} {' '.join(linked)}", "bold"))
+            arrow = "←" if side == SOURCE else "→"
+            facts.append(
+                plain(f"{arrow} {' '.join(linked)}", "bold") if linked else Text("no link")
+            )
         return Text("  ").join(facts)
 
     def _in_training(self, token: Token) -> Text:

@@ -102,7 +102,7 @@ class SentencesScreen(LabScreen):
         if text.translations:
             title = " vs ".join(one.result.name for one in text.translations)
             title += f" on {text.corpus.name}"
-        state = [*choice.filters]
+        state = [*choice.filters] if self.contents.renewed(text) else ["removed"]
         if choice.order != "line" or choice.descending:
             state.append(f"by {choice.order} {'↓' if choice.descending else '↑'}")
         state_text = f"[{', '.join(state)}] " if state else ""
@@ -121,11 +121,12 @@ class SentencesScreen(LabScreen):
 
     def renew(self) -> None:
         text, choice = self._asked
-        renewed = self.contents.renewed(text)
-        if renewed is None:
-            self.say(f"{text.name!r} has been removed.", error=True)
-        elif renewed != text or (self._wanted and "lines" not in self.errands):
+        renewed = self.contents.renewed(text) or text
+        if renewed != text or (self._wanted and not self.is_outdated()):
             self._list(renewed, choice, keep_line=True)
+
+    def is_outdated(self) -> bool:
+        return "lines" in self.errands
 
     def cancel(self) -> bool:
         self._wanted = None
@@ -154,6 +155,9 @@ class SentencesScreen(LabScreen):
             self._wanted, self._refused = None, choice
             self._fall_back()
 
+        if not self.contents.renewed(text):
+            self.say(f"{text.name!r} has been removed.", error=True)
+            return
         self._wanted = text, choice
         if (lines := choice.without_a_scan(text)) is not None:
             self.errands.call_off("lines")
@@ -206,6 +210,9 @@ class SentencesScreen(LabScreen):
 
     async def action_tag(self) -> None:
         text, choice = self._asked
+        if text.tags is None:
+            self.say(f"There are no tags yet. Run `copylab corpus tag {text.corpus.name}`.")
+            return
         options = [("any", None), *((tag, tag) for tag in tags_of(text.tags))]
         await self.choose(
             "The tag of a source token", options, lambda t: self._change(tag=t), choice.tag
@@ -219,7 +226,9 @@ class SentencesScreen(LabScreen):
     async def action_condition(self) -> None:
         hint = f"As in length > 30. Columns: {', '.join(self._asked[0].columns)}."
         typed = (self._refused or self._asked[1]).condition
-        await self.ask("SQL condition", lambda c: self._change(condition=c.strip()), typed, hint)
+        await self.ask(
+            "SQL condition", lambda c: self._change(condition=c.strip(), label=""), typed, hint
+        )
 
     def action_clear(self) -> None:
         text, choice = self._asked

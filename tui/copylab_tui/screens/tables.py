@@ -38,13 +38,16 @@ class TableScreen(LabScreen, Generic[_Thing]):
         search = self.table.search
         return plain(f"Rows with: {search}  (x clears)", "bold") if search else Text()
 
+    def is_outdated(self) -> bool:
+        return not (self.session.has_read or self.session.trouble)
+
     def moved(self) -> None:
         self.retitle()
 
     async def action_search(self) -> None:
         def search(words: str) -> None:
             self.table.search = words.strip()
-            self.table.relist(keep_cursor=True)
+            self.table.relist()
 
         await self.ask("Keep the rows that hold these words", search, self.table.search)
 

@@ -77,7 +77,7 @@ def report(found: Report, width: int) -> Iterator[Text]:
 
 
 def tabulated(table: Table, width: int) -> Iterator[Text]:
-    """Where it is too wide, headings and texts wrap. Figures never do."""
+    """Where it is too wide, headings and texts wrap. Figures never do: each row is then a list."""
     rows, room = table.cells(), width - 2 * (len(table.columns) - 1)
     widths = [max(map(cell_len, column)) for column in zip(table.headings, *rows, strict=True)]
     if sum(widths) > room:
@@ -86,6 +86,11 @@ def tabulated(table: Table, width: int) -> Iterator[Text]:
             for heading, *column in zip(table.headings, *rows, strict=True)
         ]
     widths = narrowed(widths, [not right for right in table.figures], room)
+    if sum(widths) > room:
+        records = {row[0]: dict(zip(table.headings[1:], row[1:], strict=True)) for row in rows}
+        if len(records) == len(rows):
+            yield from facts(records, width)
+            return
     for row, style in ((table.headings, "dim"), *((row, "") for row in rows)):
         cells = (
             [fitted(line, w, right=right) for line in wrapped(plain(cell, style), w)]

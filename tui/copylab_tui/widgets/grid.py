@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.text import Text
 
-from copylab import LabError
 from copylab.reports import rows
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import HEADING, fitted, narrowed, plain
@@ -15,6 +14,13 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _SAMPLE, _LONGEST, _READABLE = 100, 300, 24
+
+
+def _value(one: "pa.ChunkedArray") -> Any:
+    try:
+        return rows.values(one.combine_chunks())[0]
+    except (OverflowError, ValueError):  # as for the date 'infinity'
+        return "(cast this to VARCHAR)"
 
 
 def _cell(value: Any) -> Text:
@@ -50,12 +56,19 @@ class Grid(Rows):
         ]
         self.go_to(0)
 
+    def clear(self) -> None:
+        self.table = None
+        self.go_to(0)
+
     def values(self, index: int) -> Sequence[Any]:
         assert self.table is not None
-        try:
-            return next(rows.tuples(self.table.slice(index, 1).to_reader()))
-        except LabError as error:
-            return [str(error)] * len(self._names)
+        return [_value(column.slice(index, 1)) for column in self.table.columns]
+
+    def column(self, name: str) -> list[Any]:
+        """Of names or numbers."""
+        assert self.table is not None
+        values: list[Any] = self.table.column(self._names.index(name)).to_pylist()
+        return values
 
     @property
     def record(self) -> dict[str, Any]:

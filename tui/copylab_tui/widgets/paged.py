@@ -41,6 +41,11 @@ class PagedRows(Rows, Generic[_Key, _Item]):
     def count(self) -> int:
         return len(self.keys)
 
+    @property
+    def is_awaited(self) -> bool:
+        """Whether the cursor's row is being fetched."""
+        return bool(self.count) and self.keys[self.cursor] in self._asked
+
     def item(self, wanted: _Key) -> _Item | None:
         return self._items.get(wanted)
 

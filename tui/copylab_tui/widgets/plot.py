@@ -58,6 +58,7 @@ def _scale(
     power = 10.0 ** floor(log10(rough))
     step = next(power * size for size in (1, 2, 2.5, 5, 10) if power * size >= rough * 0.999)
     ticks = [step * n for n in range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)]
+    ticks = ticks if len(ticks) > 1 else [low, high]
     name: Callable[[float], str] = (lambda v: f"{v * 100:.4g}%") if axis.is_share else _short
     return (low, high), ticks, list(map(name, ticks))
 

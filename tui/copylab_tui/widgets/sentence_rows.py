@@ -94,7 +94,7 @@ class Layout:
             if sentence is None:
                 return "loss" if self._compares else "chrF"
             first, *others = (version.chrf or 0 for version in sentence.renderings)
-            return f"{max(others) - first:+.1f}" if others else f"{first:.1f}"
+            return f"{max(others) - first:.1f}" if others else f"{first:.1f}"
         if self.text.corpus.kind == "selection" and not self.text.translations:
             if sentence is None:
                 return "log score"

@@ -28,7 +28,7 @@ class Entry(NamedTuple, Generic[_Thing]):
     key: Hashable  # the cursor and the marks stay with it
     thing: _Thing
     values: Sequence[Any]
-    searched: str = ""  # what a search finds it by, beside its cells
+    settings: str = ""  # a search for name=value looks here too
     styles: Mapping[int, str] = {}  # by column
 
 
@@ -77,8 +77,8 @@ class Table(Rows, Generic[_Thing]):
         words = self.search.casefold().split()
 
         def matches(entry: Entry[_Thing]) -> bool:
-            text = " ".join([*self._cells[entry.key], entry.searched]).casefold()
-            return all(word in text for word in words)
+            cells, settings = " ".join(self._cells[entry.key]).casefold(), entry.settings.casefold()
+            return all(word in cells or ("=" in word and word in settings) for word in words)
 
         self._shown = list(filter(matches, self._entries))
         if (at := self.order) is not None:
