@@ -1,5 +1,6 @@
 """Slow, obvious twins of the fast paths, written from the definitions in docs/methods.md."""
 
+import math
 from collections import Counter, defaultdict
 from decimal import Decimal, localcontext
 from itertools import product
@@ -29,7 +30,7 @@ def coverage(train, test, n):
     return len(wanted & held) / len(wanted) if wanted else None
 
 
-def fda(pool, test, order, i, l, d, c, s):  # noqa: E741 - the paper's letters
+def fda(pool, test, order, i, l, d, c, s, beta=0, targets=None, shard=None):  # noqa: E741
     """Every sentence is scored afresh at every step, in decimals that cannot underflow."""
     with localcontext(prec=40):
         i, l, d, c, s = map(Decimal, (i, l, d, c, s))  # noqa: E741
@@ -41,16 +42,48 @@ def fda(pool, test, order, i, l, d, c, s):  # noqa: E741 - the paper's letters
             for f, count in counts.items()
         }
         taken, ranking = Counter(), []
-        left = [line for line in range(len(pool)) if features[line]]
+        left = [line for line in (range(len(pool)) if shard is None else shard) if features[line]]
+        grams, grams_taken = (
+            [list(ngrams(line, 2)) for line in targets or [[]] * len(pool)],
+            Counter(),
+        )
+
+        def novelty(line):
+            terms = [d ** grams_taken[gram] for gram in grams[line]] or [Decimal(1)]
+            return (sum(terms) / len(terms)) ** Decimal(beta)
+
         while left:
             value = {f: initial[f] * d ** taken[f] * (1 + taken[f]) ** -c for f in counts}
             scores = [sum(value[f] for f in features[n]) * len(pool[n]) ** -s for n in left]
+            scores = [score * novelty(n) for n, score in zip(left, scores, strict=True)]
             tied = max(scores) * (1 - Decimal("1e-13"))
             best, score = next(pair for pair in zip(left, scores, strict=True) if pair[1] >= tied)
             ranking.append((best, float(score.ln())))
             left.remove(best)
             taken.update(features[best])
+            grams_taken.update(grams[best])
         return ranking
+
+
+def cross_entropy(sentence, text, known, order, discount=0.7):
+    """In nats a token, by a model of `text` that is interpolated with absolute discounting."""
+
+    def framed(line):
+        return ("<s>", *(word if word in known else "<unk>" for word in line), "</s>")
+
+    counts = Counter(g for line in text for g in ngrams(framed(line), order) if g != ("<s>",))
+
+    def chance(history, word):
+        lower = chance(history[1:], word) if history else 1 / (len(known) + 2)
+        seen = [count for gram, count in counts.items() if gram[:-1] == history]
+        kept = max(counts[*history, word] - discount, 0)
+        return (kept + discount * len(seen) * lower) / sum(seen) if seen else lower
+
+    words = framed(sentence)
+    logs = [
+        math.log(chance(words[max(n - order + 1, 0) : n], words[n])) for n in range(1, len(words))
+    ]
+    return -sum(logs) / len(logs)
 
 
 def contexts(sentences):

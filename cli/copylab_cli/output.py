@@ -85,7 +85,7 @@ def report(found: Report, suffix: str = "") -> None:
 
 def parts(found: Iterable[Table | Figure]) -> None:
     for part in found:
-        if isinstance(part, Figure) or (part.rows and part.in_terminal):
+        if part.in_terminal and (isinstance(part, Figure) or part.rows):
             say()
             heading(part.title)
             if isinstance(part, Figure):

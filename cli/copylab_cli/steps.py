@@ -91,15 +91,20 @@ def add_repeated_step(
     *,
     over: str,
     check: Callable[[dict[str, Any]], None] = lambda values: None,
+    one_is_bare: bool = False,
 ) -> None:
-    """A command that takes several values for the field `over`, and makes one run for each."""
+    """A command that takes several values for the field `over`, and makes one run for each.
+
+    Its JSON is a list, unless `one_is_bare` and there is one value.
+    """
 
     def command(invocation: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
         check(values)
         with opened(invocation, lab) as open_lab:
             results = [method(open_lab)(**_given(values) | {over: item}) for item in values[over]]
         if as_json:
-            output.json([output.document(result) for result in results])
+            documents = [output.document(result) for result in results]
+            output.json(documents[0] if one_is_bare and len(documents) == 1 else documents)
         else:
             show(results)
 

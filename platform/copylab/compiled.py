@@ -1,9 +1,11 @@
-"""The one way in which hot loops are compiled."""
+"""The ways in which hot loops are compiled."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.extending import intrinsic
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
@@ -11,3 +13,29 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 def compiled(function: _Function) -> _Function:
     """Compile on first use, cache on disk, and run without the GIL."""
     return cast(_Function, numba.njit(cache=True, nogil=True)(function))
+
+
+def compiled_in_place(function: _Function) -> _Function:
+    """For code that makes no arrays, and is inlined where it is called.
+
+    It counts no references, which threads would fight over.
+    """
+    options = {"cache": True, "nogil": True, "_nrt": False, "forceinline": True}
+    return cast(_Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), byte)
+        builder.call(hint, [address, flag(0), flag(3), flag(1)])  # to read, keep near, as data
+        return context.get_dummy_value()
+
+    return numba.void(array, numba.int64), generate
+
+
+# In compiled code, have `array[index]` brought into the cache. Any index is harmless.
+prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)

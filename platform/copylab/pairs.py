@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, pairwise
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from copylab.ragged import Array, Ragged
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 SideName = Literal["source", "target"]
 SIDES: tuple[SideName, SideName] = ("source", "target")
@@ -24,6 +27,7 @@ class Side:
     texts: list[str]
     ids: Ragged
     vocabulary: Sequence[str]
+    encoded: "pa.Array | None" = None  # the texts, if they have been in Arrow already
 
     def segments(self) -> Iterator[Segment]:
         tokens = [self.vocabulary[token] for token in self.ids.values.tolist()]

@@ -19,8 +19,16 @@ def no_progress(task: str, done: int, total: int | None) -> None:
 
 class Executor(Protocol):
     def map(self, function: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
-        """Apply a picklable function, in order, reading only a few items ahead."""
+        """Apply a function in order, reading only a few items ahead. Processes pickle it."""
         ...
+
+
+class _Serial:
+    def map(self, function: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
+        return map(function, items)
+
+
+SERIAL: Executor = _Serial()
 
 
 def available_cores() -> int:

@@ -127,7 +127,12 @@ _bulk(
     pool_line=BigInteger,
     text_line=BigInteger,  # differs from pool_line when the pool is itself a selection
     log_score=Double,
+    shard=Integer,
 )
+_bulk("feature", feature=String, in_pool=BigInteger)
+# `input` is the held-out corpus's place among the result's inputs, from 0.
+_bulk("overlap", pool_line=BigInteger, input=Integer, line=BigInteger)
+_bulk("uncovered", side=String, n=Integer, ngram=String, occurrences=BigInteger)
 _bulk("label", line=BigInteger, source_copied=ARRAY(Boolean), target_copied=ARRAY(Boolean))
 _bulk("word_count", side=String, token=String, eligible=Boolean, seen=BigInteger, copied=BigInteger)
 _bulk(

@@ -1,3 +1,4 @@
+import itertools
 import random
 import subprocess
 import sys
@@ -7,27 +8,56 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacremoses import MosesTokenizer
 
-from copylab import LabError
-from copylab.text import alignment, pieces, subwords
+from copylab import LabError, arrow
+from copylab.text import alignment, pieces, stretches, subwords
 from copylab.text.casing import Truecaser, detruecase
 from copylab.text.tokenizing import Tokenizer
 from copylab.work import no_progress
 from support import write, write_lines
 
 moses = cache(MosesTokenizer)
-chunks = st.sampled_from(
-    ["Dr.", "No.", "5", "z.B.", "U.S.", "...", "it's", "Über", "über", "1,5", "&", '"', ".", "é"]
+# Pieces that Moses has rules for, joined with and without spaces.
+pieces_of_text = st.sampled_from(
+    [
+        *"Dr No Art z.B U.S it s l Über über é e\u0301 5 1990 ٣ 漢 DOTMULTI".split(),
+        *".,'.,'\"&-`)$",
+        *("...", " ", " ", " ", "  ", "\u00a0", "\t", "\x01", "\x1c", "\u200b"),
+    ]
 )
+awkward_texts = st.lists(pieces_of_text | st.text(max_size=1), max_size=12).map("".join)
 
 
-@given(st.lists(chunks | st.text(max_size=3), max_size=8), st.sampled_from(["en", "de", "fr"]))
-def test_tokens_are_those_of_sacremoses(words, language):
-    text = unicodedata.normalize("NFC", " ".join(words))
-    assert Tokenizer(language)(text) == moses(language).tokenize(text, escape=False)
+@settings(max_examples=600)
+@given(st.lists(awkward_texts, max_size=4), st.sampled_from(["en", "de", "fr", "tr", "zh"]))
+def test_tokens_are_those_of_sacremoses(texts, language):
+    for text in (*texts, " ".join(texts)):
+        expected = moses(language).tokenize(unicodedata.normalize("NFC", text), escape=False)
+        assert Tokenizer(language)(text) == expected
+
+
+@pytest.mark.parametrize("language", ["en", "fr", "de"])
+def test_every_short_run_of_ruled_characters_has_the_tokens_of_sacremoses(language):
+    for length in range(1, 6):
+        for text in map("".join, itertools.product(["a", "No", "5", *".,' )"], repeat=length)):
+            assert Tokenizer(language)(text) == moses(language).tokenize(text, escape=False), text
+
+
+@given(st.lists(awkward_texts | st.text("ab ", max_size=24), min_size=1))
+def test_much_tokenised_text_is_split_as_a_little_is(texts):
+    ids, vocabulary = stretches.split(arrow.texts(texts))
+    little = Tokenizer("en", tokenized=True).side(texts)
+    assert vocabulary == little.vocabulary
+    assert [row.tolist() for row in ids] == [row.tolist() for row in little.ids]
+
+
+def test_the_table_of_stretches_grows():
+    words = [f"word-number-{n}" for n in range(50_000)]
+    ids, vocabulary = stretches.split(arrow.texts([" ".join(words)] * 2))
+    assert (vocabulary, ids.values.tolist()) == (words, [*range(50_000)] * 2)
 
 
 CASED = [line.split() for line in ("We met in May .", "So we may go , we may .", "A baker came .")]

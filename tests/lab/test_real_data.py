@@ -69,7 +69,7 @@ def test_coverage(real, figures):
 def test_rankings_agree_with_the_authors_program(real, data, figures, name):
     """It keeps 32-bit scores and breaks ties by heap order, hence the tolerances."""
     theirs = np.genfromtxt(data / "expected" / f"{name}.tsv", names=True)
-    real.select(name, pool="pool", for_="seed", **RANKINGS[name])
+    real.select(name, pool="pool", for_="seed", method="fda", **RANKINGS[name])
     query = "SELECT line, log_score FROM selected WHERE selection = ? ORDER BY rank"
     lines, scores = np.array(rows(real, query, name)).T
     assert scores[:100] == pytest.approx(theirs["log_score"][:100], abs=1e-5, rel=1e-5)

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import copylab_schemas
 from copylab import Lab, LabError
 from copylab.store import locks
 from copylab.store.database import Busy, Database
+from copylab.threads import Threads
 from copylab_schemas import migrations
 from support import PAIRS, column, finish, import_pairs, pairs_of, rows, start, wait_for, write
 
@@ -164,3 +166,12 @@ def test_commands_that_start_a_lab_together_all_succeed(monkeypatch):
         assert "MLflow" not in outcome.err
     assert column(Lab(), "SELECT source FROM pairs ORDER BY 1") == ["a", "b", "c"]
     assert rows(Lab(), "SELECT count(DISTINCT mlflow_run_id) FROM runs") == [(3,)]
+
+
+def test_a_helper_thread_that_waits_for_the_lab_ends_with_its_work(lab):
+    db, threads = Database(lab.path), Threads(2)
+    with db.write():
+        waiting = threads.start(db.rows, "SELECT 1")
+        wait_for(waiting.running)
+        threads.close()
+    assert isinstance(waiting.exception(), CancelledError)

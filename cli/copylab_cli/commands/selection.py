@@ -1,10 +1,16 @@
-"""`copylab select` and `copylab coverage`."""
+"""`copylab select`, `why`, `coverage` and `uncovered`."""
+
+from typing import Annotated, Literal
+
+import typer
 
 from copylab import Result
+from copylab.records import COVERAGE_ORDER
+from copylab.reports import selections
 from copylab_cli import output
 from copylab_cli.commands.corpus import describe
-from copylab_cli.common import group
-from copylab_cli.steps import add_step
+from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.steps import add_repeated_step, add_step
 from copylab_schemas import params
 
 app = group("")
@@ -12,26 +18,79 @@ app = group("")
 
 def _describe_selection(selection: Result) -> None:
     describe(selection)
+    if (shards := selection.summary.get("shards", 1)) > 1:
+        output.say(f"Selected in {shards:,} shards.")
+    for sentence in selections.overlap(selection.summary):
+        output.say(sentence)
     if selection.summary["transductive"]:
         output.say("Results on the text that it was selected for are transductive.")
 
 
-def _describe_coverage(coverage: Result) -> None:
-    summary = coverage.summary
-    output.say(
-        f"Distinct n-grams of {summary['test']} that occur in {summary['train']} "
-        + output.provenance(coverage)
-    )
-    rows = [
-        [name.upper(), *("-" if share is None else f"{share:.3f}" for share in summary[name])]
-        for name in ("scov", "tcov")
-        if summary[name]
-    ]
-    orders = range(1, len(rows[0]))
-    output.table(["n", *map(str, orders)], rows, right=orders)
-    if summary["transductive"]:
-        output.say("Transductive: the training data was selected for this text's source.")
+def _describe_coverage(measured: list[Result]) -> None:
+    runs = " ".join(str(one.run) for one in measured)
+    suffix = output.provenance(measured[0]) if len(measured) == 1 else f"(runs {runs})"
+    output.report(selections.coverage([one.summary for one in measured]), suffix)
+    output.say()
+    output.note(f"`copylab report {runs}` adds the figures, and coverage by tokens.")
 
 
 add_step(app, params.Select, lambda lab: lab.select, _describe_selection)
-add_step(app, params.Coverage, lambda lab: lab.coverage, _describe_coverage)
+
+
+@app.command()
+def why(
+    context: typer.Context,
+    selection: Annotated[str, typer.Argument(metavar="SELECTION", help="Made by fda or parfda.")],
+    rank: Annotated[int | None, typer.Argument(metavar="RANK", help="The sentence's rank.")] = None,
+    line: Annotated[
+        int | None, typer.Option(metavar="N", help="Its line in the pool, in place of RANK.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="Features to print.")] = 10,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the features that paid for a selected sentence."""
+    with opened(context, lab) as open_lab:
+        found = open_lab.why(selection, rank, line=line)
+    if as_json:
+        output.json(found)
+    else:
+        output.report(selections.why(found, top))
+
+
+add_repeated_step(
+    app,
+    params.Coverage,
+    lambda lab: lab.coverage,
+    _describe_coverage,
+    over="train",
+    one_is_bare=True,
+)
+
+
+@app.command()
+def uncovered(
+    context: typer.Context,
+    train: Annotated[str, typer.Argument(metavar="TRAIN", help="A corpus or selection.")],
+    test: Annotated[str, typer.Argument(metavar="TEST", help="The test corpus.")],
+    side: Annotated[
+        Literal["source", "target"] | None,
+        typer.Option(help="Of the test set; by default the first that TRAIN can cover."),
+    ] = None,
+    order: Annotated[
+        int, typer.Option(min=1, max=COVERAGE_ORDER, metavar="N", help="Words in an n-gram.")
+    ] = 1,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="Most n-grams to list.")] = 20,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List a test set's commonest n-grams that the training text lacks."""
+    with opened(context, lab) as open_lab:
+        rows = open_lab.uncovered(train, test, side=side, order=order, limit=limit)
+    if as_json:
+        output.json(rows)
+    elif rows:
+        cells = ([row["ngram"], f"{row['occurrences']:,}"] for row in rows)
+        output.table(["n-gram", "in the test set"], cells, right=[1])
+    else:
+        output.say("There are none.")

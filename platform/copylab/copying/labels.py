@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from copylab import loops
 from copylab.compiled import compiled
 from copylab.ragged import Array, Ragged
 from copylab.text.stems import comparable
@@ -24,18 +25,18 @@ class Labeller:
         min_characters: int = 3,
         homographs: Collection[str] = (),
     ) -> None:
-        ids: dict[str, int] = {}
-        keys = [
-            ids.setdefault(word, len(ids))
-            if len(word) >= min_characters and word not in homographs
-            else INELIGIBLE
-            for word in comparable(vocabulary, languages)
-        ]
-        self._keys, self._distinct = np.array(keys, np.int32), len(ids)
-        self.eligible: Array = self._keys != INELIGIBLE
+        words = comparable(vocabulary, languages)
+        self.eligible: Array = np.fromiter(map(len, words), np.int32) >= min_characters
+        if homographs:
+            self.eligible &= np.fromiter((word not in homographs for word in words), bool)
+        keys = np.arange(len(words), dtype=np.int32)
+        if words is not vocabulary:  # tokens with one stem share a key
+            stems: dict[str, int] = {}
+            keys = np.fromiter(map(stems.setdefault, words, keys.tolist()), np.int32)
+        self._keys, self._distinct = np.where(self.eligible, keys, np.int32(INELIGIBLE)), len(words)
 
     def __call__(self, source: Ragged, target: Ragged) -> tuple[Ragged, Ragged]:
-        source_keys, target_keys = self._keys[source.values], self._keys[target.values]
+        source_keys, target_keys = (loops.mapped(s, self._keys).values for s in (source, target))
         labels = _label(source_keys, source.offsets, target_keys, target.offsets, self._distinct)
         return source.with_values(labels[0]), target.with_values(labels[1])
 

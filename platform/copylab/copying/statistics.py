@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from copylab.compiled import compiled
 from copylab.pairs import SIDES
 from copylab.ragged import Array, Ragged
 
@@ -33,14 +34,10 @@ class Tally:
     def add(
         self, ids: tuple[Ragged, Ragged], labels: tuple[Ragged, Ragged], origins: Array
     ) -> None:
-        size = len(self._eligible)
         for side, (tokens, copied) in enumerate(zip(ids, labels, strict=True)):
-            self.seen[side] += np.bincount(tokens.values, minlength=size)
-            self.copied[side] += np.bincount(tokens.values[copied.values], minlength=size)
-            per_pair = (tokens.lengths, tokens.mapped(self._eligible).sums(), copied.sums())
-            for counted, counts in enumerate(per_pair):
-                np.add.at(self._by_origin[:, side, counted], origins, counts)
-        np.add.at(self._pairs_by_origin, origins, 1)
+            counts = self.seen[side], self.copied[side], self._by_origin[:, side]
+            _add(tokens.values, tokens.offsets, copied.values, origins, self._eligible, *counts)
+        self._pairs_by_origin += np.bincount(origins, minlength=len(self._pairs_by_origin))
         histogram = np.bincount(labels[0].sums(), minlength=len(self._pairs_by_copies))
         histogram[: len(self._pairs_by_copies)] += self._pairs_by_copies
         self._pairs_by_copies = histogram
@@ -56,3 +53,24 @@ class Tally:
             "pairs_by_copies": self._pairs_by_copies.tolist(),
             "origins": [{"pairs": pairs, **sides(counts)} for pairs, counts in by_origin],
         }
+
+
+@compiled
+def _add(
+    ids: Array,
+    offsets: Array,
+    labels: Array,
+    origins: Array,
+    eligible: Array,
+    seen: Array,
+    copied: Array,
+    by_origin: Array,
+) -> None:
+    for pair, origin in enumerate(origins):
+        can = did = 0
+        for at in range(offsets[pair], offsets[pair + 1]):
+            seen[ids[at]] += 1
+            copied[ids[at]] += labels[at]
+            can, did = can + eligible[ids[at]], did + labels[at]
+        for counted, count in enumerate((offsets[pair + 1] - offsets[pair], can, did)):
+            by_origin[origin, counted] += count

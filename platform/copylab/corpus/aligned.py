@@ -1,18 +1,19 @@
 """Files that are aligned line by line."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
-from copylab.corpus.files import InputFile, read_lines
+from copylab.corpus.files import InputFile, read_blocks, read_lines
 from copylab.errors import LabError, counted
+from copylab.work import batched
 
 
 def count_lines(file: InputFile, encoding: str) -> tuple[int, int]:
     """The number of lines, and how many of them are blank ones at the end."""
     lines = blank = 0
-    for line in read_lines(file, encoding):
-        lines += 1
-        blank = 0 if line.strip() else blank + 1
+    for block in read_blocks(file, encoding):
+        at_end = sum(1 for _ in takewhile(lambda line: not line.strip(), reversed(block)))
+        lines, blank = lines + len(block), at_end + (blank if at_end == len(block) else 0)
     return lines, blank
 
 
@@ -32,8 +33,11 @@ def common_length(files: Sequence[tuple[InputFile, str]]) -> int:
     return counts[0][0]
 
 
-def read_rows(files: Sequence[tuple[InputFile, str]]) -> Iterator[tuple[str, ...]]:
-    for row in zip_longest(*(read_lines(file, encoding) for file, encoding in files)):
-        if None in row:
+def read_columns(files: Sequence[tuple[InputFile, str]], lines: int) -> Iterator[list[list[str]]]:
+    """So many lines of each file at a time."""
+    for columns in zip_longest(
+        *(batched(read_lines(*file), lines) for file in files), fillvalue=[]
+    ):
+        if len(set(map(len, columns))) > 1:
             raise LabError("A file changed while it was being read. Nothing was stored.")
-        yield row
+        yield list(columns)

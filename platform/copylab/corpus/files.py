@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -65,6 +66,13 @@ def read_lines(
     file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS
 ) -> Iterator[str]:
     """The lines of a file, less line ends and BOMs. Only LF ends a line, so none can shift."""
+    return chain.from_iterable(read_blocks(file, encoding, limit))
+
+
+def read_blocks(
+    file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS
+) -> Iterator[list[str]]:
+    """Those lines, some thousands at a time."""
     fallback = webencodings.Encoding(encoding, codecs.lookup(encoding))
     number, rest = 0, ""
     try:
@@ -74,9 +82,13 @@ def read_lines(
                 if number == 0:
                     _refuse_binary(file, text)
                 *lines, rest = (rest + text.replace("\ufeff", "")).split("\n")
-                for line in lines:
-                    number += 1
-                    yield checked_length(line.rstrip("\r"), file, number, limit)
+                if "\r" in text or (lines and lines[0].endswith("\r")):
+                    lines = [line.rstrip("\r") for line in lines]
+                if max(map(len, lines), default=0) > limit:
+                    for line_number, line in enumerate(lines, number + 1):
+                        checked_length(line, file, line_number, limit)
+                number += len(lines)
+                yield lines
                 if number == 0 and len(rest) > limit:
                     _refuse_cr_line_ends(file, rest)
                 checked_length(rest.rstrip("\r"), file, number + 1, limit)
@@ -92,7 +104,7 @@ def read_lines(
     if number == 0:
         _refuse_cr_line_ends(file, rest)
     if rest:
-        yield rest.rstrip("\r")
+        yield [rest.rstrip("\r")]
 
 
 def checked_length(text: str, file: InputFile, line: int, limit: int) -> str:

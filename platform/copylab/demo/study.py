@@ -40,7 +40,9 @@ def run(lab: Lab) -> dict[str, Any]:
     log.info("Generating a synthetic English–German corpus.")
     _import_corpora(lab)
     log.info("Selecting training data for the test set, by feature decay and at random.")
-    selection = lab.select(SELECTION, pool=POOL, for_=TEST, words=_BUDGET_WORDS, replace=True)
+    selection = lab.select(
+        SELECTION, pool=POOL, for_=TEST, method="fda", words=_BUDGET_WORDS, replace=True
+    )
     lab.select(RANDOM, pool=POOL, method="random", words=_BUDGET_WORDS, replace=True)
     coverage = {name: lab.coverage(name, TEST).summary for name in (SELECTION, RANDOM)}
     log.info("Labelling copied tokens.")

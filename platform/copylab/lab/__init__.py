@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
+from copylab.errors import LabError, UsageError
 from copylab.lab.core import Core, Namespace, step
 from copylab.lab.namespaces import Copies, Corpora, Pathlike, Probes, Runs, Systems, Translations
 from copylab.runs import mlflow_server
@@ -50,6 +51,34 @@ class Lab(Namespace):
     coverage = step(params.Coverage)
     translate = step(params.Translate)
     score = step(params.Score)
+
+    def why(
+        self, selection: str, rank: int | None = None, *, line: int | None = None
+    ) -> dict[str, Any]:
+        """The features that paid for a sentence, given its rank or its line in the pool."""
+        from copylab.steps.explaining import explain
+
+        if (rank is None) == (line is None):
+            raise UsageError("Give the sentence's RANK, or its --line in the pool.")
+        return explain(self._core.db, self.corpus.show(selection), rank, line)
+
+    def uncovered(
+        self,
+        train: str,
+        test: str,
+        *,
+        side: Literal["source", "target"] | None = None,
+        order: int = 1,
+        limit: int = 20,
+    ) -> list[dict[str, Any]]:
+        """`ngram` and `occurrences` of the test set's commonest n-grams that `train` lacks."""
+        from copylab.store import selections
+
+        coverage = self.coverage(train, test)
+        sides = [name for name in ("source", "target") if f"{name}_ngrams" in coverage.summary]
+        if side not in (None, *sides):
+            raise LabError(f"{train!r} and {test!r} have no {side} side in common.")
+        return selections.uncovered(self._core.db, coverage, side or sides[0], order, limit)
 
     def sql(self, query: str, *parameters: object) -> list[dict[str, Any]]:
         """The rows of a read-only query over the views. Each `?` takes one parameter."""

@@ -5,7 +5,7 @@ What needs NumPy or Arrow is imported when it is asked for, so that the first sc
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from copylab.contents import Contents
 from copylab.reading import (
@@ -105,9 +105,14 @@ class Browsing:
         return probes.sentences(self._db, probe, lines)
 
     def growth(self, train: Result, test: Result) -> Growth:
-        from copylab.steps.growth import growth
+        from copylab.steps.covering import Covering
 
-        return growth(self._db, train, test, self._progress)
+        return Covering(self._db, train, test, self._progress).growth()
+
+    def why(self, selection: Result, rank: int) -> dict[str, Any]:
+        from copylab.steps.explaining import explain
+
+        return explain(self._db, selection, rank, None)
 
     def sql(self, query: str, limit: int) -> "pa.Table":
         from copylab.store import sql

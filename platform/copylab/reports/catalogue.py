@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from copylab.records import Run
-from copylab.reports import audits, corpora, probes
-from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
+from copylab.reports import audits, corpora, probes, selections
+from copylab.reports.document import Figure, Point, Report, Series, Table, columns
 from copylab.reports.runs import sections
 from copylab.reports.wording import Summary
 
@@ -16,16 +16,6 @@ class Reported(NamedTuple):
     run: Run
     summary: Summary | None  # none unless it finished
     points: Sequence[tuple[str, int, float]]  # metric, step and value
-
-
-def _coverage(name: str, summary: Summary) -> Report:
-    rows = [[key.upper(), *summary[key]] for key in ("scov", "tcov") if summary[key]]
-    orders = [Column(f"n = {n}", "number") for n in range(1, 6)]
-    table = Table("coverage", "Distinct n-grams that are covered", [Column("side"), *orders], rows)
-    notes = ["Transductive: the training data was selected for this text."] * summary[
-        "transductive"
-    ]
-    return Report(f"Coverage of {summary['test']} by {name}", notes, [table])
 
 
 def _scores(summaries: Sequence[Summary]) -> Report:
@@ -60,11 +50,12 @@ _BUILDERS: dict[str, Callable[[str, Summary], Report]] = {
     "copies audit": audits.audit,
     "probe contexts": probes.contexts,
     "probe casing": probes.casing,
-    "coverage": _coverage,
+    "coverage": lambda _, summary: selections.coverage([summary]),
     "score": lambda _, summary: _scores([summary]),
 }
 _COMPARISONS: dict[str, Callable[[Sequence[Summary]], Report]] = {
     "copies audit": audits.comparison,
+    "coverage": selections.coverage,
     "score": _scores,
 }
 

@@ -8,7 +8,7 @@ from copylab.reports.terminal import duration, figure, percent
 
 Form = Literal[
     "text", "count", "number", "score", "duration", "share", "fine share", "shares", "signed",
-    "signeds",
+    "signeds", "coverage",
 ]  # fmt: skip
 
 # The plural forms are intervals.
@@ -17,6 +17,7 @@ _FORMS: dict[Form, Callable[[Any], str]] = {
     "count": "{:,}".format,
     "number": figure,
     "score": "{:.1f}".format,
+    "coverage": "{:.3f}".format,
     "duration": duration,
     "share": percent,
     "fine share": "{:.2%}".format,
@@ -83,6 +84,9 @@ class Figure:
     x_axis: Literal["share", "count", "category"] = "share"
     y_is_share: bool = True
     categories: Sequence[str] = ()  # the names of x = 0, 1, ...
+    x_limit: float | None = None
+    levels: Sequence[tuple[str, float]] = ()  # named heights to compare with
+    in_terminal: bool = True
 
 
 @dataclass(frozen=True)

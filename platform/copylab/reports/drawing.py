@@ -2,12 +2,13 @@
 
 import io
 import warnings
+from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from copylab.reports.document import Figure, Series
 from copylab.reports.terminal import printable
@@ -53,6 +54,17 @@ def _draw(
     return axes.plot(x, y, color=colour, linestyle="-" if joined and not fitted else "", **look)[0]
 
 
+def _draw_levels(axes: Any, levels: Sequence[tuple[str, float]]) -> None:
+    """Only the highest and the lowest are named, since many lie close together."""
+    ranked = sorted(levels, key=lambda level: level[1])
+    for at, (name, height) in enumerate(ranked):
+        axes.axhline(height, color="0.55", linewidth=0.6, zorder=0)
+        if at in (0, len(ranked) - 1):
+            place = axes.get_yaxis_transform()
+            label = f"{printable(name)} {height:.1f}"
+            axes.text(0.99, height, label, transform=place, ha="right", va="bottom", fontsize=8)
+
+
 def draw(figure: Figure) -> dict[str, bytes]:
     """By file ending."""
     with rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
@@ -72,10 +84,16 @@ def draw(figure: Figure) -> dict[str, bytes]:
             )
             for at, (series, look) in enumerate(zip(figure.series, cycle(_LOOKS)))
         ]
+        _draw_levels(axes, figure.levels)
         axes.set(xlabel=printable(figure.x_label), ylabel=figure.y_label)
         axes.set_title(printable(figure.title), fontsize=11)
         axes.grid(alpha=0.2)
-        if figure.y_is_share:
+        if figure.x_limit:
+            highest = max(p.y for s in figure.series for p in s.points if p.x <= figure.x_limit)
+            axes.set(xlim=(0, figure.x_limit), ylim=(0, 1.05 * highest or 1))
+            axes.xaxis.set_major_formatter(EngFormatter())
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        elif figure.y_is_share:
             axes.set_ylim(-0.03, 1.03)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         if figure.x_axis == "share":

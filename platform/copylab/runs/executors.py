@@ -1,12 +1,12 @@
 """Spreading work over this machine's cores."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from copylab.errors import LabError
 from copylab.processes import become_worker
+from copylab.threads import in_order
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
@@ -33,14 +33,8 @@ class LocalExecutor:
         self._pool = self._pool or loky.ProcessPoolExecutor(
             self._workers, initializer=become_worker
         )
-        pending: deque[Any] = deque()
         try:
-            for item in chain(first, items):
-                pending.append(self._pool.submit(function, item))
-                if len(pending) > 2 * self._workers:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+            yield from in_order(self._pool, function, chain(first, items), 2 * self._workers)
         except loky.BrokenProcessPool:
             raise LabError(
                 "A worker process died, perhaps for lack of memory. Try fewer --workers."

@@ -20,6 +20,7 @@ from copylab.steps.base import Job, Step
 from copylab.store import journal, locks, results, runs, upkeep
 from copylab.store.database import Database
 from copylab.store.journal import Content
+from copylab.threads import Threads
 from copylab.work import Progress, available_cores
 from copylab_schemas.params import Params
 
@@ -73,8 +74,12 @@ class Runner:
 
     def _execute(self, step: Step[Any], key: str, equal: Result | None) -> Result:
         workers = getattr(step.params, "workers", None) or available_cores()
-        with self._recorded(step, equal) as (run, memory), closing(LocalExecutor(workers)) as pool:
-            job = Job(self._db, run, key, workers, pool, self._progress, self._mirror)
+        with (
+            self._recorded(step, equal) as (run, memory),
+            closing(LocalExecutor(workers)) as pool,
+            closing(Threads(workers)) as threads,
+        ):
+            job = Job(self._db, run, key, workers, pool, threads, self._progress, self._mirror)
             if equal:
                 content = Content(equal.data_id, equal.digest, equal.lines, equal.summary)
             else:

@@ -24,6 +24,17 @@ class Budget:
     def costs(self, lengths: Array) -> Array:
         return lengths if self.words else np.ones_like(lengths)
 
+    def share(self, shards: int) -> "Budget":
+        return Budget(*(size and -(-size // shards) for size in (self.words, self.sentences)))
+
+    def reached_after(self, lengths: Array) -> int:
+        """How many of these sentences are taken, in their order."""
+        if self.limit is None:
+            return len(lengths)
+        return min(
+            int(np.searchsorted(np.cumsum(self.costs(lengths)), self.limit)) + 1, len(lengths)
+        )
+
 
 @dataclass(frozen=True)
 class Ranking:

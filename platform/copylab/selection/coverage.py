@@ -5,53 +5,80 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from copylab.pairs import SideName
-from copylab.ragged import Ragged
-from copylab.records import COVERAGE_ORDER
+from copylab import loops
+from copylab.compiled import compiled_in_place
+from copylab.ragged import Array, Ragged
 from copylab.selection.ngrams import Ngrams
 
-NAMES: dict[SideName, str] = {"source": "scov", "target": "tcov"}
+_NEVER = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True)
 class Coverage:
-    """Counts of distinct n-grams, for n = 1 to COVERAGE_ORDER."""
+    """Lists have an entry for each n. A share is None if the test set has no such n-gram."""
 
-    covered: list[int]
-    total: list[int]
+    test: Ngrams
+    first_lines: Array  # for each n-gram, the first line of the training text that holds it
+    words: list[int]  # in the first lines, for each size that was asked for
+
+    def _sums(self, weights: Array) -> list[int]:
+        sums = np.bincount(self.test.orders, weights, self.test.order + 1)
+        return [int(total) for total in sums[1:]]
+
+    def _shares(self, weights: Array) -> list[float | None]:
+        pairs = zip(self._sums(weights * self._found), self._sums(weights), strict=True)
+        return [covered / total if total else None for covered, total in pairs]
+
+    @property
+    def _found(self) -> Array:
+        found: Array = self.first_lines != _NEVER
+        return found
+
+    @property
+    def covered(self) -> list[int]:
+        return self._sums(self._found)
+
+    @property
+    def total(self) -> list[int]:
+        return self._sums(np.ones(len(self.test)))
 
     @property
     def shares(self) -> list[float | None]:
-        """None where the test set has no n-gram of that length."""
-        pairs = zip(self.covered, self.total, strict=True)
-        return [covered / total if total else None for covered, total in pairs]
+        return self._shares(np.ones(len(self.test)))
+
+    @property
+    def token_shares(self) -> list[float | None]:
+        """Of the occurrences of n-grams, and not of the distinct ones."""
+        return self._shares(self.test.counts)
+
+    @property
+    def uncovered(self) -> Array:
+        return np.flatnonzero(~self._found)
+
+    def curves(self, sizes: Sequence[int]) -> list[list[float]]:
+        """The shares that the first so many lines cover."""
+        orders = range(1, self.test.order + 1)
+        firsts = (np.sort(self.first_lines[self.test.orders == order]) for order in orders)
+        return [(np.searchsorted(f, sizes, "right") / max(len(f), 1)).tolist() for f in firsts]
 
 
-def measure(test: Ngrams, training: Iterable[Ragged], vocabulary: Sequence[str]) -> Coverage:
-    word_ids = test.word_ids(vocabulary)
-    seen = np.zeros(len(test), bool)
-    for batch in training:
-        seen[test.occurrences(batch.mapped(word_ids)).values] = True
-    covered, total = (
-        np.bincount(orders, minlength=COVERAGE_ORDER + 1)[1:].tolist()
-        for orders in (test.orders[seen], test.orders)
-    )
-    return Coverage(covered, total)
-
-
-def grow(
-    test: Ngrams, training: Iterable[Ragged], vocabulary: Sequence[str], sizes: Sequence[int]
-) -> tuple[list[int], list[list[float]]]:
-    """The words in the first so many lines, and for each n the shares that those lines cover."""
-    word_ids, first_line = test.word_ids(vocabulary), np.full(len(test), np.iinfo(np.int64).max)
+def measure(
+    test: Ngrams, training: Iterable[Ragged], vocabulary: Sequence[str], sizes: Sequence[int] = ()
+) -> Coverage:
+    word_ids, first_lines = test.word_ids(vocabulary), np.full(len(test), _NEVER)
     words: list[int] = []
     lines_before = words_before = 0
     for batch in training:
-        found = test.occurrences(batch.mapped(word_ids))
-        lines = np.repeat(np.arange(len(batch)) + lines_before + 1, found.lengths)
-        np.minimum.at(first_line, found.values, lines)
+        found = test.occurrences(loops.mapped(batch, word_ids))
+        _note_firsts(found.values, found.offsets, lines_before, first_lines)
         ends = [size - lines_before for size in sizes if 0 < size - lines_before <= len(batch)]
         words += (words_before + batch.offsets[ends]).tolist()
         lines_before, words_before = lines_before + len(batch), words_before + len(batch.values)
-    firsts = [np.sort(first_line[test.orders == order]) for order in range(1, COVERAGE_ORDER + 1)]
-    return words, [(np.searchsorted(f, sizes, "right") / max(len(f), 1)).tolist() for f in firsts]
+    return Coverage(test, first_lines, words)
+
+
+@compiled_in_place
+def _note_firsts(features: Array, offsets: Array, lines_before: int, first_lines: Array) -> None:
+    for row in range(len(offsets) - 1):
+        for feature in features[offsets[row] : offsets[row + 1]]:
+            first_lines[feature] = min(first_lines[feature], lines_before + row + 1)

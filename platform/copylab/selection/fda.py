@@ -6,26 +6,39 @@ With W source tokens in the pool, C(f) occurrences of a feature f there, and k i
     value(f)   = initial(f) · d^k · (1 + k)^(−c)
     score(S)   = |S|^(−s) · Σ value(f)     over every occurrence of a feature in S
 
+With target decay, the score is multiplied by the factor of `novelty`, to the power β.
+
 The best sentence is taken, k is updated, and so on. Ties go to the lower line. Scores only fall,
-so a stale score is an upper bound, and it is enough to re-score the top of a heap.
+so a stale score is an upper bound. A round re-scores the sentences whose bounds reach a floor, in
+the order of memory and on all cores. Those still above the floor go into a heap, whose top is taken
+once its score is fresh. No other sentence can be better, so the ranking is exact.
 """
 
 import math
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from copylab.compiled import compiled
+from copylab.compiled import compiled_in_place, prefetch
 from copylab.ragged import Array, Ragged
+from copylab.selection import novelty
 from copylab.selection.budget import Budget, Ranking
-from copylab.work import Progress, no_progress
+from copylab.selection.novelty import Targets
+from copylab.work import SERIAL, Executor, Progress, no_progress
 
 # d^k leaves the range of a double in long selections. Sums outside these are redone in logs.
 _SMALLEST_SUM, _LARGEST_SUM = 1e-280, 1e280
+_LOG_OF_NOTHING = -700.0  # a smaller value is lost in any such sum, and slow to add
 # Log scores are rounded to 1e-12, so that the order of a sum's terms does not decide a tie.
 _GRID = 2.0**40
-_RESCORINGS_A_CALL = 500_000  # between calls, progress is shown and Ctrl-C is heard
+_GONE = math.nan  # the bound of a sentence that is taken or has no feature; it reaches no floor
+_BAND, _SAMPLE = 1 / 16, 4_096  # a floor is set to let this share of a sample of bounds through
+_PART_LINES = 500_000  # that a thread re-scores at a time
+_AHEAD = 8  # sentences; their features are fetched while others are scored
+_RESCORINGS_A_CALL = 200_000  # between calls, progress is shown and Ctrl-C is heard
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,24 @@ class Settings:
     decay: float = 0.5  # d
     decay_exponent: float = 0.0  # c
     sentence_exponent: float = 1.0  # s
+    target_decay: float = 0.0  # β
+
+    def log_initial(self, counts: Array, feature_lengths: Array, words: int) -> Array:
+        logs: Array = self.length_exponent * np.log(feature_lengths)
+        if self.idf_exponent:
+            with np.errstate(divide="ignore"):
+                logs += self.idf_exponent * np.log(np.log(max(words, 1) / np.maximum(counts, 1)))
+        return logs
+
+    def log_decayed(self, taken: Array) -> Array:
+        logs: Array = taken * math.log(self.decay) - self.decay_exponent * np.log1p(taken)
+        return logs
+
+
+class Sentences(NamedTuple):
+    occurrences: Ragged  # of features
+    lengths: Array  # in source tokens
+    targets: Ragged | None = None  # token ids, which only target decay needs
 
 
 class _Pool(NamedTuple):
@@ -42,6 +73,8 @@ class _Pool(NamedTuple):
     offsets: Array
     log_scale: Array  # ln |S|^(−s)
     costs: Array
+    bounds: Array
+    log_novelty: Array  # β · ln of the target's factor, as it was last worked out
 
 
 class _Values(NamedTuple):
@@ -51,128 +84,194 @@ class _Values(NamedTuple):
     plain: Array
     log_decay: float
     decay_exponent: float
+    target_decay: float
 
 
 def rank(
-    occurrences: Ragged,
-    lengths: Array,
-    feature_lengths: Array,
+    sentences: Sentences,
+    log_initial: Array,
     budget: Budget,
     settings: Settings,
+    threads: Executor = SERIAL,
     progress: Progress = no_progress,
 ) -> Ranking:
-    """Rank a pool, given each sentence's feature occurrences and its length in tokens."""
-    counts = np.bincount(occurrences.values, minlength=len(feature_lengths))
-    log_initial = _log_initial(counts, feature_lengths, int(lengths.sum()), settings)
+    occurrences, lengths, target_ids = sentences
+    targets = novelty.start(target_ids if settings.target_decay else None, settings.decay)
     with np.errstate(over="ignore"):
         values = _Values(
             log_initial,
-            np.zeros(len(counts), np.int64),
+            np.zeros(len(log_initial), np.int64),
             log_initial.copy(),
             np.exp(log_initial),
             math.log(settings.decay),
             float(settings.decay_exponent),
+            float(settings.target_decay if target_ids else 0),
         )
-    log_scale = -settings.sentence_exponent * np.log(np.maximum(lengths, 1))
-    pool = _Pool(occurrences.values, occurrences.offsets, log_scale, budget.costs(lengths))
-
-    candidates = np.flatnonzero(occurrences.lengths)
-    scores = _score_all(pool, values, candidates)
-    best_first = np.argsort(-scores, kind="stable")  # a sorted array is a heap
-    heap, scores = candidates[best_first], scores[best_first]
-    available = int(pool.costs[candidates].sum())
+    pool = _Pool(
+        occurrences.values.view(np.uint32),  # an unsigned index needs no check of its sign
+        occurrences.offsets,
+        -settings.sentence_exponent * np.log(np.maximum(lengths, 1)),
+        budget.costs(lengths).astype(np.int64),
+        np.where(occurrences.lengths, math.inf, _GONE),
+        np.zeros(len(lengths)),
+    )
+    available = int(pool.costs[occurrences.lengths > 0].sum())
     limit = min(budget.limit or available, available)
-    size, spent = len(heap), 0
+    band, taken, scores = (np.empty(len(lengths), kind) for kind in (np.int64, np.int64, float))
+    parts = list(pairwise([*range(0, len(lengths), _PART_LINES), len(lengths)]))
+    count = spent = 0
     while spent < limit:
-        size, spent = _take(pool, values, heap, scores, size, spent, limit)
-        progress("Selecting", min(spent, limit), limit)
-    return Ranking(heap[size:][::-1].copy(), scores[size:][::-1].copy())
+        floor = _floor(pool.bounds)
+        refresh = partial(_refreshed, pool, values, targets, floor, band)
+        heap = np.concatenate(list(threads.map(refresh, parts)))
+        heap = heap[np.argsort(-pool.bounds[heap], kind="stable")]  # a sorted array is a heap
+        keys, size = pool.bounds[heap], len(heap)
+        while size and spent < limit:
+            targets = novelty.with_room(targets)
+            size, count, spent = _take(
+                pool, values, targets, floor, heap, keys, size, taken, scores, count, spent, limit
+            )
+            progress("Selecting", min(spent, limit), limit)
+    return Ranking(taken[:count].copy(), scores[:count].copy())
 
 
-def _log_initial(counts: Array, feature_lengths: Array, words: int, settings: Settings) -> Array:
-    logs: Array = settings.length_exponent * np.log(feature_lengths)
-    if settings.idf_exponent:
-        with np.errstate(divide="ignore"):
-            logs += settings.idf_exponent * np.log(np.log(max(words, 1) / np.maximum(counts, 1)))
-    return logs
+def _floor(bounds: Array) -> float:
+    sample = bounds[:: len(bounds) // _SAMPLE + 1]
+    sample = sample[~np.isnan(sample)]
+    if not len(sample):
+        return -math.inf
+    place = len(sample) - 1 - int(len(sample) * _BAND)
+    return float(np.partition(sample, place)[place])
 
 
-@compiled
-def _log_score(pool: _Pool, values: _Values, sentence: int) -> float:
-    start, end = pool.offsets[sentence], pool.offsets[sentence + 1]
-    total, shift = 0.0, 0.0
-    for at in range(start, end):
-        total += values.plain[pool.features[at]]
-    if not _SMALLEST_SUM < total < _LARGEST_SUM:
-        total, shift = 0.0, -math.inf
-        for at in range(start, end):
-            shift = max(shift, values.logs[pool.features[at]])
-        if shift == -math.inf:
-            return shift
-        for at in range(start, end):
-            total += math.exp(values.logs[pool.features[at]] - shift)
-    return float(np.rint((shift + math.log(total) + pool.log_scale[sentence]) * _GRID) / _GRID)
+def _refreshed(
+    pool: _Pool, values: _Values, targets: Targets, floor: float, band: Array, part: tuple[int, int]
+) -> Array:
+    first, stop = part
+    own = band[first:stop]
+    return own[: _refresh(pool, values, targets, floor, own, first)]
 
 
-@compiled
-def _score_all(pool: _Pool, values: _Values, sentences: Array) -> Array:
-    scores = np.empty(len(sentences))
-    for index, sentence in enumerate(sentences):
-        scores[index] = _log_score(pool, values, sentence)
-    return scores
+@compiled_in_place
+def _refresh(
+    pool: _Pool, values: _Values, targets: Targets, floor: float, band: Array, first: int
+) -> int:
+    """Re-score those of a stretch that reach the floor, and list in `band` those that still do."""
+    stale = kept = 0
+    bounds = pool.bounds[first : first + len(band)]
+    for at in range(len(band)):
+        band[np.uint64(stale)] = first + at
+        stale += bounds[at] >= floor
+    for at in range(stale):
+        if at + 2 * _AHEAD < stale:
+            far, near = band[at + 2 * _AHEAD], band[at + _AHEAD]
+            prefetch(pool.offsets, far)
+            prefetch(pool.log_scale, far)
+            prefetch(pool.log_novelty, far)
+            for place in range(pool.offsets[near], pool.offsets[near + 1] + 15, 16):
+                prefetch(pool.features, place)
+        band[kept] = band[at]
+        kept += _rescored(pool, values, targets, band[at], floor) >= floor
+    return kept
 
 
-@compiled
+@compiled_in_place
+def _rescored(pool: _Pool, values: _Values, targets: Targets, sentence: int, floor: float) -> float:
+    """Its log score, or any bound below the floor: the target, which costs more, may be spared."""
+    source = _log_sum(pool, values, sentence) + pool.log_scale[sentence]
+    score = np.rint((source + pool.log_novelty[sentence]) * _GRID) / _GRID
+    if values.target_decay and score >= floor:
+        pool.log_novelty[sentence] = values.target_decay * novelty.log_factor(targets, sentence)
+        score = np.rint((source + pool.log_novelty[sentence]) * _GRID) / _GRID
+    pool.bounds[sentence] = score
+    return float(score)
+
+
+@compiled_in_place
+def _log_sum(pool: _Pool, values: _Values, sentence: int) -> float:
+    features = pool.features[pool.offsets[sentence] : pool.offsets[sentence + 1]]
+    total = other = 0.0  # two sums, so that neither waits for the other
+    for pair in range(len(features) // 2):
+        total += values.plain[features[np.uint64(2 * pair)]]
+        other += values.plain[features[np.uint64(2 * pair + 1)]]
+    total += other + (values.plain[features[-1]] if len(features) % 2 else 0.0)
+    if _SMALLEST_SUM < total < _LARGEST_SUM:
+        return math.log(total)
+    total, shift = 0.0, -math.inf
+    for feature in features:
+        shift = max(shift, values.logs[feature])
+    if shift == -math.inf:
+        return shift
+    for feature in features:
+        total += math.exp(values.logs[feature] - shift)
+    return shift + math.log(total)
+
+
+@compiled_in_place
 def _decay(pool: _Pool, values: _Values, sentence: int) -> None:
     for at in range(pool.offsets[sentence], pool.offsets[sentence + 1]):
         feature = pool.features[at]
         values.taken[feature] += 1
         k = values.taken[feature]
-        values.logs[feature] = (
-            values.log_initial[feature]
-            + k * values.log_decay
-            - values.decay_exponent * math.log1p(k)
-        )
-        values.plain[feature] = math.exp(values.logs[feature])
+        log = values.log_initial[feature] + k * values.log_decay
+        if values.decay_exponent:
+            log -= values.decay_exponent * math.log1p(k)
+        values.logs[feature] = log
+        values.plain[feature] = math.exp(log) if log > _LOG_OF_NOTHING else 0.0
 
 
-@compiled
+@compiled_in_place
 def _precedes(score: float, sentence: int, other_score: float, other: int) -> bool:
     return score > other_score or (score == other_score and sentence < other)
 
 
-@compiled
-def _sink(heap: Array, scores: Array, size: int, sentence: int, score: float) -> int:
+@compiled_in_place
+def _sink(heap: Array, keys: Array, size: int, sentence: int, score: float) -> int:
     """Put a sentence at the top of the heap and let it sink. Returns where it rests."""
     at = 0
     while 2 * at + 1 < size:
         child = 2 * at + 1
-        if child + 1 < size and _precedes(
-            scores[child + 1], heap[child + 1], scores[child], heap[child]
-        ):
-            child += 1
-        if _precedes(score, sentence, scores[child], heap[child]):
+        if child + 1 < size:
+            child += _precedes(keys[child + 1], heap[child + 1], keys[child], heap[child])
+        if _precedes(score, sentence, keys[child], heap[child]):
             break
-        heap[at], scores[at] = heap[child], scores[child]
+        heap[at], keys[at] = heap[child], keys[child]
         at = child
-    heap[at], scores[at] = sentence, score
+    heap[at], keys[at] = sentence, score
     return at
 
 
-@compiled
+@compiled_in_place
 def _take(
-    pool: _Pool, values: _Values, heap: Array, scores: Array, size: int, spent: int, limit: int
-) -> tuple[int, int]:
-    """Take some sentences. As in heapsort, each goes to the slot that the heap gives up."""
+    pool: _Pool,
+    values: _Values,
+    targets: Targets,
+    floor: float,
+    heap: Array,
+    keys: Array,
+    size: int,
+    taken: Array,
+    scores: Array,
+    count: int,
+    spent: int,
+    limit: int,
+) -> tuple[int, int, int]:
+    """Take some of the heap's sentences. One that falls below the floor waits for a later round."""
     for _ in range(_RESCORINGS_A_CALL):
-        if spent >= limit:
+        if not size or spent >= limit or novelty.is_full(targets):
             break
         sentence = heap[0]
-        score = _log_score(pool, values, sentence)
-        if _sink(heap, scores, size, sentence, score) == 0:
-            size -= 1
-            _sink(heap, scores, size, heap[size], scores[size])
-            heap[size], scores[size] = sentence, score
+        for runner_up in heap[1 : min(size, 3)]:
+            prefetch(pool.features, pool.offsets[runner_up])
+        score = _rescored(pool, values, targets, sentence, floor)
+        if score >= floor:
+            if _sink(heap, keys, size, sentence, score):
+                continue
+            taken[count], scores[count], pool.bounds[sentence] = sentence, score, _GONE
+            count, spent = count + 1, spent + pool.costs[sentence]
             _decay(pool, values, sentence)
-            spent += pool.costs[sentence]
-    return size, spent
+            if values.target_decay:
+                novelty.take(targets, sentence)
+        size -= 1
+        _sink(heap, keys, size, heap[size], keys[size])
+    return size, count, spent

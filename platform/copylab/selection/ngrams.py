@@ -1,101 +1,159 @@
-"""The distinct n-grams of a test text as integer features, and where other text holds them."""
+"""The distinct n-grams of a text as integer features, and where other text holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import repeat
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from copylab.compiled import compiled
+from copylab import arrow
+from copylab.compiled import compiled_in_place, prefetch
 from copylab.ragged import Array, Ragged
+from copylab.selection import table
+from copylab.selection.table import ABSENT, KEY, VALUE, home, key_of, slot_of
 
-ABSENT = -1
+_SLICE_LINES = 1_000  # the table makes room for so many sentences at a time
 
 
 class Ngrams:
-    """A trie in a hash table: an n-gram's key is its prefix's feature and its last word."""
+    """A trie in a hash table: an n-gram's key is its prefix's feature and its last word.
+
+    A word's feature is its place in `words`. Tokens that `vocabulary` spells alike are one word.
+    """
 
     def __init__(self, text: Ragged, vocabulary: Sequence[str], order: int) -> None:
-        used, words = np.unique(text.values, return_inverse=True)
-        self._word_ids = {vocabulary[token]: word for word, token in enumerate(used.tolist())}
-        self._order = order
-        slots = 1 << (2 * len(words) * order).bit_length()
-        self._keys = np.full(slots, ABSENT, np.int64)
-        self._features = np.empty(slots, np.int32)
-        self.orders: Array = _build(
-            words.astype(np.int32), text.offsets, len(used), order, self._keys, self._features
-        )
+        used = np.flatnonzero(np.bincount(text.values)).tolist()
+        self.words = list(dict.fromkeys(vocabulary[token] for token in used))
+        self.order, self._word_ids = order, {word: at for at, word in enumerate(self.words)}
+        self.text = text.mapped(self.word_ids(vocabulary))
+        self._table, self._count = table.with_room(0), len(self.words)
+        for first in range(0, len(text), _SLICE_LINES):
+            offsets = text.offsets[first : first + _SLICE_LINES + 1]
+            most = self._count - len(self.words) + (order - 1) * int(offsets[-1] - offsets[0])
+            self._table = table.with_room(most, self._table)
+            self._count = _add(self.text.values, offsets, order, self._table, self._count)
 
     def __len__(self) -> int:
-        return len(self.orders)
+        return self._count
 
-    def word_ids(self, vocabulary: Sequence[str]) -> Array:
+    @cached_property
+    def links(self) -> tuple[Array, Array]:
+        """Each feature's prefix, ABSENT for a word, and its last word."""
+        prefixes, last_words = np.full(len(self), ABSENT), np.arange(len(self))
+        firsts, seconds, features = table.entries(self._table)
+        prefixes[features], last_words[features] = firsts, seconds
+        return prefixes, last_words
+
+    @cached_property
+    def orders(self) -> Array:
+        prefixes, orders = self.links[0], np.ones(len(self), np.int32)
+        for _ in range(self.order - 1):
+            orders[len(self.words) :] = orders[prefixes[len(self.words) :]] + 1
+        return orders
+
+    @cached_property
+    def counts(self) -> Array:
+        """In the text itself."""
+        return np.bincount(self.occurrences(self.text).values, minlength=len(self))
+
+    def spelt(self, features: Array) -> pa.Array:
+        """With a space between words."""
+        (prefixes, last_words), orders = self.links, self.orders[features]
+        ends = np.cumsum(orders)
+        words = np.empty(int(orders.sum()), np.int64)
+        for back in range(1, self.order + 1):
+            words[ends - back] = last_words[features]
+            longer = prefixes[features] != ABSENT
+            features, ends = prefixes[features[longer]], ends[longer]
+        tokens = arrow.texts(self.words).take(arrow.numbers(words))
+        return pc.binary_join(
+            arrow.lists(tokens, Ragged.from_lengths(words, orders).offsets), arrow.texts([" "])[0]
+        )
+
+    def word_ids(self, vocabulary: Iterable[str]) -> Array:
         """A table from another vocabulary's ids to the ids that `occurrences` takes."""
-        return np.array([self._word_ids.get(token, ABSENT) for token in vocabulary], np.int32)
+        return np.fromiter(map(self._word_ids.get, vocabulary, repeat(ABSENT)), np.int32)
+
+    def ending_at(self, text: Ragged) -> Array:
+        """For each token and each n, the feature that ends there, or ABSENT."""
+        found = np.full((len(text.values), self.order), ABSENT, np.int32)
+        _ending_at(text.values, text.offsets, self._table, found)
+        return found
 
     def occurrences(self, text: Ragged) -> Ragged:
         """For each sentence, every occurrence of a feature in it."""
-        found = _find(text.values, text.offsets, self._order, self._keys, self._features)
-        return Ragged(*found)
+        found = np.empty(len(text.values) * self.order + 1, np.int32)
+        offsets = np.zeros(len(text.offsets), np.int64)
+        places = np.empty(int(text.lengths.max(initial=0)) + 1, np.int64)
+        _find(text.values, text.offsets, self.order, self._table, found, offsets, places)
+        return Ragged(found[: offsets[-1]], offsets)
 
 
-@compiled
-def _slot(keys: Array, key: int) -> int:
-    """Where the key is, or else where it belongs."""
-    mask = len(keys) - 1
-    slot = ((key * 0x2545F4914F6CDD1D) >> 32) & mask
-    while keys[slot] != key and keys[slot] != ABSENT:
-        slot = (slot + 1) & mask
-    return slot
-
-
-@compiled
-def _key(prefix: int, word: int) -> int:
-    return (int(prefix) << 31) | word
-
-
-@compiled
-def _build(
-    words: Array, offsets: Array, unigrams: int, order: int, keys: Array, features: Array
-) -> Array:
-    """Fill the table, and return each feature's length. A unigram's feature is its word id."""
-    orders = np.ones(len(words) * order, np.int32)
-    count = unigrams
+@compiled_in_place
+def _add(words: Array, offsets: Array, order: int, trie: Array, count: int) -> int:
     for sentence in range(len(offsets) - 1):
         end = offsets[sentence + 1]
         for start in range(offsets[sentence], end):
-            feature = words[start]
+            feature = int(words[start])
             for last in range(start + 1, min(start + order, end)):
-                key = _key(feature, words[last])
-                slot = _slot(keys, key)
-                if keys[slot] == ABSENT:
-                    keys[slot], features[slot], orders[count] = key, count, last - start + 1
+                key = key_of(feature, words[last])
+                slot = slot_of(trie, key)
+                if trie[slot, KEY] == ABSENT:
+                    trie[slot, KEY], trie[slot, VALUE] = key, count
                     count += 1
-                feature = features[slot]
-    return orders[:count].copy()
+                feature = trie[slot, VALUE]
+    return count
 
 
-@compiled
+@compiled_in_place
+def _ending_at(words: Array, offsets: Array, trie: Array, found: Array) -> None:
+    for sentence in range(len(offsets) - 1):
+        for at in range(offsets[sentence], offsets[sentence + 1]):
+            found[at, 0] = words[at]
+            for n in range(1, min(found.shape[1], at - offsets[sentence] + 1)):
+                if found[at, n - 1] == ABSENT or found[at - 1, n - 1] == ABSENT:
+                    break
+                found[at, n] = (
+                    trie[slot_of(trie, key_of(found[at - 1, n - 1], words[at])), VALUE] or ABSENT
+                )
+
+
+@compiled_in_place
 def _find(
-    words: Array, offsets: Array, order: int, keys: Array, features: Array
-) -> tuple[Array, Array]:
-    found = np.empty(len(words) * order, np.int32)
-    found_offsets = np.zeros(len(offsets), np.int64)
+    words: Array,
+    offsets: Array,
+    order: int,
+    trie: Array,
+    found: Array,
+    found_offsets: Array,
+    places: Array,
+) -> None:
+    """One length at a time, and with counters in place of branches, which would be mispredicted.
+
+    An n-gram can be a feature only if the two shorter ones in it are.
+    """
     count = 0
     for sentence in range(len(offsets) - 1):
-        end = offsets[sentence + 1]
-        for start in range(offsets[sentence], end):
-            feature = words[start]
-            if feature == ABSENT:
-                continue
-            found[count] = feature
-            count += 1
-            for last in range(start + 1, min(start + order, end)):
-                if words[last] == ABSENT:
-                    break
-                slot = _slot(keys, _key(feature, words[last]))
-                if keys[slot] == ABSENT:
-                    break
-                feature = features[slot]
-                found[count] = feature
-                count += 1
+        shorter = count
+        for at in range(offsets[sentence], offsets[sentence + 1]):
+            found[count], places[count - shorter] = words[at], at
+            count += words[at] != ABSENT
+        for n in range(1, order):
+            longer, candidates = count, 0
+            for i in range(longer - shorter - 1):
+                found[longer + candidates], place = found[shorter + i], places[i]
+                adjacent = places[i + 1] == place + 1
+                places[candidates] = place
+                prefetch(
+                    trie, 2 * home(trie, key_of(found[shorter + i], words[place + n * adjacent]))
+                )
+                candidates += adjacent
+            for i in range(candidates):
+                place = places[i]
+                feature = trie[slot_of(trie, key_of(found[longer + i], words[place + n])), VALUE]
+                found[count], places[count - longer] = feature, place
+                count += feature != 0  # which is a word's, and so never in the trie
+            shorter = longer
         found_offsets[sentence + 1] = count
-    return found[:count].copy(), found_offsets

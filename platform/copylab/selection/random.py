@@ -9,7 +9,4 @@ from copylab.selection.budget import Budget, Ranking
 def rank(lengths: Array, budget: Budget, seed: int) -> Ranking:
     # RandomState, unlike Generator, promises the same stream in every NumPy version.
     order = np.random.RandomState(seed).permutation(np.flatnonzero(lengths))
-    if budget.limit is not None:
-        spent = np.cumsum(budget.costs(lengths)[order])
-        order = order[: np.searchsorted(spent, budget.limit) + 1]
-    return Ranking(order, None)
+    return Ranking(order[: budget.reached_after(lengths[order])], None)

@@ -66,6 +66,7 @@ class Job:
     reuse_key: str
     workers: int
     executor: Executor
+    threads: Executor  # for compiled loops and queries, which need no GIL
     progress: Progress
     watcher: Watcher
 

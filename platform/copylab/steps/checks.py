@@ -48,3 +48,9 @@ def require_same_tags(tagger: str, other_tagger: str, corpus: Result, other: Res
             f"{tagged.name!r} has tags, but {plain.name!r} has only word shapes. Tag both alike "
             "with `copylab corpus tag`."
         )
+
+
+def side_in(corpus: Result, language: str) -> SideName | None:
+    if corpus.source_language == language:
+        return "source"
+    return "target" if corpus.summary["references"] and corpus.target_language == language else None

@@ -1,15 +1,23 @@
 """`coverage`."""
 
+from collections.abc import Callable
+from functools import cache, partial
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+
+from copylab.errors import LabError
 from copylab.pairs import SIDES
 from copylab.ragged import Ragged
-from copylab.records import COVERAGE_ORDER
-from copylab.selection import coverage
+from copylab.records import Result
+from copylab.selection import bounds
 from copylab.selection.ngrams import Ngrams
 from copylab.steps.base import Computed, Job, Step, Summary
-from copylab.steps.growth import coverage_sides
-from copylab.store import corpora, lineage
+from copylab.steps.covering import NAMES, Covering, matching_sides
+from copylab.store import lineage, results, selections, translations
 from copylab.store.journal import Draft
-from copylab.work import tracked
+from copylab.text.casing import lowercase
 from copylab_schemas.params import Coverage
 
 
@@ -17,34 +25,94 @@ class CoverageStep(Step[Coverage]):
     def prepare(self) -> Draft:
         train = self.read("train", "corpus", self.params.train)
         test = self.read("test", "corpus", self.params.test)
-        self._sides = coverage_sides(train, test)
+        sides = matching_sides(train, test)
+        self._plotted: list[Result] = []
+        if self.params.bounds:
+            if "target" not in sides or not test.summary["target_tokens"]:
+                raise LabError(
+                    "--bounds needs a test set with a reference, and training text in its language."
+                )
+            self._plotted = [
+                t for t in results.of_kind(self.db, "translation") if t.parent_id == test.id
+            ]
+            self.inputs |= {f"translation-{n}": t for n, t in enumerate(self._plotted, 1)}
+            self.programs["sacrebleu"] = metadata.version("sacrebleu")
         return Draft("coverage", None, test.source_language, test.target_language, train.id)
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() if self.params.bounds else {}
 
     def compute(self, job: Job) -> Computed:
         train, test = self.inputs["train"], self.inputs["test"]
-        test_words, train_words = (corpora.vocabulary(self.db, corpus) for corpus in (test, train))
-        summary: Summary = dict.fromkeys(coverage.NAMES.values())
-        for side, train_side in self._sides.items():
-            text = Ragged.concatenate(corpora.token_ids(self.db, test, side))
-            batches = corpora.token_ids(self.db, train, train_side)
-            measured = coverage.measure(
-                Ngrams(text, test_words, COVERAGE_ORDER),
-                tracked(batches, job.progress, f"Matching {side} n-grams", train.lines),
-                train_words,
+        covering = Covering(self.db, train, test, job.progress)
+        measured = {side: covering.measure(side) for side in covering.sides}
+        summary: Summary = {
+            key: None for name in NAMES.values() for key in (name, f"{name}_by_tokens")
+        }
+        summary |= {"train_lines": train.lines, "source_words": None, "target_words": None}
+        for side, one in measured.items():
+            summary |= {NAMES[side]: one.shares, f"{NAMES[side]}_by_tokens": one.token_shares}
+            summary[f"{side}_ngrams"] = {"covered": one.covered, "total": one.total}
+            summary[f"{side}_words"] = one.words[-1]
+            ngrams, lacking = one.test, one.uncovered
+            selections.write_uncovered(
+                self.db,
+                job.run,
+                side,
+                ngrams.spelt(lacking),
+                ngrams.orders[lacking],
+                ngrams.counts[lacking],
             )
-            summary[coverage.NAMES[side]] = measured.shares
-            summary[f"{side}_ngrams"] = {"covered": measured.covered, "total": measured.total}
+        growth = covering.growth(measured)
+        summary["curve"] = {"lines": growth.lines, "words": growth.words}
+        summary["curve"] |= {name.lower(): shares for name, shares in growth.shares.items()}
+        if self.params.bounds:
+            summary |= self._bounds(covering)
         return Computed(job.reuse_key, test.lines, summary)
+
+    def _bounds(self, covering: Covering) -> Summary:
+        from copylab.scoring.tokens import bleu
+
+        fold = partial(lowercase, language=covering.test.target_language or "")
+        measured = covering.measure("target", fold)
+        rows = []
+        for basis, shares in (("types", measured.shares), ("tokens", measured.token_shares)):
+            known = [share for share in shares if share is not None]
+            for orders, coverages in (("each", known), ("up to", bounds.combined(known))):
+                found = bounds.bounds(measured.test.text, coverages, bleu, self.params.seed)
+                rows += [
+                    {
+                        "basis": basis,
+                        "orders": orders,
+                        "n": n,
+                        "tcov": tcov,
+                        "bleu": mean,
+                        "range": ends,
+                    }
+                    for n, (tcov, (mean, *ends)) in enumerate(zip(coverages, found, strict=True), 1)
+                ]
+        outputs = (self._output(one, measured.test, cache(fold)) for one in self._plotted)
+        return {"bounds": rows, "systems": [{"bleu": bleu(o, measured.test.text)} for o in outputs]}
+
+    def _output(self, translation: Result, reference: Ngrams, fold: Callable[[str], str]) -> Ragged:
+        """In the reference's word ids. Any other word matches nothing."""
+        lines = [row["tokens"] for row in translations.rows(self.db, translation, "tokens")]
+        ids = reference.word_ids(fold(token) for line in lines for token in line)
+        ids[ids < 0] = len(reference.words)
+        return Ragged.from_lengths(ids, np.fromiter(map(len, lines), np.int64))
 
     def describe(self, summary: Summary) -> Summary:
         train, test = self.inputs["train"], self.inputs["test"]
         transductive = lineage.was_selected_for(self.db, train, test)
+        if self.params.bounds:
+            named = zip(summary["systems"], self._plotted, strict=True)
+            summary = summary | {"systems": [row | {"translation": t.name} for row, t in named]}
         return summary | {"train": train.name, "test": test.name, "transductive": transductive}
 
     def metrics(self, summary: Summary) -> dict[str, float]:
         return {
-            f"{coverage.NAMES[side]}_{order}": share
+            f"{NAMES[side]}_{order}": share
             for side in SIDES
-            for order, share in enumerate(summary[coverage.NAMES[side]] or [], 1)
+            for order, share in enumerate(summary[NAMES[side]] or [], 1)
             if share is not None
         }

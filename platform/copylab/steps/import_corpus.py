@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,9 @@ from copylab_schemas.params import ImportCorpus
 
 log = logging.getLogger(__name__)
 
-Rows = Callable[[], Iterator[tuple[str, ...]]]
+Columns = Callable[[int], Iterator[list[list[str]]]]  # of so many lines at a time
 
-_BATCH_LINES = 5_000
+_BATCH_LINES, _TOKENIZED_BATCH_LINES = 20_480, 61_440  # each a whole part of a row group
 _COMPRESSED = {".gz", ".xz", ".bz2", ".zst"}
 _OTHER_FORMATS = {".csv", ".tmx", ".xml", ".sgm", ".sgml", ".xlf", ".xliff", ".json", ".jsonl"}
 _OTHER_FORMATS |= {".parquet", ".xls", ".xlsx", ".ods", ".docx", ".pdf", ".zip", ".tar", ".tgz"}
@@ -64,14 +64,18 @@ class ImportStep(Step[ImportCorpus]):
     def compute(self, job: Job) -> Computed:
         params = self.params
         job.progress("Checking the files", 0, None)
-        rows, lines = self._table() if self._tabular else self._aligned()
+        columns, lines = self._table() if self._tabular else self._aligned()
         if not lines:
             raise LabError(f"{next(iter(self.files.values())).path} has no lines to import.")
         leftovers = Leftovers(params.undo_bpe, params.unescape)
-        sample = [text for row in islice(rows(), SAMPLE_LINES) for text in row]
+        sample = [text for column in next(columns(SAMPLE_LINES)) for text in column]
         leftovers.warn_of_others(repr(params.name), sample)
         tokenizers = [Tokenizer(language, params.tokenized) for language in self._languages]
-        batches = job.executor.map(PairMaker(tokenizers, leftovers), batched(rows(), _BATCH_LINES))
+        make = PairMaker(tokenizers, leftovers)
+        if params.tokenized:  # which needs no GIL, and so no processes
+            batches = job.threads.map(make, columns(_TOKENIZED_BATCH_LINES))
+        else:
+            batches = job.executor.map(make, columns(_BATCH_LINES))
         written = corpus_writer.write_corpus(
             self.db,
             job.run,
@@ -86,21 +90,22 @@ class ImportStep(Step[ImportCorpus]):
             )
         return Computed(written.digest, written.lines, written.summary)
 
-    def _aligned(self) -> tuple[Rows, int]:
+    def _aligned(self) -> tuple[Columns, int]:
         source, *targets = self.files.values()
         if any(target.digest == source.digest for target in targets):
             log.warning("The source and the target are the same text.")
         encoding = self.params.target_encoding or self.params.encoding
         files = [(source, self.params.encoding), *((target, encoding) for target in targets)]
-        return lambda: aligned.read_rows(files), aligned.common_length(files)
+        return partial(aligned.read_columns, files), aligned.common_length(files)
 
-    def _table(self) -> tuple[Rows, int]:
+    def _table(self) -> tuple[Columns, int]:
         params, file = self.params, self.files["file"]
         layout = tsv.find_layout(
             file, params.encoding, self._languages, params.columns, params.header
         )
 
-        def rows() -> Iterator[tuple[str, ...]]:
-            return tsv.read_rows(file, params.encoding, layout)
+        def columns(lines: int) -> Iterator[list[list[str]]]:
+            for rows in batched(tsv.read_rows(file, params.encoding, layout), lines):
+                yield list(map(list, zip(*rows, strict=True)))
 
-        return rows, sum(1 for _ in rows())
+        return columns, sum(1 for _ in tsv.read_rows(file, params.encoding, layout))

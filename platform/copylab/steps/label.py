@@ -30,29 +30,27 @@ class LabelStep(Step[LabelCopies]):
     def compute(self, job: Job) -> Computed:
         corpus, params = self.inputs["corpus"], self.params
         vocabulary = corpora.vocabulary(self.db, corpus)
-        for word in sorted(set(params.exclude).difference(vocabulary)):
+        for word in sorted(word for word in set(params.exclude) if word not in vocabulary):
             log.warning("%r is no token of this corpus. Give --exclude once for each word.", word)
         label = Labeller(vocabulary, self._languages, params.min_characters, set(params.exclude))
         tally = Tally(label.eligible, len(corpus.origins))
 
         def labelled() -> Iterator[tuple[Ragged, Ragged]]:
-            batches = corpora.id_pairs(self.db, corpus)
+            batches = corpora.id_pairs(self.db, corpus, job.threads)
             for batch in tracked(batches, job.progress, "Labelling copies", corpus.lines):
                 copied = label(batch.source, batch.target)
                 tally.add((batch.source, batch.target), copied, batch.origins)
                 yield copied
 
         labels.write_labels(self.db, job.run, labelled())
-        for side, seen, copied in zip(SIDES, tally.seen, tally.copied, strict=True):
-            labels.write_word_counts(
-                self.db,
-                job.run,
-                side,
-                vocabulary,
-                eligible=label.eligible,
-                seen=seen,
-                copied=copied,
-            )
+        labels.write_word_counts(
+            self.db,
+            job.run,
+            vocabulary,
+            eligible=label.eligible,
+            seen=tally.seen,
+            copied=tally.copied,
+        )
         return Computed(job.reuse_key, corpus.lines, tally.summary() | self.settings())
 
     def describe(self, summary: Summary) -> Summary:

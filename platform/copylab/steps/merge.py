@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from copylab.errors import LabError, counted
-from copylab.pairs import Pairs
+from copylab.pairs import Pairs, SideName
+from copylab.records import Result
 from copylab.steps.base import Computed, Job, Step
-from copylab.steps.checks import require_fit
+from copylab.steps.checks import require_fit, side_in
 from copylab.store import corpora, corpus_writer
 from copylab.store.journal import Draft
 from copylab.work import tracked
@@ -22,7 +23,8 @@ class MergeStep(Step[MergeCorpora]):
             self.read(f"part-{number}", "corpus", name)
             for number, name in enumerate(self.params.corpora, 1)
         ]
-        for other in others:
+        self._sides = [self._side(part) for part in parts] if self.params.language else None
+        for other in () if self._sides else others:
             require_fit(other, first)
             if other.summary["references"] != first.summary["references"]:
                 sides = [counted(part.summary["references"], "target") for part in (first, other)]
@@ -32,16 +34,19 @@ class MergeStep(Step[MergeCorpora]):
                 )
         origins = list(dict.fromkeys(origin for part in parts for origin in part.origins))
         self._renumbering = [[origins.index(origin) for origin in part.origins] for part in parts]
-        return Draft(
-            "corpus",
-            self.params.name,
-            first.source_language,
-            first.target_language,
-            origins=origins,
-        )
+        languages = first.source_language, first.target_language
+        if self.params.language:
+            languages = self.params.language, None
+        return Draft("corpus", self.params.name, *languages, origins=origins)
+
+    def _side(self, part: Result) -> SideName:
+        language = self.params.language or ""
+        if (side := side_in(part, language)) is None:
+            raise LabError(f"{part.name!r} is {part.langs}, and has no text in {language}.")
+        return side
 
     def settings(self) -> dict[str, Any]:
-        return {"origins": self._renumbering}
+        return {"origins": self._renumbering} | ({"sides": self._sides} if self._sides else {})
 
     def compute(self, job: Job) -> Computed:
         lines = sum(part.lines for part in self.inputs.values())
@@ -51,6 +56,8 @@ class MergeStep(Step[MergeCorpora]):
         return Computed(written.digest, written.lines, written.summary)
 
     def _batches(self) -> Iterator[Pairs]:
-        for part, origins in zip(self.inputs.values(), self._renumbering, strict=True):
+        for at, part in enumerate(self.inputs.values()):
             for batch in corpora.pairs(self.db, part):
-                yield replace(batch, origins=np.array(origins)[batch.origins])
+                if self._sides:
+                    batch = Pairs(getattr(batch, self._sides[at]), None, [], batch.origins)
+                yield replace(batch, origins=np.array(self._renumbering[at])[batch.origins])

@@ -1,17 +1,21 @@
 """Moving bulk rows in and out as Arrow, in bounded batches."""
 
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import closing
 from types import TracebackType
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
+from copylab import arrow
 from copylab.ragged import Array, Ragged
 from copylab.records import Result
 from copylab.store.database import Database
+from copylab.threads import Threads
 
-BATCH_ROWS = 122_880  # one DuckDB row group
+BATCH_ROWS = 4 * 122_880  # row groups, which DuckDB compresses on several cores
 _PYTHON_ROWS = 2_000
 
 
@@ -21,18 +25,13 @@ def line_ranges(lines: int, size: int) -> Iterator[tuple[int, int]]:
 
 
 def to_arrow(rows: Ragged) -> pa.Array:
-    return pa.LargeListArray.from_arrays(rows.offsets, rows.values)
-
-
-def to_numpy(array: pa.Array) -> Array:
-    # Array.to_numpy would import pandas, which takes over a second.
-    return np.from_dlpack(array) if len(array) else np.empty(0, np.int32)
+    return arrow.lists(arrow.numbers(rows.values), rows.offsets)
 
 
 def to_ragged(column: pa.ChunkedArray) -> Ragged:
     lists = column.combine_chunks()
-    offsets = to_numpy(lists.offsets).astype(np.int64)
-    return Ragged(to_numpy(lists.flatten()).copy(), offsets - offsets[0])
+    offsets = arrow.to_numpy(lists.offsets).astype(np.int64)
+    return Ragged(arrow.to_numpy(lists.flatten()), offsets - offsets[0])
 
 
 def read_lines(
@@ -46,15 +45,20 @@ def read_lines(
 class Appender:
     """Buffers a run's rows, and writes a batch at a time. No view shows them until published."""
 
-    _batch_bytes = 64 << 20
+    _batch_bytes = 96 << 20
 
     def __init__(self, db: Database, table: str, data_id: int) -> None:
         self._db, self._table, self._data_id = db, table, data_id
         self._buffer: list[pa.Table] = []
+        self._writer = Threads(1)  # it writes one batch while the next is made
+        self._writing: Future[None] | None = None
         self.rows = 0
 
     def add(self, **columns: Any) -> None:
-        batch = pa.table(columns)
+        arrays = {
+            n: arrow.numbers(c) if isinstance(c, np.ndarray) else c for n, c in columns.items()
+        }
+        batch = pa.table(arrays)
         self._buffer.append(batch)
         self.rows += batch.num_rows
         if (
@@ -71,9 +75,17 @@ class Appender:
             return
         rows = pa.concat_tables(self._buffer, promote_options="permissive")
         self._buffer = []
-        for first in range(0, rows.num_rows, 2 * BATCH_ROWS):
+        self._wait()
+        self._writing = self._writer.start(self._write, rows)
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()
+
+    def _write(self, rows: pa.Table) -> None:
+        for first in range(0, rows.num_rows, BATCH_ROWS):
             with self._db.write() as connection:
-                connection.register("batch", rows.slice(first, 2 * BATCH_ROWS))
+                connection.register("batch", rows.slice(first, BATCH_ROWS))
                 connection.execute(
                     f"INSERT INTO store.{self._table} BY NAME SELECT ? AS data_id, * FROM batch",
                     [self._data_id],
@@ -85,8 +97,10 @@ class Appender:
     def __exit__(
         self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
     ) -> None:
-        if kind is None:
-            self._finish()
+        with closing(self._writer):
+            if kind is None:
+                self._finish()
+                self._wait()
 
     def _finish(self) -> None:
         self._flush()

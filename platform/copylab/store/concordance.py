@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pyarrow as pa
 
+from copylab import arrow
 from copylab.ragged import Array
 from copylab.reading import Concordance, Occurrence, Rate, TrainingData
 from copylab.records import Result
@@ -42,7 +43,7 @@ class _Gathered:
 
 
 def _numbers(table: pa.Table, column: str) -> Array:
-    return bulk.to_numpy(table[column].combine_chunks())
+    return arrow.to_numpy(table[column])
 
 
 def _ids(db: Database, corpus: Result, tokens: Collection[str]) -> dict[str, int]:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from copylab import arrow
 from copylab.pairs import Pairs, Side, SideName
 from copylab.ragged import Array, Ragged
 from copylab.records import Result
 from copylab.store import bulk
 from copylab.store.database import Database
 from copylab.store.results import removed
+from copylab.work import SERIAL, Executor
 
 READ_LINES = 100_000
 
@@ -63,11 +65,12 @@ class IdPairs:
         return len(self.origins)
 
 
-def id_pairs(db: Database, corpus: Result) -> Iterator[IdPairs]:
-    for source, target, origins in _tables(db, corpus, "source_ids, target_ids, origin"):
-        yield IdPairs(
-            bulk.to_ragged(source), bulk.to_ragged(target), bulk.to_numpy(origins.combine_chunks())
-        )
+def id_pairs(db: Database, corpus: Result, threads: Executor = SERIAL) -> Iterator[IdPairs]:
+    def read(lines: tuple[int, int]) -> IdPairs:
+        source, target, origins = read_range(db, corpus, "source_ids, target_ids, origin", *lines)
+        return IdPairs(bulk.to_ragged(source), bulk.to_ragged(target), arrow.to_numpy(origins))
+
+    return threads.map(read, bulk.line_ranges(corpus.lines, READ_LINES))
 
 
 def pairs(db: Database, corpus: Result) -> Iterator[Pairs]:
@@ -84,5 +87,5 @@ def pairs(db: Database, corpus: Result) -> Iterator[Pairs]:
             side(table, "source"),
             side(table, "target") if references else None,
             [list(texts) for texts in zip(*others, strict=True)],
-            bulk.to_numpy(table["origin"].combine_chunks()),
+            arrow.to_numpy(table["origin"]),
         )

@@ -18,6 +18,7 @@ import duckdb
 from copylab.errors import LabError
 from copylab.store import formats, locks
 from copylab.store.folder import Folder
+from copylab.threads import end_if_unwanted
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -85,10 +86,12 @@ class Database:
         told: set[str] = set()
 
         def waiting(holder: str) -> None:
+            end_if_unwanted()
             waited = time.monotonic() - started
             if self.patience is not None and waited >= self.patience:
                 raise Busy(f"Waiting for {holder}, which is using {what}.")
-            if self.patience is None and waited >= QUIET_SECONDS and not told:
+            is_own_thread = holder == f"process {os.getpid()}"
+            if self.patience is None and waited >= QUIET_SECONDS and not (told or is_own_thread):
                 told.add(holder)
                 log.warning("Waiting for %s, which is using %s.", holder, what)
 

@@ -6,7 +6,8 @@ from typing import Any, Literal
 import numpy as np
 import pyarrow as pa
 
-from copylab.pairs import SideName
+from copylab import arrow
+from copylab.pairs import SIDES, SideName
 from copylab.ragged import Array, Ragged
 from copylab.records import Result
 from copylab.store import bulk
@@ -29,21 +30,21 @@ def write_labels(db: Database, data_id: int, batches: Iterable[tuple[Ragged, Rag
 def write_word_counts(
     db: Database,
     data_id: int,
-    side: SideName,
     vocabulary: Sequence[str],
     *,
     eligible: Array,
     seen: Array,
     copied: Array,
 ) -> None:
-    present = np.flatnonzero(seen)
+    """`seen` and `copied` have a row for each side."""
+    sides, tokens = np.nonzero(seen)
     with bulk.Appender(db, "word_count", data_id) as counts:
         counts.add(
-            side=pa.repeat(side, len(present)),
-            token=pa.array(vocabulary, pa.string()).take(present),
-            eligible=eligible[present],
-            seen=seen[present],
-            copied=copied[present],
+            side=arrow.texts(SIDES).take(arrow.numbers(sides)),
+            token=arrow.texts(vocabulary).take(arrow.numbers(tokens)),
+            eligible=eligible[tokens],
+            seen=seen[sides, tokens],
+            copied=copied[sides, tokens],
         )
 
 

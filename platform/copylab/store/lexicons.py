@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from copylab import arrow
 from copylab.records import Result
 from copylab.store import bulk, corpora
 from copylab.store.database import Database
@@ -17,5 +18,5 @@ def write(db: Database, data_id: int, entries: Entries) -> None:
 def read(db: Database, lexicon: Result) -> Lexicon:
     query = "SELECT source, target, forward, backward FROM store.lexicon WHERE data_id = ?"
     table = corpora.whole(db.table(query, [lexicon.data_id]), lexicon, lexicon.lines)
-    counts = (bulk.to_numpy(column.combine_chunks()) for column in table.columns[2:])
+    counts = (arrow.to_numpy(column) for column in table.columns[2:])
     return Lexicon(Entries(table[0].to_pylist(), table[1].to_pylist(), *counts))

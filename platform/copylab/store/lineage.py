@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from copylab.pairs import SIDES, SideName
 from copylab.records import Result
-from copylab.store import corpora, results
+from copylab.store import corpora, results, runs
 from copylab.store.database import Database
 
 
@@ -15,10 +15,25 @@ def inputs_of(db: Database, result: Result) -> list[Result]:
 def _selected_for(db: Database, result: Result) -> Iterator[Result]:
     """The corpora that steered any selection in a result's history."""
     inputs = inputs_of(db, result)
-    if result.kind == "selection" and result.summary["transductive"]:
-        yield inputs.pop()
+    if result.kind == "selection":
+        roles = [given["role"] for given in runs.numbered(db, result.run).inputs]
+        by_role = dict(zip(roles, inputs, strict=True))
+        if "for" in by_role:
+            yield by_role["for"]
+        inputs = [by_role[role] for role in ("pool", "lm-for") if role in by_role]
     for earlier in inputs:
         yield from _selected_for(db, earlier)
+
+
+def is_steered(db: Database, result: Result) -> bool:
+    return next(_selected_for(db, result), None) is not None
+
+
+def steered_a_selection(db: Database, corpus: Result) -> bool:
+    selections = (one for one in results.of_kind(db, "selection") if one.kind == "selection")
+    return any(
+        test.digest == corpus.digest for one in selections for test in _selected_for(db, one)
+    )
 
 
 def _texts(db: Database, corpus: Result, side: SideName) -> set[str]:

@@ -13,6 +13,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from copylab import arrow
 from copylab.errors import LabError
 from copylab.reading import Bitext, Choice, numbered
 from copylab.records import ALIGNER, OUTCOMES, Result
@@ -165,7 +166,7 @@ def chosen_lines(db: Database, text: Bitext, choice: Choice, progress: Progress)
     found = pa.concat_tables(parts)
     direction = "descending" if choice.descending else "ascending"
     order = pc.sort_indices(found, [("key", direction), ("line", "ascending")])
-    return array("i", bulk.to_numpy(found["line"].take(order).combine_chunks()).tobytes())
+    return array("i", arrow.to_numpy(found["line"].take(order)).tobytes())
 
 
 def exported(

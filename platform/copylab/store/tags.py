@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from copylab import arrow
 from copylab.pairs import SideName
 from copylab.ragged import Array, Ragged
 from copylab.records import Result
@@ -45,9 +46,9 @@ def annotated(
             table = bulk.read_lines(db, "tag", tags, "line, tags", first, last)
             if table.num_rows:
                 tagged = np.zeros(len(ids), bool)
-                tagged[bulk.to_numpy(table["line"].combine_chunks()) - first] = True
+                tagged[arrow.to_numpy(table["line"]) - first] = True
                 flat = pc.index_in(table["tags"].combine_chunks().flatten(), pa.array(tagset))
-                indexes[np.repeat(tagged, ids.lengths)] = bulk.to_numpy(flat)
+                indexes[np.repeat(tagged, ids.lengths)] = arrow.to_numpy(flat)
         yield ids, copied, indexes
     if tags and not db.rows("SELECT 1 FROM store.result WHERE id = ?", tags.id):
         raise results.removed(tags)

@@ -15,14 +15,14 @@ class PairMaker:
     tokenizers: Sequence[Tokenizer]
     leftovers: Leftovers
 
-    def __call__(self, rows: Sequence[Sequence[str]]) -> Pairs:
-        """A row is the source, then each reference."""
-        source, *references = (
-            [self.leftovers.undo(text) for text in column] for column in zip(*rows, strict=True)
-        )
+    def __call__(self, columns: Sequence[list[str]]) -> Pairs:
+        """The columns are the source, then each reference."""
+        if self.leftovers.bpe or self.leftovers.escapes:
+            columns = [list(map(self.leftovers.undo, column)) for column in columns]
+        source, *references = columns
         return Pairs(
             self.tokenizers[0].side(source),
             self.tokenizers[1].side(references[0]) if references else None,
             references[1:],
-            np.zeros(len(rows), np.int32),
+            np.zeros(len(source), np.int32),
         )

@@ -1,32 +1,37 @@
 """The lab's tokeniser: Moses tokens of NFC text, in their natural case and without escapes."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain, count
+from typing import TYPE_CHECKING, Any
 
-from sacremoses import MosesDetokenizer, MosesTokenizer
+import numpy as np
 
 from copylab.pairs import Side
 from copylab.ragged import Ragged
 
+if TYPE_CHECKING:
+    from copylab.text.moses import Moses
 
-class _Moses(MosesTokenizer):  # type: ignore[misc]
-    """sacremoses, less the two sets of letters that it would rebuild for every full stop."""
-
-    def __init__(self, language: str) -> None:
-        super().__init__(language)
-        self._lower, self._letters = frozenset(self.IsLower), frozenset(self.IsAlpha)
-
-    def islower(self, text: str) -> bool:
-        return self._lower.issuperset(text)
-
-    def isanyalpha(self, text: str) -> bool:
-        return not self._letters.isdisjoint(text)
+_WORTH_COMPILED_CODE = 20_000  # lines, since numba takes half a second to start
 
 
-_moses = cache(_Moses)
-_detokenizer = cache(MosesDetokenizer)
+# sacremoses takes a third of a second to import, which tokenised text need not wait for.
+@cache
+def _moses(language: str) -> "Moses":
+    from copylab.text.moses import Moses
+
+    return Moses(language)
+
+
+@cache
+def _detokenizer(language: str) -> Any:
+    from sacremoses import MosesDetokenizer
+
+    return MosesDetokenizer(language)
 
 
 @dataclass(frozen=True)
@@ -36,18 +41,21 @@ class Tokenizer:
 
     def __call__(self, text: str) -> list[str]:
         text = unicodedata.normalize("NFC", text)
-        if self.tokenized:
-            return text.split()
-        tokens: list[str] = _moses(self.language).tokenize(text, escape=False)
-        return tokens
+        return text.split() if self.tokenized else _moses(self.language).tokens(text)
 
     def side(self, texts: list[str]) -> Side:
-        vocabulary: dict[str, int] = {}
-        rows = [
-            [vocabulary.setdefault(token, len(vocabulary)) for token in self(text)]
-            for text in texts
-        ]
-        return Side(texts, Ragged.from_rows(rows), list(vocabulary))
+        """Tokens are numbered as they first occur."""
+        if self.tokenized and len(texts) >= _WORTH_COMPILED_CODE:
+            from copylab import arrow
+            from copylab.text import stretches
+
+            encoded = arrow.texts(texts)
+            return Side(texts, *stretches.split(encoded), encoded)
+        rows, numbers = list(map(self, texts)), defaultdict[str, int](count().__next__)
+        ids = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.int32)
+        return Side(
+            texts, Ragged.from_lengths(ids, np.fromiter(map(len, rows), np.int64)), list(numbers)
+        )
 
 
 def detokenize(tokens: Sequence[str], language: str) -> str:

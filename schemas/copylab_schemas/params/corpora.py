@@ -80,6 +80,9 @@ class MergeCorpora(Params):
         Sequence[str], doc("Corpora or selections, in order.", min_length=1), Mark.INCIDENTAL
     ]
     _: KW_ONLY
+    language: Annotated[
+        Languages | None, doc("Take only each one's side in this language, as monolingual text.")
+    ] = None
     replace: Replace = False
 
 

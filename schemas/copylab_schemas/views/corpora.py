@@ -59,10 +59,48 @@ VIEWS = (
             "corpus": "Name of the pool",
             "line": "Its line in the pool",
             "log_score": "Natural logarithm of its score when taken; NULL if taken at random",
+            "shard": "Its shard, from 1; NULL unless it was taken by feature decay",
         },
-        """SELECT s.name, m.rank, p.name, m.pool_line, m.log_score
+        """SELECT s.name, m.rank, p.name, m.pool_line, m.log_score, m.shard
            FROM store.result s JOIN store.result p ON p.id = s.parent_id
            JOIN store.member m ON m.data_id = s.data_id WHERE s.kind = 'selection'""",
+    ),
+    View(
+        "overlap",
+        "One row a line of a selection's pool and a held-out corpus that has the same tokens",
+        {
+            "selection": "Name of the selection",
+            "corpus": "Name of the pool",
+            "line": "The line in the pool",
+            "held_out": "Name of the test or development set",
+            "held_out_line": "The first such line there",
+            "rank": "Its rank in the selection; NULL if it was not taken",
+        },
+        """SELECT s.name, p.name, o.pool_line, h.name, o.line, m.rank
+           FROM store.result s JOIN store.overlap o ON o.data_id = s.data_id
+           JOIN store.result p ON p.id = s.parent_id
+           JOIN store.result h ON h.id = s.inputs[o.input + 1]
+           LEFT JOIN store.member m ON m.data_id = s.data_id AND m.pool_line = o.pool_line
+           WHERE s.kind = 'selection'""",
+    ),
+    View(
+        "uncovered",
+        "One row an n-gram of a test set that a training text lacks, once `coverage` has run",
+        {
+            "train": "Name of the training corpus or selection",
+            "test": "Name of the test corpus",
+            "side": "The test set's side: 'source' or 'target'",
+            "n": "Its number of tokens, from 1 to 5",
+            "ngram": "Its tokens, with spaces between",
+            "occurrences": "How often the test set has it",
+        },
+        """SELECT train.name, test.name, u.side, u.n, u.ngram, u.occurrences
+           FROM (
+               FROM store.result WHERE kind = 'coverage'
+               QUALIFY id = max(id) OVER (PARTITION BY inputs[1], inputs[2])
+           ) r JOIN store.result train ON train.id = r.inputs[1]
+           JOIN store.result test ON test.id = r.inputs[2]
+           JOIN store.uncovered u ON u.data_id = r.data_id""",
     ),
     View(
         "lexicon",

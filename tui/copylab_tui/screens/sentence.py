@@ -1,6 +1,7 @@
 """One sentence: its marked tokens, what is known of the one under the cursor, and its attention."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -8,12 +9,15 @@ from textual.app import ComposeResult
 
 from copylab import Result
 from copylab.reading import Attention, Sentence, Token, TrainingData, Word
-from copylab.reports import attention
+from copylab.reports import attention, selections
+from copylab.reports.document import Report
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import MARK_HELP, MARKS, legend, plain, wrapped
 from copylab_tui.screens.attention import AttentionScreen, origin_of_links
+from copylab_tui.screens.dialogs import Page
 from copylab_tui.screens.evidence import EvidenceScreen, Lookup, rate_in_words
 from copylab_tui.screens.place import Place, PlaceScreen
+from copylab_tui.widgets.document import report
 from copylab_tui.widgets.heat_map import HeatMap
 from copylab_tui.widgets.pane import Pane
 from copylab_tui.widgets.sentence_rows import letter
@@ -37,6 +41,7 @@ class SentenceScreen(PlaceScreen):
     BINDINGS: ClassVar[Keys] = [
         key("enter,e", "evidence", "The training evidence for this token", "Evidence"),
         key("a", "attention", "The heat map of attention or links", "Attention"),
+        key("y", "why", "The features that paid for it", "Why taken"),
     ]
     SIGNS = MARK_HELP
     ABOUT = (
@@ -75,6 +80,8 @@ class SentenceScreen(PlaceScreen):
         return legend(["copied"]) if text.labels else Text()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "why":
+            return "settings" in self.place.text.corpus.summary
         return action != "attention" or bool(self.place.text.translations)
 
     def _subject(self) -> Result:
@@ -201,3 +208,11 @@ class SentenceScreen(PlaceScreen):
         side, position = self._tokens.cursor
         at = {"source" if side == SOURCE else "output": position} if side != TARGET else {}
         await self.open(AttentionScreen(self.place, self._tokens.version, **at))
+
+    def action_why(self) -> None:
+        selection, rank = self.place.text.corpus, self.place.line
+
+        async def show(found: Report) -> None:
+            await self.app.push_screen(Page(found.title, partial(report, found)))
+
+        self.load("why", lambda b: selections.why(b.why(selection, rank)), show, doing="Replaying")

@@ -1,0 +1,122 @@
+"""parfda (Biçici 2018): feature decay on random shards of a pool, merged by score.
+
+Each of the K shards gets a K-th of the budget. W and C(f) are those of the whole pool, so that the
+scores of different shards compare. With one shard, it is exact FDA.
+
+The pool's features are written to a folder, shard by shard, so that memory holds only the shards
+that are being ranked.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from copylab import loops
+from copylab.ragged import Array, Ragged
+from copylab.selection import fda
+from copylab.selection.budget import Budget, Ranking
+from copylab.selection.fda import Sentences
+from copylab.threads import end_if_unwanted
+from copylab.work import Executor, Progress
+
+SHARD_LINES = 2_500_000
+
+
+def shards_for(lines: int) -> int:
+    return -(-lines // SHARD_LINES)
+
+
+def deal(lines: int, shards: int, seed: int) -> Array:
+    """Each line's shard, from 0. Their sizes differ by one at most."""
+    dealt = np.resize(np.arange(shards, dtype=np.int32), lines)
+    if shards > 1:
+        np.random.RandomState(seed).shuffle(dealt)  # whose stream no NumPy version changes
+    return dealt
+
+
+class Batch(NamedTuple):
+    """Consecutive sentences of the pool, by shard, with their counts of each feature."""
+
+    parts: list[Sentences]
+    counts: Array
+
+
+def split(sentences: Sentences, dealt: Array, shards: int, features: int) -> Batch:
+    occurrences, lengths, targets = sentences
+    counts = loops.counted(occurrences.values, features)
+    if shards == 1:
+        return Batch([sentences], counts)
+    order = np.argsort(dealt, kind="stable")
+    groups = np.split(order, np.cumsum(np.bincount(dealt, minlength=shards))[:-1])
+    parts = [
+        Sentences(
+            loops.take(occurrences, rows),
+            lengths[rows],
+            loops.take(targets, rows) if targets else None,
+        )
+        for rows in groups
+    ]
+    return Batch(parts, counts)
+
+
+class Shards:
+    def __init__(self, folder: Path, dealt: Array, shards: int, features: int) -> None:
+        self._folder, self._dealt, self._shards = folder, dealt, shards
+        self.counts, self.words = np.zeros(features, np.int64), 0
+
+    def add(self, batch: Batch) -> None:
+        self.counts += batch.counts
+        for shard, (occurrences, lengths, targets) in enumerate(batch.parts):
+            self.words += int(lengths.sum())
+            arrays = {
+                "lengths": lengths,
+                "features": occurrences.values,
+                "sizes": occurrences.lengths,
+            }
+            if targets is not None:
+                arrays |= {"targets": targets.values, "target-sizes": targets.lengths}
+            for name, values in arrays.items():
+                with (self._folder / f"{shard}.{name}").open("ab") as file:
+                    file.write(np.ascontiguousarray(values, np.int32).data)
+
+    def _load(self, shard: int) -> Sentences:
+        def read(name: str) -> Array:
+            return np.fromfile(self._folder / f"{shard}.{name}", np.int32)
+
+        targets = None
+        if (self._folder / f"{shard}.targets").exists():
+            targets = Ragged.from_lengths(read("targets"), read("target-sizes"))
+        return Sentences(
+            Ragged.from_lengths(read("features"), read("sizes")), read("lengths"), targets
+        )
+
+    def rank(
+        self,
+        feature_lengths: Array,
+        budget: Budget,
+        settings: fda.Settings,
+        threads: Executor,
+        progress: Progress,
+    ) -> Ranking:
+        log_initial = settings.log_initial(self.counts, feature_lengths, self.words)
+        if self._shards == 1:
+            return fda.rank(self._load(0), log_initial, budget, settings, threads, progress)
+        share = budget.share(self._shards)
+
+        def of_shard(shard: int) -> tuple[Array, Array, Array]:
+            sentences = self._load(shard)
+            found = fda.rank(sentences, log_initial, share, settings, progress=end_if_unwanted)
+            assert found.log_scores is not None
+            lines = np.flatnonzero(self._dealt == shard)[found.indexes]
+            return lines, found.log_scores, sentences.lengths[found.indexes]
+
+        ranked = []
+        progress("Selecting in shards", 0, self._shards)
+        for one in threads.map(of_shard, range(self._shards)):
+            ranked.append(one)
+            progress("Selecting in shards", len(ranked), self._shards)
+        lines, scores, lengths = map(np.concatenate, zip(*ranked, strict=True))
+        order = np.lexsort((lines, -scores))
+        order = order[: budget.reached_after(lengths[order])]
+        return Ranking(lines[order], scores[order])

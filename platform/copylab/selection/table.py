@@ -1,0 +1,54 @@
+"""A hash table from pairs of ids to numbers, for compiled loops: rows of a key and its value."""
+
+import numpy as np
+
+from copylab.compiled import compiled_in_place
+from copylab.ragged import Array
+
+ABSENT = -1
+KEY, VALUE = 0, 1
+_ID_BITS = 31
+
+
+def with_room(entries: int, old: Array | None = None) -> Array:
+    """One that so many entries leave half empty: the old one, or a larger one with its entries."""
+    if old is not None and 2 * entries <= len(old):
+        return old
+    table = np.zeros((1 << (2 * entries).bit_length(), 2), np.int64)
+    table[:, KEY] = ABSENT
+    if old is not None:
+        _copy(old, table)
+    return table
+
+
+def entries(table: Array) -> tuple[Array, Array, Array]:
+    """The first ids, the second ids and the values."""
+    keys, values = table[table[:, KEY] != ABSENT].T
+    return keys >> _ID_BITS, keys & (1 << _ID_BITS) - 1, values
+
+
+@compiled_in_place
+def key_of(first: int, second: int) -> int:
+    return np.int64(first) << _ID_BITS | second  # type: ignore[return-value]
+
+
+@compiled_in_place
+def home(table: Array, key: int) -> int:
+    return (key * 0x2545F4914F6CDD1D >> 32) & (len(table) - 1)
+
+
+@compiled_in_place
+def slot_of(table: Array, key: int) -> int:
+    """Where the key is, or else where it belongs; the value there is then 0."""
+    slot = home(table, key)
+    while table[slot, KEY] != key and table[slot, KEY] != ABSENT:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@compiled_in_place
+def _copy(old: Array, new: Array) -> None:
+    for row in range(len(old)):
+        if old[row, KEY] != ABSENT:
+            slot = slot_of(new, old[row, KEY])
+            new[slot, KEY], new[slot, VALUE] = old[row, KEY], old[row, VALUE]

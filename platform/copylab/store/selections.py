@@ -1,0 +1,55 @@
+"""What goes with selections and their coverage: features, overlap and uncovered n-grams."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from copylab import arrow
+from copylab.ragged import Array
+from copylab.records import Result
+from copylab.store import bulk
+from copylab.store.database import Database
+
+
+def write_features(db: Database, data_id: int, features: pa.Array, in_pool: Array) -> None:
+    with bulk.Appender(db, "feature", data_id) as rows:
+        rows.add(feature=features, in_pool=in_pool)
+
+
+def pool_counts(db: Database, selection: Result, ngrams: Collection[str]) -> dict[str, int]:
+    """Of those that are features of the selection."""
+    query = """SELECT feature, in_pool FROM store.feature
+               WHERE data_id = ? AND feature IN (SELECT unnest(?::VARCHAR[]))"""
+    return dict(db.rows(query, selection.data_id, list(ngrams)))
+
+
+def rank_of(db: Database, selection: Result, pool_line: int) -> int | None:
+    query = "SELECT rank FROM store.member WHERE data_id = ? AND pool_line = ?"
+    return next((rank for (rank,) in db.rows(query, selection.data_id, pool_line)), None)
+
+
+def write_overlap(db: Database, data_id: int, found: Array) -> None:
+    """A row of `found` is a line of the pool, an input's place from 0, and the line there."""
+    if len(found):
+        with bulk.Appender(db, "overlap", data_id) as rows:
+            rows.add(pool_line=found[:, 0], input=found[:, 1], line=found[:, 2])
+
+
+def write_uncovered(
+    db: Database, data_id: int, side: str, ngrams: pa.Array, orders: Array, counts: Array
+) -> None:
+    if len(ngrams):
+        with bulk.Appender(db, "uncovered", data_id) as rows:
+            sides = arrow.texts([side]).take(arrow.numbers(np.zeros(len(ngrams), np.int8)))
+            rows.add(side=sides, ngram=ngrams, n=orders, occurrences=counts)
+
+
+def uncovered(
+    db: Database, coverage: Result, side: str, order: int, limit: int
+) -> list[dict[str, Any]]:
+    query = """SELECT ngram, occurrences FROM store.uncovered
+               WHERE data_id = ? AND side = ? AND n = ? ORDER BY occurrences DESC, ngram LIMIT ?"""
+    rows = db.rows(query, coverage.data_id, side, order, min(limit, 2**62))
+    return [{"ngram": ngram, "occurrences": occurrences} for ngram, occurrences in rows]
