@@ -33,7 +33,7 @@ def test_the_commands_of_the_manual_run(marian, cli):
     write_users_files()
     script = "".join(
         block
-        for page in ("recipe", "sql", "audit", "probes")
+        for page in ("recipe", "selection", "sql", "audit", "probes")
         for block in blocks(f"{page}.md", "sh")
     )
     script = re.sub(r"--budget \d+", "--budget 30 --min-seen 5 --min-types 3", script)
