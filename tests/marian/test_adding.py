@@ -65,7 +65,7 @@ def with_sentencepiece(marian, tmp_path_factory):
 
 def translated(lab, system):
     import_pairs(lab, "test", PAIRS[:8])
-    lab.translate(system, "test", name="out", marian_options="--mini-batch 1")
+    lab.translate(system, "test", name="out", marian_options="--mini-batch 1", workers=1)
     return column(lab, OUTPUTS, "out")
 
 

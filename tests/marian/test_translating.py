@@ -1,4 +1,5 @@
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -75,18 +76,22 @@ def test_lines_that_vanish_with_exit_status_0_are_noticed(trained_copy, monkeypa
     assert [translation.name for translation in trained_copy.translation.list()] == ["out"]
 
 
-def test_a_crash_before_any_output_is_tried_again(trained_copy, monkeypatch, caplog):
+def test_an_early_crash_is_tried_again(trained_copy, monkeypatch, caplog):
     real = program.command("decode")
 
-    def crash(script):
+    def translated(name, script):
         monkeypatch.setattr(program, "command", lambda _: ["sh", "-c", script, "sh", *real])
+        trained_copy.translate("tiny", "dev", name=name, workers=1)
+        outputs = column(trained_copy, OUTPUTS, name)
+        trained_copy.translation.remove(name)
+        return outputs
 
-    crash('mkdir once && kill -ABRT $$; exec "$@"')
-    assert trained_copy.translate("tiny", "dev").lines == 50
+    expected = translated("calm", 'exec "$@"')
+    once = 'mkdir {0} && {{ "$@" | head -n 7 | {1}; kill -ABRT $$; }}; exec "$@"'
+    assert translated("once", once.format("a", "cat")) == expected
     assert caplog.text.count("started again") == 1
-    for script, starts in (("", 3), ('"$@" | head -n 7;', 1)):
-        log = write("starts", "")
-        crash(f"echo >> starts; {script} kill -SEGV $$")
-        with pytest.raises(LabError, match="SIGSEGV"):
-            trained_copy.translate("tiny", "dev", name="other", beam=2)
-        assert len(log.read_text()) == starts
+    with pytest.raises(LabError, match="not to be trusted"):
+        translated("spoilt", once.format("b", "sed 3s/^/x/"))
+    with pytest.raises(LabError, match="SIGSEGV"):
+        translated("always", "echo >> starts; kill -SEGV $$")
+    assert Path("starts").read_text() == "\n" * 3

@@ -7,6 +7,7 @@ lasts for one query or one bounded batch, and processes queue for their turn. Ne
 import logging
 import os
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -32,6 +33,8 @@ log = logging.getLogger(__name__)
 
 QUIET_SECONDS = 1.0
 RETRY_SECONDS = 0.1
+# Threads share one instance, and one that joins it half made would lack Python's functions.
+_OPENING = threading.Lock()
 
 _WRITING: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -205,7 +208,8 @@ def _retrying(connect: Callable[[], _Opened], waiting: locks.Waiting) -> _Opened
     """Wait out a program that does not queue, such as DuckDB's own shell."""
     while True:
         try:
-            return connect()
+            with _OPENING:
+                return connect()
         except duckdb.IOException as error:
             if "Could not set lock" not in str(error):
                 raise

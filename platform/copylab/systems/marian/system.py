@@ -1,7 +1,7 @@
 """Translating with a Marian model."""
 
 import logging
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from subprocess import PIPE
@@ -21,8 +21,9 @@ from copylab.text.stems import is_word
 log = logging.getLogger(__name__)
 
 DEFAULT_FLAGS = "--mini-batch 16 --maxi-batch 32 --maxi-batch-sort src --quiet-translation --seed 1"
-# On several threads, Marian 1.12 now and then corrupts its heap before its first output.
-_STARTS = 3
+# A thread of Marian 1.12 picks its graph by the number of its first batch. If another thread is
+# done with a batch by then, two share one graph, and it soon crashes.
+_STARTS, _EARLY_LINES = 3, 1_000
 
 
 class _Sent(NamedTuple):
@@ -132,17 +133,30 @@ class MarianSystem:
         flags = options.overridden(
             ours | program.hardware(resources), options.for_decoding(decoding.options)
         )
+        given: list[bytes] = []
         for start in range(1, _STARTS + 1):
-            answered = False
             try:
                 with program.running("decode", flags, resources.log, stdout=PIPE) as process:
                     assert process.stdout is not None
-                    for line in process.stdout:
-                        if line.endswith(b"\n"):  # else it died in mid-line
-                            answered = True
-                            yield line.decode(errors="replace")
+                    yield from _new_lines(process.stdout, given, resources.log)
                 return
             except program.MarianCrashed:
-                if answered or start == _STARTS:
+                if len(given) == _EARLY_LINES or start == _STARTS:
                     raise
-                log.warning("Marian crashed as it started, and is started again.")
+                log.warning("Marian crashed soon after its start, and is started again.")
+
+
+def _new_lines(lines: Iterable[bytes], given: list[bytes], marian_log: Path) -> Iterator[str]:
+    """`given` has the first lines of earlier starts, which this one must repeat, and gains more."""
+    for at, line in enumerate(lines):
+        if not line.endswith(b"\n"):  # it died in mid-line
+            return
+        if at >= len(given):
+            if at < _EARLY_LINES:
+                given.append(line)
+            yield line.decode(errors="replace")
+        elif line != given[at]:
+            raise LabError(
+                f"Marian crashed, and its output before that is not to be trusted. Run it again, "
+                f"or give --workers 1. Its log is {marian_log}"
+            )
