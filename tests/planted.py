@@ -94,6 +94,7 @@ def study(lab):
             lab.translation.import_("news", file, name=name)
             lab.score(name)
     lab.copies.audit("first", train="train")
+    lab.rank(["first", "second"])
     lab.select("chosen", pool="train", for_="news", method="fda", sentences=150)
     lab.select("sample", pool="train", method="random", sentences=150)
     on = {"train": "train", "test": "test"}

@@ -17,6 +17,7 @@ from copylab_cli.commands import (
     probe,
     report,
     runs,
+    scoring,
     selection,
     sql,
     system,
@@ -51,11 +52,14 @@ def _before_any_command(
 for _commands in (demo, selection, report, sql, viewers):
     app.add_typer(_commands.app)
 app.add_typer(translation.top_level)
+app.add_typer(scoring.top_level)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(copies.app, name="copies")
 app.add_typer(probe.app, name="probe")
 app.add_typer(system.app, name="system")
 app.add_typer(translation.app, name="translation")
+app.add_typer(scoring.metric, name="metric")
+app.add_typer(scoring.suite, name="suite")
 app.add_typer(runs.app, name="runs")
 
 

@@ -10,7 +10,7 @@ from copylab.reports import catalogue
 from copylab.reports.document import Figure, Report, Table
 from copylab.reports.plots import plot
 from copylab.reports.rows import to_json
-from copylab.reports.terminal import printable, printable_lines
+from copylab.reports.terminal import distinguishing, printable, printable_lines
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -83,10 +83,13 @@ def report(found: Report, suffix: str = "") -> None:
     parts(found.parts)
 
 
-def parts(found: Iterable[Table | Figure]) -> None:
+def parts(found: Iterable[Table | Figure], spaced: bool = True) -> None:
+    """With an empty line between them, and with `spaced` also before the first."""
     for part in found:
         if part.in_terminal and (isinstance(part, Figure) or part.rows):
-            say()
+            if spaced:
+                say()
+            spaced = True
             heading(part.title)
             if isinstance(part, Figure):
                 say("\n".join(plot(part, shutil.get_terminal_size().columns)))
@@ -97,7 +100,7 @@ def parts(found: Iterable[Table | Figure]) -> None:
 
 
 def _report_table(part: Table) -> None:
-    """Too wide for the terminal, a table of figures has its headings cut short before its rows."""
+    """Too wide for the terminal, a table of figures has its headings and names cut short."""
     cells, headings = [[*map(printable, row)] for row in part.cells()], part.headings
     widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
     if (
@@ -105,6 +108,10 @@ def _report_table(part: Table) -> None:
         and sum(widths) + 2 * len(widths) - 2 > shutil.get_terminal_size().columns
     ):
         headings = [_SHORT.get(heading, heading) for heading in headings]
+        if "translation" in headings:
+            at = headings.index("translation")
+            for row, name in zip(cells, distinguishing([row[at] for row in cells]), strict=True):
+                row[at] = name
     table(headings, cells, [at for at, right in enumerate(part.figures) if right])
 
 

@@ -41,22 +41,28 @@ def _parameter(field: dataclasses.Field[Any], hint: Any, many: bool) -> inspect.
     else:
         info = typer.Argument(help=description, metavar=flag.upper())
     default = inspect.Parameter.empty if field.default is dataclasses.MISSING else field.default
-    return _keyword(field.name, Annotated[kind, info], None if default == () else default)
+    return keyword(field.name, Annotated[kind, info], None if default == () else default)
 
 
-def _keyword(name: str, hint: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
+def keyword(name: str, hint: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=hint, default=default)
 
 
-def _register(
-    app: typer.Typer, model: type[Params], function: Callable[..., None], many: str | None = None
+def register(
+    app: typer.Typer,
+    model: type[Params],
+    function: Callable[..., None],
+    many: str | None = None,
+    extra: Sequence[inspect.Parameter] = (),
 ) -> None:
+    """`function` gets a list for the field `many`, and the `extra` options too."""
     hints = get_type_hints(model, include_extras=True)
     parameters = [
-        _keyword("invocation", typer.Context),
+        keyword("invocation", typer.Context),
         *(_parameter(f, hints[f.name], f.name == many) for f in dataclasses.fields(model)),
-        _keyword("lab", LabOption, None),
-        _keyword("as_json", JsonOption, False),
+        *extra,
+        keyword("lab", LabOption, None),
+        keyword("as_json", JsonOption, False),
     ]
     function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -65,7 +71,7 @@ def _register(
     app.command(model.step.split()[-1], help=description, short_help=summary)(function)
 
 
-def _given(values: dict[str, Any]) -> dict[str, Any]:
+def given(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
@@ -74,13 +80,13 @@ def add_step(
 ) -> None:
     def command(invocation: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
         with opened(invocation, lab) as open_lab:
-            result = method(open_lab)(**_given(values))
+            result = method(open_lab)(**given(values))
         if as_json:
             output.json(output.document(result))
         else:
             show(result)
 
-    _register(app, model, command)
+    register(app, model, command)
 
 
 def add_repeated_step(
@@ -101,11 +107,11 @@ def add_repeated_step(
     def command(invocation: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
         check(values)
         with opened(invocation, lab) as open_lab:
-            results = [method(open_lab)(**_given(values) | {over: item}) for item in values[over]]
+            results = [method(open_lab)(**given(values) | {over: item}) for item in values[over]]
         if as_json:
             documents = [output.document(result) for result in results]
             output.json(documents[0] if one_is_bare and len(documents) == 1 else documents)
         else:
             show(results)
 
-    _register(app, model, command, over)
+    register(app, model, command, over)

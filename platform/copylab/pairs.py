@@ -44,6 +44,7 @@ class Pairs:
     target: Side | None
     other_references: list[list[str]]  # one list a reference, each as long as the batch
     origins: Array  # indexes into the corpus's origins
+    documents: Sequence[str | None] = ()  # empty if no line has one
 
     def __len__(self) -> int:
         return len(self.origins)
@@ -63,4 +64,5 @@ class Pairs:
             None if self.target is None else self.target.where(keep),
             [list(compress(texts, keep)) for texts in self.other_references],
             self.origins[keep],
+            list(compress(self.documents, keep)),
         )

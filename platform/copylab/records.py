@@ -8,6 +8,7 @@ Kind = Literal[
     "corpus", "selection", "system", "translation", "probe",
     "labels", "source tags", "target tags", "lexicon",
     "coverage", "score", "tag counts", "contexts", "categories", "audit",
+    "metric", "ranking", "phrases", "untranslated", "casing",
     "estimate",  # of a dry run, and never stored
 ]  # fmt: skip
 NAMED: tuple[Kind, ...] = ("corpus", "selection", "system", "translation", "probe")

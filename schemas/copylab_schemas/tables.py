@@ -119,6 +119,7 @@ _bulk(
     origin=Integer,  # 0-based index into the result's origins
     source_ids=ARRAY(Integer),
     target_ids=ARRAY(Integer),
+    document=String,
 )
 _bulk("vocabulary", id=Integer, token=String)
 _bulk(
@@ -155,6 +156,14 @@ _bulk(
     links=ARRAY(Integer),  # for each output subword, the 0-based source subword that it attends to
     attention=ARRAY(Byte()),  # weights in 255ths, one output subword after another; or NULL
 )
+_bulk(
+    "sentence_score",
+    line=BigInteger,
+    **dict.fromkeys(["bleu", "chrf", "chrfpp", "ter"], Double),
+    statistics=ARRAY(Integer),  # as `copylab.scoring.formulas.METRICS` lays them out
+)
+_bulk("imported_score", line=BigInteger, score=Double)
+_bulk("non_translation", line=BigInteger, position=Integer, token=String, best=String)
 _bulk("tag", line=BigInteger, tags=ARRAY(String))  # no row for a line that is not tagged
 # Links made with the source word given, and with the target word given. "" stands for no word.
 _bulk("lexicon", source=String, target=String, forward=Integer, backward=Integer)

@@ -32,7 +32,7 @@ awkward_texts = st.lists(pieces_of_text | st.text(max_size=1), max_size=12).map(
 
 
 @settings(max_examples=600)
-@given(st.lists(awkward_texts, max_size=4), st.sampled_from(["en", "de", "fr", "tr", "zh"]))
+@given(st.lists(awkward_texts, max_size=4), st.sampled_from(["en", "de", "fr", "cs", "zh"]))
 def test_tokens_are_those_of_sacremoses(texts, language):
     for text in (*texts, " ".join(texts)):
         expected = moses(language).tokenize(unicodedata.normalize("NFC", text), escape=False)
@@ -74,12 +74,12 @@ CASED = [line.split() for line in ("We met in May .", "So we may go , we may .",
     ],
 )
 def test_truecasing_survives_a_file(moses_style, given_text, expected):
-    Truecaser.learn(CASED).save(Path("model"))
-    assert Truecaser.load(Path("model"), moses_style)(given_text.split()) == expected.split()
+    Truecaser.learn(CASED, "en").save(Path("model"))
+    assert Truecaser.load(Path("model"), "en", moses_style)(given_text.split()) == expected.split()
 
 
 def test_the_truecasing_model_is_in_the_format_of_moses():
-    Truecaser.learn(CASED).save(Path("model"))
+    Truecaser.learn(CASED, "en").save(Path("model"))
     assert "may (2/3) May (1)\n" in Path("model").read_text()
 
 
@@ -126,7 +126,7 @@ def test_codes_without_merges_split_into_characters():
     ("load", "kind"),
     [
         (subwords.Bpe, "BPE"),
-        (Truecaser.load, "truecasing"),
+        (lambda path: Truecaser.load(path, "en"), "truecasing"),
         (pieces.SentencePiece, "SentencePiece"),
     ],
 )

@@ -120,3 +120,13 @@ async def test_the_curve_of_a_training_grows_while_it_runs(trained_copy):
     finally:
         process.kill()
         finish(process)
+
+
+async def test_a_ranking_opens_into_its_sentences(studied):
+    [run] = (run.run for run in studied.runs.list() if run.step == "rank")
+    async with browsing(studied, run) as user:
+        await user.sees("2 translations of news", "BLEU", "first", "second")
+        await user.presses("enter")
+        await user.sees("second on news")
+        await user.presses("escape", "j", "c")
+        await user.sees("first vs second on news")

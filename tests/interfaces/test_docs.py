@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 from copylab.demo.grammar import Grammar
@@ -24,6 +25,10 @@ def write_users_files():
             write_lines(f"{name}.{side}", lines)
 
 
+def commands_of(script):
+    return [shlex.split(text, comments=True) for text in re.split(r"(?m)^copylab ", script)[1:]]
+
+
 def test_the_generated_references_are_current():
     for page, text in runpy.run_path(DOCS / "generate.py")["pages"]().items():
         assert page.read_text() == text, "run `make docs`"
@@ -31,14 +36,18 @@ def test_the_generated_references_are_current():
 
 def test_the_commands_of_the_manual_run(marian, cli):
     write_users_files()
+    for name, file in (("a", "test.de"), ("b", "test.en")):
+        shutil.copy(file, f"{name}.de")
+        write_lines(f"{name}.comet", range(20))
+    write_lines("phrases.txt", ["der", "the\tder\tdie"])
     script = "".join(
         block
-        for page in ("recipe", "selection", "sql", "audit", "probes")
+        for page in ("recipe", "selection", "sql", "audit", "probes", "comparing")
         for block in blocks(f"{page}.md", "sh")
     )
     script = re.sub(r"--budget \d+", "--budget 30 --min-seen 5 --min-types 3", script)
     script = script.replace("--preset cpu", "--preset tiny --updates 25")
-    commands = [shlex.split(text, comments=True) for text in re.split(r"(?m)^copylab ", script)[1:]]
+    commands = commands_of(script)
     assert len(commands) > 12
     for command in commands:
         outcome = cli(*command)

@@ -49,7 +49,7 @@ def test_an_audit_keeps_the_outcomes_that_attention_gave(trained_copy):
 
 
 def test_a_moses_truecaser_does_not_undo_a_probes_casing(tmp_path):
-    Truecaser(Counter({"baker": 5, "the": 5})).save(tmp_path / "model")
+    Truecaser(Counter({"baker": 5, "the": 5}), "en").save(tmp_path / "model")
     side = SideSetup("en", "unused", "model")
     pipeline = Pipeline(tmp_path, Setup(side, side, [], None, foreign=True), side)
     assert pipeline.words(Segment("The BAKER", ["The", "BAKER"])) == ["the", "baker"]

@@ -1,7 +1,7 @@
 """`copylab corpus`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,7 +13,7 @@ from copylab_cli.named import NameArgument, add_list_and_remove
 from copylab_cli.steps import add_step
 from copylab_schemas import params
 
-app = group("Import, combine, clean and export corpora.")
+app = group("Import, download, combine, clean and export corpora.")
 
 
 def describe(corpus: Result) -> None:
@@ -27,6 +27,10 @@ def describe(corpus: Result) -> None:
         f"{corpus.name}: {corpus.langs}, {lines}, {tokens} tokens{references} "
         + output.provenance(corpus)
     )
+    if systems := summary.get("systems"):
+        output.say(
+            f"Its file has the outputs of {', '.join(systems)}. See `copylab translation list`."
+        )
 
 
 def _describe_cleaning(corpus: Result) -> None:
@@ -39,6 +43,7 @@ def _describe_cleaning(corpus: Result) -> None:
 
 
 add_step(app, params.ImportCorpus, lambda lab: lab.corpus.import_, describe)
+add_step(app, params.DownloadCorpus, lambda lab: lab.corpus.download, describe)
 add_step(app, params.MergeCorpora, lambda lab: lab.corpus.merge, describe)
 add_step(app, params.ReverseCorpus, lambda lab: lab.corpus.reverse, describe)
 add_step(app, params.CleanCorpus, lambda lab: lab.corpus.clean, _describe_cleaning)
@@ -84,7 +89,7 @@ def export(
     context: typer.Context,
     name: NameArgument,
     file: Annotated[
-        Path | None, typer.Argument(metavar="FILE", help="A TSV file, or - for standard output.")
+        Path | None, typer.Argument(metavar="FILE", help="The file, or - for standard output.")
     ] = None,
     source: Annotated[Path | None, typer.Option(metavar="FILE", help="For the source.")] = None,
     target: Annotated[
@@ -93,14 +98,20 @@ def export(
     tokenized: Annotated[
         bool, typer.Option("--tokenized", help="Write tokens with spaces between them.")
     ] = False,
+    format: Annotated[
+        Literal["tsv", "tmx", "jsonl", "parquet"] | None,
+        typer.Option(help="The format of FILE; by default, by its ending, or else TSV."),
+    ] = None,
     lab: LabOption = None,
 ) -> None:
-    """Write a corpus or selection as TSV or as aligned files.
+    """Write a corpus or selection as TSV, TMX, JSON Lines, Parquet or aligned files.
 
     Files that end in .gz, .xz, .bz2 or .zst are compressed.
     """
     with opened(context, lab) as open_lab:
-        open_lab.corpus.export(name, file, source=source, target=target or (), tokenized=tokenized)
+        open_lab.corpus.export(
+            name, file, source=source, target=target or (), tokenized=tokenized, format=format
+        )
 
 
 def _describe_tags(tags: Result) -> None:

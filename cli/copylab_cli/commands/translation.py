@@ -1,4 +1,4 @@
-"""`copylab translate`, `copylab translation` and `copylab score`."""
+"""`copylab translate` and `copylab translation`."""
 
 from collections import Counter
 from pathlib import Path
@@ -40,37 +40,7 @@ def _require_distinct_names(values: dict[str, Any]) -> None:
         )
 
 
-def _describe_scores(scores: list[Result]) -> None:
-    rows = sorted((score.summary for score in scores), key=lambda s: (s["corpus"], -s["bleu"]))
-    output.table(
-        ["translation", "corpus", "BLEU", "chrF"],
-        (
-            [
-                row["translation"] + " *" * row["transductive"],
-                row["corpus"],
-                f"{row['bleu']:.1f}",
-                f"{row['chrf']:.1f}",
-            ]
-            for row in rows
-        ),
-        right=[2, 3],
-    )
-    output.say()
-    for metric, key in (("BLEU", "signature"), ("chrF", "chrf_signature")):
-        for signature in dict.fromkeys(row[key] for row in rows):
-            output.say(f"{metric}: {signature}")
-    if tokenized := [row["translation"] for row in rows if row["tokenized"]]:
-        output.say(
-            f"Scored on tokenised text, so not comparable with others: {', '.join(tokenized)}"
-        )
-    if any(row["transductive"] for row in rows):
-        output.say("* Transductive: its training data was selected for this text's source.")
-
-
 add_step(top_level, params.Translate, lambda lab: lab.translate, _describe)
-add_repeated_step(
-    top_level, params.Score, lambda lab: lab.score, _describe_scores, over="translation"
-)
 add_repeated_step(
     app,
     params.ImportTranslation,

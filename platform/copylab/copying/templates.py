@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from copylab.ragged import Array
-from copylab.text.tokenizing import detokenize
+from copylab.text.detokenizing import detokenize
 
 _NEIGHBOURS = 3
 _END = "</s>"

@@ -62,6 +62,17 @@ def _damage() -> tuple[type[Exception], ...]:
     return (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError, *loaded)
 
 
+@contextmanager
+def decompressed(file: InputFile) -> Iterator[BinaryIO]:
+    try:
+        with file.reopen() as raw, xopen(raw, "rb", threads=0) as stream:
+            yield stream
+    except UnicodeDecodeError:
+        raise
+    except _damage() as error:
+        raise LabError(f"{file.path} is damaged or cut short: {error}") from None
+
+
 def read_lines(
     file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS
 ) -> Iterator[str]:
@@ -76,7 +87,7 @@ def read_blocks(
     fallback = webencodings.Encoding(encoding, codecs.lookup(encoding))
     number, rest = 0, ""
     try:
-        with file.reopen() as raw, xopen(raw, "rb", threads=0) as stream:
+        with decompressed(file) as stream:
             chunks = iter(partial(stream.read, _CHUNK_BYTES), b"")
             for text in webencodings.iter_decode(chunks, fallback, errors="strict")[0]:
                 if number == 0:
@@ -99,15 +110,15 @@ def read_blocks(
             "file's encoding with --encoding, as in --encoding cp1252. If a corpus's sides differ, "
             "give --target-encoding too."
         ) from None
-    except _damage() as error:
-        raise LabError(f"{file.path} is damaged or cut short: {error}") from None
     if number == 0:
         _refuse_cr_line_ends(file, rest)
     if rest:
         yield [rest.rstrip("\r")]
 
 
-def checked_length(text: str, file: InputFile, line: int, limit: int) -> str:
+def checked_length(
+    text: str, file: InputFile, line: int, limit: int = MAX_SEGMENT_CHARACTERS
+) -> str:
     if len(text) > limit:
         raise LabError(
             f"{file.path}, line {line}: a segment is over the limit of "

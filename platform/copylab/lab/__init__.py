@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from copylab.errors import LabError, UsageError
 from copylab.lab.core import Core, Namespace, step
-from copylab.lab.namespaces import Copies, Corpora, Pathlike, Probes, Runs, Systems, Translations
+from copylab.lab.namespaces import (
+    Copies,
+    Corpora,
+    Metrics,
+    Pathlike,
+    Probes,
+    Runs,
+    Suites,
+    Systems,
+    Translations,
+)
 from copylab.runs import mlflow_server
 from copylab.store import upkeep
 from copylab.store.database import Database
@@ -45,12 +55,17 @@ class Lab(Namespace):
         self.system = Systems(self._core)
         self.translation = Translations(self._core)
         self.probe = Probes(self._core)
+        self.metric = Metrics(self._core)
+        self.suite = Suites(self._core)
         self.runs = Runs(self._core)
 
     select = step(params.Select)
     coverage = step(params.Coverage)
     translate = step(params.Translate)
     score = step(params.Score)
+    rank = step(params.Rank)
+    compare = step(params.Compare)
+    casing = step(params.ScoreCasing)
 
     def why(
         self, selection: str, rank: int | None = None, *, line: int | None = None

@@ -33,6 +33,7 @@ class Corpora(_Named):
     _kind = "corpus"
 
     import_ = step(params.ImportCorpus)
+    download = step(params.DownloadCorpus)
     merge = step(params.MergeCorpora)
     reverse = step(params.ReverseCorpus)
     clean = step(params.CleanCorpus)
@@ -47,8 +48,9 @@ class Corpora(_Named):
         source: Pathlike | None = None,
         target: Pathlike | Sequence[Pathlike] = (),
         tokenized: bool = False,
+        format: Literal["tsv", "tmx", "jsonl", "parquet"] | None = None,
     ) -> None:
-        """Write a TSV file or aligned files, compressed if their endings say so."""
+        """Write one file or aligned files, in the format and compression of their endings."""
         from copylab.steps.exports import export_corpus
 
         targets = [target] if isinstance(target, str | os.PathLike) else target
@@ -60,6 +62,7 @@ class Corpora(_Named):
             source=None if source is None else Path(source),
             targets=[Path(path) for path in targets],
             tokenized=tokenized,
+            kind=format,
         )
 
 
@@ -153,6 +156,15 @@ class Translations(_Named):
         from copylab.steps.exports import export_translation
 
         export_translation(self._core.db, self.show(name), Path(file))
+
+
+class Metrics(Namespace):
+    import_ = step(params.ImportMetric)
+
+
+class Suites(Namespace):
+    phrases = step(params.CountPhrases)
+    untranslated = step(params.FindUntranslated)
 
 
 class Runs(Namespace):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from copylab.records import Run
-from copylab.reports import audits, corpora, probes, selections
+from copylab.reports import audits, corpora, probes, rankings, scores, selections
 from copylab.reports.document import Figure, Point, Report, Series, Table, columns
 from copylab.reports.runs import sections
 from copylab.reports.wording import Summary
@@ -18,30 +18,6 @@ class Reported(NamedTuple):
     points: Sequence[tuple[str, int, float]]  # metric, step and value
 
 
-def _scores(summaries: Sequence[Summary]) -> Report:
-    table = Table(
-        "scores",
-        "Scores",
-        columns(translation="text", corpus="text", BLEU="number", chrF="number", notes="text"),
-        [
-            [
-                s["translation"],
-                s["corpus"],
-                s["bleu"],
-                s["chrf"],
-                ", ".join(k for k in ("transductive", "tokenized") if s[k]),
-            ]
-            for s in sorted(summaries, key=lambda s: (s["corpus"], -s["bleu"]))
-        ],
-    )
-    signatures = (
-        f"{m}: {s[key]}"
-        for m, key in (("BLEU", "signature"), ("chrF", "chrf_signature"))
-        for s in summaries
-    )
-    return Report("Scores", list(dict.fromkeys(signatures)), [table])
-
-
 _BUILDERS: dict[str, Callable[[str, Summary], Report]] = {
     "copies label": corpora.labels,
     "copies tags": corpora.tags,
@@ -50,22 +26,27 @@ _BUILDERS: dict[str, Callable[[str, Summary], Report]] = {
     "copies audit": audits.audit,
     "probe contexts": probes.contexts,
     "probe casing": probes.casing,
-    "coverage": lambda _, summary: selections.coverage([summary]),
-    "score": lambda _, summary: _scores([summary]),
+    "rank": rankings.ranking,
 }
-_COMPARISONS: dict[str, Callable[[Sequence[Summary]], Report]] = {
-    "copies audit": audits.comparison,
+# These show any number of runs alike.
+_TOGETHER: dict[str, Callable[[Sequence[Summary]], Report]] = {
     "coverage": selections.coverage,
-    "score": _scores,
+    "score": scores.scores,
+    "suite phrases": scores.phrases,
+    "suite untranslated": scores.untranslated,
+    "casing": scores.casing,
 }
+_COMPARISONS = {"copies audit": audits.comparison} | _TOGETHER
 
 
 def has_findings(step: str) -> bool:
-    return step in _BUILDERS
+    return step in _BUILDERS or step in _TOGETHER
 
 
 def of_step(step: str, subject: str, summary: Summary) -> Report | None:
     """None for a step that has no findings of its own."""
+    if step in _TOGETHER:
+        return _TOGETHER[step]([summary])
     return _BUILDERS[step](subject, summary) if step in _BUILDERS else None
 
 

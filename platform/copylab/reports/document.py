@@ -8,7 +8,7 @@ from copylab.reports.terminal import duration, figure, percent
 
 Form = Literal[
     "text", "count", "number", "score", "duration", "share", "fine share", "shares", "signed",
-    "signeds", "coverage",
+    "signeds", "coverage", "fine score", "f1", "p",
 ]  # fmt: skip
 
 # The plural forms are intervals.
@@ -17,6 +17,9 @@ _FORMS: dict[Form, Callable[[Any], str]] = {
     "count": "{:,}".format,
     "number": figure,
     "score": "{:.1f}".format,
+    "fine score": "{:.2f}".format,
+    "f1": "{:.2f}".format,
+    "p": lambda p: f"{p:.3f}" if p >= 0.0005 else f"{p:.0e}",
     "coverage": "{:.3f}".format,
     "duration": duration,
     "share": percent,
@@ -87,6 +90,7 @@ class Figure:
     x_limit: float | None = None
     levels: Sequence[tuple[str, float]] = ()  # named heights to compare with
     in_terminal: bool = True
+    bars: bool = False  # side by side, for each category
 
 
 @dataclass(frozen=True)

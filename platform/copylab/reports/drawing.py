@@ -54,6 +54,29 @@ def _draw(
     return axes.plot(x, y, color=colour, linestyle="-" if joined and not fitted else "", **look)[0]
 
 
+def _draw_points(axes: Any, figure: Figure) -> list[Any]:
+    apart = 0.08 * (figure.x_axis == "count" and figure.y_is_share)  # or intervals would overlap
+    middle = (len(figure.series) - 1) / 2
+    return [
+        _draw(axes, series, *look, shift=(at - middle) * apart, joined=not figure.categories)
+        for at, (series, look) in enumerate(zip(figure.series, cycle(_LOOKS)))
+    ]
+
+
+def _draw_bars(axes: Any, series: Sequence[Series]) -> list[Any]:
+    width = 0.8 / len(series)
+    axes.set_axisbelow(True)
+    return [
+        axes.bar(
+            [point.x + (at + 0.5) * width - 0.4 for point in one.points],
+            [point.y for point in one.points],
+            width,
+            color=colour,
+        )
+        for at, (one, (colour, _)) in enumerate(zip(series, cycle(_LOOKS)))
+    ]
+
+
 def _draw_levels(axes: Any, levels: Sequence[tuple[str, float]]) -> None:
     """Only the highest and the lowest are named, since many lie close together."""
     ranked = sorted(levels, key=lambda level: level[1])
@@ -71,19 +94,7 @@ def draw(figure: Figure) -> dict[str, bytes]:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         canvas = Canvas((6.4, 4.6), layout="constrained")
         axes = canvas.subplots()
-        apart = 0.08 * (
-            figure.x_axis == "count" and figure.y_is_share
-        )  # so that bars do not overlap
-        handles = [
-            _draw(
-                axes,
-                series,
-                *look,
-                shift=(at - (len(figure.series) - 1) / 2) * apart,
-                joined=not figure.categories,
-            )
-            for at, (series, look) in enumerate(zip(figure.series, cycle(_LOOKS)))
-        ]
+        handles = _draw_bars(axes, figure.series) if figure.bars else _draw_points(axes, figure)
         _draw_levels(axes, figure.levels)
         axes.set(xlabel=printable(figure.x_label), ylabel=figure.y_label)
         axes.set_title(printable(figure.title), fontsize=11)
@@ -94,7 +105,7 @@ def draw(figure: Figure) -> dict[str, bytes]:
             axes.xaxis.set_major_formatter(EngFormatter())
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         elif figure.y_is_share:
-            axes.set_ylim(-0.03, 1.03)
+            axes.set_ylim(0 if figure.bars else -0.03, 1.03)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         if figure.x_axis == "share":
             axes.set_xlim(-0.03, 1.03)
@@ -103,14 +114,16 @@ def draw(figure: Figure) -> dict[str, bytes]:
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         else:
             axes.set_xticks(range(len(figure.categories)), figure.categories)
-            axes.margins(x=0.2)
+            axes.margins(x=0.02 if figure.bars else 0.2)
+            axes.tick_params("x", labelrotation=45 * (len(figure.categories) > 9))
         if len(handles) > 1 or figure.x_axis == "share":
             labels = [printable(series.label) for series in figure.series]
             canvas.legend(
                 handles,
                 labels,
                 loc="outside lower center",
-                ncols=2 + len(labels) % 2,
+                ncols=2 + len(labels) % 2 * (max(map(len, labels)) < 25),
+                fontsize=10 if max(map(len, labels)) < 30 else 8,
                 frameon=False,
             )
         images = {}

@@ -1,5 +1,6 @@
 """Text and figures for a terminal."""
 
+from collections.abc import Sequence
 from typing import Any
 
 # A control character becomes its picture. Others that could move the cursor or reorder the line
@@ -18,6 +19,16 @@ def printable(text: str) -> str:
 
 def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
+
+
+def distinguishing(names: Sequence[str]) -> list[str]:
+    """Less the parts between dots that all of them start or end with."""
+    parts = [name.split(".") for name in names]
+    for end in (0, -1) if len(set(names)) > 1 else ():
+        while min(map(len, parts)) > 1 and len({own[end] for own in parts}) == 1:
+            for own in parts:
+                del own[end]
+    return [".".join(own) for own in parts]
 
 
 def figure(value: Any) -> str:

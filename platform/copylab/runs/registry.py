@@ -1,9 +1,12 @@
 """Which step takes which parameters. A step's module is loaded only when it is run."""
 
+from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any
 
+from copylab.records import Result
 from copylab.steps.base import Step
+from copylab.work import Progress
 from copylab_schemas import params
 
 _STEPS: dict[type[params.Params], str] = {
@@ -27,7 +30,24 @@ _STEPS: dict[type[params.Params], str] = {
     params.ProbeContexts: "probe:ProbeStep",
     params.ProbeCasing: "probe:ProbeStep",
     params.Score: "score:ScoreStep",
+    params.ImportMetric: "import_metric:ImportMetricStep",
+    params.Rank: "rank:RankStep",
+    params.CountPhrases: "phrases:PhrasesStep",
+    params.FindUntranslated: "untranslated:UntranslatedStep",
+    params.ScoreCasing: "casing:CasingStep",
 }
+# Commands that store nothing themselves, and only run steps.
+_WORKFLOWS: dict[type[params.Params], str] = {
+    params.Compare: "comparing:compare",
+    params.DownloadCorpus: "downloading:download",
+}
+
+Workflow = Callable[[Any, Callable[[params.Params], Result], Progress], Result]
+
+
+def workflow_for(parameters: params.Params) -> Workflow | None:
+    name = _WORKFLOWS.get(type(parameters))
+    return resolve_name(f"copylab.runs.{name}") if name else None
 
 
 def step_for(parameters: params.Params) -> type[Step[Any]]:

@@ -30,6 +30,8 @@ class Runner:
         self._db, self._progress, self._mirror = db, progress, mirror
 
     def run(self, params: Params) -> Result:
+        if workflow := registry.workflow_for(params):
+            return workflow(params, self.run, self._progress)
         step_type = registry.step_for(params)
         if step_type.starts_a_lab:
             self._db.create()
@@ -39,26 +41,27 @@ class Runner:
             step = step_type(self._db, params, Supplies(self._db, self.run, workers), held)
             if getattr(params, "dry_run", False):
                 return _estimate(step, step.preview(workers or available_cores()))
-            key = reuse.key(step)
-            if self._db.writable:  # of two equal runs, the second waits, and reuses the first
-                waiting = self._db.waiter("the same inputs for the same step")
-                held.enter_context(locks.transient(self._db.folder.locks / f"step-{key}", waiting))
-            equal = results.with_key(self._db, key) if step.reusable else []
-            repeated = [result for result in equal if reuse.is_repeat(step, result)]
-            if repeated and self._is_shown(step, repeated[-1]):
-                return replace(repeated[-1], reused=True)
-            self._require_free_name(step, key)
-            return self._execute(step, key, equal[-1] if equal else None)
+            result = self._result(step, held)
+            sequels = step.sequels(result)
+        for sequel in sequels:
+            self.run(sequel)
+        return result
 
     def labels(self, corpus: Result) -> Result:
         """A corpus's copy labels, which are made when they are first needed."""
         return Supplies(self._db, self.run).labels(corpus)
 
-    def _is_shown(self, step: Step[Any], result: Result) -> bool:
-        """If it is not, a new run over the same data brings it back into the views."""
-        if not step.views_show_latest or not self._db.writable:
-            return True
-        return results.latest(self._db, result.kind, result.parent_id) == result
+    def _result(self, step: Step[Any], held: ExitStack) -> Result:
+        key = reuse.key(step)
+        if self._db.writable:  # of two equal runs, the second waits, and reuses the first
+            waiting = self._db.waiter("the same inputs for the same step")
+            held.enter_context(locks.transient(self._db.folder.locks / f"step-{key}", waiting))
+        equal = results.with_key(self._db, key) if step.reusable else []
+        repeated = [result for result in equal if reuse.is_repeat(step, result)]
+        if repeated and (not self._db.writable or step.is_shown(repeated[-1])):
+            return replace(repeated[-1], reused=True)
+        self._require_free_name(step, key)
+        return self._execute(step, key, equal[-1] if equal else None)
 
     def _require_free_name(self, step: Step[Any], key: str) -> None:
         draft = step.draft

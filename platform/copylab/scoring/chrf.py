@@ -1,23 +1,41 @@
-"""Sentence chrF (Popović 2015), equal to sacrebleu's with its defaults, and compiled.
+"""The statistics of chrF, over characters with spaces left out, and of chrF++, which adds words."""
 
-Precision and recall of character n-grams, spaces apart, are averaged over the orders up to 6 that
-both sides have. Recall weighs twice as much. Of several references, the best counts.
-"""
-
+import string
 from collections.abc import Sequence
 
 import numpy as np
 
 from copylab.ragged import Array, Ragged
-from copylab.scoring.matches import matches
+from copylab.scoring import formulas
+from copylab.scoring.tokens import numbered, overlap
 
-ORDER, BETA = 6, 2
+CHARACTER_ORDER, WORD_ORDER = 6, 2
+
+References = Sequence[Sequence[str]]  # one list of segments a reference
 
 
-def sentence_chrf(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> Array:
-    """From 0 to 100 for each output. `references` has one list of segments a reference."""
+def sentence_chrf(outputs: Sequence[str], references: References) -> Array:
+    return formulas.chrf(_best(_of_characters(outputs, references)))
+
+
+def statistics(outputs: Sequence[str], references: References) -> tuple[Array, Array]:
+    """Of chrF and of chrF++, each against the reference that scores best."""
+    characters = _of_characters(outputs, references)
+    output, *others = numbered(map(_words, texts) for texts in (outputs, *references))
+    words = np.array([overlap(output, reference, WORD_ORDER) for reference in others])
+    return _best(characters), _best(np.concatenate([characters, words], axis=-1))
+
+
+def _of_characters(outputs: Sequence[str], references: References) -> Array:
     output = _characters(outputs)
-    best: Array = np.max([_scores(output, _characters(texts)) for texts in references], axis=0)
+    return np.array([overlap(output, _characters(texts), CHARACTER_ORDER) for texts in references])
+
+
+def _best(by_reference: Array) -> Array:
+    best: Array = by_reference[
+        formulas.chrf(by_reference).argmax(axis=0), np.arange(by_reference.shape[1])
+    ]
+    best[:, 0::3] *= best[:, 1::3] > 0  # an order that the reference lacks costs no precision
     return best
 
 
@@ -27,13 +45,14 @@ def _characters(texts: Sequence[str]) -> Ragged:
     return Ragged.from_lengths(codes, np.fromiter(map(len, bare), np.int64))
 
 
-def _scores(output: Ragged, reference: Ragged) -> Array:
-    shared = matches(output, reference, ORDER)
-    written, wanted = (side.lengths[:, None] - np.arange(ORDER) for side in (output, reference))
-    orders = np.maximum(((written > 0) & (wanted > 0)).sum(axis=1), 1)
-    precision, recall = (
-        (shared / np.maximum(total, 1)).sum(axis=1) / orders for total in (written, wanted)
-    )
-    weighted = BETA**2 * precision + recall
-    scores: Array = 100 * ((1 + BETA**2) * precision * recall / np.where(weighted, weighted, 1))
-    return scores
+def _words(text: str) -> list[str]:
+    """One mark is split off each word: its last character, or else its first."""
+    words: list[str] = []
+    for word in text.split():
+        if word[-1] in string.punctuation and len(word) > 1:
+            words += word[:-1], word[-1]
+        elif word[0] in string.punctuation and len(word) > 1:
+            words += word[0], word[1:]
+        else:
+            words.append(word)
+    return words

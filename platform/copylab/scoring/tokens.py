@@ -1,14 +1,36 @@
-"""BLEU over tokens that are given as ids, with one reference."""
+"""The statistics of BLEU and F1, over tokens that are given as ids."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count
 
 import numpy as np
-from sacrebleu.metrics.bleu import BLEU, MAX_NGRAM_ORDER
 
-from copylab.ragged import Ragged
-from copylab.scoring.matches import matches
+from copylab.ragged import Array, Ragged
+from copylab.scoring import formulas
+from copylab.scoring.formulas import BLEU_ORDER
+from copylab.scoring.matches import matches, totals
+
+
+def numbered(texts: Iterable[Iterable[Sequence[str]]]) -> list[Ragged]:
+    """Several texts of tokens, with one numbering."""
+    number = defaultdict[str, int](count().__next__).__getitem__
+    return [Ragged.from_rows([[*map(number, tokens)] for tokens in text]) for text in texts]
+
+
+def bleu_statistics(output: Ragged, references: Sequence[Ragged]) -> Array:
+    """The reference's length is that of the closest, and of two such the shorter."""
+    lengths = np.sort([reference.lengths for reference in references], axis=0)
+    closest = lengths[np.abs(lengths - output.lengths).argmin(axis=0), np.arange(len(output))]
+    matched = matches(output, references, BLEU_ORDER)
+    return np.column_stack([output.lengths, closest, matched, totals(output, BLEU_ORDER)])
+
+
+def overlap(output: Ragged, reference: Ragged, order: int) -> Array:
+    """The output's n-grams, the reference's and the matches, for one order after another."""
+    counts = totals(output, order), totals(reference, order), matches(output, [reference], order)
+    return np.stack(counts, axis=-1).reshape(len(output), -1)
 
 
 def bleu(output: Ragged, reference: Ragged) -> float:
-    shared = matches(output, reference, MAX_NGRAM_ORDER).sum(axis=0)
-    written = np.maximum(output.lengths[:, None] - np.arange(MAX_NGRAM_ORDER), 0).sum(axis=0)
-    lengths = len(output.values), len(reference.values)
-    return float(BLEU.compute_bleu(shared.tolist(), written.tolist(), *lengths, "exp").score)
+    return float(formulas.bleu(bleu_statistics(output, [reference]).sum(axis=0)))

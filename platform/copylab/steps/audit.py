@@ -192,15 +192,13 @@ class AuditStep(Step[Audit]):
 
     def describe(self, summary: Summary) -> Summary:
         translation, train = self.inputs["translation"], self.inputs.get("train")
-        systems = (
-            given for given in lineage.inputs_of(self.db, translation) if given.kind == "system"
-        )
+        system = lineage.system_of(self.db, translation)
         taught = self.inputs["lexicon"].name if "lexicon" in self.inputs else translation.name
         return summary | {
             "translation": translation.name,
             "corpus": self.inputs["corpus"].name,
             "train": train and train.name,
-            "trained_on": any(train and lineage.was_trained_on(self.db, s, train) for s in systems),
+            "trained_on": bool(system and train and lineage.was_trained_on(self.db, system, train)),
             "aligner_trained_on": taught if self._links == ALIGNER else None,
         }
 

@@ -1,7 +1,7 @@
 """What a step is, and what it is handed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -111,6 +111,16 @@ class Step(ABC, Generic[_Params]):
 
     @abstractmethod
     def compute(self, job: Job) -> Computed: ...
+
+    def is_shown(self, result: Result) -> bool:
+        """If an earlier result is not, a new run over the same data brings it back to the views."""
+        return not self.views_show_latest or result == results.latest(
+            self.db, result.kind, result.parent_id
+        )
+
+    def sequels(self, result: Result) -> Sequence[Params]:
+        """The steps that the same command goes on with."""
+        return ()
 
     def preview(self, workers: int) -> Summary:
         """What `compute` would do, for a step that takes --dry-run."""

@@ -37,6 +37,11 @@ def default_name(name: str) -> str:
         raise LabError(f"{name!r} cannot be its name: {error}. Give one with --name.") from None
 
 
+def system_name(corpus: str, system: str) -> str:
+    """Of the translation that a system of a WMT file becomes."""
+    return default_name(f"{corpus}.{system}")
+
+
 def language_of(corpus: Result, side: SideName) -> str:
     return corpus.source_language if side == "source" else require_pairs(corpus, "--side target")[1]
 

@@ -14,7 +14,7 @@ from copylab.systems import engines
 from copylab.systems.cache import Cache
 from copylab.systems.command import CommandSystem
 from copylab.systems.interface import Decoding, Resources
-from copylab_schemas.params import Probe, Translate
+from copylab_schemas.params import Probe, ScoreCasing, Translate
 
 LIBRARIES = ("sacremoses", "subword-nmt", "sentencepiece")
 
@@ -22,19 +22,25 @@ LIBRARIES = ("sacremoses", "subword-nmt", "sentencepiece")
 class Engine:
     """Making one adds the system's programs and files to the step's inputs."""
 
-    def __init__(self, step: Step[Any], stored: Result, params: Translate | Probe) -> None:
+    def __init__(
+        self, step: Step[Any], stored: Result, params: Translate | Probe | ScoreCasing
+    ) -> None:
         self._name, self._devices = stored.summary["engine"], params.devices
         self.system = engines.load(self._name, step.db.folder.system(stored.data_id))
-        limits = {name: getattr(params, name) for name in ("timeout", "batch_size")}
+        limits = {name: getattr(params, name, None) for name in ("timeout", "batch_size")}
         if given := {name: value for name, value in limits.items() if value is not None}:
             if not isinstance(self.system, CommandSystem):
                 raise UsageError("--timeout and --batch-size are for a --command system.")
             self.system = replace(self.system, **given)
         self.decoding = Decoding(
-            params.beam, params.normalize, params.max_length, params.marian_options
+            params.beam,
+            params.normalize,
+            params.max_length,
+            params.marian_options,
+            getattr(params, "recase_input", False),
         )
         step.programs |= self.system.versions()
-        step.reusable = self.system.repeatable or params.reuse
+        step.reusable = self.system.repeatable or getattr(params, "reuse", False)
         files = self.system.files_read(self.decoding)
         digests = {role: step.open(role, path).digest for role, path in files.items()}
         facts = json.dumps([vars(self.decoding), digests, step.versions()], sort_keys=True)

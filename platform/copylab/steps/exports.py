@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import starmap, zip_longest
 from pathlib import Path
 
 from copylab.corpus import writing
+from copylab.corpus.records import Record
 from copylab.errors import LabError, UsageError, counted
 from copylab.records import Result
 from copylab.reports import catalogue, files
@@ -22,25 +24,32 @@ def export_corpus(
     source: Path | None,
     targets: Sequence[Path],
     tokenized: bool,
+    kind: str | None,
 ) -> None:
     if (file is not None) == bool(source or targets):
-        raise UsageError("Give either one TSV FILE, or --source and --target files.")
+        raise UsageError("Give either one FILE, or --source and --target files.")
+    if kind and not file:
+        raise UsageError("--format is for one FILE.")
     if len(targets) > corpus.summary["references"]:
         held = counted(corpus.summary["references"], "target")
         raise LabError(f"{corpus.name!r} has {held} a line, too few for the --target files.")
 
-    def rows() -> Iterator[tuple[str, ...]]:
+    def records() -> Iterator[Record]:
         for batch in tracked(corpora.pairs(db, corpus), progress, "Exporting", corpus.lines):
             columns = batch.columns
             if tokenized:
                 tokens = [[" ".join(line.tokens) for line in s.segments()] for s in batch.sides]
                 columns[: len(tokens)] = tokens
-            yield from zip(*columns[0 if file or source else 1 :], strict=True)
+            rows = zip(*columns[0 if file or source else 1 :], strict=True)
+            yield from starmap(Record, zip_longest(rows, batch.documents))
 
     if file:
-        writing.write_tsv(file, rows())
+        languages = corpus.langs.split("-")[: 1 + corpus.summary["references"]]
+        writing.write_file(file, kind, records(), languages)
     else:
-        writing.write_aligned([source, *targets] if source else targets, rows())
+        writing.write_aligned(
+            [source, *targets] if source else targets, (r.texts for r in records())
+        )
 
 
 def export_translation(db: Database, translation: Result, file: Path) -> None:

@@ -59,5 +59,7 @@ class MergeStep(Step[MergeCorpora]):
         for at, part in enumerate(self.inputs.values()):
             for batch in corpora.pairs(self.db, part):
                 if self._sides:
-                    batch = Pairs(getattr(batch, self._sides[at]), None, [], batch.origins)
+                    batch = Pairs(
+                        getattr(batch, self._sides[at]), None, [], batch.origins, batch.documents
+                    )
                 yield replace(batch, origins=np.array(self._renumbering[at])[batch.origins])

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 def _reversed(batch: Pairs) -> Pairs:
     assert batch.target is not None
-    return Pairs(batch.target, batch.source, [], batch.origins)
+    return Pairs(batch.target, batch.source, [], batch.origins, batch.documents)
 
 
 class ReverseStep(Step[ReverseCorpus]):

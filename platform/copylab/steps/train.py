@@ -8,7 +8,7 @@ from contextlib import closing
 
 from copylab.errors import LabError
 from copylab.records import Result
-from copylab.scoring import sacre
+from copylab.scoring.sacre import Scorer
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import require_fit, require_pairs
 from copylab.store.journal import Draft
@@ -55,6 +55,7 @@ class TrainStep(Step[TrainSystem]):
             languages,
             preset=params.preset,
             merges=params.merges,
+            casing=params.casing,
             updates=params.updates,
             guided=params.guided_alignment,
             overrides=params.marian_options,
@@ -75,6 +76,7 @@ class TrainStep(Step[TrainSystem]):
             "engine": self.params.engine,
             "preset": recipe.preset,
             "merges": None if recipe.parent else recipe.merges,
+            "casing": recipe.casing,
             "guided_alignment": recipe.guided,
             "marian_flags": shlex.join(options.to_flags(dict(sorted(recipe.options.items())))),
             "seed": recipe.seed,
@@ -109,4 +111,4 @@ class TrainStep(Step[TrainSystem]):
         shutil.rmtree(self.db.folder.checkpoints(job.reuse_key), ignore_errors=True)
 
     def _bleu(self, outputs: list[str], references: list[str]) -> float:
-        return sacre.bleu(outputs, [references], self._recipe.languages[1])
+        return Scorer(self._recipe.languages[1]).bleu(outputs, [references])

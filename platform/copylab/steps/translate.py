@@ -2,14 +2,20 @@
 
 import logging
 import time
+from collections.abc import Iterable
 from contextlib import closing
+from functools import partial
+from itertools import starmap
 
 from copylab.errors import counted
 from copylab.steps import engine
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import default_name, require_fit
 from copylab.steps.outputs import sources, store_outputs
+from copylab.steps.recasing import recased, require_truecasing
 from copylab.store.journal import Draft
+from copylab.systems.interface import Output
+from copylab.text.recasing import Variant
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params import Translate
 
@@ -25,6 +31,10 @@ class TranslateStep(Step[Translate]):
         corpus = self.read("corpus", "corpus", params.corpus)
         require_fit(corpus, system)
         self._engine = engine.Engine(self, system, params)
+        self._variant = Variant(params.output_casing, params.align_casing)
+        self._truecasing = None
+        if self._variant != Variant() or params.recase_input:
+            self._truecasing = require_truecasing(self._engine.system, system)
         name = params.name or default_name(f"{system.name}.{corpus.name}")
         if corpus.summary["references"]:
             self.supplier.labels(corpus)
@@ -41,8 +51,12 @@ class TranslateStep(Step[Translate]):
             sources(job, corpus), self._engine.decoding, resources
         )
         with closing(outputs):
+            cased: Iterable[Output] = outputs
+            if self._truecasing and self._variant != Variant():
+                lines = zip(sources(job, corpus), outputs, strict=True)
+                cased = starmap(partial(recased, self._truecasing, self._variant), lines)
             stored = store_outputs(
-                job, corpus, outputs, Tokenizer(system.target_language), "Translating"
+                job, corpus, cased, Tokenizer(system.target_language), "Translating"
             )
         self._engine.cache().note_pace(corpus.summary["source_tokens"], time.monotonic() - started)
         if cropped := stored.summary["cropped_lines"]:

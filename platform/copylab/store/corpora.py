@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 
 from copylab import arrow
@@ -53,6 +54,14 @@ def token_ids(db: Database, corpus: Result, side: SideName) -> Iterator[Ragged]:
     return (bulk.to_ragged(table[0]) for table in _tables(db, corpus, f"{side}_ids"))
 
 
+def word_counts(db: Database, corpus: Result, side: SideName) -> dict[str, int]:
+    tokens = vocabulary(db, corpus)
+    counts = np.zeros(len(tokens), np.int64)
+    for ids in token_ids(db, corpus, side):
+        counts += np.bincount(ids.values, minlength=len(tokens))
+    return {token: count for token, count in zip(tokens, counts.tolist(), strict=True) if count}
+
+
 @dataclass(frozen=True)
 class IdPairs:
     """Pairs without their text, which takes most of the time to read."""
@@ -79,7 +88,7 @@ def pairs(db: Database, corpus: Result) -> Iterator[Pairs]:
     def side(table: pa.Table, name: SideName) -> Side:
         return Side(table[name].to_pylist(), bulk.to_ragged(table[f"{name}_ids"]), tokens)
 
-    columns = "source, target, other_references, origin, source_ids, target_ids"
+    columns = "source, target, other_references, origin, source_ids, target_ids, document"
     for table in _tables(db, corpus, columns):
         references = corpus.summary["references"]
         others = table["other_references"].to_pylist() if references > 1 else []
@@ -88,4 +97,5 @@ def pairs(db: Database, corpus: Result) -> Iterator[Pairs]:
             side(table, "target") if references else None,
             [list(texts) for texts in zip(*others, strict=True)],
             arrow.to_numpy(table["origin"]),
+            table["document"].to_pylist() if table["document"].null_count < len(table) else [],
         )

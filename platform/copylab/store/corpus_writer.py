@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from copylab import arrow
 from copylab.pairs import SIDES, Pairs, Side
@@ -57,6 +58,8 @@ def write_corpus(
     vocabulary: dict[str, int] = {}
     hashes: dict[str, hashlib._Hash] = defaultdict(hashlib.sha256)
 
+    documents = hashes["documents"]
+
     def digest(name: str, values: Array, offsets: Array) -> None:
         hashes[name].update(values.data)
         hashes[f"{name} lengths"].update(np.diff(offsets).data)
@@ -75,6 +78,10 @@ def write_corpus(
                 [t for row in zip(*batch.other_references, strict=True) for t in row]
             )
             ends = np.arange(len(batch) + 1) * len(batch.other_references)
+            if any(batch.documents):
+                columns["document"] = pa.array(batch.documents, pa.string())
+                for line, document in enumerate(batch.documents, written.lines):
+                    documents.update(f"{line} {document}\n".encode() if document else b"")
             segments.add(**columns, other_references=arrow.lists(others, ends))
             digest("others", *arrow.bytes_of(others))
             hashes["origins"].update(origins.data)

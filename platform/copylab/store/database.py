@@ -89,12 +89,14 @@ class Database:
         told: set[str] = set()
 
         def waiting(holder: str) -> None:
+            nonlocal started
             end_if_unwanted()
+            if self.patience is None and holder == f"process {os.getpid()}":
+                started = time.monotonic()  # waiting for one's own thread is no news
             waited = time.monotonic() - started
             if self.patience is not None and waited >= self.patience:
                 raise Busy(f"Waiting for {holder}, which is using {what}.")
-            is_own_thread = holder == f"process {os.getpid()}"
-            if self.patience is None and waited >= QUIET_SECONDS and not (told or is_own_thread):
+            if self.patience is None and waited >= QUIET_SECONDS and not told:
                 told.add(holder)
                 log.warning("Waiting for %s, which is using %s.", holder, what)
 

@@ -16,7 +16,11 @@ def write(db: Database, data_id: int, entries: Entries) -> None:
 
 
 def read(db: Database, lexicon: Result) -> Lexicon:
+    return Lexicon(entries(db, lexicon))
+
+
+def entries(db: Database, lexicon: Result) -> Entries:
     query = "SELECT source, target, forward, backward FROM store.lexicon WHERE data_id = ?"
     table = corpora.whole(db.table(query, [lexicon.data_id]), lexicon, lexicon.lines)
     counts = (arrow.to_numpy(column) for column in table.columns[2:])
-    return Lexicon(Entries(table[0].to_pylist(), table[1].to_pylist(), *counts))
+    return Entries(table[0].to_pylist(), table[1].to_pylist(), *counts)

@@ -12,6 +12,12 @@ def inputs_of(db: Database, result: Result) -> list[Result]:
     return [results.by_id(db, input_id) for input_id in result.inputs]
 
 
+def system_of(db: Database, translation: Result) -> Result | None:
+    """None for an imported translation, whose only input is its corpus."""
+    ids = [given for given in translation.inputs if given != translation.parent_id]
+    return results.by_id(db, ids[0]) if ids else None
+
+
 def _selected_for(db: Database, result: Result) -> Iterator[Result]:
     """The corpora that steered any selection in a result's history."""
     inputs = inputs_of(db, result)

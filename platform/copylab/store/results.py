@@ -58,12 +58,17 @@ def find(db: Database, kind: Kind, name: str) -> Result | None:
 
 
 def named(db: Database, kind: Kind, name: str) -> Result:
+    return all_named(db, kind, [name])[0]
+
+
+def all_named(db: Database, kind: Kind, names: Sequence[str]) -> list[Result]:
     known = {result.name: result for result in of_kind(db, kind)}
-    if name in known:
-        return known[name]
-    close = difflib.get_close_matches(name, known, n=1)
-    hint = f"Did you mean {close[0]!r}?" if close else f"See `copylab {kind} list`."
-    raise LabError(f"There is no {kind} named {name!r}. {hint}")
+    for name in names:
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
+            hint = f"Did you mean {close[0]!r}?" if close else f"See `copylab {kind} list`."
+            raise LabError(f"There is no {kind} named {name!r}. {hint}")
+    return [known[name] for name in names]
 
 
 def by_id(db: Database, result_id: int) -> Result:
@@ -90,6 +95,11 @@ def latest(db: Database, kind: Kind, parent_id: int | None) -> Result | None:
     """Of a corpus's annotations of one kind, or of the measurements of something."""
     condition = "r.id = (SELECT max(id) FROM store.result WHERE kind = ? AND parent_id = ?)"
     return _first(_where(db, condition, kind, parent_id))
+
+
+def imported_metrics(db: Database) -> list[Result]:
+    """The latest of each name, for each translation."""
+    return list({(m.parent_id, m.summary["metric"]): m for m in of_kind(db, "metric")}.values())
 
 
 def removed(result: Result) -> LabError:

@@ -9,7 +9,8 @@ from copylab.store import locks
 from copylab.store.database import Busy, Connection, Database
 
 BULK_TABLES = """segment vocabulary member label word_count output tag lexicon context category
-    audit_line audit_token audit_literal probe_item feature overlap uncovered""".split()
+    audit_line audit_token audit_literal probe_item feature overlap uncovered sentence_score
+    imported_score non_translation""".split()
 
 # Who needs a result: named results made from it, and live runs that read it.
 _DEPENDANTS = """

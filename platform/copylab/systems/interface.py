@@ -5,11 +5,12 @@ import json
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from copylab.errors import LabError, UsageError
 from copylab.pairs import Segment
 from copylab.ragged import Array
+from copylab.text.casing import Truecaser
 
 _SETUP = "system.json"
 
@@ -30,6 +31,7 @@ class Decoding:
     normalize: float = 0.6
     max_length: int = 250  # source subwords
     options: str = ""  # the engine's own
+    recase_input: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Output:
     subwords: tuple[Subwords, Subwords] | None = None  # of the source and of the output
     links: list[int] | None = None  # for each output subword, a source subword
     attention: Array | None = None  # [output, source], each with one more for end-of-sentence
+    uncased: Sequence[str] = ()  # the words before detruecasing
 
 
 class System(Protocol):
@@ -74,6 +77,16 @@ class System(Protocol):
     def versions(self) -> dict[str, str]:
         """Of the programs that shape its output."""
         ...
+
+
+@runtime_checkable
+class Truecasing(Protocol):
+    """A system whose output can be cased in other ways."""
+
+    @property
+    def target_truecaser(self) -> Truecaser | None: ...
+
+    def detokenize(self, words: Sequence[str]) -> str: ...
 
 
 def require_defaults(decoding: Decoding, what: str, *ignored: str) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from copylab.errors import LabError
+from copylab.text.stems import is_word
 
 _DOTTED_I = ("tr", "az")  # where I goes with ı, and İ with i
 _SENTENCE_ENDS = frozenset(".:?!")  # where Moses starts a new sentence within a segment
@@ -31,22 +32,23 @@ class Truecaser:
     That turns WHO into who and Mr Baker into a baker, so it is for models that were trained so.
     """
 
-    def __init__(self, counts: Counter[str], moses: bool = False) -> None:
-        self._counts, self._moses = counts, moses
+    def __init__(self, counts: Counter[str], language: str, moses: bool = False) -> None:
+        self._counts, self.language, self.moses = counts, language, moses
         self._forms: dict[str, list[str]] = defaultdict(list)  # commonest first
         for form, _ in counts.most_common():
-            self._forms[form.lower()].append(form)
+            self._forms[self._lower(form)].append(form)
 
     @classmethod
-    def learn(cls, sentences: Iterable[Sequence[str]]) -> Self:
+    def learn(cls, sentences: Iterable[Sequence[str]], language: str) -> Self:
         counts: Counter[str] = Counter()
         for tokens in sentences:
             starts = _starts(tokens, _SENTENCE_ENDS)
             counts.update(token for token, start in zip(tokens, starts, strict=True) if not start)
-        return cls(Counter({form: n for form, n in counts.items() if form.lower() != form.upper()}))
+        cased = {form: n for form, n in counts.items() if form.lower() != form.upper()}
+        return cls(Counter(cased), language)
 
     @classmethod
-    def load(cls, path: Path, moses: bool = False) -> Self:
+    def load(cls, path: Path, language: str, moses: bool = False) -> Self:
         """Read lines such as `the (90/100) The (10)`."""
         try:
             fields = path.read_text(encoding="utf-8-sig").split()
@@ -56,7 +58,7 @@ class Truecaser:
             }
         except ValueError:
             raise LabError(f"{path.name} is not a Moses truecasing model in UTF-8.") from None
-        return cls(Counter(counts), moses)
+        return cls(Counter(counts), language, moses)
 
     def save(self, path: Path) -> None:
         with path.open("w", encoding="utf-8") as file:
@@ -66,28 +68,49 @@ class Truecaser:
                 file.write(f"{best} ({self._counts[best]}/{total}){rest}\n")
 
     def __call__(self, tokens: Sequence[str]) -> list[str]:
-        starts = _starts(tokens, _SENTENCE_ENDS if self._moses else frozenset())
+        if self.moses:
+            return self.as_moses(tokens)
         return [
-            self._forms.get(token.lower(), [token])[0] if self._recases(token, start) else token
-            for token, start in zip(tokens, starts, strict=True)
+            self._commonest(token) if start and token == token.capitalize() else token
+            for token, start in zip(tokens, _starts(tokens, frozenset()), strict=True)
         ]
 
-    def _recases(self, token: str, start: bool) -> bool:
-        if self._moses:
-            return start or token not in self._counts
-        return start and token == token.capitalize()
+    def as_moses(self, tokens: Sequence[str]) -> list[str]:
+        return [
+            self._commonest(token) if start or token not in self._counts else token
+            for token, start in zip(tokens, _starts(tokens, _SENTENCE_ENDS), strict=True)
+        ]
+
+    def from_lower_case(self, tokens: Sequence[str]) -> list[str]:
+        """Biçici's lctc: every word gets its commonest form, and an unseen one lower case."""
+        return [self._commonest(self._lower(token)) for token in tokens]
+
+    def known(self, tokens: Sequence[str]) -> list[str]:
+        """A form that was never seen gets its word's commonest form."""
+        return [token if token in self._counts else self._commonest(token) for token in tokens]
+
+    def _lower(self, word: str) -> str:
+        return word.lower() if self.moses else lowercase(word, self.language)
+
+    def _commonest(self, word: str) -> str:
+        return self._forms.get(self._lower(word), [word])[0]
+
+
+def starts_in_lower_case(tokens: Sequence[str]) -> bool:
+    first = next(filter(is_word, tokens), "")
+    return first[:1].islower() and first.islower()
 
 
 def detruecase(tokens: Sequence[str], language: str, moses: bool = False) -> list[str]:
     """Capitalise first words, but none after a colon and none such as `iPhone`."""
     starts = _starts(tokens, _SENTENCE_ENDS - {":"} if moses else frozenset())
     return [
-        _capitalized(token, language) if start and token.islower() else token
+        capitalized(token, language) if start and token.islower() else token
         for token, start in zip(tokens, starts, strict=True)
     ]
 
 
-def _capitalized(word: str, language: str) -> str:
+def capitalized(word: str, language: str) -> str:
     dotted = word[0] == "i" and language in _DOTTED_I
     return ("İ" if dotted else word[0].title()) + word[1:]
 

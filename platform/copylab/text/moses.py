@@ -11,6 +11,7 @@ from collections.abc import Collection
 from sacremoses import MosesTokenizer
 
 Tokens = tuple[str, ...]
+Rule = tuple[re.Pattern[str], str]
 
 _REMEMBERED = 1_000_000
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b]")  # Moses deletes these, and so perhaps a stretch
@@ -21,10 +22,19 @@ _HAS_RULES = re.compile(r"[.,']|MULTI")  # the last is in its placeholder for a 
 class Moses(MosesTokenizer):  # type: ignore[misc]
     def __init__(self, language: str) -> None:
         super().__init__(language)
+        if language == "tr":
+            self._keep_suffixes()
         self._lower, self._letters = frozenset(self.IsLower), frozenset(self.IsAlpha)
         self.NONBREAKING_PREFIXES: Collection[str] = frozenset(self.NONBREAKING_PREFIXES)
         self._anywhere: dict[str, Tokens] = {}
         self._in_place: dict[tuple[str, str, str], Tokens] = {}
+
+    def _keep_suffixes(self) -> None:
+        """Turkish writes a suffix after an apostrophe, as in İzmir'de and A.Ş.'nin."""
+        suffix = r"(?<=[\w.]['’])[^\W\d_]"
+        others = self.PAD_NOT_ISALNUM[0].pattern
+        self.PAD_NOT_ISALNUM: Rule = re.compile(f"(?!’{suffix}){others}"), r" \1 "
+        self.NON_SPECIFIC_APOSTROPHE: Rule = re.compile(f"'(?!{suffix})"), " ' "
 
     # sacremoses would rebuild these two sets for every full stop.
     def islower(self, text: str) -> bool:

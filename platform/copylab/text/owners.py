@@ -8,7 +8,7 @@ NO_OWNER = -1
 
 def _characters(parts: Sequence[str]) -> tuple[str, list[int]]:
     """The parts as one caseless string, and the part that each character came from."""
-    folded = [part.casefold() for part in parts]
+    folded = [part.replace("İ", "i").casefold().replace("ı", "i") for part in parts]
     return "".join(folded), [index for index, part in enumerate(folded) for _ in part]
 
 

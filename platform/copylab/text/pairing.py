@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,13 +11,18 @@ from copylab.text.leftovers import Leftovers
 from copylab.text.tokenizing import Tokenizer
 
 
+class Lines(NamedTuple):
+    columns: Sequence[list[str]]  # the source, then each reference
+    documents: Sequence[str | None] = ()
+
+
 @dataclass(frozen=True)
 class PairMaker:
     tokenizers: Sequence[Tokenizer]
     leftovers: Leftovers
 
-    def __call__(self, columns: Sequence[list[str]]) -> Pairs:
-        """The columns are the source, then each reference."""
+    def __call__(self, lines: Lines) -> Pairs:
+        columns = lines.columns
         if self.leftovers.bpe or self.leftovers.escapes:
             columns = [list(map(self.leftovers.undo, column)) for column in columns]
         source, *references = columns
@@ -25,4 +31,5 @@ class PairMaker:
             self.tokenizers[1].side(references[0]) if references else None,
             references[1:],
             np.zeros(len(source), np.int32),
+            lines.documents,
         )

@@ -2,16 +2,16 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from copylab.pairs import Side
 from copylab.ragged import Ragged
+from copylab.text import detokenizing
 
 if TYPE_CHECKING:
     from copylab.text.moses import Moses
@@ -25,13 +25,6 @@ def _moses(language: str) -> "Moses":
     from copylab.text.moses import Moses
 
     return Moses(language)
-
-
-@cache
-def _detokenizer(language: str) -> Any:
-    from sacremoses import MosesDetokenizer
-
-    return MosesDetokenizer(language)
 
 
 @dataclass(frozen=True)
@@ -58,11 +51,6 @@ class Tokenizer:
         )
 
 
-def detokenize(tokens: Sequence[str], language: str) -> str:
-    text: str = _detokenizer(language).detokenize(tokens, unescape=False)
-    return text
-
-
 def escape(text: str) -> str:
     """Apply Moses escapes, which are the same in every language."""
     escaped: str = _moses("en").escape_xml(text)
@@ -70,5 +58,5 @@ def escape(text: str) -> str:
 
 
 def unescape(text: str) -> str:
-    plain: str = _detokenizer("en").unescape_xml(text)
+    plain: str = detokenizing.moses("en").unescape_xml(text)
     return plain

@@ -18,16 +18,25 @@ from copylab_schemas.params.copying import (
 from copylab_schemas.params.corpora import (
     AlignCorpus,
     CleanCorpus,
+    DownloadCorpus,
     ImportCorpus,
     MergeCorpora,
     ReverseCorpus,
     TagCorpus,
 )
+from copylab_schemas.params.scoring import (
+    Compare,
+    CountPhrases,
+    FindUntranslated,
+    ImportMetric,
+    Rank,
+    Score,
+    ScoreCasing,
+)
 from copylab_schemas.params.selection import Coverage, Select
 from copylab_schemas.params.systems import (
     AddSystem,
     ImportTranslation,
-    Score,
     TrainSystem,
     Translate,
 )
@@ -38,10 +47,15 @@ __all__ = [
     "Audit",
     "CategorizeWords",
     "CleanCorpus",
+    "Compare",
+    "CountPhrases",
     "CountTags",
     "Coverage",
+    "DownloadCorpus",
     "FindContexts",
+    "FindUntranslated",
     "ImportCorpus",
+    "ImportMetric",
     "ImportTranslation",
     "LabelCopies",
     "MergeCorpora",
@@ -49,8 +63,10 @@ __all__ = [
     "Probe",
     "ProbeCasing",
     "ProbeContexts",
+    "Rank",
     "ReverseCorpus",
     "Score",
+    "ScoreCasing",
     "Select",
     "TagCorpus",
     "TrainSystem",

@@ -47,6 +47,9 @@ MarianOptions = Annotated[
 Beam = Annotated[int, doc("Beam size.", ge=1, le=1000)]
 Normalize = Annotated[float, doc("Length normalisation.", ge=0)]
 MaxLength = Annotated[int, doc("Crop longer sources to this many subwords.", ge=1)]
+RecaseInput = Annotated[
+    bool, doc("Give a source word the casing that training had, if it never had this one.")
+]
 Reuse = Annotated[
     bool,
     doc("Take a --command system's earlier outputs, and do not ask it again."),
@@ -76,12 +79,15 @@ class Params:
         values = pydantic.TypeAdapter(type(self)).dump_python(self, mode="json")
         return {name.rstrip("_"): value for name, value in values.items()}
 
-    def essential(self) -> dict[str, Any]:
-        """The parameters that shape the result."""
-        hints = get_type_hints(type(self), include_extras=True)
-        incidental = {
+    @classmethod
+    def incidental(cls) -> set[str]:
+        return {
             name.rstrip("_")
-            for name, hint in hints.items()
+            for name, hint in get_type_hints(cls, include_extras=True).items()
             if Mark.INCIDENTAL in getattr(hint, "__metadata__", ())
         }
+
+    def essential(self) -> dict[str, Any]:
+        """The parameters that shape the result."""
+        incidental = self.incidental()
         return {name: value for name, value in self.given().items() if name not in incidental}

@@ -22,17 +22,19 @@ from copylab_schemas.params.base import (
     model,
 )
 
+Format = Literal["text", "tsv", "csv", "tmx", "xml", "sgml", "jsonl", "parquet"]
+
 
 @model
 class ImportCorpus(Params):
-    """Import aligned text files, a TSV file or monolingual text.
+    """Import aligned text, monolingual text, or TSV, CSV, TMX, WMT, JSON Lines or Parquet files.
 
     Files may be compressed or pipes. Give --target several times for several references.
     """
 
     step = "corpus import"
     name: NewName
-    file: Annotated[File, doc("A TSV file of pairs, or text in one language.")] = None
+    file: Annotated[File, doc("A file of pairs, or text in one language.")] = None
     _: KW_ONLY
     langs: Annotated[Languages, doc("Languages, as en-de, or de for monolingual text.")]
     source: Annotated[File, doc("Source text, one segment a line.")] = None
@@ -42,12 +44,24 @@ class ImportCorpus(Params):
         doc("Target text or a reference, aligned with the source."),
         Mark.INCIDENTAL,
     ] = ()
+    documents: Annotated[File, doc("The document id of each line, aligned with the source.")] = None
+    format: Annotated[Format | None, doc("The format of FILE; by default, by its ending.")] = None
     columns: Annotated[
-        str | None, doc("TSV columns of the source and targets, as 2,3 or by header as en,de.")
+        str | None,
+        doc("The source and each target, as 2,3, or by heading, key or TMX language as en,de."),
     ] = None
     header: Annotated[
-        bool | None, doc("Whether the TSV file has a header; by default, if it names the sides.")
+        bool | None, doc("Whether TSV or CSV has a header; by default, if it names the sides.")
     ] = None
+    delimiter: Annotated[
+        Literal["comma", "semicolon", "tab"] | None,
+        doc("Of a CSV file; by default, the one that fits."),
+    ] = None
+    translator: Annotated[
+        Sequence[str],
+        BeforeValidator(listed),
+        doc("Of a WMT file's references, take this translator's; by default, all."),
+    ] = ()
     tokenized: Tokenized = False
     undo_bpe: UndoBpe = False
     unescape: Unescape = False
@@ -66,8 +80,28 @@ class ImportCorpus(Params):
             raise ValueError("give either one FILE, or --source with any --target files")
         if self.target and "-" not in self.langs:
             raise ValueError("--target needs two languages, as in --langs en-de")
-        if (self.columns or self.header is not None) and self.file is None:
-            raise ValueError("--columns and --header are for a TSV FILE")
+        if (
+            self.columns or self.header is not None or self.format or self.delimiter
+        ) and self.source:
+            raise ValueError("--format, --columns, --header and --delimiter are for one FILE")
+        if self.documents and self.file:
+            raise ValueError("--documents goes with --source")
+
+
+@model
+class DownloadCorpus(Params):
+    """Download and import a test set of sacrebleu's, or a corpus of mtdata's.
+
+    `sacrebleu --list` and `mtdata list -l en-de` give the names. mtdata is the extra `download`.
+    """
+
+    step = "corpus download"
+    dataset: Annotated[str, doc("As wmt18, or as Statmt-news_commentary-14-deu-eng.")]
+    _: KW_ONLY
+    langs: Annotated[Languages, doc("Languages, as en-de.")]
+    name: Annotated[Name | None, doc("Name of the corpus; by default DATASET.LANGS.")] = None
+    workers: Workers = None
+    replace: Replace = False
 
 
 @model

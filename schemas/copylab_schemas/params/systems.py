@@ -1,4 +1,4 @@
-"""The steps that make systems and translations, and score them."""
+"""The steps that make systems and translations."""
 
 from dataclasses import KW_ONLY
 from pathlib import Path
@@ -17,6 +17,7 @@ from copylab_schemas.params.base import (
     NewName,
     Normalize,
     Params,
+    RecaseInput,
     Reuse,
     Timeout,
     Tokenized,
@@ -48,6 +49,10 @@ class TrainSystem(Params):
         str | None, doc("A system to fine-tune; its subwords and casing stay."), Mark.INCIDENTAL
     ] = None
     merges: Annotated[int | None, doc("Joint BPE merges; by default the preset's.", ge=1)] = None
+    casing: Annotated[
+        Literal["tc", "lctc"] | None,
+        doc("Truecase the text (tc, the default), or lowercase and then truecase it (lctc)."),
+    ] = None
     updates: Annotated[
         int | None, doc("Stop after this many updates at the latest.", ge=1, lt=2**31)
     ] = None
@@ -63,6 +68,8 @@ class TrainSystem(Params):
     def __post_init__(self) -> None:
         if self.init is not None and self.merges is not None:
             raise ValueError("--merges cannot go with --init, which keeps that system's subwords")
+        if self.init is not None and self.casing is not None:
+            raise ValueError("--casing cannot go with --init, which keeps that system's casing")
 
 
 _ENGINE_OPTIONS = {
@@ -163,6 +170,13 @@ class Translate(Params):
     beam: Beam = 6
     normalize: Normalize = 0.6
     max_length: MaxLength = 250
+    recase_input: RecaseInput = False
+    output_casing: Annotated[
+        int, doc("0: detruecase the output; 1: only truecase it; 2: do both.", ge=0, le=2)
+    ] = 0
+    align_casing: Annotated[
+        bool, doc("Give each output word the casing of the source word that is linked to it.")
+    ] = False
     marian_options: MarianOptions = ""
     reuse: Reuse = False
     timeout: Timeout = None
@@ -174,7 +188,7 @@ class Translate(Params):
 
 @model
 class ImportTranslation(Params):
-    """Import a system's output, one line for each line of a corpus."""
+    """Import a system's output, one line for each line of a corpus, or as WMT SGML or XML."""
 
     step = "translation import"
     corpus: Corpus
@@ -183,16 +197,9 @@ class ImportTranslation(Params):
     name: Annotated[
         Name | None, doc("Name of the translation; by default the file's name."), Mark.INCIDENTAL
     ] = None
+    system: Annotated[str | None, doc("Which of a WMT file's systems, if it has several.")] = None
     tokenized: Tokenized = False
     undo_bpe: UndoBpe = False
     unescape: Unescape = False
     encoding: FileEncoding = "utf-8"
     replace: Replace = False
-
-
-@model
-class Score(Params):
-    """Score a translation against all references, with sacrebleu's BLEU and chrF."""
-
-    step = "score"
-    translation: Annotated[Input, doc("The translation.")]

@@ -2,20 +2,25 @@
 
 from collections.abc import Iterator
 
-from copylab_schemas.views import copying, corpora, findings, runs, translations
+from copylab_schemas.views import copying, corpora, findings, runs, scores, translations
 
-VIEWS = (*corpora.VIEWS, *copying.VIEWS, *translations.VIEWS, *findings.VIEWS, *runs.VIEWS)
+VIEWS = tuple(
+    view
+    for module in (corpora, copying, translations, scores, findings, runs)
+    for view in module.VIEWS
+)
 
 # Shared by the public views. A selection reads its pool's segments, with its rank as the line.
 _HELPERS = {
     "store.corpus_line": """
         SELECT c.id AS corpus_id, c.name AS corpus, c.text_id, s.line, s.source, s.target,
-               s.other_references, c.origins[s.origin + 1] AS origin, s.source_ids, s.target_ids
+               s.other_references, c.origins[s.origin + 1] AS origin, s.source_ids, s.target_ids,
+               s.document
         FROM store.result c JOIN store.segment s ON s.data_id = c.text_id
         WHERE c.kind = 'corpus'
         UNION ALL
         SELECT c.id, c.name, c.text_id, m.rank, s.source, s.target,
-               s.other_references, c.origins[s.origin + 1], s.source_ids, s.target_ids
+               s.other_references, c.origins[s.origin + 1], s.source_ids, s.target_ids, s.document
         FROM store.result c JOIN store.member m ON m.data_id = c.data_id
         JOIN store.segment s ON s.data_id = c.text_id AND s.line = m.text_line
         WHERE c.kind = 'selection'""",

@@ -28,8 +28,10 @@ VIEWS = (
             "target": "Target text or first reference, as read; NULL without a target side",
             "origin": "Where the pair came from: the name it was imported under, or --origin",
             "other_references": "The references after the first",
+            "document": "Id of the document that it is part of; NULL if its file had none",
         },
-        "SELECT corpus, line, source, target, origin, other_references FROM store.corpus_line",
+        """SELECT corpus, line, source, target, origin, other_references, document
+           FROM store.corpus_line""",
     ),
     View(
         "tokens",

@@ -1,4 +1,4 @@
-"""Views of systems, their translations and their scores."""
+"""Views of systems and their translations."""
 
 from copylab_schemas.views.base import (
     ALIGNED_TO,
@@ -41,30 +41,6 @@ VIEWS = (
            FROM store.result t JOIN store.result c ON c.id = t.parent_id
            LEFT JOIN store.result s ON s.kind = 'system' AND list_contains(t.inputs, s.id)
            WHERE t.kind = 'translation'""",
-    ),
-    View(
-        "scores",
-        "One row a scored translation",
-        {
-            "translation": TRANSLATION,
-            "corpus": CORPUS,
-            "bleu": "BLEU, from 0 to 100",
-            "chrf": "chrF, from 0 to 100",
-            "signature": "sacrebleu's signature of the BLEU score",
-            "chrf_signature": "sacrebleu's signature of the chrF score",
-            "transductive": "Whether the system's training data was selected for this corpus",
-            "tokenized": "Whether the output or a reference is tokenised text",
-            "run": MADE_BY,
-        },
-        """SELECT t.name, c.name, json_extract(s.summary, '$.bleu')::DOUBLE,
-                  json_extract(s.summary, '$.chrf')::DOUBLE,
-                  json_extract_string(s.summary, '$.signature'),
-                  json_extract_string(s.summary, '$.chrf_signature'),
-                  json_extract(s.summary, '$.transductive')::BOOLEAN,
-                  json_extract(s.summary, '$.tokenized')::BOOLEAN, s.run_id
-           FROM store.result s JOIN store.result t ON t.id = s.parent_id
-           JOIN store.result c ON c.id = t.parent_id WHERE s.kind = 'score'
-           QUALIFY s.id = max(s.id) OVER (PARTITION BY t.id)""",
     ),
     View(
         "outputs",

@@ -51,7 +51,11 @@ class FindingsScreen(LabScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "count":
             return self.contents.latest("audit", self._subject) is not None
-        return action != "sentences" or not parameters[0] or self._subject.kind == "translation"
+        if action != "sentences":
+            return True
+        return (
+            self._subject.kind == "translation" if parameters[0] else self._subject.kind != "system"
+        )
 
     def renew(self) -> None:
         self._document.show(self._content)

@@ -35,6 +35,10 @@ def of_result(contents: Contents, result: Result) -> LabScreen:
         return CasingScreen(result) if "casings" in result.summary else ContextsScreen(result)
     if result.kind in ("corpus", "selection", "translation"):
         return SentencesScreen(contents.text(result))
+    if result.kind == "ranking":
+        from copylab_tui.screens.ranking import RankingScreen
+
+        return RankingScreen(result)
     measured, run = contents.parent(result), contents.run(result.run)
     if result.kind == "coverage":
         from copylab_tui.screens.coverage import CoverageScreen

@@ -11,7 +11,8 @@ from copylab.systems.marian import vocabulary
 from copylab.systems.marian.setup import Setup, SideSetup
 from copylab.text import pieces, subwords
 from copylab.text.casing import Truecaser, detruecase
-from copylab.text.tokenizing import detokenize, escape, unescape
+from copylab.text.detokenizing import detokenize
+from copylab.text.tokenizing import escape, unescape
 
 SPLIT_HYPHEN = "@-@"
 _INNER_HYPHEN = re.compile(r"(?<=[^\W_])-(?=[^\W_])")
@@ -28,9 +29,10 @@ class Pipeline:
         return vocabulary.read(self._folder / self._side.vocabulary)
 
     @cached_property
-    def _truecaser(self) -> Truecaser | None:
-        name = self._side.truecaser
-        return Truecaser.load(self._folder / name, moses=self._setup.foreign) if name else None
+    def truecaser(self) -> Truecaser | None:
+        if (name := self._side.truecaser) is None:
+            return None
+        return Truecaser.load(self._folder / name, self._side.language, self._setup.foreign)
 
     @cached_property
     def _bpe(self) -> subwords.Bpe | None:
@@ -43,10 +45,15 @@ class Pipeline:
         name = self._side.sentencepiece
         return pieces.SentencePiece(self._folder / name) if name else None
 
-    def words(self, segment: Segment) -> list[str]:
+    def words(self, segment: Segment, recase: bool = False) -> list[str]:
         words = self._spelt(segment.tokens if self._setup.tokenize else segment.text.split())
-        if self._truecaser:
-            words = self._except(segment.keep_case, words, self._truecaser(words))
+        if truecaser := self.truecaser:
+            cased = (truecaser.from_lower_case if self._setup.casing == "lctc" else truecaser)(
+                words
+            )
+            words = self._except(
+                segment.keep_case, words, truecaser.known(cased) if recase else cased
+            )
         return words if self._side.sentencepiece else [subwords.shield(word) for word in words]
 
     def _except(self, token: str | None, words: list[str], recased: list[str]) -> list[str]:
@@ -58,8 +65,8 @@ class Pipeline:
             words = _INNER_HYPHEN.sub(f" {SPLIT_HYPHEN} ", " ".join(words)).split()
         return escape(" ".join(words)).split() if self._setup.escape else words
 
-    def encode(self, segment: Segment) -> list[str]:
-        words = self.words(segment)
+    def encode(self, segment: Segment, recase: bool = False) -> list[str]:
+        words = self.words(segment, recase)
         if self._sentencepiece:
             return self._sentencepiece(" ".join(words))
         return self._bpe(words) if self._bpe else words

@@ -34,15 +34,16 @@ def _complete(pairs: Iterable[Pair]) -> Iterator[Pair]:
 
 
 def learn_preprocessing(
-    read: Reader, languages: tuple[str, str], merges: int, folder: Path
+    read: Reader, languages: tuple[str, str], merges: int, casing: str, folder: Path
 ) -> Setup:
     """A truecaser a side, then one set of BPE codes and one vocabulary for both."""
     sides = []
     for index, side in enumerate(SIDES):
         pairs = _complete(read(f"Learning the {side}'s casing"))
-        Truecaser.learn(pair[index].tokens for pair in pairs).save(folder / f"{side}.truecaser")
+        truecaser = Truecaser.learn((pair[index].tokens for pair in pairs), languages[index])
+        truecaser.save(folder / f"{side}.truecaser")
         sides.append(SideSetup(languages[index], _VOCABULARY, f"{side}.truecaser"))
-    setup = Setup(sides[0], sides[1], models=[MODEL], architecture=None)
+    setup = Setup(sides[0], sides[1], models=[MODEL], architecture=None, casing=casing)
 
     words: Counter[str] = Counter()
     source, target = (Pipeline(folder, setup, side) for side in sides)

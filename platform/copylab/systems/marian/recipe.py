@@ -16,6 +16,7 @@ class Recipe:
     languages: tuple[str, str]
     preset: str | None
     merges: int
+    casing: str
     options: Options
     architecture: str | None
     guided: bool
@@ -41,6 +42,7 @@ def plan(
     *,
     preset: str | None,
     merges: int | None,
+    casing: str | None,
     updates: int | None,
     guided: bool | None,
     overrides: str,
@@ -66,8 +68,17 @@ def plan(
     architecture = base.architecture if base else merged["type"][0]
     if guided is None:
         guided = architecture == "transformer"
+    casing = base.casing if base else casing or "tc"
     return Recipe(
-        languages, preset, merges or chosen.merges, merged, architecture, guided, seed, parent
+        languages,
+        preset,
+        merges or chosen.merges,
+        casing,
+        merged,
+        architecture,
+        guided,
+        seed,
+        parent,
     )
 
 

@@ -35,6 +35,7 @@ class Setup:
     split_hyphens: bool = False  # as Moses's @-@
     foreign: bool = False  # its truecaser and BPE codes were learnt by the usual tools, not here
     preset: str | None = None
+    casing: str = "tc"
 
     @property
     def preprocessing(self) -> list[str]:
@@ -42,6 +43,7 @@ class Setup:
             "Moses tokens": self.tokenize,
             "split hyphens": self.split_hyphens,
             "Moses escapes": self.escape,
+            "lowercasing": self.casing == "lctc",
             "truecasing": self.source.truecaser,
             "BPE": self.bpe,
             "SentencePiece": self.source.sentencepiece,

@@ -1,7 +1,7 @@
 """Translating with a Marian model."""
 
 import logging
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from subprocess import PIPE
@@ -16,7 +16,7 @@ from copylab.systems.interface import Decoding, Output, Resources
 from copylab.systems.marian import options, program
 from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.setup import DECODER_CONFIG, Setup
-from copylab.text.stems import is_word
+from copylab.text.casing import Truecaser, starts_in_lower_case
 
 log = logging.getLogger(__name__)
 
@@ -33,11 +33,6 @@ class _Sent(NamedTuple):
     cropped: bool
     capitalize: bool
     keep_case: str | None
-
-
-def starts_in_lower_case(segment: Segment) -> bool:
-    first = next(filter(is_word, segment.tokens), "")
-    return first[:1].islower() and first.islower()
 
 
 def parse_output(line: str, columns: int) -> tuple[list[str], Array]:
@@ -61,6 +56,13 @@ class MarianSystem:
         self.source = Pipeline(folder, self.setup, self.setup.source)
         self.target = Pipeline(folder, self.setup, self.setup.target)
 
+    @property
+    def target_truecaser(self) -> Truecaser | None:
+        return self.target.truecaser if self.setup.source.truecaser else None
+
+    def detokenize(self, words: Sequence[str]) -> str:
+        return self.target.detokenize(words)
+
     def versions(self) -> dict[str, str]:
         return {"marian": program.version("decode")}
 
@@ -72,7 +74,7 @@ class MarianSystem:
         self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
     ) -> Generator[Output, None, None]:
         path = resources.scratch / "input"
-        sent = self._write_input(segments, decoding.max_length, path)
+        sent = self._write_input(segments, decoding, path)
         with (
             path.open(encoding="utf-8", newline="\n") as inputs,
             closing(self._decode(path, decoding, resources)) as lines,
@@ -97,22 +99,26 @@ class MarianSystem:
                     (self.source.described(source), self.target.described(output)),
                     weights[:-1, :-1].argmax(axis=1).tolist(),  # end-of-sentence apart
                     weights,
+                    self.target.join(output, capitalize=False),
                 )
             if not all(segment.empty for segment in sent) and next(lines, None) is not None:
                 raise LabError(f"Marian gave more lines than it read. Its log is {resources.log}")
 
-    def _write_input(self, segments: Iterable[Segment], limit: int, path: Path) -> list[_Sent]:
+    def _write_input(
+        self, segments: Iterable[Segment], decoding: Decoding, path: Path
+    ) -> list[_Sent]:
+        limit = decoding.max_length
         sent: list[_Sent] = []
         shared: dict[_Sent, _Sent] = {}  # so that a line costs only a pointer
         with path.open("w", encoding="utf-8", newline="\n") as file:
             for segment in segments:
-                subwords = self.source.encode(segment)
+                subwords = self.source.encode(segment, decoding.recase_input)
                 if subwords:
                     file.write(" ".join(subwords[:limit]) + "\n")
                 facts = _Sent(
                     not subwords,
                     len(subwords) > limit,
-                    not starts_in_lower_case(segment),
+                    not starts_in_lower_case(segment.tokens),
                     segment.keep_case,
                 )
                 sent.append(shared.setdefault(facts, facts))

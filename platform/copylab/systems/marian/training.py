@@ -77,7 +77,7 @@ class Training:
         else:
             self._system.mkdir()
             setup = preparation.learn_preprocessing(
-                train, recipe.languages, recipe.merges, self._system
+                train, recipe.languages, recipe.merges, recipe.casing, self._system
             )
         setup = replace(
             setup, models=[MODEL], architecture=recipe.architecture, preset=recipe.preset
@@ -197,6 +197,7 @@ class Training:
         kept = self._history[self._best_update] if self._best_update and best.exists() else {}
         return {
             "architecture": self._recipe.architecture,
+            "casing": self._recipe.casing,
             "preprocessing": Setup.load(folder).preprocessing,
             "updates": max(self._history, default=0),
             "best_update": self._best_update if kept else None,

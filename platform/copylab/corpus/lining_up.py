@@ -1,0 +1,138 @@
+"""Lining up the texts of WMT files and plain files, by document and segment."""
+
+import logging
+from collections import defaultdict, deque
+from collections.abc import Sequence
+
+from copylab.corpus import wmt
+from copylab.corpus.files import InputFile, read_lines
+from copylab.corpus.formats import WMT, format_of
+from copylab.corpus.records import Record
+from copylab.corpus.wmt import REFERENCE, SOURCE, SYSTEM, Place, Text
+from copylab.errors import LabError, counted, some
+
+log = logging.getLogger(__name__)
+
+
+def texts_of(file: InputFile, encoding: str, kind: str | None = None) -> list[Text]:
+    """Plain text has no places of its own, so its lines stand in."""
+    kind = kind or format_of(file.path)
+    if kind in WMT:
+        return (wmt.read_xml if kind == "xml" else wmt.read_sgml)(file, encoding)
+    lines = {("", str(number)): line for number, line in enumerate(read_lines(file, encoding))}
+    return [Text("", "", None, lines)]
+
+
+def systems(texts: Sequence[Text], language: str | None) -> list[str]:
+    return [
+        text.author for text in texts if text.role == SYSTEM and text.language in (None, language)
+    ]
+
+
+def _chosen(
+    file: InputFile, texts: Sequence[Text], language: str | None, *roles: str
+) -> list[Text]:
+    """Those of the first role that it has in this language. A later role serves a reversed set."""
+    fitting = [text for text in texts if text.language in (None, language)]
+    for role in (*roles, ""):
+        if found := [text for text in fitting if text.role == role]:
+            return sorted(found, key=lambda text: text.author)
+    held = sorted({f"{text.role} in {text.language or 'any language'}" for text in texts})
+    raise LabError(f"{file.path} has no {roles[0]} in {language}, but {' and '.join(held)}.")
+
+
+def _along(file: InputFile, text: Text, source: Text, whole: bool) -> list[str]:
+    """A text's segments in the source's order. Unless it must be whole, any may be lacking."""
+    if not (text.role and source.role):
+        if len(text.segments) != len(source.segments):
+            held = counted(len(text.segments), "segment")
+            raise LabError(
+                f"The files are not aligned: {file.path} has {held}, "
+                f"and the source has {len(source.segments):,}. Nothing was stored."
+            )
+        return list(text.segments.values())
+    lacking = [place for place in source.segments if place not in text.segments and whole]
+    if odd := lacking or [place for place in text.segments if place not in source.segments]:
+        raise LabError(
+            f"{file.path} {'lacks' if lacking else 'has'} segment {odd[0][1]} of document "
+            f"{odd[0][0]!r}, unlike the source. Nothing was stored."
+        )
+    return [text.segments.get(place, "") for place in source.segments]
+
+
+def records(
+    given: Sequence[tuple[InputFile, list[Text]]],
+    languages: Sequence[str],
+    translators: Sequence[str],
+) -> list[Record]:
+    """Of the source's file and any files of references. Without those, its own are taken."""
+    (file, texts), *others = given
+    source = _chosen(file, texts, languages[0], SOURCE, REFERENCE)[0]
+    own = [text for text in texts if text.role == REFERENCE and text is not source]
+    if len(languages) > 1 and not others and (own or (source.role == REFERENCE and len(texts) > 1)):
+        others = [(file, [text for text in texts if text is not source])]
+    references = [
+        (f, text)
+        for f, held in others
+        for text in _chosen(f, held, languages[-1], REFERENCE, SOURCE)
+    ]
+    if translators:
+        by_author = {text.author: (f, text) for f, text in references}
+        if not by_author.keys() >= set(translators):
+            raise LabError(
+                f"--translator: the references are by {some([*by_author], 12) or 'nobody'}."
+            )
+        references = [by_author[name] for name in translators]
+    # In WMT's XML, test suites have no references, and a second translator may skip documents.
+    columns = [_along(f, text, source, format_of(f.path) == "sgml") for f, text in references]
+    places = next(
+        (t.segments for t in (source, *(t for _, t in references)) if t.role), source.segments
+    )
+    found = [
+        Record(row, document or None)
+        for (document, _), *row in zip(places, source.segments.values(), *columns, strict=True)
+    ]
+    if references and all(text.role for text in (source, *(text for _, text in references))):
+        referenced: set[Place] = set().union(*(text.segments for _, text in references))
+        found = [record for record, place in zip(found, places, strict=True) if place in referenced]
+        if skipped := len(places) - len(found):
+            log.warning(
+                "%s: left out %s without a reference.", file.path, counted(skipped, "segment")
+            )
+    return found
+
+
+def outputs(
+    file: InputFile,
+    texts: Sequence[Text],
+    system: str | None,
+    language: str | None,
+    corpus: Sequence[Record],
+) -> list[str]:
+    """A system's segment for each line of a corpus, found by document and source where known."""
+    found = {text.author: text for text in _chosen(file, texts, language, SYSTEM, REFERENCE)}
+    if system not in found and (system is not None or len(found) > 1):
+        raise LabError(
+            f"{file.path} has the systems {some([*found], 30)}. Choose one with --system."
+        )
+    output = found[system] if system is not None else next(iter(found.values()))
+    source = next((text.segments for text in texts if text.role == SOURCE), {})
+    by_document = all(record.document for record in corpus)
+    if not by_document and (not source or len(output.segments) == len(corpus)):
+        return list(output.segments.values())
+
+    def key(document: str | None, text: str) -> tuple[str | None, str]:
+        return document if by_document else None, "".join(text.split()) if source else ""
+
+    waiting: dict[tuple[str | None, str], deque[str]] = defaultdict(deque)
+    for place, text in output.segments.items():
+        waiting[key(place[0], source.get(place, ""))].append(text)
+    lines, keys = [], [key(record.document, record.texts[0]) for record in corpus]
+    for line, wanted in enumerate(keys, 1):
+        if not waiting[wanted]:
+            where = f", in document {wanted[0]!r}" if by_document else ""
+            raise LabError(f"{file.path} has no output for line {line:,} of the corpus{where}.")
+        lines.append(waiting[wanted].popleft())
+    if not source and (surplus := next((wanted for wanted in keys if waiting[wanted]), None)):
+        raise LabError(f"{file.path} has more segments in document {surplus[0]!r} than the corpus.")
+    return lines

@@ -1,0 +1,93 @@
+"""CSV as spreadsheets save it: with commas or semicolons, and perhaps a title and empty rows."""
+
+import csv
+import logging
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from copylab.corpus import columns
+from copylab.corpus.columns import HEADER_ROWS, Choice, Row
+from copylab.corpus.files import MAX_SEGMENT_CHARACTERS, InputFile, read_lines
+from copylab.corpus.records import MAX_LINE_CHARACTERS, Reader, one_line
+from copylab.errors import LabError, counted
+
+log = logging.getLogger(__name__)
+
+_DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t"}
+_SAMPLE_ROWS = 200
+
+
+def _rows(file: InputFile, encoding: str, delimiter: str) -> Iterator[Row]:
+    lines = (f"{line}\n" for line in read_lines(file, encoding, MAX_LINE_CHARACTERS))
+    table = csv.reader(lines, delimiter=_DELIMITERS[delimiter], strict=True, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in table:
+            if any(map(str.strip, cells)) and not (line == 1 and cells[0].startswith("sep=")):
+                yield line, [one_line(cell, file, line) for cell in cells]
+            line = table.line_num + 1
+    except csv.Error as error:
+        fault = (
+            f"a cell is over the limit of {MAX_SEGMENT_CHARACTERS:,} characters, or its quote is "
+            "never closed."
+            if "limit" in str(error)
+            else f"this is not CSV with {delimiter}s ({error}). Double any quote inside quotes."
+        )
+        raise LabError(f"{file.path}, line {line}: {fault}") from None
+
+
+def _sample(file: InputFile, encoding: str, delimiter: str) -> list[Row]:
+    """As far as it can be read in this way."""
+    rows: list[Row] = []
+    with suppress(LabError):
+        rows.extend(islice(_rows(file, encoding, delimiter), _SAMPLE_ROWS))
+    return rows
+
+
+def _form(file: InputFile, samples: dict[str, list[Row]], choice: Choice) -> tuple[str, int]:
+    """The delimiter, and the rows above the header."""
+    if choice.header is not False:
+        for above in range(HEADER_ROWS):
+            for delimiter, rows in samples.items():
+                if above < len(rows) and choice.is_header(rows[above][1]):
+                    return delimiter, above
+    split = {name: sum(len(cells) > 1 for _, cells in rows) for name, rows in samples.items()}
+    even = {name: len({len(cells) for _, cells in rows}) == 1 for name, rows in samples.items()}
+    best, *others = sorted(samples, key=lambda name: (split[name], even[name]), reverse=True)
+    for other in others:
+        if split[best] and (split[other], even[other]) == (split[best], even[best]):
+            raise LabError(
+                f"{file.path} may have {best}s or {other}s between its columns. Say which with "
+                "--delimiter."
+            )
+    return best, 0
+
+
+def reader(file: InputFile, encoding: str, choice: Choice, delimiter: str | None) -> Reader:
+    samples = {
+        name: _sample(file, encoding, name) for name in ([delimiter] if delimiter else _DELIMITERS)
+    }
+    found, above = _form(file, samples, choice)
+
+    def rows() -> Iterator[Row]:
+        return islice(_rows(file, encoding, found), above, None)
+
+    first = next(rows(), (1, [""]))
+    layout = columns.find_layout(file, first, choice)
+    if above:
+        log.info("%s: left out %s above the header.", file.path, counted(above, "row"))
+    if not layout.header and choice.header is None:
+        if not all(map(str.strip, first[1][: len(choice.languages)])) and len(samples[found]) > 1:
+            raise LabError(
+                f"{file.path}, line {first[0]}: this looks like a title, but no header below it "
+                f"names {' and '.join(choice.languages)}. Remove it, or give --no-header."
+            )
+        log.warning(
+            "Line %d of %s is taken as text: %r. If it is a header, give --header; if it is not, "
+            "--no-header ends this warning.",
+            first[0],
+            file.path,
+            " | ".join(first[1])[:60],
+        )
+    return lambda: columns.records(file, rows(), layout, found)

@@ -1,0 +1,106 @@
+"""Translation memories in TMX."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import metadata
+from typing import IO
+
+from lxml import etree
+
+from copylab.corpus.files import InputFile
+from copylab.corpus.markup import Element, elements
+from copylab.corpus.records import Reader, Record, language_of, one_line, wanted_columns
+from copylab.errors import LabError, counted, some
+
+log = logging.getLogger(__name__)
+
+_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_CODES = [
+    f"{{*}}{tag}" for tag in ("bpt", "ept", "it", "ph", "ut")
+]  # they hold the original's markup
+_DOCUMENT = "x-document"
+
+
+def _text(variant: Element, file: InputFile) -> str:
+    etree.strip_elements(variant, *_CODES, with_tail=False)
+    text = "".join(part for seg in variant.iterfind("{*}seg") for part in seg.itertext())
+    return one_line(text, file, variant.sourceline).strip(" ")
+
+
+def _tag(variant: Element) -> str:
+    tag: str = variant.get(_LANG) or variant.get("lang") or ""
+    return tag.casefold().replace("_", "-")
+
+
+def reader(file: InputFile, encoding: str, languages: Sequence[str], columns: str | None) -> Reader:
+    """With `columns`, a variant's tag must be the one given; otherwise its language is enough."""
+    wanted = (
+        [w.replace("_", "-") for w in wanted_columns(columns, languages)] if columns else languages
+    )
+    warned = set[str]()
+
+    def warn(message: str) -> None:
+        if message not in warned:
+            warned.add(message)
+            log.warning("%s: %s", file.path, message)
+
+    def read() -> Iterator[Record]:
+        tags, counts = set[str](), Counter[str]()
+        for unit in elements(file, encoding, "tu"):
+            variants = unit.findall("{*}tuv")
+            tags.update(map(_tag, variants))
+            names = [_tag(v) if columns else language_of(_tag(v)) for v in variants]
+            texts = []
+            for name in wanted:
+                if name in names:
+                    texts.append(_text(variants[names.index(name)], file))
+                    names[names.index(name)] = None
+            whole = len(texts) == len(wanted)
+            counts.update(whole=int(whole), partial=int(not whole))
+            if whole:
+                counts["doubled"] += any(name in names for name in wanted)
+                yield Record(texts, unit.findtext(f"{{*}}prop[@type='{_DOCUMENT}']"))
+        if not counts["whole"]:
+            held = f"Its languages are {some(sorted(tags), 12)}." if tags else "Is it TMX?"
+            raise LabError(f"{file.path} has no unit in {' and '.join(wanted)}. {held}")
+        if counts["partial"]:
+            warn(f"left out {counted(counts['partial'], 'unit')} without {' or '.join(wanted)}.")
+        if counts["doubled"]:
+            warn(
+                f"took the first of a language's variants in {counted(counts['doubled'], 'unit')}. "
+                f"--columns chooses among {some(sorted(tags), 12)}."
+            )
+
+    return read
+
+
+def write(file: IO[str], records: Iterable[Record], languages: Sequence[str]) -> None:
+    """Further references are further variants in the target language."""
+    header = etree.Element(
+        "header",
+        {"o-tmf": "copylab"},
+        creationtool="copylab",
+        creationtoolversion=metadata.version("copylab"),
+        segtype="sentence",
+        adminlang="en",
+        srclang=languages[0],
+        datatype="plaintext",
+    )
+    file.write('<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n')
+    file.write(etree.tostring(header, encoding="unicode") + "\n<body>\n")
+    for line, (texts, document) in enumerate(records, 1):
+        unit = etree.Element("tu", tuid=str(line))
+        try:
+            if document:
+                etree.SubElement(unit, "prop", type=_DOCUMENT).text = document
+            for at, text in enumerate(texts):
+                variant = etree.SubElement(unit, "tuv", {_LANG: languages[min(at, 1)]})
+                etree.SubElement(variant, "seg").text = text
+        except ValueError:
+            raise LabError(
+                f"Line {line} holds a control character, which XML cannot keep. Export JSON Lines "
+                "or Parquet."
+            ) from None
+        file.write(etree.tostring(unit, encoding="unicode") + "\n")
+    file.write("</body>\n</tmx>\n")

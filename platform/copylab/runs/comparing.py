@@ -1,0 +1,66 @@
+"""`compare`: the imports, and then a ranking."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from copylab.corpus.formats import uncompressed
+from copylab.errors import LabError, UsageError, some
+from copylab.records import Result
+from copylab.steps.checks import default_name, system_name
+from copylab.work import Progress
+from copylab_schemas.params import Compare, ImportCorpus, ImportTranslation, Params, Rank
+
+
+def _names(paths: Sequence[Path]) -> list[str]:
+    """Each file's name, with as many of its folders as tell it from the others."""
+    parts = [path.absolute().parts for path in paths]
+
+    def shortest(own: tuple[str, ...]) -> str:
+        others = [other for other in parts if other != own]
+        depth = next(n for n in range(1, len(own) + 1) if all(o[-n:] != own[-n:] for o in others))
+        return default_name(str(Path(*own[-depth:])))
+
+    return [shortest(own) for own in parts]
+
+
+def _shared(params: Compare, model: type[Params], *apart: str) -> dict[str, Any]:
+    """The options that it has in common with a step."""
+    names = {field.name for field in dataclasses.fields(model) if field.kw_only}
+    return {name: getattr(params, name) for name in names - {*apart} if hasattr(params, name)}
+
+
+def compare(params: Compare, run: Callable[[Params], Result], progress: Progress) -> Result:
+    for path in (params.source, *params.reference, *params.outputs):
+        if str(path) != "-":
+            path.stat()  # so that a slip is seen before any work
+    outputs = dict(zip(_names(params.outputs), params.outputs, strict=True))
+    name = params.name or default_name(f"{uncompressed(params.source).stem}.{params.langs}")
+    corpus = run(
+        ImportCorpus(name, target=params.reference, **_shared(params, ImportCorpus, "name"))
+    )
+    systems = {system_name(name, system): system for system in corpus.summary.get("systems", ())}
+    if not outputs and not systems:
+        raise UsageError("Give the systems' outputs, as in `copylab compare ... a.de b.de`.")
+    baseline = _baseline(params.baseline, {**outputs, **systems})
+    options = _shared(params, ImportTranslation, "name")
+    for done, (translation, file) in enumerate(outputs.items()):
+        progress("Importing outputs", done, len(outputs))
+        run(ImportTranslation(name, file, name=translation, **options))
+    whole, options = not params.scores_only, _shared(params, Rank, "baseline")
+    return run(
+        Rank([*systems, *outputs], baseline=baseline, audit=whole, differences=whole, **options)
+    )
+
+
+def _baseline(given: str | None, translations: dict[str, Path | str]) -> str | None:
+    """It may be given by its name, its file or its name in a WMT file."""
+    if given is None or given in translations:
+        return given
+    for name, origin in translations.items():
+        if origin == given or (
+            isinstance(origin, Path) and origin.absolute() == Path(given).absolute()
+        ):
+            return name
+    raise LabError(f"--baseline must be one of the outputs: {some([*translations], 30)}.")

@@ -1,0 +1,98 @@
+"""Where outputs differ, in the measures of compare-mt (Neubig et al. 2019).
+
+A word or an n-gram is matched if the reference of its sentence has it, at most as often as there.
+"""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from copylab.ragged import Array
+from copylab.scoring import formulas
+
+Text = Sequence[Sequence[str]]
+Ngram = tuple[str, ...]
+
+FREQUENCIES = (0, 1, 2, 3, 4, 5, 10, 100, 1000)  # where each band starts
+LENGTHS = (0, 10, 20, 30, 40, 50, 60)
+_ORDER, _NGRAMS = 4, 20
+
+
+def band_names(starts: Sequence[int]) -> list[str]:
+    closed = [f"{a}" if b == a + 1 else f"{a}-{b - 1}" for a, b in pairwise(starts)]
+    return [*closed, f"{starts[-1]}+"]
+
+
+def _ngrams(tokens: Sequence[str]) -> Counter[Ngram]:
+    counts: Counter[Ngram] = Counter()
+    for n in range(1, _ORDER + 1):
+        counts.update(zip(*(tokens[at:] for at in range(n)), strict=False))
+    return counts
+
+
+class Matched(NamedTuple):
+    written: Counter[str]
+    ngrams: Counter[Ngram]
+    tags: Counter[str]  # of the reference's matched words
+
+
+class Reference:
+    def __init__(self, text: Text, tags: Text) -> None:
+        self._text, self._tags = text, tags
+        self.words = Counter(token for tokens in text for token in tokens)
+        self.tags = Counter(tag for line in tags for tag in line)
+        self._lengths = np.array([bisect_right(LENGTHS, len(tokens)) - 1 for tokens in text])
+
+    def matched(self, output: Text) -> Matched:
+        found = Matched(Counter(), Counter(), Counter())
+        for tokens, wanted, tags in zip(output, self._text, self._tags, strict=True):
+            found.written.update(tokens)
+            left = _ngrams(tokens)
+            found.ngrams.update(_ngrams(wanted) & left)
+            for token, tag in zip(wanted, tags, strict=True):
+                left[token,] -= 1
+                found.tags[tag] += left[token,] >= 0
+        return found
+
+    def words_by_frequency(self, frequency: Mapping[str, int]) -> list[int]:
+        counts: list[int] = _banded(self.words, frequency).tolist()
+        return counts
+
+    def f1_by_frequency(self, found: Matched, frequency: Mapping[str, int]) -> list[float | None]:
+        words = {ngram[0]: count for ngram, count in found.ngrams.items() if len(ngram) == 1}
+        bands = zip(
+            *(_banded(c, frequency).tolist() for c in (words, found.written, self.words)),
+            strict=True,
+        )
+        return [2 * both / (out + ref) if ref else None for both, out, ref in bands]
+
+    def recall_by_tag(self, found: Matched) -> list[float]:
+        return [found.tags[tag] / count for tag, count in self.tags.most_common()]
+
+    def sentences_by_length(self) -> list[int]:
+        counts: list[int] = np.bincount(self._lengths, minlength=len(LENGTHS)).tolist()
+        return counts
+
+    def bleu_by_length(self, statistics: Array) -> list[float | None]:
+        bands = (statistics[self._lengths == band] for band in range(len(LENGTHS)))
+        return [float(formulas.bleu(rows.sum(axis=0))) if len(rows) else None for rows in bands]
+
+
+def _banded(counts: Mapping[str, int], frequency: Mapping[str, int]) -> Array:
+    bands = [bisect_right(FREQUENCIES, frequency.get(word, 0)) - 1 for word in counts]
+    sums = np.bincount(np.array(bands, np.int64), list(counts.values()), len(FREQUENCIES))
+    return sums.astype(np.int64)
+
+
+def better_ngrams(one: Counter[Ngram], other: Counter[Ngram]) -> list[dict[str, Any]]:
+    """Those that `one` matches more often, by its share of the matches, with 1 added to each."""
+    ahead = [(ngram, count, other[ngram]) for ngram, count in one.items() if count > other[ngram]]
+    ahead.sort(key=lambda row: (-(row[1] + 1) / (row[1] + row[2] + 2), -row[1], row[0]))
+    return [
+        {"ngram": " ".join(ngram), "matches": ours, "other_matches": theirs}
+        for ngram, ours, theirs in ahead[:_NGRAMS]
+    ]

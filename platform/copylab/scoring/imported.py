@@ -1,0 +1,63 @@
+"""Sentence scores from another tool: a number a line, or what `comet-score` prints or saves."""
+
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from copylab.errors import LabError, some
+
+_COMET_LINE = re.compile(r"(.*)\tSegment \d+\tscore: (\S+)\s*")
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_LARGEST = 1e100  # so that sums of squares stay finite
+
+
+def read(lines: Sequence[str], path: Path, system: str | None, translation: str) -> list[float]:
+    """Of several systems' scores, those of `system`, or else of the translation's namesake."""
+    by_system = _from_json(lines, path) or _from_comet(lines) or {"": _from_numbers(lines)}
+    wanted = system or translation
+    named = [name for name in by_system if wanted in (name, Path(name).name)]
+    if len(named) != 1 and (system or len(by_system) > 1):
+        raise LabError(f"{path} has scores of {some(list(by_system))}. Choose one with --system.")
+    return [_number(*found, path) for found in by_system[(named or [*by_system])[0]]]
+
+
+_Scores = list[tuple[str, str]]  # each with its place in the file
+
+
+def _from_numbers(lines: Sequence[str]) -> _Scores:
+    scores = [(f"line {number}", line.strip()) for number, line in enumerate(lines, 1)]
+    while scores and not scores[-1][1]:
+        scores.pop()
+    return scores
+
+
+def _from_comet(lines: Sequence[str]) -> dict[str, _Scores]:
+    by_system = defaultdict(list)
+    for number, line in enumerate(lines, 1):
+        if found := _COMET_LINE.fullmatch(line):
+            by_system[found[1]].append((f"line {number}", found[2]))
+    return by_system
+
+
+def _from_json(lines: Sequence[str], path: Path) -> dict[str, _Scores]:
+    if not (text := "\n".join(lines).strip()).startswith("{"):
+        return {}
+    try:
+        return {
+            name: [(f"segment {n}", str(segment["COMET"])) for n, segment in enumerate(segments, 1)]
+            for name, segments in json.loads(text).items()
+        }
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise LabError(
+            f"{path} is not what `comet-score --to_json` writes. Give one number a line."
+        ) from None
+
+
+def _number(place: str, text: str, path: Path) -> float:
+    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+    if not abs(value) < _LARGEST:
+        raise LabError(f"{path}, {place}: {text[:40]!r} is not a score. Give one number a line.")
+    return value

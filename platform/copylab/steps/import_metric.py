@@ -1,0 +1,45 @@
+"""`metric import`."""
+
+from statistics import fmean
+
+from copylab.corpus.files import read_lines
+from copylab.errors import LabError, counted
+from copylab.records import Result
+from copylab.scoring import imported
+from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.store import results, scores
+from copylab.store.journal import Draft
+from copylab_schemas.params import ImportMetric
+
+_MAX_LINE_CHARACTERS = 100_000_000  # JSON may be one line
+
+
+class ImportMetricStep(Step[ImportMetric]):
+    def prepare(self) -> Draft:
+        params = self.params
+        translation = self.read("translation", "translation", params.translation)
+        lines = read_lines(self.open("scores", params.file), params.encoding, _MAX_LINE_CHARACTERS)
+        self._scores = imported.read(list(lines), params.file, params.system, translation.name)
+        if len(self._scores) != translation.lines:
+            raise LabError(
+                f"{params.file} has {counted(len(self._scores), 'score')}, but "
+                f"{translation.name!r} has {counted(translation.lines, 'line')}."
+            )
+        languages = translation.source_language, translation.target_language
+        return Draft("metric", None, *languages, translation.id)
+
+    def settings(self) -> Summary:
+        # Which of a file's systems is taken may depend on the translation's name.
+        return super().settings() | {"mean": fmean(self._scores)}
+
+    def is_shown(self, result: Result) -> bool:
+        return result in results.imported_metrics(self.db)
+
+    def compute(self, job: Job) -> Computed:
+        scores.write_imported(self.db, job.run, self._scores)
+        settings = self.settings()
+        summary = {key: settings[key] for key in ("metric", "mean", "lower_is_better")}
+        return Computed(job.reuse_key, len(self._scores), summary)
+
+    def describe(self, summary: Summary) -> Summary:
+        return summary | {"translation": self.inputs["translation"].name}
