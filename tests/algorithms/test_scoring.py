@@ -16,9 +16,9 @@ from copylab.scoring.untranslated import Finder
 from copylab.text.lexicon import Entries
 from copylab.work import no_progress
 
-TEXTS = st.lists(st.sampled_from([*"abAc.(ü😀", " ", " ", " ", " ", "\u00a0"]), max_size=24).map(
-    "".join
-)
+TEXTS = st.lists(
+    st.sampled_from([*"abA5.,-(ü😀", "&amp;", " ", " ", " ", " ", "\u00a0"]), max_size=24
+).map("".join)
 
 
 @given(st.lists(st.tuples(TEXTS, TEXTS, TEXTS, TEXTS), min_size=1, max_size=4), st.integers(1, 3))

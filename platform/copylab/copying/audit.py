@@ -8,6 +8,7 @@ smaller count.
     copy recall      expected source tokens that the output holds / expected source tokens
 """
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ from typing import NamedTuple
 from copylab.copying.outcomes import Judge, Outcome, Split
 from copylab.text.stems import comparable, is_word
 
+_PERHAPS_WIDE = re.compile("[^\0-\u10ff]")
 _NOTICEABLE_CHARACTERS = 15  # a smaller difference in length is never flagged
 
 
@@ -78,7 +80,7 @@ def clipped(
 def _width(text: str) -> int:
     """A Chinese, Japanese or Korean character says about as much as three letters."""
     text = text.strip()
-    wide = 0 if text.isascii() else sum(unicodedata.east_asian_width(c) == "W" for c in text)
+    wide = sum(unicodedata.east_asian_width(c) == "W" for c in _PERHAPS_WIDE.findall(text))
     return len(text) + 2 * wide
 
 

@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from copylab.records import OUTCOMES
@@ -75,6 +75,12 @@ def word_links(source: Split, output: Split, links: Sequence[int]) -> list[list[
     return [sorted(words) for words in linked]
 
 
+@lru_cache(1 << 16)
+def _alike(token: str, word: str, similarity: float) -> bool:
+    matcher = SequenceMatcher(None, token.lower()[:100], word.lower()[:100], autojunk=False)
+    return matcher.real_quick_ratio() >= similarity and matcher.ratio() >= similarity
+
+
 @dataclass(frozen=True)
 class Judge:
     """`translations` gives a word's lowercased translations in training, with their shares."""
@@ -109,7 +115,7 @@ class Judge:
             return Outcome("change", "embedded", became)
         supported = self._supported(token, words, reference)
         if source.subwords is None:  # spelling alone would make a change of June and Juni
-            changed = not supported and any(self._alike(token, word) for word in words)
+            changed = not supported and any(_alike(token, word, self.similarity) for word in words)
         else:
             own = source.bare_subwords(position)
             changed = any(own & output.bare_subwords(word) for word in linked)
@@ -118,10 +124,6 @@ class Judge:
         if self.translations is None and reference is None:
             return Outcome("other", None, became)
         return Outcome("other", "translation" if supported else "substitution", became)
-
-    def _alike(self, token: str, word: str) -> bool:
-        matcher = SequenceMatcher(None, token.lower()[:100], word.lower()[:100], autojunk=False)
-        return matcher.real_quick_ratio() >= self.similarity and matcher.ratio() >= self.similarity
 
     def _supported(self, token: str, words: list[str], reference: Collection[str] | None) -> bool:
         # Of several words, the longest: any reference has the articles.

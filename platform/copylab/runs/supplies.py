@@ -1,14 +1,16 @@
-"""Labels, tags and lexicons, made when a step first needs them."""
+"""Labels, tags, lexicons and scores, made when a step first needs them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import metadata
+from typing import Any
 
 from copylab.pairs import SideName
 from copylab.records import TAGS, Result
 from copylab.store import results
 from copylab.store.database import Database
 from copylab.text.tagging.extent import Extent
-from copylab_schemas.params import AlignCorpus, LabelCopies, Params, TagCorpus
+from copylab_schemas.params import AlignCorpus, LabelCopies, Params, Score, TagCorpus
 
 LARGE_TOKENS = 1_000_000  # from here on, only the sentences that are needed are tagged
 
@@ -25,6 +27,21 @@ class Supplies:
     def lexicon(self, corpus: Result) -> Result:
         made = results.latest(self.db, "lexicon", corpus.id)
         return made or self.run(AlignCorpus(corpus.name, workers=self.workers))
+
+    def scores(self, translations: Sequence[Result], options: Mapping[str, Any]) -> list[Result]:
+        latest = {score.parent_id: score for score in results.of_kind(self.db, "score")}
+        version = f"version:{metadata.version('sacrebleu')}"
+
+        def score(translation: Result) -> Result:
+            made = latest.get(translation.id)
+            fits = (
+                made
+                and made.summary["options"] == options
+                and made.summary["signature"].endswith(version)
+            )
+            return made if made and fits else self.run(Score(translation.name, **options))
+
+        return list(map(score, translations))
 
     def tags(
         self,

@@ -5,8 +5,9 @@ A word or an n-gram is matched if the reference of its sentence has it, at most 
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from heapq import nsmallest
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,11 +28,10 @@ def band_names(starts: Sequence[int]) -> list[str]:
     return [*closed, f"{starts[-1]}+"]
 
 
-def _ngrams(tokens: Sequence[str]) -> Counter[Ngram]:
-    counts: Counter[Ngram] = Counter()
-    for n in range(1, _ORDER + 1):
-        counts.update(zip(*(tokens[at:] for at in range(n)), strict=False))
-    return counts
+def _ngrams(tokens: Sequence[str]) -> Iterator[Ngram]:
+    """The words first."""
+    shifted = [tokens[at:] for at in range(_ORDER)]
+    return chain.from_iterable(zip(*shifted[: n + 1], strict=False) for n in range(_ORDER))
 
 
 class Matched(NamedTuple):
@@ -51,11 +51,14 @@ class Reference:
         found = Matched(Counter(), Counter(), Counter())
         for tokens, wanted, tags in zip(output, self._text, self._tags, strict=True):
             found.written.update(tokens)
-            left = _ngrams(tokens)
-            found.ngrams.update(_ngrams(wanted) & left)
-            for token, tag in zip(wanted, tags, strict=True):
-                left[token,] -= 1
-                found.tags[tag] += left[token,] >= 0
+            left, matches = Counter(_ngrams(tokens)), []
+            for at, ngram in enumerate(_ngrams(wanted)):
+                if left.get(ngram):
+                    left[ngram] -= 1
+                    matches.append(ngram)
+                    if at < len(tags):
+                        found.tags[tags[at]] += 1
+            found.ngrams.update(matches)
         return found
 
     def words_by_frequency(self, frequency: Mapping[str, int]) -> list[int]:
@@ -91,8 +94,8 @@ def _banded(counts: Mapping[str, int], frequency: Mapping[str, int]) -> Array:
 def better_ngrams(one: Counter[Ngram], other: Counter[Ngram]) -> list[dict[str, Any]]:
     """Those that `one` matches more often, by its share of the matches, with 1 added to each."""
     ahead = [(ngram, count, other[ngram]) for ngram, count in one.items() if count > other[ngram]]
-    ahead.sort(key=lambda row: (-(row[1] + 1) / (row[1] + row[2] + 2), -row[1], row[0]))
+    first = nsmallest(_NGRAMS, ahead, lambda r: (-(r[1] + 1) / (r[1] + r[2] + 2), -r[1], r[0]))
     return [
         {"ngram": " ".join(ngram), "matches": ours, "other_matches": theirs}
-        for ngram, ours, theirs in ahead[:_NGRAMS]
+        for ngram, ours, theirs in first
     ]

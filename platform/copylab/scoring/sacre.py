@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ class Counted(NamedTuple):
     orders: Array  # the sums for BLEU and then for F1, in a row for each of cased and lowercased
 
 
-@cache  # a tokeniser remembers the references from one translation to the next
+@cache
 def _bleu_metric(language: str, tokenize: str | None, lowercase: bool) -> BLEU:
     """Unless one is named, the language chooses the tokeniser, as with `sacrebleu -l`."""
     try:
@@ -41,6 +42,15 @@ def _bleu_metric(language: str, tokenize: str | None, lowercase: bool) -> BLEU:
             f"BLEU for {extra!r} needs MeCab: pip install 'sacrebleu[{extra}]'. "
             "Or score characters, with --tokenize char."
         ) from None
+
+
+@lru_cache(1 << 18)
+def _word_by_13a(word: str) -> list[str]:
+    """No rule of that tokeniser looks across a space, so each word needs tokenising only once."""
+    tokens: list[str] = (
+        [word] if word.isalnum() else _bleu_metric("", "13a", False).tokenizer(word).split()
+    )
+    return tokens
 
 
 @dataclass(frozen=True)
@@ -59,6 +69,14 @@ class Scorer:
         split = self.language in _UNSPACED
         return TER(normalized=split, asian_support=split, case_sensitive=self.cased_ter)
 
+    def _bleu_tokens(self, columns: Sequence[Sequence[str]]) -> list[Ragged]:
+        if self._bleu.tokenizer_signature != "13a":
+            return _tokens(self._bleu.tokenizer, columns)
+        return numbered(
+            (chain.from_iterable(map(_word_by_13a, text.split())) for text in texts)
+            for texts in columns
+        )
+
     def signatures(self, references: int) -> dict[str, str]:
         metrics = {
             "signature": self._bleu,
@@ -71,14 +89,14 @@ class Scorer:
         return {name: str(metric.get_signature()) for name, metric in metrics.items()}
 
     def bleu(self, outputs: Sequence[str], references: References) -> float:
-        output, *others = _tokens(self._bleu.tokenizer, [outputs, *references])
+        output, *others = self._bleu_tokens([outputs, *references])
         return float(formulas.bleu(bleu_statistics(output, others).sum(axis=0)))
 
     def count(self, columns: Sequence[Sequence[str]]) -> Counted:
         """The columns are the outputs, then each reference."""
         cases = columns, [[text.lower() for text in texts] for texts in columns]
         bleus, orders = [], []
-        for output, *references in (_tokens(self._bleu.tokenizer, case) for case in cases):
+        for output, *references in map(self._bleu_tokens, cases):
             bleus.append(bleu_statistics(output, references))
             orders.append(np.hstack([bleus[-1], overlap(output, references[0], BLEU_ORDER)]))
         outputs, *others = cases[self.lowercase]

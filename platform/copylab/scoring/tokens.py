@@ -12,7 +12,7 @@ from copylab.scoring.formulas import BLEU_ORDER
 from copylab.scoring.matches import matches, totals
 
 
-def numbered(texts: Iterable[Iterable[Sequence[str]]]) -> list[Ragged]:
+def numbered(texts: Iterable[Iterable[Iterable[str]]]) -> list[Ragged]:
     """Several texts of tokens, with one numbering."""
     number = defaultdict[str, int](count().__next__).__getitem__
     return [Ragged.from_rows([[*map(number, tokens)] for tokens in text]) for text in texts]

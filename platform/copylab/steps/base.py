@@ -45,6 +45,10 @@ class Supplier(Protocol):
 
     def lexicon(self, corpus: Result) -> Result: ...
 
+    def scores(
+        self, translations: Sequence[Result], options: Mapping[str, Any]
+    ) -> list[Result]: ...
+
     def tags(
         self,
         corpus: Result,

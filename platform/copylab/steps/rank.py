@@ -14,7 +14,7 @@ from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import require_fit, require_pairs
 from copylab.store import results, scores
 from copylab.store.journal import Draft
-from copylab_schemas.params import Audit, Rank, Score
+from copylab_schemas.params import Audit, Rank
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +81,7 @@ class RankStep(Step[Rank]):
         params, run = self.params, self.supplier.run
         if self._scored:
             how = {key: getattr(params, key) for key in ("tokenize", "lowercase", "cased_ter")}
-            self._add("score", [run(Score(name, **how)) for name in names])
+            self._add("score", self.supplier.scores(self._translations, how))
         if params.audit:
             self._add("audit", [run(Audit(name, train=params.train)) for name in names])
         if params.differences and self._scored:

@@ -51,7 +51,8 @@ class ScoreStep(Step[Score]):
 
         scores.write(self.db, job.run, batches())
         summary = sacre.of_corpus(sum(sums[1:], sums[0]), sum(orders[1:], orders[0])) | signatures
-        return Computed(job.reuse_key, corpus.lines, summary | {"tokenized": any(tokenized)})
+        summary |= {"tokenized": any(tokenized), "options": self.settings()}
+        return Computed(job.reuse_key, corpus.lines, summary)
 
     def describe(self, summary: Summary) -> Summary:
         translation, corpus = self.inputs["translation"], self.inputs["corpus"]
