@@ -36,9 +36,8 @@ def main():
     source, reference = (data / "test" / f"newstest2018.{language}" for language in ("en", "de"))
     files = sorted((data / "outputs").glob("*.en-de"))
     names = [file.name for file in files]
-    theirs = cpu_seconds(
-        *python_module("sacrebleu"), reference, "-i", *files, "-m", "bleu", "chrf", "--paired-bs"
-    )
+    options = "-m bleu chrf --paired-bs --format text".split()
+    theirs = cpu_seconds(*python_module("sacrebleu"), reference, "-i", *files, *options)
     print(f"{'sacrebleu':<44}{theirs:6.1f} s")
     with tempfile.TemporaryDirectory() as folder:
 
@@ -60,7 +59,7 @@ def main():
             reference,
             "--scores-only",
         ]
-        copylab("warm", *compare, files[0])
+        copylab("warm", *compare, *files[:2])
         copylab(
             "lab",
             "corpus",
