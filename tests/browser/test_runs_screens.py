@@ -18,6 +18,7 @@ OPENS_INTO = {
     "copies categories": "Word types by category",
     "translation import": "second on news",
     "score": "second on news",
+    "rank": "2 translations of news",
     "copies audit": "Audit of first",
     "select": "Selection sample",
     "system add": "Parameters",

@@ -81,7 +81,7 @@ def test_each_command_prints_for_people_and_for_programs(filled, cli, command, e
         ("corpus export c lab/lab.duckdb", 1, "a lab's own database"),
         ("runs show 99", 1, "no run 99"),
         ("browse", 1, "ssh -t"),
-        ("corpus export c", 2, "either one TSV FILE"),
+        ("corpus export c", 2, "either one FILE"),
         ("select s --pool c --for c", 2, "one budget"),
         ("select s --pool c --for c --words 0", 2, "--words: should be greater"),
         ("select s --pool c --for c --all --decay nan", 2, "--decay"),

@@ -9,7 +9,7 @@ from support import write
 
 
 def plan(**choices):
-    unset = dict.fromkeys(["preset", "merges", "updates", "guided", "parent"])
+    unset = dict.fromkeys(["preset", "merges", "casing", "updates", "guided", "parent"])
     return recipe.plan(("en", "de"), **unset | {"overrides": "", "seed": 1} | choices)
 
 
