@@ -118,6 +118,14 @@ def read(lab, name, content, **options):
         ("c.jsonl", jsonl(*NESTED) + "\n", {}),
         ("c.json", jsonl(*({"SRC": a, "tgt": b, "n": None} for a, b in CLEAN)), {}),
         ("c.jsonl", jsonl(*({"x": {"q": a}, "y": b} for a, b in CLEAN)), {"columns": "x.q,y"}),
+        (
+            "c.jsonl",
+            jsonl(*({"src_lang": "en", "src": f"{a}\r", "tgt_text": b} for a, b in CLEAN)),
+            {},
+        ),
+        ("c.csv", 'source,en,tr\nweb,"Hi, you",Selam; sen\nweb,NA,007\n', {}),
+        ("c.csv", 'id,source,target\n1,"Hi, you",Selam; sen\n2,NA,007\n', {"langs": "id-en"}),
+        ("c.tmx", tmx({"en": "Hi,<ph>&lt;br/></ph>you", "tr": "Selam; sen"}, UNITS[1]), {}),
         ("c.parquet", parquet(*NESTED), {}),
         ("c.parquet", parquet(*({"eng_Latn": a, "tur_Latn": b} for a, b in CLEAN)), {}),
     ],
@@ -133,6 +141,10 @@ def test_it_reads_as_the_clean_file(lab, name, content, options):
         ("c.csv", "a, b;c\nd;e, f\n", "commas or semicolons .* --delimiter"),
         ("c.csv", "en,tr\na,b\nc, d,e\n", "line 3: 3 columns"),
         ("c.csv", 'en,tr\na,b\n"c,d\ne,f\n', "line 3: this is not CSV"),
+        ("c.csv", "source,translation,reference\na,b,c\n", "'translation' or 'reference'"),
+        ("c.jsonl", jsonl({"url": {"en": "u"}} | NESTED[0]), "'url.en' or 'translation.en'"),
+        ("c.csv", "a,b\nEnglish,Türkçe\nc,d\n", "line 2: .* rows above it look like text"),
+        ("c.tsv", "en\tfr\na\tb\n", "names en and fr, but --langs is en-tr"),
         ("c.csv", "Title,\na,b\n", "line 1: this looks like a title"),
         ("c.csv", "en,tr\nş,b\n".encode("cp1254"), "line 2: .* --encoding"),
         ("c.csv", f"en,tr\n{'x' * 200_000},b\n", "line 2: .* 100,000 characters"),
@@ -183,6 +195,38 @@ def test_it_reads_as_the_clean_file(lab, name, content, options):
 def test_it_is_refused_with_its_cause(lab, name, content, message):
     with pytest.raises(LabError, match=message):
         read(lab, name, content)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "warning"),
+    [
+        ("c.tsv", 'a\tb\n"He said ""hi""."\tc\n', "line 2: these doubled quotes"),
+        ("c.csv", "en,tr,note\na, b,c\nd,e\n", "line 2 has 3 columns, and line 3 has 2"),
+    ],
+)
+def test_what_may_be_misread_gets_a_warning(lab, caplog, name, content, warning):
+    assert len(read(lab, name, content)) == 2
+    assert warning in caplog.text
+
+
+def test_text_in_one_language_is_not_its_provenance(lab):
+    assert read(lab, "c.jsonl", jsonl({"source": "web", "text": "a"}), langs="tr") == [("a",)]
+
+
+def test_the_fullest_reference_comes_first(lab, caplog):
+    content = wmt(
+        ("d", {SRC: ["a"], REF_A: ["b"], REF_B: ["c"]}), ("e", {SRC: ["d"], REF_B: ["e"]})
+    )
+    assert read(lab, "c.xml", content) == [("a", "c", "b"), ("d", "e", "")]
+    assert "the reference by A is empty in 1 segment" in caplog.text
+
+
+def test_a_submissions_segments_go_by_their_numbers(lab, caplog):
+    import_pairs(lab, "c", [("a", "b"), ("c", "d")], langs="en-tr")
+    content = sgml("tstset", ("x", "d", ["zw&#233;i", "eins"])).replace('id="1"', 'id="10"')
+    lab.translation.import_("c", write("x.sgm", content))
+    assert column(lab, "SELECT output FROM outputs ORDER BY line") == ["eins", "zwéi"]
+    assert "is taken in its own order" in caplog.text
 
 
 def test_an_option_of_another_format_is_refused(lab):

@@ -5,7 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from copylab.corpus.files import InputFile, checked_length
-from copylab.corpus.records import DOCUMENT_HEADINGS, Record, named_columns, wanted_columns
+from copylab.corpus.records import (
+    DOCUMENT_HEADINGS,
+    Record,
+    fitting_columns,
+    named_columns,
+    names_languages,
+    wanted_columns,
+)
 from copylab.errors import LabError, counted
 
 log = logging.getLogger(__name__)
@@ -28,7 +35,7 @@ class Choice:
         wanted = wanted_columns(self.columns, self.languages) if self.columns else []
         if headings := {column for column in wanted if not column.isdecimal()}:
             return headings <= {cell.strip().casefold() for cell in cells}
-        return bool(named_columns(cells, self.languages))
+        return bool(fitting_columns(cells, self.languages))
 
 
 @dataclass(frozen=True)
@@ -41,11 +48,17 @@ class Layout:
 
 def find_layout(file: InputFile, first: Row, choice: Choice) -> Layout:
     line, cells = first[0], [cell.strip().casefold() for cell in first[1]]
-    named = named_columns(cells, choice.languages)
-    header = bool(named) if choice.header is None else choice.header
+    named = bool(fitting_columns(cells, choice.languages))
+    header = named if choice.header is None else choice.header
     if choice.columns is None:
-        chosen = header and bool(named)
-        columns = named if chosen else [*range(len(choice.languages))]
+        if choice.header is None and not named and names_languages(cells):
+            raise LabError(
+                f"{file.path}, line {line}: this header names {' and '.join(cells)}, but --langs "
+                f"is {'-'.join(choice.languages)}. If it is no header, give --no-header."
+            )
+        chosen, columns = header and named, [*range(len(choice.languages))]
+        if chosen:
+            columns = named_columns(file, cells, choice.languages)
     else:
         wanted, chosen = wanted_columns(choice.columns, choice.languages), True
         header |= not all(column.isdecimal() for column in wanted)

@@ -83,6 +83,9 @@ def records(
                 f"--translator: the references are by {some([*by_author], 12) or 'nobody'}."
             )
         references = [by_author[name] for name in translators]
+    elif all(text.role for _, text in references):
+        # Copy labels and coverage read only the first, so it should be whole.
+        references.sort(key=lambda found: -len(found[1].segments))
     # In WMT's XML, test suites have no references, and a second translator may skip documents.
     columns = [_along(f, text, source, format_of(f.path) == "sgml") for f, text in references]
     places = next(
@@ -99,7 +102,22 @@ def records(
             log.warning(
                 "%s: left out %s without a reference.", file.path, counted(skipped, "segment")
             )
+        for held, text in references:
+            if lacking := len(referenced) - len(text.segments):
+                log.warning(
+                    "%s: the reference by %s is empty in %s. --translator chooses the references.",
+                    *(held.path, text.author, counted(lacking, "segment")),
+                )
     return found
+
+
+def _in_order(text: Text) -> list[tuple[Place, str]]:
+    """The documents as they come, and each one's segments by their numbers."""
+    documents = {name: at for at, name in enumerate(dict.fromkeys(d for d, _ in text.segments))}
+    return sorted(
+        text.segments.items(),
+        key=lambda item: (documents[item[0][0]], int(item[0][1]) if item[0][1].isdecimal() else 0),
+    )
 
 
 def outputs(
@@ -118,14 +136,21 @@ def outputs(
     output = found[system] if system is not None else next(iter(found.values()))
     source = next((text.segments for text in texts if text.role == SOURCE), {})
     by_document = all(record.document for record in corpus)
-    if not by_document and (not source or len(output.segments) == len(corpus)):
-        return list(output.segments.values())
+    segments = _in_order(output)
+    if not by_document and (not source or len(segments) == len(corpus)):
+        if not source:
+            log.warning(
+                "%s is taken in its own order, since the corpus has no document ids. To line it "
+                "up by document, import the test set from its WMT files.",
+                file.path,
+            )
+        return [text for _, text in segments]
 
     def key(document: str | None, text: str) -> tuple[str | None, str]:
         return document if by_document else None, "".join(text.split()) if source else ""
 
     waiting: dict[tuple[str | None, str], deque[str]] = defaultdict(deque)
-    for place, text in output.segments.items():
+    for place, text in segments:
         waiting[key(place[0], source.get(place, ""))].append(text)
     lines, keys = [], [key(record.document, record.texts[0]) for record in corpus]
     for line, wanted in enumerate(keys, 1):

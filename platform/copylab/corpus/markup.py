@@ -45,4 +45,5 @@ def _fault(error: Any) -> str:
         )
     if error.code == etree.ErrorTypes.ERR_INVALID_ENCODING:
         return "this is not in the encoding that the file declares. Name it with --encoding."
-    return f"this is not well-formed XML ({message})."
+    hint = " Is it in the encoding that it declares?" if error.lineno <= 1 else ""
+    return f"this is not well-formed XML ({message}).{hint}"

@@ -51,8 +51,9 @@ def parquet(file: InputFile) -> Objects:
     try:
         with file.reopen() as raw:
             batches = pq.ParquetFile(raw).iter_batches(_PARQUET_ROWS)
-            yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+            rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="strict"))
+            yield from enumerate(rows, 1)
+    except (pa.ArrowException, OSError, UnicodeError, KeyError) as error:
         raise LabError(f"{file.path} is not Parquet, or is damaged: {error}") from None
 
 
@@ -74,8 +75,7 @@ def _keys(
         wanted = wanted_columns(columns, languages)
         found = [next((k for k in keys if w in (k, k.rpartition(".")[2])), "") for w in wanted]
     else:
-        found = [keys[at] for at in named_columns(keys, languages)]
-        found = found or ["text" if len(languages) == 1 and "text" in keys else ""]
+        found = [keys[at] for at in named_columns(file, keys, languages)] or [""]
         found += [OTHER_REFERENCES] if OTHER_REFERENCES in keys and len(languages) > 1 else []
     if not all(found):
         raise LabError(
@@ -89,7 +89,9 @@ def _text(value: object, key: str, file: InputFile, line: int) -> str:
     text = "" if value is None else str(value) if type(value) is int else value
     if not isinstance(text, str) or _SURROGATE.search(text):
         raise LabError(f"{file.path}, line {line}: {key} is not text.")
-    return one_line(text, file, line) if "\n" in text else checked_length(text, file, line)
+    if "\n" in text:
+        return one_line(text, file, line)
+    return checked_length(text.replace("\ufeff", "").rstrip("\r"), file, line)
 
 
 def reader(

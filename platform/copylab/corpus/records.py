@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import langcodes
@@ -26,7 +26,7 @@ _ROLES = (
     {"source", "src"},
     {"target", "tgt", "trg", "reference", "references", "ref", "translation"},
 )
-_FILLERS = {"text", "sentence", "segment", "lang", "language"}
+_TEXT, _LANGUAGE = {"text", "sentence", "segment"}, {"lang", "language"}
 _NAMES = """ar arabic, bg bulgarian, bn bengali, ca catalan, cs czech čeština, da danish dansk,
     de german deutsch almanca, el greek, en english englisch anglais inglés ingilizce i̇ngilizce,
     es spanish español, et estonian, fa persian, fi finnish suomi, fr french français, ga irish,
@@ -60,20 +60,51 @@ def language_of(tag: str) -> str | None:
     )
 
 
-def _bare(heading: str) -> str:
-    """Less words such as the `text` of `source_text`, and any object that a JSON key is in."""
-    words = re.split(r"[\s_]+", heading.strip().casefold().rpartition(".")[2])
-    return "_".join(word for word in words if word not in _FILLERS)
+def _words(heading: str) -> list[str]:
+    """Less any object that a JSON key is in."""
+    return re.split(r"[\s_]+", heading.strip().casefold().rpartition(".")[2])
 
 
-def named_columns(headings: Sequence[str], languages: Sequence[str]) -> list[int]:
+def fitting_columns(headings: Sequence[str], languages: Sequence[str]) -> list[list[int]]:
+    """The columns that may hold each side, if these headings name all sides."""
+    split = [_words(heading) for heading in headings]
+    bare = ["_".join(word for word in words if word not in _TEXT | _LANGUAGE) for words in split]
+
+    def where(fits: Callable[[str], bool]) -> list[int]:
+        found = [at for at, name in enumerate(bare) if fits(name)]
+        # Beside `source_text`, `source_lang` holds a code.
+        return [at for at in found if _LANGUAGE.isdisjoint(split[at])] or found
+
+    by_language = [where(partial(_names, language)) for language in languages]
+    by_role = [where(roles.__contains__) for roles in _ROLES[: len(languages)]]
+    ways = [by_language, by_role, [a or b for a, b in zip(by_language, by_role, strict=True)]]
+    if len(languages) == 1:  # where `source` may say where the `text` is from
+        ways.insert(1, [[at for at, words in enumerate(split) if _TEXT.issuperset(words)]])
+    return next(filter(all, ways), [])
+
+
+def _names(language: str, heading: str) -> bool:
+    return language_of(heading) == language
+
+
+def named_columns(file: InputFile, headings: Sequence[str], languages: Sequence[str]) -> list[int]:
     """The column of each side, if these headings name them all."""
-    bare, found = [_bare(heading) for heading in headings], list[int]()
-    for language, roles in zip(languages, _ROLES, strict=False):
-        fitting = [at for at, name in enumerate(bare) if language_of(name) == language]
-        fitting += [at for at, name in enumerate(bare) if name in roles]
-        found += [at for at in fitting if at not in found][:1]
-    return found if len(found) == len(languages) else []
+    fitting = fitting_columns(headings, languages)
+    for language, columns in zip(languages, fitting, strict=False):
+        if len(columns) > 1:
+            names = " or ".join(repr(headings[at]) for at in columns[:5])
+            raise LabError(
+                f"{file.path} may have its {language} text under {names}. Choose with --columns: "
+                "the source, then each reference."
+            )
+    return [columns[0] for columns in fitting]
+
+
+def names_languages(headings: Sequence[str]) -> bool:
+    """Whether they are the codes or names of different common languages, whichever those are."""
+    words = [heading.strip().casefold() for heading in headings]
+    codes = {_CODES.get(word, word) for word in words}
+    return len(codes) == len(words) > 1 and codes <= set(_CODES.values())
 
 
 def wanted_columns(columns: str, languages: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ import csv
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 
 from copylab.corpus import columns
 from copylab.corpus.columns import HEADER_ROWS, Choice, Row
@@ -64,6 +64,27 @@ def _form(file: InputFile, samples: dict[str, list[Row]], choice: Choice) -> tup
     return best, 0
 
 
+def _require_titles(file: InputFile, above: list[Row], header: Row, choice: Choice) -> None:
+    if choice.header is None and all(
+        len(cells) == len(header[1]) and all(map(str.strip, cells)) for _, cells in above
+    ):
+        raise LabError(
+            f"{file.path}, line {header[0]}: this looks like a header, but the rows above it look "
+            "like text. --header leaves them out, and --no-header keeps every row."
+        )
+
+
+def _warn_if_uneven(file: InputFile, rows: list[Row], delimiter: str) -> None:
+    """A spreadsheet writes every cell, so such rows were typed, and may be shifted."""
+    for (before, cells), (line, others) in pairwise(rows):
+        if len(cells) != len(others):
+            log.warning(
+                "%s: line %d has %s, and line %d has %d. A segment with a %s needs quotes.",
+                *(file.path, before, counted(len(cells), "column"), line, len(others), delimiter),
+            )
+            return
+
+
 def reader(file: InputFile, encoding: str, choice: Choice, delimiter: str | None) -> Reader:
     samples = {
         name: _sample(file, encoding, name) for name in ([delimiter] if delimiter else _DELIMITERS)
@@ -76,6 +97,7 @@ def reader(file: InputFile, encoding: str, choice: Choice, delimiter: str | None
     first = next(rows(), (1, [""]))
     layout = columns.find_layout(file, first, choice)
     if above:
+        _require_titles(file, samples[found][:above], first, choice)
         log.info("%s: left out %s above the header.", file.path, counted(above, "row"))
     if not layout.header and choice.header is None:
         if not all(map(str.strip, first[1][: len(choice.languages)])) and len(samples[found]) > 1:
@@ -90,4 +112,5 @@ def reader(file: InputFile, encoding: str, choice: Choice, delimiter: str | None
             file.path,
             " | ".join(first[1])[:60],
         )
+    _warn_if_uneven(file, samples[found][above + layout.header :], found)
     return lambda: columns.records(file, rows(), layout, found)

@@ -1,6 +1,7 @@
 """Translation memories in TMX."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import metadata
@@ -19,10 +20,14 @@ _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _CODES = [
     f"{{*}}{tag}" for tag in ("bpt", "ept", "it", "ph", "ut")
 ]  # they hold the original's markup
+_BREAK = re.compile(r"(?:<(?:w:)?(?:br|tab)|\\(?:line|tab|par))\b", re.IGNORECASE)
 _DOCUMENT = "x-document"
 
 
 def _text(variant: Element, file: InputFile) -> str:
+    for code in variant.iter(*_CODES):
+        if _BREAK.match(code.text or "") or code.get("type") in ("lb", "x-tab"):
+            code.tail = f"\n{code.tail or ''}"
     etree.strip_elements(variant, *_CODES, with_tail=False)
     text = "".join(part for seg in variant.iterfind("{*}seg") for part in seg.itertext())
     return one_line(text, file, variant.sourceline).strip(" ")
@@ -69,7 +74,7 @@ def reader(file: InputFile, encoding: str, languages: Sequence[str], columns: st
         if counts["doubled"]:
             warn(
                 f"took the first of a language's variants in {counted(counts['doubled'], 'unit')}. "
-                f"--columns chooses among {some(sorted(tags), 12)}."
+                f"--columns chooses among {some(sorted(tags), 12)}; a tag given twice takes two."
             )
 
     return read

@@ -1,9 +1,10 @@
 """WMT's test sets and submissions: SGML until 2020, and XML since. They are held in memory."""
 
+import html
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
-from xml.sax.saxutils import unescape
 
 from copylab.corpus.files import InputFile, checked_length, read_lines
 from copylab.corpus.markup import elements
@@ -14,6 +15,7 @@ Place = tuple[str, str]  # a document's id and a segment's
 
 SOURCE, REFERENCE, SYSTEM = "src", "ref", "hyp"
 _SGML_SETS = {"srcset": SOURCE, "refset": REFERENCE, "tstset": SYSTEM}
+_ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});")
 
 
 @dataclass
@@ -93,7 +95,7 @@ class _Sgml(HTMLParser):
         if tag == "seg" and self.open_since:
             if "<seg " in self._text:
                 raise _unclosed(self._file, self.open_since)
-            text = unescape(self._text, {"&quot;": '"', "&apos;": "'"})
+            text = _ESCAPE.sub(lambda found: html.unescape(found[0]), self._text)
             place = self._document, self._segment
             self.texts.add(
                 self._role or SOURCE, self._author, self._language, place, text, self.open_since
