@@ -59,6 +59,10 @@ class Ragged:
         lengths = self.lengths
         return Ragged.from_lengths(self.values[np.repeat(keep, lengths)], lengths[keep])
 
+    def emptied(self, drop: Array) -> "Ragged":
+        """All rows, with nothing in those at which `drop` is true."""
+        return Ragged.from_lengths(self.where(~drop).values, self.lengths * ~drop)
+
     def sums(self) -> Array:
         """The sum of each row."""
         running = np.concatenate([[0], np.cumsum(self.values, dtype=np.int64)])

@@ -125,6 +125,13 @@ def test_held_out_sentences_are_reported_and_can_be_excluded(pooled, cli):
     assert not pooled.coverage("parfda", "dev").summary["transductive"]
 
 
+def test_other_tokens_hide_no_held_out_sentence_and_parfda_takes_no_empty_target(pooled):
+    imported(pooled, "odd", [["".join(TEST[2])], TEST[2][::-1], POOL[0]], [["k"], [], ["l"]])
+    pooled.select("s", pool="odd", for_="test", all=True)
+    assert rows(pooled, "SELECT line, held_out_line FROM overlap") == [(1, 3)]
+    assert [line for line, _ in rows(pooled, RANKED, "s")] == [2]
+
+
 def test_language_model_data_is_selected_for_the_training_datas_target(pooled):
     text = generated(5, 50, "klmnoq")
     monolingual(pooled, "text", text)
@@ -136,6 +143,7 @@ def test_language_model_data_is_selected_for_the_training_datas_target(pooled):
     assert [source.split() for source, _ in pairs_of(pooled, "both")][9:] == targets
     measured = pooled.coverage("both", "test").summary
     assert (measured["scov"], measured["transductive"]) == (None, True)
+    assert pooled.coverage("lm", "train").summary["transductive"]
     for options, message in (
         ({"pool": "text", "for_": "test"}, "reference must not be read.*--lm-for"),
         ({"pool": "text", "lm_for": "test"}, "'test' is a test set"),

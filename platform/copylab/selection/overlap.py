@@ -1,8 +1,7 @@
-"""The sentences of a pool that a test or development set has too, token for token."""
+"""The sentences of a pool that a test or development set has too, however each is tokenised."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import repeat
 
 import numpy as np
 
@@ -15,35 +14,43 @@ class HeldOut:
         self, texts: Sequence[tuple[Ragged, Sequence[str]]], pool_words: Sequence[str]
     ) -> None:
         """Each text comes with its own vocabulary."""
-        ids = {word: number for number, word in enumerate(pool_words)} if texts else {}
-        self._places: dict[bytes, dict[int, int]] = defaultdict(dict)
+        self._words, self._weights = pool_words, _weights(pool_words if texts else ())
+        self._places: dict[str, dict[int, int]] = defaultdict(dict)
         hashes = [np.zeros(0, np.int64)]
         for number, (text, vocabulary) in enumerate(texts):
-            text = text.mapped(np.fromiter(map(ids.get, vocabulary, repeat(-1)), np.int32))
-            hashes.append(_hashes(text.values, text.offsets))
+            hashes.append(_sums(_weights(vocabulary), text.values, text.offsets))
             for line, tokens in enumerate(text, 1):
                 if len(tokens):
-                    self._places[tokens.tobytes()].setdefault(number, line)
+                    self._places[_joined(tokens, vocabulary)].setdefault(number, line)
         self._hashes = np.unique(np.concatenate(hashes))
 
     def found_in(self, batch: Ragged) -> Iterator[tuple[int, int, int]]:
         """A sentence's index in the batch, a text that has it, and its first line there."""
         if not self._places:
             return
-        hashes = _hashes(batch.values, batch.offsets)
+        hashes = _sums(self._weights, batch.values, batch.offsets)
         nearest = np.searchsorted(self._hashes, hashes).clip(max=len(self._hashes) - 1)
         for index in np.flatnonzero(self._hashes[nearest] == hashes).tolist():
             tokens = batch.values[batch.offsets[index] : batch.offsets[index + 1]]
-            for text, line in self._places.get(tokens.tobytes(), {}).items():
+            for text, line in self._places.get(_joined(tokens, self._words), {}).items():
                 yield index, text, line
 
 
+def _joined(tokens: Array, vocabulary: Sequence[str]) -> str:
+    return "".join(map(vocabulary.__getitem__, tokens.tolist()))
+
+
+def _weights(words: Sequence[str]) -> Array:
+    """Sums over letters, so that a sentence's sum does not depend on where its tokens end."""
+    letters = np.frombuffer("".join(words).encode(), np.uint8).astype(np.int32)
+    spelt = Ragged.from_lengths(letters, np.array([len(w.encode()) for w in words], np.int64))
+    return _sums(np.random.default_rng(0).integers(1 << 40, size=256), letters, spelt.offsets)
+
+
 @compiled
-def _hashes(values: Array, offsets: Array) -> Array:
-    hashes = np.empty(len(offsets) - 1, np.int64)
-    for row in range(len(hashes)):
-        mixed = 1
+def _sums(weights: Array, values: Array, offsets: Array) -> Array:
+    sums = np.zeros(len(offsets) - 1, np.int64)
+    for row in range(len(sums)):
         for value in values[offsets[row] : offsets[row + 1]]:
-            mixed = mixed * 0x2545F4914F6CDD1D + value
-        hashes[row] = mixed
-    return hashes
+            sums[row] += weights[value]
+    return sums

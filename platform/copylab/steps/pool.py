@@ -72,9 +72,7 @@ class Pool:
         ]
         overlap = self._overlap[first] = np.array(found, np.int64).reshape(-1, 3)
         if self._exclude and found:
-            keep = np.ones(len(source), bool)
-            keep[overlap[:, 0] - first] = False
-            source = Ragged.from_lengths(source.where(keep).values, source.lengths * keep)
+            source = source.emptied(np.isin(np.arange(first, last + 1), overlap[:, 0]))
         self.lengths[first - 1 : last] = source.lengths
         if self.target_lengths is not None and target is not None:
             self.target_lengths[first - 1 : last] = target.lengths

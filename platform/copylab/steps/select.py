@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from copylab import loops
-from copylab.errors import LabError
+from copylab.errors import LabError, counted
 from copylab.pairs import SideName
 from copylab.ragged import Array, Ragged
 from copylab.records import Result
@@ -122,6 +122,12 @@ class SelectStep(Step[Select]):
             ranking.log_scores,
             shards,
         )
+        if empty := written.summary["empty_lines"]:
+            log.warning(
+                "It took %s with an empty target, which training leaves out. `corpus clean` "
+                "drops them from a pool.",
+                counted(empty, "pair"),
+            )
         selections.write_overlap(self.db, job.run, pool.overlap)
         facts |= {"method": params.method, "overlap": self._overlap(pool.overlap, taken + 1)}
         return Computed(written.digest, written.lines, written.summary | facts)
@@ -148,6 +154,8 @@ class SelectStep(Step[Select]):
 
         def split(batch: PoolBatch) -> parfda.Batch:
             start, source, target = batch
+            if settings.target_decay and target is not None and not target.lengths.all():
+                source = source.emptied(target.lengths == 0)  # or they would never decay
             found = features.occurrences(loops.mapped(source, word_ids))
             sentences = fda.Sentences(
                 found, source.lengths, target if settings.target_decay else None

@@ -18,17 +18,17 @@ def system_of(db: Database, translation: Result) -> Result | None:
     return results.by_id(db, ids[0]) if ids else None
 
 
-def _selected_for(db: Database, result: Result) -> Iterator[Result]:
+def _selected_for(db: Database, result: Result, role: str = "for") -> Iterator[Result]:
     """The corpora that steered any selection in a result's history."""
     inputs = inputs_of(db, result)
     if result.kind == "selection":
         roles = [given["role"] for given in runs.numbered(db, result.run).inputs]
         by_role = dict(zip(roles, inputs, strict=True))
-        if "for" in by_role:
-            yield by_role["for"]
-        inputs = [by_role[role] for role in ("pool", "lm-for") if role in by_role]
+        if role in by_role:
+            yield by_role[role]
+        inputs = [by_role[name] for name in ("pool", "lm-for") if name in by_role]
     for earlier in inputs:
-        yield from _selected_for(db, earlier)
+        yield from _selected_for(db, earlier, role)
 
 
 def is_steered(db: Database, result: Result) -> bool:
@@ -36,9 +36,12 @@ def is_steered(db: Database, result: Result) -> bool:
 
 
 def steered_a_selection(db: Database, corpus: Result) -> bool:
+    """Also if it was its source alone that steered."""
     selections = (one for one in results.of_kind(db, "selection") if one.kind == "selection")
+    tests = {test.digest: test for one in selections for test in _selected_for(db, one)}
     return any(
-        test.digest == corpus.digest for one in selections for test in _selected_for(db, one)
+        test.lines == corpus.lines and _texts(db, test, "source") == _texts(db, corpus, "source")
+        for test in tests.values()
     )
 
 
@@ -51,6 +54,8 @@ def was_selected_for(db: Database, result: Result, test: Result) -> bool:
 
     Text is compared, not names: the source alone may have been imported, or the sides reversed.
     """
+    if any(corpus.digest == test.digest for corpus in _selected_for(db, result, "lm-for")):
+        return True
     steering = {corpus.digest: corpus for corpus in _selected_for(db, result)}
     if not steering or test.digest in steering:
         return bool(steering)
