@@ -37,6 +37,7 @@ def test_remembering_stretches_changes_no_turkish_token(text):
         ("en", "He said: \"It's the girls' turn\" at 5% or $3."),
         ("de", "„Wie geht's?“, fragte er. »Gut«, sagte sie ‚leise‘ zu O'Brien, 3:0 bei 50 km/h."),
         ("en", 'That was all," he said of the 5 € fee.'),
+        ("en", "Ask jo@b.com at AT&T: is https://a.com/my_page?x=1&y=a%20b#top down? Yes & no."),
         ("fr", "Il a dit « l’homme » et qu'il part."),
     ],
 )

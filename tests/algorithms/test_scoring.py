@@ -113,7 +113,7 @@ def test_key_phrase_f1_is_the_papers(counts, each, total, clipped):
 
 
 def test_a_term_is_expected_where_the_source_has_it():
-    listed = phrases.read(["light\tIŞIK", "", "light\tlamba ", "a.b"], "list")
+    listed = phrases.read(["light*\tIŞIK", "", "light*\tlamba ", "a.b"], "list")
     lines = [
         ("Light, lights", "a.b", "ışıklar ve lamba"),
         ("slight", "", "ışık"),
@@ -124,6 +124,12 @@ def test_a_term_is_expected_where_the_source_has_it():
         (2, 3, [3]),
         (0, 1, [1]),
     ]
+
+
+def test_by_line_a_surplus_hides_no_miss_elsewhere():
+    lines = [("engine", "", "Motor Motor"), ("engine", "", "x"), ("engineer", "", "Ingenieur")]
+    found = phrases.count(phrases.read(["engine\tMotor"], "list"), lines, ("en", "de"), False)
+    assert (found["expected"], found["clipped_f1"], found["line_f1"]) == (2, 1, 0.5)
 
 
 def test_a_non_translation_is_a_copy_that_the_table_translates():
@@ -148,7 +154,6 @@ def test_words_are_matched_at_most_as_often_as_the_reference_has_them():
     assert reference.recall_by_tag(one) == [1 / 2, 1, 0]
     frequency = {"a": 1000, "b": 5, "c": 9}
     assert reference.f1_by_frequency(one, frequency) == [*[None] * 5, 1 / 2, None, None, 2 / 3]
-    assert [row["ngram"] for row in differences.better_ngrams(one.ngrams, other.ngrams)] == [
-        "a b",
-        "b",
-    ]
+    assert differences.better_ngrams(one.ngrams, other.ngrams) == []
+    ahead = differences.better_ngrams(one.ngrams + one.ngrams, other.ngrams)
+    assert [row["ngram"] for row in ahead] == ["a b", "b"]

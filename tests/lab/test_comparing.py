@@ -143,14 +143,28 @@ def test_what_is_no_score_is_refused(text):
         imported.read(text.split("\n"), Path("file"), None, "a.de")
 
 
-def test_without_a_reference_the_audit_ranks(compared):
-    options = {"langs": "en-de", "source": "test.en", "name": "bare", "workers": 1}
-    files = [shutil.copy(name, f"{at}.de") for at, name in enumerate((BAD, GOOD))]
-    found = compared.compare(files, **options).summary
+def test_without_a_reference_there_is_an_audit_but_no_rank(compared, cli):
+    command = "compare --langs en-de --source test.en --name bare --workers 1", BAD, GOOD, "test.en"
+    found = cli(*command, "--json").json
     assert (found["metric"], found["estimate"]) == ("copy_recall", True)
-    assert [system["translation"] for system in found["systems"]] == ["1.de", "0.de"]
+    # The other test set keeps the plain names.
+    copies = {s["translation"]: s["sentence_copies"] for s in found["systems"]}
+    assert list(copies) == ["bare.test.en", "bare.out.de", f"bare.{BAD}"]
+    assert copies["bare.test.en"] > copies["bare.out.de"]
+    assert "rank" not in cli(*command).out
     with pytest.raises(LabError, match="translations of different corpora"):
-        compared.rank([GOOD, "1.de"])
+        compared.rank([GOOD, "bare.out.de"])
+
+
+def test_an_exported_table_says_how_it_was_scored(compared):
+    ranking = compared.rank([GOOD, BAD], lowercase=True)
+    folder = compared.report(ranking.run, output="tables").parent
+    assert all("case:lc" in (folder / f"ranking.{end}").read_text() for end in ("md", "tex"))
+
+
+def test_another_systems_scores_get_a_warning(caplog):
+    assert imported.read(["b.de\tSegment 0\tscore: 1"], Path("file"), None, "a.de") == [1]
+    assert "scores of 'b.de', which are taken for 'a.de'" in caplog.text
 
 
 def test_non_translations_open_into_their_lines(planted, cli):

@@ -30,9 +30,10 @@ def _show(report: Report) -> None:
 def _show_ranking(ranking: Result) -> None:
     _show(rankings.ranking(ranking.name, ranking.summary))
     more = "where they differ" if "bands" in ranking.summary else "every test"
+    report = f", and `copylab report {ranking.run}` shows {more}" * bool(ranking.summary["pairs"])
     output.say(
-        f"\n`copylab browse {ranking.run}` opens the sentences, and `copylab report {ranking.run}` "
-        f"shows {more}. {output.provenance(ranking)}"
+        f"\n`copylab browse {ranking.run}` opens the sentences{report}. "
+        f"{output.provenance(ranking)}"
     )
 
 

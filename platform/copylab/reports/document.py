@@ -46,6 +46,7 @@ class Table:
     rows: Sequence[Sequence[Any]]
     note: str = ""
     in_terminal: bool = True  # false for one that is too long to read there
+    small_print: Sequence[str] = ()  # those of its report's notes that must go with its files
 
     @property
     def headings(self) -> list[str]:

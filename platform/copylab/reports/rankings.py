@@ -35,9 +35,10 @@ def _rank(system: Summary) -> str:
 def table(summary: Summary) -> Table:
     systems, ranking = summary["systems"], summary["metric"]
     cells: list[tuple[Column, list[Any]]] = [
-        (Column("rank"), [_rank(system) for system in systems]),
-        (Column("translation"), [scores.marked(system) for system in systems]),
+        (Column("translation"), [scores.marked(system) for system in systems])
     ]
+    if summary["metrics"]:
+        cells.insert(0, (Column("rank"), [_rank(system) for system in systems]))
     for metric in sorted(summary["metrics"], key=lambda metric: metric != ranking):
         cells.append((_column(metric), [system[metric] for system in systems]))
         if metric == ranking:
@@ -46,17 +47,33 @@ def table(summary: Summary) -> Table:
         if metric == ranking and summary["baseline"]:
             tests = {p["translation"]: p for p in summary["pairs"] if p["metric"] == metric}
             tested = [tests.get(system["translation"], {}) for system in systems]
-            cells.append((_column(metric, "gain"), [test.get("difference") for test in tested]))
+            heading = "change" if metric in summary["lower_is_better"] else "gain"
+            cells.append((_column(metric, heading), [test.get("difference") for test in tested]))
             cells.append((Column("p", "p"), [test.get("p_corrected") for test in tested]))
     if "copy_ratio" in systems[0]:
-        referenced = systems[0]["copy_error_rate"] is not None
-        shown = {"wrong": "copy_error_rate"} if referenced else {"copies": "copy_ratio"}
+        shown = (
+            {"copies": "copy_ratio"} if summary["unreferenced"] else {"wrong": "copy_error_rate"}
+        )
         for heading, key in (shown | {"recall": "copy_recall"}).items():
             cells.append((Column(heading, "share"), [system[key] for system in systems]))
+        if summary["unreferenced"]:
+            copied = [system["sentence_copies"] for system in systems]
+            cells.append((Column("untranslated lines", "count"), copied))
     headings, values = zip(*cells, strict=True)
     rows = list(zip(*values, strict=True))
     title = f"{counted(len(systems), 'translation')} of {summary['corpus']}"
-    return Table("ranking", title, headings, rows, " ".join(_explanations(summary)))
+    return Table(
+        "ranking",
+        title,
+        headings,
+        rows,
+        " ".join(_explanations(summary)),
+        small_print=_notes(summary),
+    )
+
+
+def _notes(summary: Summary) -> list[str]:
+    return [*scores.signatures([summary]), *scores.caveats(summary["systems"])]
 
 
 def _explanations(summary: Summary) -> Iterator[str]:
@@ -70,14 +87,17 @@ def _explanations(summary: Summary) -> Iterator[str]:
             yield f"A range has the ranks that paired tests leave open at p ≤ 0.05{corrected}."
     if summary["metrics"] and summary["lines"] < _FEW_LINES:
         yield f"With {counted(summary['lines'], 'line')}, the bootstrap is too sure of itself."
+    if not summary["metrics"]:
+        yield "The order is by recall, and says nothing of quality: the source itself would lead."
     if "copy_ratio" in summary["systems"][0]:
         yield (
-            "Copies is the share of output tokens that are in the source. Without a reference, "
-            "recall is an estimate, which expects the source's proper nouns."
-            if summary["estimate"]
+            "Copies is the share of output tokens that are in the source."
+            if summary["unreferenced"]
             else "Wrong is the share of copies that the reference lacks, and recall the share of "
             "the reference's copies that are made."
         )
+    if summary["estimate"]:
+        yield "Without a reference, recall is an estimate, which expects the source's proper nouns."
 
 
 def _seeds(summary: Summary) -> Table:
@@ -87,7 +107,14 @@ def _seeds(summary: Summary) -> Table:
         "Mean and standard deviation over seeds",
         [
             *columns(system="text", seeds="count"),
-            *(c for m in metrics for c in (_column(m), Column("sd", "number"))),
+            *(
+                c
+                for m in metrics
+                for c in (
+                    _column(m),
+                    Column("sd", "fine score" if m in scores.METRICS else "number"),
+                )
+            ),
         ],
         [
             [
@@ -179,7 +206,5 @@ def ranking(_: str, summary: Summary) -> Report:
     if "bands" in summary:
         baseline = summary["baseline"] or summary["systems"][0]["translation"]
         parts += [*_bands(summary, baseline), *_ngrams(summary, baseline)]
-    notes = [*scores.signatures([summary]), *scores.caveats(summary["systems"])]
-    return Report(
-        f"Ranking by {_column(summary['metric']).heading.replace('_', ' ')}", notes, parts
-    )
+    title = f"Ranking by {_column(summary['metric']).heading.replace('_', ' ')}"
+    return Report(title, _notes(summary), parts)

@@ -64,12 +64,14 @@ def by_order(summaries: Sequence[Summary], *, in_terminal: bool) -> list[Table]:
             ],
             note,
             in_terminal,
+            caveats(summaries),
         )
         for name, note in notes.items()
     ]
 
 
 def scores(summaries: Sequence[Summary]) -> Report:
+    notes = [*signatures(summaries), *caveats(summaries)]
     table = Table(
         "scores",
         "Scores",
@@ -78,24 +80,32 @@ def scores(summaries: Sequence[Summary]) -> Report:
             *(Column(n, "score") for n in METRICS.values()),
         ],
         [[marked(s), s["corpus"], *(s[key] for key in METRICS)] for s in _ranked(summaries)],
+        small_print=notes,
     )
-    notes = [*signatures(summaries), *caveats(summaries)]
     return Report("Scores", notes, [table, *by_order(summaries, in_terminal=False)])
 
 
 def phrases(summaries: Sequence[Summary]) -> Report:
     """Biçici's Tables 5 and 11."""
-    ranked = sorted(summaries, key=lambda s: (s["corpus"], -(s["f1"] or 0)))
+    ranked = sorted(summaries, key=lambda s: (s["corpus"], -(s["line_f1"] or 0)))
     totals = Table(
         "phrase-totals",
         "All phrases",
-        columns(translation="text", F1="f1", clipped_F1="f1", output="count", expected="count"),
+        columns(
+            translation="text",
+            F1="f1",
+            clipped_F1="f1",
+            by_line="f1",
+            output="count",
+            expected="count",
+        ),
         [
-            [s[key] for key in ("translation", "f1", "clipped_f1", "output", "expected")]
+            [s[key] for key in ("translation", "f1", "clipped_f1", "line_f1", "output", "expected")]
             for s in ranked
         ],
         "F1 is the paper's, of the summed counts, where a surplus of one phrase hides the lack of "
-        "another. Clipped F1 counts no phrase more often than it is expected.",
+        "another. Clipped F1 counts no phrase more often than it is expected, and by line none "
+        "more often than its own line expects it.",
     )
     each = Table(
         "phrases",
@@ -177,5 +187,6 @@ def casing(summaries: Sequence[Summary]) -> Report:
         [[variant, *(s["bleu"][variant] for s in summaries)] for variant in summaries[0]["bleu"]],
         "0 detruecases, 1 only truecases, and 2 does both; align takes each word's casing from the "
         "source; lc scores in lower case. These are not the BLEU of `score`.",
+        small_print=caveats(summaries),
     )
     return Report("Ways of casing", caveats(summaries), [table])

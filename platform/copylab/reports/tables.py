@@ -20,6 +20,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "[": "{[}",  # after a line break, a bracket or a star would be an argument
     "*": "{*}",
     "→": r"$\rightarrow$",
+    "≤": r"$\leq$",
     "×": r"$\times$",
 }
 _INTERVALS = ("shares", "signeds")
@@ -36,7 +37,7 @@ def markdown(table: Table) -> str:
     text = f"### {_markdown(table.title)}\n\n" + row(map(_markdown, table.headings))
     text += row("---:" if right else "---" for right in table.figures)
     text += "".join(row(map(_markdown, cells)) for cells in table.cells())
-    return text + (f"\n{_markdown(table.note)}\n" if table.note else "")
+    return text + "".join(f"\n{_markdown(n)}\n" for n in (table.note, *table.small_print) if n)
 
 
 def latex(table: Table) -> str:
@@ -48,13 +49,14 @@ def latex(table: Table) -> str:
     def row(cells: Iterable[str]) -> str:
         return " & ".join(map(escaped, cells)) + r" \\"
 
+    caption = f"{table.title}. {table.note} {'; '.join(table.small_print)}"
     lines = [
         r"\begin{table}",
         r"\centering",
         r"\begin{tabular}{" + "".join("r" if right else "l" for right in table.figures) + "}",
         *(r"\toprule", row(table.headings), r"\midrule", *map(row, table.cells()), r"\bottomrule"),
         r"\end{tabular}",
-        r"\caption{" + escaped(f"{table.title}. {table.note}".strip()) + "}",
+        r"\caption{" + escaped(caption.strip()) + "}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

@@ -9,6 +9,8 @@ from copylab.corpus.formats import uncompressed
 from copylab.errors import LabError, UsageError, some
 from copylab.records import Result
 from copylab.steps.checks import default_name, system_name
+from copylab.store import results
+from copylab.store.database import Database
 from copylab.work import Progress
 from copylab_schemas.params import Compare, ImportCorpus, ImportTranslation, Params, Rank
 
@@ -31,7 +33,15 @@ def _shared(params: Compare, model: type[Params], *apart: str) -> dict[str, Any]
     return {name: getattr(params, name) for name in names - {*apart} if hasattr(params, name)}
 
 
-def compare(params: Compare, run: Callable[[Params], Result], progress: Progress) -> Result:
+def _taken(db: Database, corpus: str) -> set[str]:
+    """The names of the other test sets' translations."""
+    others = {one.id for one in results.of_kind(db, "corpus") if one.name not in (None, corpus)}
+    return {one.name for one in results.of_kind(db, "translation") if one.parent_id in others}
+
+
+def compare(
+    params: Compare, db: Database, run: Callable[[Params], Result], progress: Progress
+) -> Result:
     for path in (params.source, *params.reference, *params.outputs):
         if str(path) != "-":
             path.stat()  # so that a slip is seen before any work
@@ -40,6 +50,8 @@ def compare(params: Compare, run: Callable[[Params], Result], progress: Progress
     corpus = run(
         ImportCorpus(name, target=params.reference, **_shared(params, ImportCorpus, "name"))
     )
+    if not _taken(db, name).isdisjoint(outputs):
+        outputs = {system_name(name, output): file for output, file in outputs.items()}
     systems = {system_name(name, system): system for system in corpus.summary.get("systems", ())}
     if not outputs and not systems:
         raise UsageError("Give the systems' outputs, as in `copylab compare ... a.de b.de`.")

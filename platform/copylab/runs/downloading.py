@@ -4,11 +4,14 @@ from collections.abc import Callable
 
 from copylab.corpus.downloads import fetched
 from copylab.records import Result
+from copylab.store.database import Database
 from copylab.work import Progress
 from copylab_schemas.params import DownloadCorpus, ImportCorpus, Params
 
 
-def download(params: DownloadCorpus, run: Callable[[Params], Result], progress: Progress) -> Result:
+def download(
+    params: DownloadCorpus, db: Database, run: Callable[[Params], Result], progress: Progress
+) -> Result:
     with fetched(params.dataset, params.langs.split("-"), progress) as files:
         return run(
             ImportCorpus(

@@ -6,6 +6,7 @@ from typing import Any
 
 from copylab.records import Result
 from copylab.steps.base import Step
+from copylab.store.database import Database
 from copylab.work import Progress
 from copylab_schemas import params
 
@@ -42,7 +43,7 @@ _WORKFLOWS: dict[type[params.Params], str] = {
     params.DownloadCorpus: "downloading:download",
 }
 
-Workflow = Callable[[Any, Callable[[params.Params], Result], Progress], Result]
+Workflow = Callable[[Any, Database, Callable[[params.Params], Result], Progress], Result]
 
 
 def workflow_for(parameters: params.Params) -> Workflow | None:

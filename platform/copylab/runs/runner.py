@@ -31,7 +31,7 @@ class Runner:
 
     def run(self, params: Params) -> Result:
         if workflow := registry.workflow_for(params):
-            return workflow(params, self.run, self._progress)
+            return workflow(params, self._db, self.run, self._progress)
         step_type = registry.step_for(params)
         if step_type.starts_a_lab:
             self._db.create()

@@ -92,8 +92,10 @@ def _banded(counts: Mapping[str, int], frequency: Mapping[str, int]) -> Array:
 
 
 def better_ngrams(one: Counter[Ngram], other: Counter[Ngram]) -> list[dict[str, Any]]:
-    """Those that `one` matches more often, by its share of the matches, with 1 added to each."""
-    ahead = [(ngram, count, other[ngram]) for ngram, count in one.items() if count > other[ngram]]
+    """Those where `one` leads by 2 or more, by its share of the matches with 1 added to each."""
+    ahead = [
+        (ngram, count, other[ngram]) for ngram, count in one.items() if count > other[ngram] + 1
+    ]
     first = nsmallest(_NGRAMS, ahead, lambda r: (-(r[1] + 1) / (r[1] + r[2] + 2), -r[1], r[0]))
     return [
         {"ngram": " ".join(ngram), "matches": ours, "other_matches": theirs}

@@ -1,6 +1,7 @@
 """Sentence scores from another tool: a number a line, or what `comet-score` prints or saves."""
 
 import json
+import logging
 import math
 import re
 from collections import defaultdict
@@ -8,6 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from copylab.errors import LabError, some
+
+log = logging.getLogger(__name__)
 
 _COMET_LINE = re.compile(r"(.*)\tSegment \d+\tscore: (\S+)\s*")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -21,6 +24,8 @@ def read(lines: Sequence[str], path: Path, system: str | None, translation: str)
     named = [name for name in by_system if wanted in (name, Path(name).name)]
     if len(named) != 1 and (system or len(by_system) > 1):
         raise LabError(f"{path} has scores of {some(list(by_system))}. Choose one with --system.")
+    if not named and (other := next(iter(by_system))):
+        log.warning("%s has the scores of %r, which are taken for %r.", path, other, translation)
     return [_number(*found, path) for found in by_system[(named or [*by_system])[0]]]
 
 

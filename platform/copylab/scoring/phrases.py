@@ -43,7 +43,7 @@ def read(lines: Iterable[str], name: object) -> list[Phrase]:
     for number, line in enumerate(lines, 1):
         first, *others = map(_plain, line.split("\t"))
         forms = list(filter(None, others))
-        if forms and not first:
+        if forms and not first.strip("*"):
             raise LabError(f"{name}, line {number}: there is no source term before the tab.")
         if first:
             phrases.setdefault((first, "") if forms else (None, first), []).extend(forms or [first])
@@ -56,6 +56,7 @@ def read(lines: Iterable[str], name: object) -> list[Phrase]:
 class _Count:
     output: int = 0
     expected: int = 0
+    matched: int = 0  # in the lines where it is expected
     missing_in: list[int] = field(default_factory=list)
 
 
@@ -67,22 +68,28 @@ def count(
 ) -> dict[str, Any]:
     """Each line is a source, its reference and its output.
 
-    A term is expected as often as the source has it at the start of a word, and its translations
-    count only in those lines.
+    A term is expected as often as the source has it as a word, or with a closing * as the start of
+    one. Its translations count only in those lines.
     """
 
     def fold(text: str, side: int) -> str:
-        return lowercase(_plain(text), languages[side]) if ignore_case else _plain(text)
+        # The I of a foreign name in Turkish text is no capital ı.
+        return (
+            lowercase(_plain(text), languages[side]).replace("ı", "i")
+            if ignore_case
+            else _plain(text)
+        )
 
-    def pattern(forms: Iterable[str], side: int, start: str = "") -> re.Pattern[str]:
-        longest_first = sorted((fold(form, side) for form in forms), key=len, reverse=True)
-        return re.compile(start + "|".join(map(re.escape, longest_first)))
+    def any_of(forms: Iterable[str]) -> re.Pattern[str]:
+        longest_first = sorted((fold(form, 1) for form in forms), key=len, reverse=True)
+        return re.compile("|".join(map(re.escape, longest_first)))
 
-    word_start = "" if languages[0] in ("zh", "ja", "th") else r"(?<!\w)"
-    sought = [
-        (term and fold(term, 0), pattern([term or ""], 0, word_start), pattern(forms, 1), _Count())
-        for term, forms in phrases
-    ]
+    start, end = ("", "") if languages[0] in ("zh", "ja", "th") else (r"(?<!\w)", r"(?!\w)")
+    sought = []
+    for term, forms in phrases:
+        stem = fold(term or "", 0).removesuffix("*")
+        word = re.compile(start + re.escape(stem) + ("" if (term or "").endswith("*") else end))
+        sought.append((stem, word, any_of(forms), _Count()))
     for number, line in enumerate(lines, 1):
         source, reference, output = map(fold, line, (0, 1, 1))
         for term, in_source, in_target, counted in sought:
@@ -92,6 +99,7 @@ def count(
             written = len(in_target.findall(output)) if wanted or not term else 0
             counted.output += written
             counted.expected += wanted
+            counted.matched += min(written, wanted)
             if written < wanted and len(counted.missing_in) < _LINES_SHOWN:
                 counted.missing_in.append(number)
     counts = [counted for *_, counted in sought]
@@ -99,4 +107,7 @@ def count(
         {"term": term, "phrase": " | ".join(forms), "f1": f1(c.output, c.expected)} | vars(c)
         for (term, forms), c in zip(phrases, counts, strict=True)
     ]
-    return totals([(c.output, c.expected) for c in counts]) | {"phrases": rows}
+    summary = totals([(c.output, c.expected) for c in counts])
+    both = summary["output"] + summary["expected"]
+    by_line = 2 * sum(c.matched for c in counts) / both if both else None
+    return summary | {"line_f1": by_line, "phrases": rows}

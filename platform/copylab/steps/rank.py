@@ -18,7 +18,7 @@ from copylab_schemas.params import Audit, Rank
 
 log = logging.getLogger(__name__)
 
-_AUDITED = ("copy_ratio", "copy_error_rate", "copy_recall")
+_AUDITED = ("copy_ratio", "copy_error_rate", "copy_recall", "sentence_copies")
 
 
 class RankStep(Step[Rank]):
@@ -144,6 +144,7 @@ class RankStep(Step[Rank]):
             "corpus": self.inputs["corpus"].name,
             "train": self.inputs["train"].name if "train" in self.inputs else None,
             "baseline": self.params.baseline,
+            "unreferenced": not self._scored,
             "estimate": any(audit["estimate"] for audit in audits),
             **{key: text for key, text in (scored or [{}])[0].items() if key.endswith("signature")},
             "systems": list(systems.values()),

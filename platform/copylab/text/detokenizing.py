@@ -15,6 +15,8 @@ _CLITIC = re.compile(r"s|t|d|m|n|re|ve|ll|em|sche[mnrs]?", re.IGNORECASE)
 _ELIDED = re.compile(r"[odl]|[cjmnst]|qu|dell|all|nell|sull|un", re.IGNORECASE)
 _ELIDING = ("fr", "it", "ca")
 _TURKISH_SUFFIX = re.compile(r"n?[dt][ae](n|ki)?|[yns]?[aeıiuü]|n?[ıiuü]n|y?l[ae]")
+_DOMAIN = re.compile(r"[\w.-]+\.[a-z]{2,}")
+_URL = re.compile(r"(?:https?:?(?: :)? / / |www\.)\S+(?:(?: [/_=&#%~:]| \?(?= \S+ =))+ \w\S*)*")
 
 _OPEN, _CLOSE, _WORD, _JOIN = "(", ")", "w", "\U000f0001"
 
@@ -42,12 +44,12 @@ def detokenize(tokens: Sequence[str], language: str) -> str:
 
 
 def _roles(tokens: list[str], language: str) -> list[str]:
-    roles, closers = list(tokens), list[str]()
+    roles, closers, address = list(tokens), list[str](), _in_addresses(tokens)
     for at, token in enumerate(tokens):
         if token[0].isalnum():
             continue
         before, after = tokens[at - 1] if at else "", "".join(tokens[at + 1 : at + 2])
-        if _joins(before, token, after, language):
+        if at in address or _joins(before, token, after, language):
             roles[at] = _JOIN
         elif language == "tr" and token == "%":
             roles[at] = _OPEN if after[:1].isdigit() else _CLOSE
@@ -65,6 +67,16 @@ def _roles(tokens: list[str], language: str) -> list[str]:
     return roles
 
 
+def _in_addresses(tokens: list[str]) -> set[int]:
+    """The places of the marks within URLs."""
+    text = " ".join(tokens)
+    return {
+        place
+        for found in _URL.finditer(text)
+        for place in range(text.count(" ", 0, found.start()), text.count(" ", 0, found.end()))
+    }
+
+
 def _ends_a_quotation(mark: str, before: str, rest: list[str]) -> bool:
     """One that began in an earlier segment."""
     if not any(token[0].isalnum() for token in rest) or rest[0] in (",", ".", ";"):
@@ -77,8 +89,12 @@ def _joins(before: str, token: str, after: str, language: str) -> bool:
     """Whether a mark has no space on either side."""
     if token == ":":
         return before[-1:].isdigit() and len(before) <= 2 and after[:1].isdigit()
-    if token == "/":
+    if token in ("/", "_"):
         return bool(before and after)
+    if token == "@":
+        return before[-1:].isalnum() and bool(_DOMAIN.fullmatch(after))
+    if token == "&":  # AT&T, R&D
+        return before.isupper() and after.isupper() and len(before) <= 2 and len(after) == 1
     if token not in ("'", "’"):
         return False
     if language == "tr":  # where only a suffix after a bracket or a quote is split off

@@ -120,6 +120,12 @@ class Rank(Params):
     seed: Seed = 12_345
     workers: Workers = None
 
+    def __post_init__(self) -> None:
+        if self.train is not None and not (self.audit or self.differences):
+            raise ValueError(
+                "--train is for the audit and the differences, which are not asked for"
+            )
+
 
 @model
 class Compare(Params):
