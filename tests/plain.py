@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from decimal import Decimal, localcontext
+from functools import cache
 from itertools import product
 
 
@@ -128,3 +129,40 @@ def alignment_posteriors(emissions, unlinked):
             if place is not None:
                 posteriors[place][j] += chance
     return [[chance / total for chance in row] for row in posteriors]
+
+
+def kneser_ney(sentences, order, pruned_from, words):
+    """p(word, history), among so many words. Discounts are those of Chen and Goodman."""
+    counts = Counter(
+        tuple(framed[at : at + n])
+        for framed in (["<s>", *sentence, "</s>"] for sentence in sentences)
+        for n in range(1, order + 1)
+        for at in range(len(framed) - n + 1)
+    )
+    before = Counter(gram[1:] for gram in counts)
+    adjusted = {
+        gram: count if len(gram) == order or gram[0] == "<s>" else before[gram]
+        for gram, count in counts.items()
+        if gram != ("<s>",)
+    }
+
+    @cache
+    def discount(n, k):
+        t = Counter(count for gram, count in adjusted.items() if len(gram) == n)
+        if all(t[c] for c in (1, 2, 3, 4)):
+            found = [c - (c + 1) * t[1] / (t[1] + 2 * t[2]) * t[c + 1] / t[c] for c in (1, 2, 3)]
+            if min(found) > 0:
+                return found[k - 1]
+        return k / 2
+
+    def p(word, history):
+        seen = {gram: count for gram, count in adjusted.items() if gram[:-1] == history}
+        kept = {
+            gram[-1]: (count - discount(len(gram), min(count, 3))) / sum(seen.values())
+            for gram, count in seen.items()
+            if counts[gram] > 1 or len(gram) < pruned_from
+        }
+        lower = p(word, history[1:]) if history else 1 / words
+        return kept.get(word, 0) + (1 - sum(kept.values())) * lower
+
+    return p

@@ -29,6 +29,7 @@ def test_without_marian_the_demo_says_how_to_get_it_and_runs_the_rest(cli, monke
     for finding in ("synthetic", "Feature decay took", "after a title", "copies words demo-fda"):
         assert finding in outcome.out
     found = cli("demo", "--json").json
+    assert (list(found["systems"]), found["score"]["bleu"] > 60) == (["demo-phrase"], True)
     assert found["tcov"]["demo-fda"][1] > found["tcov"]["demo-random"][1]
     assert (
         found["in_training"]["elsewhere"]["copied"]

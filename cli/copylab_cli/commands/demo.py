@@ -16,7 +16,7 @@ from copylab_cli.common import JsonOption, LabOption, group, opened
 app = group("")
 
 _KINDS = {
-    "after a title": "June, Church, ... after a title",
+    "after a title": "June, May, ... after a title",
     "elsewhere": "the same words elsewhere",
     "unseen names": "names not seen in training",
     "numbers": "numbers",
@@ -38,37 +38,38 @@ def _print_findings(found: dict[str, Any]) -> None:
         f"They hold {selected} of the test set's German bigrams; a random sample holds {random}.\n"
     )
     output.heading("Copying")
-    places = {"in_training": "in the training data", "in_output": "by the system"}
-    places = {key: title for key, title in places.items() if key in found}
+    places = {"in training": found["in_training"]}
+    places |= {name: one["in_output"] for name, one in found["systems"].items()}
     output.table(
-        ["Tokens copied", *places.values()],
+        ["Tokens copied", *places],
         (
-            [label, *(_copied(found[key].get(kind)) for key in places)]
+            [label, *(_copied(counts.get(kind)) for counts in places.values())]
             for kind, label in _KINDS.items()
         ),
-        right=[1, 2],
+        right=range(1, len(places) + 1),
     )
-    if score := found.get("score"):
-        output.say()
-        output.heading("Translation")
-        output.say(f"BLEU {score['bleu']:.1f} and chrF {score['chrf']:.1f}, transductive.")
-        for example in found["examples"]:
+    output.say()
+    output.heading("Translation")
+    for name, one in found["systems"].items():
+        score = one["score"]
+        output.say(f"{name}: BLEU {score['bleu']:.1f} and chrF {score['chrf']:.1f}, transductive.")
+        for example in one["examples"][:1]:
             output.say(f"  {example['source']}\n  > {example['output']}")
 
 
 def _print_probes(found: dict[str, Any]) -> None:
+    output.say(f"\nThe probes are of {found['system']}.")
     for step, wanted in (
         ("contexts", ("contexts-PROPN", "slopes")),
         ("casing", ("copied-by-casing",)),
     ):
-        if summary := found.get(f"{step.removesuffix('s')}_probe"):
-            report = catalogue.of_step(f"probe {step}", "", summary)
-            assert report is not None
-            output.parts([part for part in report.parts if part.name in wanted])
+        report = catalogue.of_step(f"probe {step}", "", found[f"{step.removesuffix('s')}_probe"])
+        assert report is not None
+        output.parts([part for part in report.parts if part.name in wanted])
 
 
 def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
-    from copylab.demo.study import SELECTION, TRANSLATION
+    from copylab.demo.study import SELECTION
 
     words = ["copylab" if shutil.which("copylab") else sys.argv[0]]
     if sys.argv[0].endswith(".py") and words != ["copylab"]:
@@ -76,14 +77,13 @@ def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
     if lab.path != Lab().path:
         words += ["--lab", str(lab.path)]
     commands = {
-        f"browse {found.get('translation_run', '')}".strip(): "sentences and attention",
+        f"browse {found['translation_run']}": "sentences and attention",
         f"copies words {SELECTION} June Church": "what training shows",
         "sql 'SHOW TABLES'": "everything, in SQL",
         "ui": "the runs, in MLflow",
+        f"copies audit {found['translation']}": "what it missed",
+        f"report {found['context_probe']['run']}": "the context probe, as a page",
     }
-    if probe := found.get("context_probe"):
-        commands[f"copies audit {TRANSLATION}"] = "what it missed"
-        commands[f"report {probe['run']}"] = "the context probe, as a page"
     output.say()
     output.heading("Next")
     for command, purpose in commands.items():

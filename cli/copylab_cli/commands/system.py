@@ -27,6 +27,10 @@ _LABELS = {
     "preprocessing": "preprocessing",
     "links": "word links",
     "pairs_used": "training pairs",
+    "phrase_pairs": "phrase pairs",
+    "lm_words": "language model's words",
+    "tuner": "tuner",
+    "best_iteration": "kept the weights of iteration",
     "updates": "updates",
     "best_update": "kept the model of update",
     "best_valid_loss": "its validation loss",
@@ -53,6 +57,7 @@ def _describe(system: Result) -> None:
 
 
 add_step(app, params.TrainSystem, lambda lab: lab.system.train, _describe)
+add_step(app, params.TuneSystem, lambda lab: lab.system.tune, _describe)
 add_step(app, params.AddSystem, lambda lab: lab.system.add, _describe)
 add_list_and_remove(
     app, "systems", lambda lab: lab.system, {"engine": "engine", "word links": "links"}

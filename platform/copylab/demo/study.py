@@ -13,6 +13,7 @@ log = logging.getLogger(__name__)
 
 POOL, DEV, TEST = "demo-pool", "demo-dev", "demo-test"
 SELECTION, RANDOM, SYSTEM, TRANSLATION = "demo-fda", "demo-random", "demo-marian", "demo-output"
+PHRASE_SYSTEM, PHRASE_TRANSLATION = "demo-phrase", "demo-phrase-output"
 CONTEXT_PROBE, CASING_PROBE = "demo-contexts", "demo-casing"
 
 _PROBED_IN_CONTEXTS, _PROBED_IN_CASINGS = 4_000, 1_500
@@ -54,30 +55,49 @@ def run(lab: Lab) -> dict[str, Any]:
         "in_training": _copies(lab, "tokens WHERE corpus = $3 AND side = 'source'"),
     }
     log.info("Training a tiny Marian transformer on the selection.")
+    systems = {SYSTEM: TRANSLATION, PHRASE_SYSTEM: PHRASE_TRANSLATION}
     try:
         lab.system.train(SYSTEM, train=SELECTION, dev=DEV, preset="tiny", replace=True)
     except MarianMissing as missing:
-        log.warning("%s The demo stops before training.", missing)
-        return findings
+        log.warning("%s The demo goes on without it.", missing)
+        del systems[SYSTEM]
+    log.info("Training and tuning a phrase-based system on it.")
+    lab.system.train(
+        PHRASE_SYSTEM, engine="phrase", train=SELECTION, dev=DEV, iterations=3, replace=True
+    )
     log.info("Translating and scoring the test set.")
-    translation = lab.translate(SYSTEM, TEST, name=TRANSLATION, replace=True)
+    translated = {system: _translated(lab, system, name) for system, name in systems.items()}
+    first = next(iter(systems))
     log.info("Probing the system with words in many contexts, and with names in three casings.")
-    shared: dict[str, Any] = {"system": SYSTEM, "train": SELECTION, "test": TEST, "pos": "PROPN"}
+    shared: dict[str, Any] = {"system": first, "train": SELECTION, "test": TEST, "pos": "PROPN"}
     shared |= {"min_types": _MIN_TYPES, "replace": True}
     contexts = lab.probe.contexts(CONTEXT_PROBE, budget=_PROBED_IN_CONTEXTS, **shared)
     casing = lab.probe.casing(CASING_PROBE, budget=_PROBED_IN_CASINGS, **shared)
-    return findings | {
-        "context_probe": contexts.summary | {"run": contexts.run},
-        "casing_probe": casing.summary | {"run": casing.run},
+    return (
+        findings
+        | translated[first]
+        | {
+            "systems": translated,
+            "context_probe": contexts.summary | {"run": contexts.run},
+            "casing_probe": casing.summary | {"run": casing.run},
+        }
+    )
+
+
+def _translated(lab: Lab, system: str, name: str) -> dict[str, Any]:
+    translation = lab.translate(system, TEST, name=name, replace=True)
+    return {
+        "system": system,
+        "translation": name,
         "translation_run": translation.run,
-        "score": lab.score(TRANSLATION).summary,
-        "in_output": _copies(lab, f"output_tokens WHERE translation = '{TRANSLATION}'"),
+        "score": lab.score(name).summary,
+        "in_output": _copies(lab, f"output_tokens WHERE translation = '{name}'"),
         "examples": lab.sql(
             """SELECT source, output FROM outputs WHERE translation = ?
                AND regexp_matches(source, '(Mrs?|Ms) (June|May|Church|King)\\b')
                ORDER BY regexp_matches(source, '(in|the) (June|May|Church|King)') DESC, line
                LIMIT 2""",
-            TRANSLATION,
+            name,
         ),
     }
 

@@ -139,6 +139,7 @@ class Systems(_Named):
     _kind = "system"
 
     train = step(params.TrainSystem)
+    tune = step(params.TuneSystem)
     add = step(params.AddSystem)
 
     def folder(self, name: str) -> Path:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from copylab.records import Run
-from copylab.reports import audits, corpora, probes, rankings, scores, selections
+from copylab.reports import audits, corpora, probes, rankings, scores, selections, tuning
 from copylab.reports.document import Figure, Point, Report, Series, Table, columns
 from copylab.reports.runs import sections
 from copylab.reports.wording import Summary
@@ -45,6 +45,8 @@ def has_findings(step: str) -> bool:
 
 def of_step(step: str, subject: str, summary: Summary) -> Report | None:
     """None for a step that has no findings of its own."""
+    if "tuning_bleu" in summary:
+        return tuning.tuning({subject: summary})
     if step in _TOGETHER:
         return _TOGETHER[step]([summary])
     return _BUILDERS[step](subject, summary) if step in _BUILDERS else None
@@ -93,6 +95,10 @@ def of_runs(runs: Sequence[Reported]) -> list[Report]:
     for step, compare in _COMPARISONS.items():
         summaries = [one.summary for one in runs if one.run.step == step and one.summary]
         reports += [compare(summaries)] if len(summaries) > 1 else []
+    tuned = {
+        one.run.subject: one.summary for one in runs if one.summary and "tuning_bleu" in one.summary
+    }
+    reports += [tuning.tuning(tuned)] if len(tuned) > 1 else []
     for one in runs:
         report = _of_run(one)
         parts = [replace(part, name=f"{one.run.run}-{part.name}") for part in report.parts]

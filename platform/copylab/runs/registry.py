@@ -19,6 +19,7 @@ _STEPS: dict[type[params.Params], str] = {
     params.Select: "select:SelectStep",
     params.Coverage: "coverage:CoverageStep",
     params.TrainSystem: "train:TrainStep",
+    params.TuneSystem: "tune:TuneStep",
     params.AddSystem: "add_system:AddStep",
     params.Translate: "translate:TranslateStep",
     params.ImportTranslation: "import_translation:ImportTranslationStep",
@@ -52,5 +53,8 @@ def workflow_for(parameters: params.Params) -> Workflow | None:
 
 
 def step_for(parameters: params.Params) -> type[Step[Any]]:
-    step: type[Step[Any]] = resolve_name(f"copylab.steps.{_STEPS[type(parameters)]}")
+    name = _STEPS[type(parameters)]
+    if isinstance(parameters, params.TrainSystem) and parameters.engine == "phrase":
+        name = "train_phrase:TrainPhraseStep"
+    step: type[Step[Any]] = resolve_name(f"copylab.steps.{name}")
     return step

@@ -14,6 +14,7 @@ from copylab.systems import engines
 from copylab.systems.cache import Cache
 from copylab.systems.command import CommandSystem
 from copylab.systems.interface import Decoding, Resources
+from copylab.systems.phrase.system import PhraseSystem
 from copylab_schemas.params import Probe, ScoreCasing, Translate
 
 LIBRARIES = ("sacremoses", "subword-nmt", "sentencepiece")
@@ -38,7 +39,10 @@ class Engine:
             params.max_length,
             params.marian_options,
             getattr(params, "recase_input", False),
+            getattr(params, "nbest", None),
         )
+        if self.decoding.nbest and not isinstance(self.system, PhraseSystem):
+            raise UsageError("--nbest is for a phrase-based system.")
         step.programs |= self.system.versions()
         step.reusable = self.system.repeatable or getattr(params, "reuse", False)
         files = self.system.files_read(self.decoding)

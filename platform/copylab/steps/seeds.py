@@ -11,8 +11,9 @@ from copylab.records import Result
 from copylab.steps.base import Summary
 from copylab.store import lineage, runs
 from copylab.store.database import Database
-from copylab_schemas.params import TrainSystem, Translate
+from copylab_schemas.params import Params, TrainSystem, Translate, TuneSystem
 
+_TRAININGS: dict[str, type[Params]] = {model.step: model for model in (TrainSystem, TuneSystem)}
 _WITH_THE_SEED = ("seed", "marian_flags")
 
 
@@ -20,7 +21,7 @@ def _recipe(db: Database, translation: Result) -> tuple[str, int | None] | None:
     """All that made a trained system's translation but the seed, and the seed."""
     system = lineage.system_of(db, translation)
     training = system and runs.numbered(db, system.run)
-    if not training or training.step != TrainSystem.step:
+    if not training or training.step not in _TRAININGS:
         return None
     decoding = runs.numbered(db, translation.run)
     facts = [
@@ -31,7 +32,7 @@ def _recipe(db: Database, translation: Result) -> tuple[str, int | None] | None:
                 for k, v in run.parameters.items()
                 if k not in (*model.incidental(), *_WITH_THE_SEED)
             }
-            for run, model in ((training, TrainSystem), (decoding, Translate))
+            for run, model in ((training, _TRAININGS[training.step]), (decoding, Translate))
         ),
     ]
     return json.dumps(facts, sort_keys=True), training.seed

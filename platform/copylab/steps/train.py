@@ -1,35 +1,24 @@
-"""`system train`."""
+"""`system train`, with Marian."""
 
 import logging
 import shlex
 import shutil
-from collections.abc import Iterator
 from contextlib import closing
 
 from copylab.errors import LabError
-from copylab.records import Result
 from copylab.scoring.sacre import Scorer
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import require_fit, require_pairs
+from copylab.steps.pairs import reader
 from copylab.store.journal import Draft
 from copylab.systems.interface import Resources, folder_digest
 from copylab.systems.marian import options, program
-from copylab.systems.marian.preparation import Pair, Reader
 from copylab.systems.marian.recipe import plan
 from copylab.systems.marian.training import Training
 from copylab.work import available_cores
 from copylab_schemas.params import TrainSystem
 
 log = logging.getLogger(__name__)
-
-
-def _reader(job: Job, corpus: Result) -> Reader:
-    def read(task: str) -> Iterator[Pair]:
-        for batch in job.pairs(corpus, task):
-            assert batch.target is not None
-            yield from zip(batch.source.segments(), batch.target.segments(), strict=True)
-
-    return read
 
 
 class TrainStep(Step[TrainSystem]):
@@ -89,9 +78,7 @@ class TrainStep(Step[TrainSystem]):
         resources = Resources(work, job.artifacts / "marian.log", job.workers, self.params.devices)
         training = Training(self._recipe, resources, job.progress)
         try:
-            pairs = training.prepare(
-                *(_reader(job, self.inputs[role]) for role in ("train", "dev"))
-            )
+            pairs = training.prepare(*(reader(job, self.inputs[role]) for role in ("train", "dev")))
             with closing(training.run(self._bleu)) as measurements:
                 for update, values in measurements:
                     job.record(values, update)

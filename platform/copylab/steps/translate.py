@@ -8,13 +8,14 @@ from functools import partial
 from itertools import starmap
 
 from copylab.errors import counted
-from copylab.steps import engine
+from copylab.steps import engine, hypotheses
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import default_name, require_fit
 from copylab.steps.outputs import sources, store_outputs
 from copylab.steps.recasing import recased, require_truecasing
 from copylab.store.journal import Draft
 from copylab.systems.interface import Output
+from copylab.systems.phrase.system import PhraseSystem
 from copylab.text.recasing import Variant
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params import Translate
@@ -50,14 +51,24 @@ class TranslateStep(Step[Translate]):
         outputs = self._engine.system.translate(
             sources(job, corpus), self._engine.decoding, resources
         )
+        recorder = None
         with closing(outputs):
             cased: Iterable[Output] = outputs
+            if isinstance(model := self._engine.system, PhraseSystem):
+                recorder = hypotheses.Recorder(
+                    job.artifacts, model.setup.weights, bool(params.nbest)
+                )
+                cased = recorder.passing(cased)
             if self._truecasing and self._variant != Variant():
-                lines = zip(sources(job, corpus), outputs, strict=True)
+                lines = zip(sources(job, corpus), cased, strict=True)
                 cased = starmap(partial(recased, self._truecasing, self._variant), lines)
             stored = store_outputs(
                 job, corpus, cased, Tokenizer(system.target_language), "Translating"
             )
+        if recorder:
+            stored.summary["unknown_words"] = recorder.unknown_words
+        if params.nbest:
+            log.info("The n-best lists are in %s", job.artifacts / hypotheses.NBEST)
         self._engine.cache().note_pace(corpus.summary["source_tokens"], time.monotonic() - started)
         if cropped := stored.summary["cropped_lines"]:
             log.warning(

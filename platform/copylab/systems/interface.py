@@ -5,7 +5,7 @@ import json
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from copylab.errors import LabError, UsageError
 from copylab.pairs import Segment
@@ -32,12 +32,22 @@ class Decoding:
     max_length: int = 250  # source subwords
     options: str = ""  # the engine's own
     recase_input: bool = False
+    nbest: int | None = None
 
 
 @dataclass(frozen=True)
 class Subwords:
     pieces: list[str]  # as the model has them, with their markers
     surfaces: list[str]  # the text that each stands for
+
+
+class Hypothesis(NamedTuple):
+    """One entry of an n-best list."""
+
+    words: list[str]  # as the model has them
+    features: list[float]  # not weighted
+    links: list[int]  # for each word, a source word
+    unknown: list[int]  # the places of the words that were copied for want of a translation
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,7 @@ class Output:
     links: list[int] | None = None  # for each output subword, a source subword
     attention: Array | None = None  # [output, source], each with one more for end-of-sentence
     uncased: Sequence[str] = ()  # the words before detruecasing
+    hypotheses: Sequence[Hypothesis] = ()  # best first
 
 
 class System(Protocol):

@@ -42,6 +42,37 @@ def align(
             _follow(process, progress if process is processes[0] else no_progress)
 
 
+def align_both_ways(
+    source: Path,
+    target: Path,
+    folder: Path,
+    *,
+    workers: int,
+    pairs: int,
+    seed: int,
+    progress: Progress,
+) -> None:
+    """Into the folder's files `forward`, where target words choose, and `backward`."""
+    tasks = [(source, target, folder / "forward"), (target, source, folder / "backward")]
+    for together in [tasks] if workers > 1 else [tasks[:1], tasks[1:]]:
+        align(together, pairs=pairs, seed=seed, progress=progress)
+
+
+def links_in(path: Path) -> Iterator[list[tuple[int, int]]]:
+    with path.open() as lines:
+        for line in lines:
+            places = list(map(int, line.replace("-", " ").split()))
+            yield list(zip(places[::2], places[1::2], strict=True))
+
+
+def partners(
+    source: Sequence[str], target: Sequence[str], links: list[tuple[int, int]], nobody: str
+) -> Iterator[tuple[str, str]]:
+    """Each target word, after the source word that it is linked to."""
+    chosen = {j: source[i] for i, j in links}
+    return ((chosen.get(j, nobody), word) for j, word in enumerate(target))
+
+
 def _follow(process: subprocess.Popen[bytes], progress: Progress) -> None:
     assert process.stdout is not None
     last = ""

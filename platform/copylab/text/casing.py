@@ -5,7 +5,7 @@ and its detruecaser capitalises after a colon.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -75,6 +75,11 @@ class Truecaser:
             for token, start in zip(tokens, _starts(tokens, frozenset()), strict=True)
         ]
 
+    def prepared(self, tokens: Sequence[str], casing: str, recase: bool) -> list[str]:
+        """As a system reads them."""
+        cased = self.from_lower_case(tokens) if casing == "lctc" else self(tokens)
+        return self.known(cased) if recase else cased
+
     def as_moses(self, tokens: Sequence[str]) -> list[str]:
         return [
             self._commonest(token) if start or token not in self._counts else token
@@ -94,6 +99,11 @@ class Truecaser:
 
     def _commonest(self, word: str) -> str:
         return self._forms.get(self._lower(word), [word])[0]
+
+
+def sparing(kept: Container[str | None], words: Sequence[str], recased: Sequence[str]) -> list[str]:
+    """The recased words, but those that are to be kept as they were."""
+    return [old if old in kept else new for old, new in zip(words, recased, strict=True)]
 
 
 def starts_in_lower_case(tokens: Sequence[str]) -> bool:

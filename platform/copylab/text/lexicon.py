@@ -44,15 +44,16 @@ def learn(
                 used += 1
                 one.write(" ".join(pair[0]).lower() + "\n")
                 other.write(" ".join(pair[1]).lower() + "\n")
-    tasks = [(*paths, scratch / "forward"), (paths[1], paths[0], scratch / "backward")]
     forward: Counter[tuple[str, str]] = Counter()
     backward: Counter[tuple[str, str]] = Counter()
     if used:
-        for together in [tasks] if workers > 1 else [tasks[:1], tasks[1:]]:
-            alignment.align(together, pairs=used, seed=seed, progress=progress)
+        alignment.align_both_ways(
+            *paths, scratch, workers=workers, pairs=used, seed=seed, progress=progress
+        )
         progress("Counting word links", 0, None)
-        forward = _count(*tasks[0])
-        backward.update({(s, t): count for (t, s), count in _count(*tasks[1]).items()})
+        forward = _count(*paths, scratch / "forward")
+        chosen = _count(paths[1], paths[0], scratch / "backward")
+        backward.update({(s, t): count for (t, s), count in chosen.items()})
     keys = sorted(forward.keys() | backward.keys())
     counts = (np.array([links[key] for key in keys], np.int32) for links in (forward, backward))
     return Entries([s for s, _ in keys], [t for _, t in keys], *counts), used
@@ -60,15 +61,10 @@ def learn(
 
 def _count(given: Path, choosing: Path, links: Path) -> Counter[tuple[str, str]]:
     counts: Counter[tuple[str, str]] = Counter()
-    with links.open() as lines:
-        for (sources, targets), line in zip(
-            alignment.pairs_in(given, choosing), lines, strict=True
-        ):
-            chosen = [NO_WORD] * len(targets)
-            for link in line.split():
-                source, _, target = link.partition("-")
-                chosen[int(target)] = sources[int(source)]
-            counts.update(zip(chosen, targets, strict=True))
+    for pair, found in zip(
+        alignment.pairs_in(given, choosing), alignment.links_in(links), strict=True
+    ):
+        counts.update(alignment.partners(*pair, found, NO_WORD))
     return counts
 
 

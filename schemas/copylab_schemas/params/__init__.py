@@ -39,6 +39,7 @@ from copylab_schemas.params.systems import (
     ImportTranslation,
     TrainSystem,
     Translate,
+    TuneSystem,
 )
 
 __all__ = [
@@ -71,4 +72,5 @@ __all__ = [
     "TagCorpus",
     "TrainSystem",
     "Translate",
+    "TuneSystem",
 ]

@@ -27,20 +27,37 @@ from copylab_schemas.params.base import (
     model,
 )
 
+_TUNER = "PRO (pairwise ranking) or MERT (minimum error rate)"
+Iterations = Annotated[int, doc("How often tuning decodes the development set.", ge=2, le=1000)]
+TuneLines = Annotated[int, doc("Tune on at most this many, evenly spaced, lines of it.", ge=1)]
+
+_TRAINING_OPTIONS = {
+    "marian": "preset init merges updates guided_alignment marian_options devices".split(),
+    "phrase": "lm lm_order max_jump tuner iterations tune_lines".split(),
+}
+
+
+def _refuse_others(params: Params, engine: str, options: dict[str, list[str]], flag: str) -> None:
+    """Of the options that only another engine would heed."""
+    for other, names in options.items():
+        stray = [name for name in names if getattr(params, name) != getattr(type(params), name)]
+        if stray and other != engine:
+            raise ValueError(f"--{stray[0].replace('_', '-')} goes with {flag}{other}")
+
 
 @model
 class TrainSystem(Params):
-    """Train a system, with validation and early stopping.
+    """Train a Marian system with early stopping, or a phrase-based one with tuning.
 
-    After an interruption, the same command resumes from the last checkpoint.
+    After an interruption, the same command resumes Marian from its last checkpoint.
     """
 
     step = "system train"
     name: NewName
     _: KW_ONLY
     train: Annotated[Input, doc("The training corpus or selection.")]
-    dev: Annotated[Input, doc("The corpus to validate on.")]
-    engine: Annotated[Literal["marian"], doc("The toolkit.")] = "marian"
+    dev: Annotated[Input, doc("The corpus to validate or tune on.")]
+    engine: Annotated[Literal["marian", "phrase"], doc("Neural or phrase-based.")] = "marian"
     preset: Annotated[
         Literal["cpu", "tiny", "transformer-base", "rnn"] | None,
         doc("Model and schedule; by default cpu, or that of the --init system."),
@@ -61,15 +78,43 @@ class TrainSystem(Params):
     ] = None
     marian_options: MarianOptions = ""
     devices: Devices = None
+    lm: Annotated[
+        str | None, doc("Phrase-based: more text for the language model."), Mark.INCIDENTAL
+    ] = None
+    lm_order: Annotated[int, doc("Phrase-based: the language model's order.", ge=2, le=6)] = 4
+    max_jump: Annotated[
+        int, doc("Phrase-based: source words that reordering may skip.", ge=0, le=20)
+    ] = 0
+    tuner: Annotated[Literal["pro", "mert", "none"], doc(f"Phrase-based: {_TUNER}.")] = "pro"
+    iterations: Iterations = 8
+    tune_lines: TuneLines = 500
     seed: Seed = 1
     workers: Workers = None
     replace: Replace = False
 
     def __post_init__(self) -> None:
+        _refuse_others(self, self.engine, _TRAINING_OPTIONS, "--engine ")
         if self.init is not None and self.merges is not None:
             raise ValueError("--merges cannot go with --init, which keeps that system's subwords")
         if self.init is not None and self.casing is not None:
             raise ValueError("--casing cannot go with --init, which keeps that system's casing")
+
+
+@model
+class TuneSystem(Params):
+    """Make a new phrase-based system from another, by tuning its weights."""
+
+    step = "system tune"
+    name: NewName
+    _: KW_ONLY
+    system: Annotated[Input, doc("The system whose tables and weights it starts from.")]
+    dev: Annotated[Input, doc("The corpus to tune on.")]
+    tuner: Annotated[Literal["pro", "mert"], doc(f"{_TUNER}.")] = "pro"
+    iterations: Iterations = 8
+    tune_lines: TuneLines = 500
+    seed: Seed = 1
+    workers: Workers = None
+    replace: Replace = False
 
 
 _ENGINE_OPTIONS = {
@@ -148,10 +193,7 @@ class AddSystem(Params):
             raise ValueError("a system needs two languages, as in --langs en-de")
         if sum(getattr(self, engine) is not None for engine in _ENGINE_OPTIONS) != 1:
             raise ValueError("give one of --marian CONFIG, --hf MODEL and --command 'CMD'")
-        for engine, options in _ENGINE_OPTIONS.items():
-            stray = [name for name in options if getattr(self, name) != getattr(AddSystem, name)]
-            if stray and engine != self.engine:
-                raise ValueError(f"--{stray[0].replace('_', '-')} goes with --{engine}")
+        _refuse_others(self, self.engine, _ENGINE_OPTIONS, "--")
         if self.bpe and self.sentencepiece:
             raise ValueError("give --bpe or --sentencepiece, not both")
 
@@ -177,6 +219,9 @@ class Translate(Params):
     align_casing: Annotated[
         bool, doc("Give each output word the casing of the source word that is linked to it.")
     ] = False
+    nbest: Annotated[
+        int | None, doc("Phrase-based: also write lists of this many translations.", ge=1, le=1000)
+    ] = None
     marian_options: MarianOptions = ""
     reuse: Reuse = False
     timeout: Timeout = None

@@ -20,7 +20,7 @@ VIEWS = (
             "system": "Name of the system",
             "engine": "The toolkit that runs it",
             **LANGUAGES,
-            "links": "Its word links: 'guided attention', 'raw attention' or 'aligner'",
+            "links": "Links: 'guided attention', 'raw attention', 'phrase pairs' or 'aligner'",
             "run": MADE_BY,
         },
         """SELECT name, json_extract_string(summary, '$.engine'), source_language, target_language,

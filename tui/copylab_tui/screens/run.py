@@ -17,7 +17,7 @@ from copylab_tui.widgets.plot import Axis, Chart, Plot, Series
 Curves = dict[str, list[tuple[int, float]]]
 
 _TOGETHER = ("loss", "valid_loss")
-_STEPS_WITH_CURVES = ("system train",)
+_STEPS_WITH_CURVES = ("system train", "system tune")
 
 
 def has_curves(run: Run) -> bool:

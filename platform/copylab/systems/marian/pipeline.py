@@ -10,7 +10,7 @@ from copylab.systems.interface import Subwords
 from copylab.systems.marian import vocabulary
 from copylab.systems.marian.setup import Setup, SideSetup
 from copylab.text import pieces, subwords
-from copylab.text.casing import Truecaser, detruecase
+from copylab.text.casing import Truecaser, detruecase, sparing
 from copylab.text.detokenizing import detokenize
 from copylab.text.tokenizing import escape, unescape
 
@@ -48,17 +48,12 @@ class Pipeline:
     def words(self, segment: Segment, recase: bool = False) -> list[str]:
         words = self._spelt(segment.tokens if self._setup.tokenize else segment.text.split())
         if truecaser := self.truecaser:
-            cased = (truecaser.from_lower_case if self._setup.casing == "lctc" else truecaser)(
-                words
-            )
-            words = self._except(
-                segment.keep_case, words, truecaser.known(cased) if recase else cased
-            )
+            cased = truecaser.prepared(words, self._setup.casing, recase)
+            words = self._except(segment.keep_case, words, cased)
         return words if self._side.sentencepiece else [subwords.shield(word) for word in words]
 
     def _except(self, token: str | None, words: list[str], recased: list[str]) -> list[str]:
-        kept = self._spelt([token]) if token else ()
-        return [old if old in kept else new for old, new in zip(words, recased, strict=True)]
+        return sparing(self._spelt([token]) if token else (), words, recased)
 
     def _spelt(self, words: list[str]) -> list[str]:
         if self._setup.split_hyphens:

@@ -13,15 +13,16 @@ from typing import Any
 
 import yaml
 
-from copylab.errors import LabError, counted
+from copylab.errors import LabError
 from copylab.saving import replacing
 from copylab.systems.interface import Resources
 from copylab.systems.marian import logs, options, preparation, program
 from copylab.systems.marian.options import Options
 from copylab.systems.marian.pipeline import Pipeline
-from copylab.systems.marian.preparation import MODEL, Reader
+from copylab.systems.marian.preparation import MODEL
 from copylab.systems.marian.recipe import Recipe
 from copylab.systems.marian.setup import DECODER_CONFIG, Setup
+from copylab.systems.training import Encoded, Reader
 from copylab.text import alignment
 from copylab.work import Progress
 
@@ -59,11 +60,9 @@ class Training:
             with replacing(self._prepared) as draft:
                 draft.write_text(json.dumps(counts))
         counts = json.loads(self._prepared.read_text())
-        limit = self._recipe.options["max-length"][0]
-        for name, fault in (("empty", "an empty side"), ("too_long", f"{limit} subwords or more")):
-            if counts[name]:
-                log.info("Training leaves out %s with %s.", counted(counts[name], "pair"), fault)
-        return {f"pairs_{name}": count for name, count in counts.items()}
+        return Encoded(**counts).reported(
+            f"{self._recipe.options['max-length'][0]} subwords or more"
+        )
 
     def _write_files(self, train: Reader, dev: Reader) -> dict[str, int]:
         recipe, work = self._recipe, self._work
@@ -84,7 +83,7 @@ class Training:
         )
         setup.save(self._system, decoder_options)
 
-        def encode(read: Reader, name: str, limit: int) -> preparation.Encoded:
+        def encode(read: Reader, name: str, limit: int) -> Encoded:
             pairs = read(f"Splitting --{name} into subwords")
             encoded = preparation.encode(pairs, self._system, setup, work / name, limit)
             if not encoded.used:

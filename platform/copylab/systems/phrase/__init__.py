@@ -1,0 +1,1 @@
+"""Phrase-based systems, on the aligner, phrase extraction and decoder of Thot."""

@@ -1,0 +1,62 @@
+"""Running Thot in a process of its own, since native code cannot be interrupted and may crash."""
+
+import json
+import os
+import signal
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from subprocess import PIPE
+from typing import Any
+
+from copylab.errors import LabError
+from copylab.processes import child, describe_exit, last_words, python_module
+from copylab.systems.interface import Resources
+
+
+class Ended(Exception):
+    """It was asked something, and gave no whole answer."""
+
+
+@contextmanager
+def running(
+    module: str, arguments: Sequence[Path], resources: Resources
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Raises if it has ended badly by the end of the block."""
+    command = [*python_module(f"{__package__}.{module}"), *map(str, arguments)]
+    settings = os.environ | {
+        "OMP_NUM_THREADS": str(resources.workers),
+        "OMP_WAIT_POLICY": "passive",
+    }
+    with (
+        resources.log.open("ab") as log,
+        child(command, stdin=PIPE, stdout=PIPE, stderr=log, env=settings) as process,
+    ):
+        start = log.tell()
+        try:
+            yield process
+        except Ended:
+            pass
+        else:
+            if not process.poll():
+                return
+        hint = " It may have run out of memory." * (process.returncode == -signal.SIGKILL)
+        raise LabError(
+            f"Thot failed with {describe_exit(process.returncode)}"
+            f"{last_words(resources.log, start)}{hint} Its log is {resources.log}"
+        )
+
+
+def ask(process: subprocess.Popen[bytes], request: object) -> Any:
+    """A line of JSON for a line of JSON."""
+    assert process.stdin is not None and process.stdout is not None
+    with suppress(BrokenPipeError):
+        process.stdin.write(f"{json.dumps(request)}\n".encode())
+        process.stdin.flush()
+    if not (answer := process.stdout.readline()).endswith(b"\n"):
+        with suppress(BrokenPipeError):
+            process.stdin.close()
+        process.wait()
+        raise Ended
+    return json.loads(answer)

@@ -1,0 +1,74 @@
+"""What a phrase-based system's folder holds, which is part of the lab's format, and its words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+from urllib.parse import unquote
+
+from copylab.pairs import Segment
+from copylab.systems.interface import read_setup, write_setup
+from copylab.systems.training import TRUECASERS
+from copylab.text.casing import Truecaser, sparing
+
+# Thot takes the first two as the stems of its files' names.
+TABLES, LANGUAGE_MODEL, LEXICON = "tables", "language-model", "lexicon.tsv"
+PHRASE_WORDS = 5  # the most of a source phrase
+
+# Thot's features in its order, each a log probability, with the weights that tuning starts from.
+START = {
+    "words": -0.5,
+    "language_model": 1.0,
+    "target_phrases": 0.0,
+    "jumps": 0.08,
+    "source_phrases": 0.0,
+    "target_given_source": 0.6,
+    "source_given_target": 0.6,
+    "length": 1.0,
+}
+
+_RESERVED = re.compile(r"[%<>|{}\x00-\x20]|^N(?=ULL$)|^U(?=NKNOWN_WORD$)")
+
+
+def shield(word: str) -> str:
+    """With what Thot would take for markup written as in a URL."""
+    return _RESERVED.sub(lambda found: f"%{ord(found[0]):02X}", word)
+
+
+def unshield(word: str) -> str:
+    return unquote(word)
+
+
+@dataclass(frozen=True)
+class Setup:
+    languages: Sequence[str]
+    casing: str
+    max_jump: int
+    weights: dict[str, float] = field(default_factory=START.copy)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(**read_setup(folder))
+
+    def save(self, folder: Path) -> None:
+        write_setup(folder, asdict(self))
+
+
+class Words:
+    """One side's tokens, cased as the system has them."""
+
+    def __init__(self, folder: Path, setup: Setup, side: int) -> None:
+        self._path, self._setup, self._side = folder / TRUECASERS[side], setup, side
+
+    @cached_property
+    def truecaser(self) -> Truecaser:
+        return Truecaser.load(self._path, self._setup.languages[self._side])
+
+    def __call__(self, segment: Segment, recase: bool = False) -> list[str]:
+        cased = self.truecaser.prepared(segment.tokens, self._setup.casing, recase)
+        return sparing([segment.keep_case], segment.tokens, cased)
+
+    def line(self, segment: Segment) -> str:
+        return " ".join(map(shield, self(segment))) + "\n"

@@ -1,0 +1,52 @@
+"""What the training of every engine starts with."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from copylab.errors import counted
+from copylab.pairs import SIDES, Segment
+from copylab.text.casing import Truecaser
+
+log = logging.getLogger(__name__)
+
+Pair = tuple[Segment, Segment]
+# Reads a corpus through once more. It is given the name of the task, for showing progress.
+Reader = Callable[[str], Iterable[Pair]]
+
+TRUECASERS = [f"{side}.truecaser" for side in SIDES]
+
+
+@dataclass
+class Encoded:
+    """What became of a corpus's pairs."""
+
+    used: int = 0
+    empty: int = 0
+    too_long: int = 0
+
+    def takes(self, lengths: Sequence[int], most: int) -> bool:
+        """Count a pair by its sides' lengths, and say whether it is used."""
+        self.empty += not all(lengths)
+        self.too_long += all(lengths) and max(lengths) > most
+        self.used += (used := all(lengths) and max(lengths) <= most)
+        return used
+
+    def reported(self, too_long: str) -> dict[str, int]:
+        """Say what is left out, and give the counts for a summary."""
+        for count, fault in ((self.empty, "an empty side"), (self.too_long, too_long)):
+            if count:
+                log.info("Training leaves out %s with %s.", counted(count, "pair"), fault)
+        return {f"pairs_{name}": count for name, count in vars(self).items()}
+
+
+def complete(pairs: Iterable[Pair]) -> Iterator[Pair]:
+    return (pair for pair in pairs if pair[0].tokens and pair[1].tokens)
+
+
+def learn_truecasers(read: Reader, languages: tuple[str, str], folder: Path) -> None:
+    for index, side in enumerate(SIDES):
+        pairs = complete(read(f"Learning the {side}'s casing"))
+        truecaser = Truecaser.learn((pair[index].tokens for pair in pairs), languages[index])
+        truecaser.save(folder / TRUECASERS[index])

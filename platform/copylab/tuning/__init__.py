@@ -1,0 +1,1 @@
+"""Tuning the weights of a linear model on n-best lists."""

@@ -1,0 +1,61 @@
+"""The n-best lists of a development set, accumulated over the iterations."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from copylab.ragged import Array, Ragged
+from copylab.scoring import formulas, tokens
+from copylab.systems.interface import Hypothesis
+
+
+class Lists(NamedTuple):
+    """Sentence i has the rows from `offsets[i]` up to `offsets[i + 1]`."""
+
+    features: Array
+    statistics: Array  # of BLEU
+    offsets: Array
+
+    def bleu(self, weights: Array) -> float:
+        """Of the hypotheses that these weights put first."""
+        scores = Ragged(self.features @ weights, self.offsets)
+        best = self.offsets[:-1] + [row.argmax() for row in scores]
+        return float(formulas.bleu(self.statistics[best].sum(axis=0)))
+
+
+def normalized(weights: Array) -> Array:
+    """Only their proportions matter, so their absolute values are made to sum to 1."""
+    scaled: Array = weights / (np.abs(weights).sum() or 1)
+    return scaled
+
+
+class Accumulator:
+    def __init__(self, references: Sequence[Sequence[str]]) -> None:
+        self._references = references
+        self._rows: list[dict[int, Array]] = [{} for _ in references]  # features, then statistics
+        self._features = 0
+
+    def add(self, sentence: int, found: Sequence[Hypothesis]) -> Array:
+        """Returns the statistics of the first."""
+        outputs, references = tokens.numbered(
+            [[h.words for h in found], [self._references[sentence]]]
+        )
+        repeated = Ragged.concatenate([references] * len(found))
+        statistics = tokens.bleu_statistics(outputs, [repeated])
+        features = np.array([hypothesis.features for hypothesis in found])
+        self._features = features.shape[1]
+        # The same derivation's features differ a little with the weights, by rounding.
+        keys = np.rint(features * 100).astype(np.int64).tolist()
+        for hypothesis, key, row in zip(
+            found, keys, np.hstack([features, statistics]), strict=True
+        ):
+            self._rows[sentence].setdefault(hash((*hypothesis.words, *key)), row)
+        first: Array = statistics[0]
+        return first
+
+    def lists(self) -> Lists:
+        rows = np.array([row for found in self._rows for row in found.values()])
+        features, statistics = np.hsplit(rows, [self._features])
+        offsets = np.cumsum([0, *map(len, self._rows)])
+        return Lists(np.ascontiguousarray(features), statistics.astype(np.int64), offsets)
