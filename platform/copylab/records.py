@@ -100,4 +100,5 @@ OUTCOMES = {
 DETAILS = (*OUTCOMES["change"], *OUTCOMES["other"])
 MOST_SUBWORDS = 10  # in a casing probe, a word with more is grouped with these
 ALIGNER = "aligner"  # where links come from if there is no usable attention
+PHRASE_PAIRS = "phrase pairs"  # and where those of a phrase-based system do
 COVERAGE_ORDER = 5  # the longest n-grams whose coverage is measured

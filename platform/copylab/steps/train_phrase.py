@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from copylab.errors import LabError
 from copylab.pairs import Segment
+from copylab.records import PHRASE_PAIRS
 from copylab.steps import tuning
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.steps.checks import require_fit, require_pairs, side_in
@@ -12,7 +13,6 @@ from copylab.store.journal import Draft
 from copylab.systems.interface import folder_digest
 from copylab.systems.phrase import training
 from copylab.systems.phrase.setup import Setup
-from copylab.systems.phrase.system import LINKS
 from copylab_schemas.params import TrainSystem
 
 
@@ -55,7 +55,7 @@ class TrainPhraseStep(Step[TrainSystem]):
 
     def compute(self, job: Job) -> Computed:
         params, folder = self.params, self.db.folder.system(job.run)
-        summary = {"engine": params.engine, "links": LINKS, "casing": self._setup.casing}
+        summary = {"engine": params.engine, "links": PHRASE_PAIRS, "casing": self._setup.casing}
         facts = training.train(
             reader(job, self.inputs["train"]),
             self._monolingual(job),

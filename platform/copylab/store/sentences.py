@@ -23,7 +23,6 @@ from copylab.store.results import removed
 from copylab.text.stems import comparable, is_word
 
 Row = dict[str, Any]
-_WIDEST = 1_000  # words of a map that is made of links
 
 
 def by_line(
@@ -211,24 +210,14 @@ def attention(db: Database, translation: Result, line: int) -> Attention | None:
     """By subword. The last of each side ends the sentence, and is linked to nothing."""
     columns = "source_subwords, output_subwords, source_owners, output_owners, links, attention"
     rows = db.ask(lambda c: _Page(c, [line]).whole("output", translation, columns))
-    row = rows[line]
-    if not row["links"]:
+    if not (weights := rows[line]["attention"]):
         return None
-    width, weights = len(row["source_subwords"]), row["attention"]
-    if weights:
-        shown = [
-            [byte / 255 for byte in weights[at : at + width]]
-            for at in range(0, len(weights), width)
-        ]
-    elif width <= _WIDEST:  # a phrase-based system has only the links
-        shown = [[float(at == link) for at in range(width)] for link in (*row["links"], width - 1)]
-    else:
-        return None
+    row, width = rows[line], len(rows[line]["source_subwords"])
     return Attention(
         row["source_subwords"],
         row["output_subwords"],
         [*row["source_owners"], -1],
         [*row["output_owners"], -1],
-        shown,
+        [[byte / 255 for byte in weights[at : at + width]] for at in range(0, len(weights), width)],
         [*([link] for link in row["links"]), []],
     )

@@ -8,7 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from copylab.reading import Attention, Rendering, Sentence, Translation
-from copylab.records import ALIGNER
+from copylab.records import ALIGNER, PHRASE_PAIRS
 from copylab.reports import attention
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, spread
@@ -79,9 +79,8 @@ class AttentionScreen(PlaceScreen):
         return scale() if self._attention and not self._hard else Text()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return (
-            action not in ("words", "soft") or self._translation.result.summary["links"] != ALIGNER
-        )
+        links = self._translation.result.summary["links"]
+        return action not in ("words", "soft") or links not in (ALIGNER, PHRASE_PAIRS)
 
     def show(self, sentence: Sentence) -> None:
         def loaded(found: Attention | None) -> None:

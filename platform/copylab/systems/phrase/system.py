@@ -21,8 +21,6 @@ from copylab.text.casing import Truecaser, detruecase, sparing, starts_in_lower_
 from copylab.text.detokenizing import detokenize
 from copylab.work import batched
 
-LINKS = "phrase pairs"
-
 
 class PhraseSystem:
     repeatable = True
