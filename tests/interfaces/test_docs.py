@@ -42,11 +42,12 @@ def test_the_commands_of_the_manual_run(marian, cli):
     write_lines("phrases.txt", ["der", "the\tder\tdie"])
     script = "".join(
         block
-        for page in ("recipe", "selection", "sql", "audit", "probes", "comparing")
+        for page in ("recipe", "selection", "sql", "audit", "probes", "comparing", "phrase")
         for block in blocks(f"{page}.md", "sh")
     )
     script = re.sub(r"--budget \d+", "--budget 30 --min-seen 5 --min-types 3", script)
     script = script.replace("--preset cpu", "--preset tiny --updates 25")
+    script = re.sub(r"(--engine phrase|--tuner mert)", r"\1 --iterations 2", script)
     commands = commands_of(script)
     assert len(commands) > 12
     for command in commands:
