@@ -60,7 +60,7 @@ def phrased(_phrased, tmp_path):
 
 
 def artifact(lab, translation, name):
-    path = lab.path / "runs" / str(lab.translation.show(translation).run) / name
+    path = lab.path / lab.translation.show(translation).summary["files"] / name
     return path.read_text().splitlines()
 
 
@@ -145,7 +145,7 @@ def test_seeds_of_a_tuner_are_grouped_and_drawn_together(phrased):
     assert group["translations"] == ["t1", "t2"]
     assert phrased.copies.audit("t1", train="train").summary["trained_on"]
     phrased.report(*runs, output="report")
-    assert "m2 (MERT)" in Path("report/tuning.md").read_text()
+    assert f"m2, run {runs[2]} (MERT)" in Path("report/tuning.md").read_text()
     assert Path("report/tuning-iterations.png").exists()
 
 

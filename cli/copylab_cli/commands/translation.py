@@ -25,6 +25,9 @@ def _describe(translation: Result) -> None:
         f"{translation.name}: {translation.langs}, {counted(translation.lines, 'line')}{oddities} "
         + output.provenance(translation)
     )
+    if folder := translation.summary.get("files"):
+        unknown = counted(translation.summary["unknown_words"], "unknown word")
+        output.say(f"It copied {unknown}. They and any n-best lists are in the lab's {folder}.")
 
 
 def _describe_each(translations: list[Result]) -> None:

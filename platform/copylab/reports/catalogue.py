@@ -58,7 +58,7 @@ def _curves(points: Sequence[tuple[str, int, float]]) -> list[Figure]:
         if step:
             curves[name].append(Point(step, value))
     return [
-        Figure(name, title, "Update", title, series, x_axis="count", y_is_share=False)
+        Figure(name, title, "Step", title, series, x_axis="count", y_is_share=False)
         for name, title, metrics in (
             ("loss", "Loss", ("loss", "valid_loss")),
             ("bleu", "Validation BLEU", ("valid_bleu",)),
@@ -96,7 +96,9 @@ def of_runs(runs: Sequence[Reported]) -> list[Report]:
         summaries = [one.summary for one in runs if one.run.step == step and one.summary]
         reports += [compare(summaries)] if len(summaries) > 1 else []
     tuned = {
-        one.run.subject: one.summary for one in runs if one.summary and "tuning_bleu" in one.summary
+        f"{one.run.subject}, run {one.run.run}": one.summary
+        for one in runs
+        if one.summary and "tuning_bleu" in one.summary
     }
     reports += [tuning.tuning(tuned)] if len(tuned) > 1 else []
     for one in runs:

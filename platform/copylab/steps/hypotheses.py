@@ -10,7 +10,7 @@ UNKNOWN, NBEST = "unknown.tsv", "nbest.txt"
 
 
 def _as_moses(line: int, found: Hypothesis, weights: Mapping[str, float]) -> str:
-    features = dict(zip(weights, found.features, strict=True))
+    features = dict(zip(weights, found.features or [0] * len(weights), strict=True))
     fields = (
         str(line - 1),
         escape(" ".join(found.words)),

@@ -43,7 +43,8 @@ class TrainPhraseStep(Step[TrainSystem]):
         return Draft("system", params.name, *languages)
 
     def settings(self) -> Summary:
-        names = ("engine", "lm_order", "max_jump", *tuning.SETTINGS)
+        names = ["engine", "lm_order", "max_jump", "tuner", "seed"]
+        names += [] if self.params.tuner == "none" else ["iterations", "tune_lines"]
         return {name: getattr(self.params, name) for name in names} | {"casing": self._setup.casing}
 
     def _monolingual(self, job: Job) -> Iterator[Segment]:

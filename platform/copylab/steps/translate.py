@@ -66,9 +66,9 @@ class TranslateStep(Step[Translate]):
                 job, corpus, cased, Tokenizer(system.target_language), "Translating"
             )
         if recorder:
-            stored.summary["unknown_words"] = recorder.unknown_words
-        if params.nbest:
-            log.info("The n-best lists are in %s", job.artifacts / hypotheses.NBEST)
+            # A later run that reuses this one has no files of its own.
+            files = str(job.artifacts.relative_to(self.db.folder.root))
+            stored.summary.update(unknown_words=recorder.unknown_words, files=files)
         self._engine.cache().note_pace(corpus.summary["source_tokens"], time.monotonic() - started)
         if cropped := stored.summary["cropped_lines"]:
             log.warning(

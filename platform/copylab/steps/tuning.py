@@ -18,7 +18,6 @@ from copylab_schemas.params import TrainSystem, TuneSystem
 log = logging.getLogger(__name__)
 
 LIBRARIES = ("sacremoses", "sil-thot", "scikit-learn")
-SETTINGS = ("tuner", "iterations", "tune_lines", "seed")
 
 
 def resources(job: Job) -> Resources:

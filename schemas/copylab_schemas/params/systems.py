@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from copylab_schemas.fields import Input, Languages, Mark, Name, Replace, Seed, Workers
 from copylab_schemas.params.base import (
@@ -98,6 +98,12 @@ class TrainSystem(Params):
             raise ValueError("--merges cannot go with --init, which keeps that system's subwords")
         if self.init is not None and self.casing is not None:
             raise ValueError("--casing cannot go with --init, which keeps that system's casing")
+
+    def given(self) -> dict[str, Any]:
+        """Less those that its engine does not read."""
+        others = (names for engine, names in _TRAINING_OPTIONS.items() if engine != self.engine)
+        unread = {name for names in others for name in names}
+        return {name: value for name, value in Params.given(self).items() if name not in unread}
 
 
 @model

@@ -41,7 +41,7 @@ def chart(runs: dict[int, Curves], choice: int = 0) -> Chart | None:
             points = curves.get(name, [])
             shown = mark or ("o" if len(points) == 1 else "")  # one dot of a line would be lost
             series.append(Series(label, points, shown, joined=name == metric))
-    return Chart(series, Axis("updates"), Axis(metric))
+    return Chart(series, Axis("updates" if "loss" in metrics else "iterations"), Axis(metric))
 
 
 def described(run: Run, width: int) -> list[Text]:

@@ -62,7 +62,7 @@ class PhraseSystem:
     def _output(self, segment: Segment, source: list[str], found: list[Hypothesis]) -> Output:
         best = found[0]
         if not best.words:
-            return Output("")
+            return Output("", hypotheses=found)
         words = best.words
         if not starts_in_lower_case(segment.tokens):
             words = sparing([segment.keep_case], words, detruecase(words, self.setup.languages[1]))
