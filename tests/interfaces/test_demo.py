@@ -1,5 +1,5 @@
 import plain
-from copylab.demo import grammar
+from copylab.demo import grammar, study
 from copylab.systems.marian import program
 from copylab.text.tokenizing import Tokenizer
 
@@ -23,6 +23,9 @@ def test_without_marian_the_demo_says_how_to_get_it_and_runs_the_rest(cli, monke
         "find_spec",
         lambda name, real=program.util.find_spec: None if name == "pymarian" else real(name),
     )
+    monkeypatch.setattr(study, "_PROBED_IN_CONTEXTS", 1_000)
+    monkeypatch.setattr(study, "_PROBED_IN_CASINGS", 150)
+    monkeypatch.setattr(study, "_BUDGET_WORDS", 60_000)
     outcome = cli("demo")
     assert outcome.status == 0
     assert "pip install pymarian" in outcome.err
