@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
 from copylab.reports.wording import Summary
 
-_DISTANCES = (0, 0.1, 0.25, 0.5, 1, 2, 3, 5)  # in percent of the best score
+_DISTANCES = (0, 0.5, 1, 2, 5)  # in percent of the best score
 
 
 def iterations_needed(bleu: Sequence[float], percent: float) -> int:
@@ -33,11 +33,13 @@ def tuning(systems: Mapping[str, Summary]) -> Report:
         "Distance from the run's best score",
         "Iterations",
         [
-            Series(label, [Point(d / 100, iterations_needed(bleu, d)) for d in _DISTANCES])
+            Series(label, [Point(x, iterations_needed(bleu, d)) for x, d in enumerate(_DISTANCES)])
             for label, bleu in curves.items()
         ],
         y_is_share=False,
-        x_limit=_DISTANCES[-1] / 100,
+        x_axis="category",
+        categories=[f"{distance}%" for distance in _DISTANCES],
+        bars=True,
     )
     table = Table(
         "tuning",
