@@ -14,6 +14,7 @@ from copylab_cli.commands import (
     copies,
     corpus,
     demo,
+    doctor,
     probe,
     report,
     runs,
@@ -49,7 +50,7 @@ def _before_any_command(
     context.obj = lab
 
 
-for _commands in (demo, selection, report, sql, viewers):
+for _commands in (demo, selection, report, sql, viewers, doctor):
     app.add_typer(_commands.app)
 app.add_typer(translation.top_level)
 app.add_typer(scoring.top_level)

@@ -38,9 +38,8 @@ def test_planted_weights_are_recovered(tuner):
 
     def decode(sentences, weights, size):
         sizes.append(size)
-        return [
-            sorted(space[at], key=lambda h: -np.dot(h.features, weights))[:size] for at in sentences
-        ]
+        for at in sentences:
+            yield sorted(space[at], key=lambda h: -np.dot(h.features, weights))[:size]
 
     pairs = [(at, REFERENCE) for at in range(50)]
     options = {"tuner": tuner, "iterations": 5, "seed": 1, "progress": no_progress}

@@ -123,6 +123,12 @@ class Lab(Namespace):
         with mlflow_server.serving(self._core.db.folder, port, self.runs.sync) as server:
             yield server
 
+    def doctor(self) -> dict[str, Any]:
+        """Under `engines`: each `command`, whether it is `ready`, and what it uses or lacks."""
+        from copylab.systems import doctor
+
+        return {"engines": doctor.engines()}
+
     def close(self) -> None:
         """End the helper process that writes to MLflow. The lab stays usable."""
         self._core.mirror.close()

@@ -54,7 +54,7 @@ def workflow_for(parameters: params.Params) -> Workflow | None:
 
 def step_for(parameters: params.Params) -> type[Step[Any]]:
     name = _STEPS[type(parameters)]
-    if isinstance(parameters, params.TrainSystem) and parameters.engine == "phrase":
+    if isinstance(parameters, params.TrainSystem) and parameters.engine != "marian":
         name = "train_phrase:TrainPhraseStep"
     step: type[Step[Any]] = resolve_name(f"copylab.steps.{name}")
     return step

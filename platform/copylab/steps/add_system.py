@@ -5,7 +5,7 @@ from pathlib import Path
 
 from copylab.errors import LabError
 from copylab.pairs import Segment
-from copylab.records import ALIGNER
+from copylab.records import ALIGNER, PHRASE_PAIRS
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.store.journal import Draft
 from copylab.systems import engines
@@ -14,6 +14,9 @@ from copylab.systems.huggingface import system as huggingface
 from copylab.systems.interface import Decoding, Resources, System, folder_digest
 from copylab.systems.marian import adoption, program
 from copylab.systems.marian.system import MarianSystem
+from copylab.systems.moses import adoption as moses
+from copylab.systems.moses import programs
+from copylab.systems.phrase.setup import Setup
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params import AddSystem
 
@@ -27,7 +30,7 @@ _TRIALS = {
     "fr": "Le ministre n'a pas rencontré Mme Keller à Berlin le 12 juin.",
     "es": 'El ministro vio a la señora Keller en el hotel "Adler" el 12 de junio.',
 }
-_SUSPICIOUS_SHARE_OF_UNKNOWNS = 0.1
+_SUSPICIOUS_SHARE_OF_UNKNOWNS, _SUSPICIOUS_SHARE_OF_WORDS = 0.1, 0.3
 
 
 class AddStep(Step[AddSystem]):
@@ -45,6 +48,8 @@ class AddStep(Step[AddSystem]):
         self._trial = Segment(trial, Tokenizer(source)(trial)) if trial else None
         if params.marian is not None:
             self._find_marian(params.marian)
+        elif params.moses is not None:
+            self._find_moses(params.moses)
         elif params.hf is not None:
             self.programs |= huggingface.versions(params.runtime)
             for path in sorted(filter(Path.is_file, Path(params.hf).expanduser().glob("*"))):
@@ -74,6 +79,13 @@ class AddStep(Step[AddSystem]):
         self.programs["marian"] = program.version("decode")
         self._found = {"decoder_options": self._foreign.decoder_options}
 
+    def _find_moses(self, ini: Path) -> None:
+        self._moses = moses.find(ini, (self.params.truecaser, self.params.target_truecaser))
+        for role, path in self._moses.files.items():
+            self.open(role, path)
+        self.programs |= programs.versions(programs.DECODER)
+        self._found = {"moses_ini": self._moses.config.sections}
+
     def settings(self) -> Summary:
         return super().settings() | self._found
 
@@ -101,6 +113,12 @@ class AddStep(Step[AddSystem]):
                 "preprocessing": setup.preprocessing,
                 "links": "raw attention",
             }
+        if params.moses is not None:
+            casing, escape = "lc" if params.lowercase else "tc", params.escape is not False
+            moses.adopt(
+                self._moses, Setup(self._languages, casing, foreign=True, escape=escape), folder
+            )
+            return {"links": PHRASE_PAIRS}
         folder.mkdir(parents=True, exist_ok=True)
         if params.hf is None:
             self._command.save(folder)
@@ -118,11 +136,13 @@ class AddStep(Step[AddSystem]):
 def _try(system: System, trial: Segment, resources: Resources) -> Summary:
     [output] = system.translate([trial], Decoding(), resources)
     subwords = output.subwords[0].pieces if output.subwords else []
-    unknown = []
+    unknown = [best.words[at] for best in output.hypotheses[:1] for at in best.unknown]
     if isinstance(system, MarianSystem):
         subwords = system.source.encode(trial)
         unknown = [subword for subword in subwords if subword not in system.source.vocabulary]
-    if len(unknown) > _SUSPICIOUS_SHARE_OF_UNKNOWNS * len(subwords):
+    # A system of whole words may well lack the trial's names.
+    share = _SUSPICIOUS_SHARE_OF_WORDS if output.hypotheses else _SUSPICIOUS_SHARE_OF_UNKNOWNS
+    if len(unknown) > share * len(subwords):
         log.warning(
             "The model does not know %d of the trial's %d subwords. Check the options for its "
             "preprocessing, and add it again with --replace.",

@@ -1,6 +1,7 @@
-"""`system train --engine phrase`."""
+"""`system train --engine phrase` and `--engine moses`."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from copylab.errors import LabError
 from copylab.pairs import Segment
@@ -11,9 +12,14 @@ from copylab.steps.checks import require_fit, require_pairs, side_in
 from copylab.steps.pairs import reader
 from copylab.store.journal import Draft
 from copylab.systems.interface import folder_digest
-from copylab.systems.phrase import training
+from copylab.systems.moses import programs
+from copylab.systems.moses import training as moses
+from copylab.systems.phrase import training as thot
 from copylab.systems.phrase.setup import Setup
 from copylab_schemas.params import TrainSystem
+
+_LM_ORDER = {"phrase": 4, "moses": 6}
+_MAX_JUMP = {"phrase": 0, "moses": 6}
 
 
 class TrainPhraseStep(Step[TrainSystem]):
@@ -39,13 +45,22 @@ class TrainPhraseStep(Step[TrainSystem]):
                 raise LabError(
                     "--lm must not be the development set, or tuning would learn nothing."
                 )
-        self._setup = Setup(languages, params.casing or "tc", params.max_jump)
+        if params.engine == "moses":
+            programs.require(*programs.ALL)
+            self.programs |= programs.versions(programs.DECODER, "mgiza", "lmplz")
+        jump = _MAX_JUMP[params.engine] if params.max_jump is None else params.max_jump
+        self._setup = Setup(languages, params.casing or "tc", jump)
+        self._lm_order = params.lm_order or _LM_ORDER[params.engine]
         return Draft("system", params.name, *languages)
 
     def settings(self) -> Summary:
-        names = ["engine", "lm_order", "max_jump", "tuner", "seed"]
+        names = ["engine", "tuner", "seed"] + ["pop_limit"] * (self.params.engine == "moses")
         names += [] if self.params.tuner == "none" else ["iterations", "tune_lines"]
-        return {name: getattr(self.params, name) for name in names} | {"casing": self._setup.casing}
+        return {name: getattr(self.params, name) for name in names} | {
+            "casing": self._setup.casing,
+            "max_jump": self._setup.max_jump,
+            "lm_order": self._lm_order,
+        }
 
     def _monolingual(self, job: Job) -> Iterator[Segment]:
         if "lm" in self.inputs:
@@ -57,16 +72,17 @@ class TrainPhraseStep(Step[TrainSystem]):
     def compute(self, job: Job) -> Computed:
         params, folder = self.params, self.db.folder.system(job.run)
         summary = {"engine": params.engine, "links": PHRASE_PAIRS, "casing": self._setup.casing}
-        facts = training.train(
+        with_moses = partial(moses.train, pop_limit=params.pop_limit)
+        facts = (with_moses if params.engine == "moses" else thot.train)(
             reader(job, self.inputs["train"]),
             self._monolingual(job),
             self._setup,
             folder,
-            tuning.resources(job),
+            tuning.resources(job, params.engine),
             job.progress,
-            lm_order=params.lm_order,
+            lm_order=self._lm_order,
             seed=params.seed,
         )
         if params.tuner != "none":
-            facts |= tuning.tune(job, folder, self.inputs["dev"], params)
+            facts |= tuning.tune(job, params.engine, self.inputs["dev"], params)
         return Computed(folder_digest(folder), 0, summary | facts)

@@ -8,6 +8,7 @@ from copylab.steps.base import Computed, Job, Step
 from copylab.steps.checks import require_fit, require_pairs
 from copylab.store import lineage
 from copylab.store.journal import Draft
+from copylab.systems.engines import PHRASE_BASED
 from copylab.systems.interface import folder_digest
 from copylab_schemas.params import TuneSystem
 
@@ -18,7 +19,7 @@ class TuneStep(Step[TuneSystem]):
     def prepare(self) -> Draft:
         params = self.params
         system = self.read("system", "system", params.system)
-        if system.summary["engine"] != "phrase":
+        if (engine := system.summary["engine"]) not in PHRASE_BASED:
             raise LabError(
                 f"{system.name!r} is not phrase-based, so it has no weights to tune. To fine-tune "
                 "a Marian system, give it to `system train` as --init."
@@ -27,11 +28,14 @@ class TuneStep(Step[TuneSystem]):
         require_pairs(dev, "tuning")
         require_fit(dev, system)
         # As for any trained system, the first input is what it has learnt from.
-        self.inputs = {"train": lineage.inputs_of(self.db, system)[0]} | self.inputs
+        if (earlier := lineage.inputs_of(self.db, system)) and earlier[0].kind != "system":
+            self.inputs = {"train": earlier[0]} | self.inputs
+        self.programs |= PHRASE_BASED[engine](self.db.folder.system(system.data_id)).versions()
         return Draft("system", params.name, system.source_language, system.target_language)
 
     def compute(self, job: Job) -> Computed:
         system, folder = self.inputs["system"], self.db.folder.system(job.run)
         shutil.copytree(self.db.folder.system(system.data_id), folder)
-        tuned = tuning.tune(job, folder, self.inputs["dev"], self.params)
-        return Computed(folder_digest(folder), 0, system.summary | tuned)
+        tuned = tuning.tune(job, system.summary["engine"], self.inputs["dev"], self.params)
+        kept = {key: value for key, value in system.summary.items() if key != "trial"}
+        return Computed(folder_digest(folder), 0, kept | tuned)

@@ -1,16 +1,14 @@
 """Tuning a phrase-based system's folder, for the steps that train and that only tune."""
 
 import logging
-from dataclasses import replace
-from pathlib import Path
 
 from copylab.errors import LabError
 from copylab.records import Result
 from copylab.steps.base import Job, Summary
 from copylab.steps.pairs import reader
+from copylab.systems.engines import PHRASE_BASED
 from copylab.systems.interface import Decoding, Resources
 from copylab.systems.phrase import decoder
-from copylab.systems.phrase.system import PhraseSystem
 from copylab.systems.training import complete
 from copylab.tuning import loop
 from copylab_schemas.params import TrainSystem, TuneSystem
@@ -20,13 +18,13 @@ log = logging.getLogger(__name__)
 LIBRARIES = ("sacremoses", "sil-thot", "scikit-learn")
 
 
-def resources(job: Job) -> Resources:
-    return Resources(job.scratch, job.artifacts / "phrase.log", job.workers)
+def resources(job: Job, engine: str) -> Resources:
+    return Resources(job.scratch, job.artifacts / f"{engine}.log", job.workers)
 
 
-def tune(job: Job, folder: Path, dev: Result, params: TrainSystem | TuneSystem) -> Summary:
-    """Keep the weights that translate the development set best."""
-    system = PhraseSystem(folder)
+def tune(job: Job, engine: str, dev: Result, params: TrainSystem | TuneSystem) -> Summary:
+    """Keep the weights that translate the development set best, in the job's own system."""
+    system = PHRASE_BASED[engine](job.db.folder.system(job.run))
     usable = [
         (system.source(source), system.target(target))
         for source, target in complete(reader(job, dev)("Reading the development set"))
@@ -39,7 +37,7 @@ def tune(job: Job, folder: Path, dev: Result, params: TrainSystem | TuneSystem) 
     lines = min(params.tune_lines, len(usable))
     pairs = [usable[at * len(usable) // lines] for at in range(lines)]
     features, history = list(system.setup.weights), []
-    with system.decoder(Decoding.beam, resources(job)) as decode:
+    with system.decoder(Decoding.beam, resources(job, engine)) as decode:
         for found in loop.tune(
             decode,
             pairs,
@@ -56,7 +54,7 @@ def tune(job: Job, folder: Path, dev: Result, params: TrainSystem | TuneSystem) 
             log.info("Iteration %d: development BLEU %.2f", len(history), found.bleu)
     best = max(history, key=lambda found: found.bleu)
     weights = dict(zip(features, best.weights, strict=True))
-    replace(system.setup, weights=weights).save(folder)
+    system.keep(weights)
     return {
         "tuner": params.tuner,
         "tuned_lines": lines,

@@ -50,6 +50,23 @@ class Hypothesis(NamedTuple):
     unknown: list[int]  # the places of the words that were copied for want of a translation
 
 
+class Decode(Protocol):
+    """A phrase-based decoder."""
+
+    def __call__(
+        self,
+        sentences: Sequence[Sequence[str]],
+        weights: Sequence[float],
+        nbest: int | None,
+        links: bool = False,
+    ) -> Generator[list[Hypothesis], None, None]:
+        """For each sentence, up to `nbest` different translations, best first.
+
+        Without `nbest`, the best comes without its features; without `links`, perhaps unlinked.
+        """
+        ...
+
+
 @dataclass(frozen=True)
 class Output:
     """All but the text is there only if the engine shows it."""

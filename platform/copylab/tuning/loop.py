@@ -1,6 +1,7 @@
 """Decoding and optimising in turn, for any decoder that gives n-best lists with their features."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -8,14 +9,11 @@ import numpy as np
 
 from copylab.ragged import Array
 from copylab.scoring import formulas
-from copylab.systems.interface import Hypothesis
+from copylab.systems.interface import Decode
 from copylab.tuning.lists import Accumulator, normalized
-from copylab.work import Progress, batched
+from copylab.work import Progress
 
 Words = Sequence[str]
-Decode = Callable[[Sequence[Words], Sequence[float], int], list[list[Hypothesis]]]
-
-_BATCH = 50
 
 
 class Iteration(NamedTuple):
@@ -47,10 +45,11 @@ def tune(
     seen = Accumulator([reference for _, reference in pairs])
     for number in range(1, iterations + 1):
         size, statistics = nbest_size(number) if number < iterations else 1, list[Array]()
-        for batch in batched(range(len(pairs)), _BATCH):
-            progress("Tuning", (number - 1) * len(pairs) + batch[0], iterations * len(pairs))
-            found = decode([pairs[at][0] for at in batch], weights.tolist(), size)
-            statistics += map(seen.add, batch, found)
+        progress("Tuning", (number - 1) * len(pairs), iterations * len(pairs))
+        with closing(decode([source for source, _ in pairs], weights.tolist(), size)) as lists:
+            for at, found in enumerate(lists):
+                statistics.append(seen.add(at, found))
+                progress("Tuning", (number - 1) * len(pairs) + at, iterations * len(pairs))
         total = np.sum(statistics, axis=0)
         yield Iteration(weights.tolist(), float(formulas.bleu(total)), float(total[0] / total[1]))
         if number < iterations:

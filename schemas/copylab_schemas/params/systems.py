@@ -31,18 +31,24 @@ _TUNER = "PRO (pairwise ranking) or MERT (minimum error rate)"
 Iterations = Annotated[int, doc("How often tuning decodes the development set.", ge=2, le=1000)]
 TuneLines = Annotated[int, doc("Tune on at most this many, evenly spaced, lines of it.", ge=1)]
 
+_PHRASE_BASED = "lm lm_order max_jump tuner iterations tune_lines".split()
 _TRAINING_OPTIONS = {
     "marian": "preset init merges updates guided_alignment marian_options devices".split(),
-    "phrase": "lm lm_order max_jump tuner iterations tune_lines".split(),
+    "phrase": _PHRASE_BASED,
+    "moses": [*_PHRASE_BASED, "pop_limit"],
 }
 
 
+def _unread(engine: str, options: dict[str, list[str]]) -> list[str]:
+    """The options that only other engines would heed."""
+    return [name for names in options.values() for name in names if name not in options[engine]]
+
+
 def _refuse_others(params: Params, engine: str, options: dict[str, list[str]], flag: str) -> None:
-    """Of the options that only another engine would heed."""
-    for other, names in options.items():
-        stray = [name for name in names if getattr(params, name) != getattr(type(params), name)]
-        if stray and other != engine:
-            raise ValueError(f"--{stray[0].replace('_', '-')} goes with {flag}{other}")
+    for name in _unread(engine, options):
+        if getattr(params, name) != getattr(type(params), name):
+            others = " or ".join(flag + other for other in options if name in options[other])
+            raise ValueError(f"--{name.replace('_', '-')} goes with {others}")
 
 
 @model
@@ -57,7 +63,10 @@ class TrainSystem(Params):
     _: KW_ONLY
     train: Annotated[Input, doc("The training corpus or selection.")]
     dev: Annotated[Input, doc("The corpus to validate or tune on.")]
-    engine: Annotated[Literal["marian", "phrase"], doc("Neural or phrase-based.")] = "marian"
+    engine: Annotated[
+        Literal["marian", "phrase", "moses"],
+        doc("Neural; phrase-based; or that with your own Moses."),
+    ] = "marian"
     preset: Annotated[
         Literal["cpu", "tiny", "transformer-base", "rnn"] | None,
         doc("Model and schedule; by default cpu, or that of the --init system."),
@@ -81,10 +90,16 @@ class TrainSystem(Params):
     lm: Annotated[
         str | None, doc("Phrase-based: more text for the language model."), Mark.INCIDENTAL
     ] = None
-    lm_order: Annotated[int, doc("Phrase-based: the language model's order.", ge=2, le=6)] = 4
+    lm_order: Annotated[
+        int | None, doc("Phrase-based: the language model's order; 4, or 6 for Moses.", ge=2, le=6)
+    ] = None
     max_jump: Annotated[
-        int, doc("Phrase-based: source words that reordering may skip.", ge=0, le=20)
-    ] = 0
+        int | None,
+        doc("Phrase-based: source words that reordering may skip; 0, or 6 for Moses.", ge=0, le=20),
+    ] = None
+    pop_limit: Annotated[
+        int, doc("Moses: the hypotheses that cube pruning tries for a stack.", ge=1, le=100_000)
+    ] = 400
     tuner: Annotated[Literal["pro", "mert", "none"], doc(f"Phrase-based: {_TUNER}.")] = "pro"
     iterations: Iterations = 8
     tune_lines: TuneLines = 500
@@ -101,8 +116,7 @@ class TrainSystem(Params):
 
     def given(self) -> dict[str, Any]:
         """Less those that its engine does not read."""
-        others = (names for engine, names in _TRAINING_OPTIONS.items() if engine != self.engine)
-        unread = {name for names in others for name in names}
+        unread = _unread(self.engine, _TRAINING_OPTIONS)
         return {name: value for name, value in Params.given(self).items() if name not in unread}
 
 
@@ -126,6 +140,7 @@ class TuneSystem(Params):
 _ENGINE_OPTIONS = {
     "marian": """sentencepiece target_sentencepiece bpe truecaser target_truecaser tokenize
         escape""".split(),
+    "moses": "truecaser target_truecaser escape lowercase".split(),
     "hf": "prefix source_code target_code runtime precision".split(),
     "command": "timeout batch_size".split(),
 }
@@ -133,7 +148,7 @@ _ENGINE_OPTIONS = {
 
 @model
 class AddSystem(Params):
-    """Add a Marian model from elsewhere, a Hugging Face model, or any command.
+    """Add a Marian or Moses model from elsewhere, a Hugging Face model, or any command.
 
     A model's files are copied into the lab, and a trial translation is shown.
     """
@@ -143,6 +158,7 @@ class AddSystem(Params):
     _: KW_ONLY
     langs: Annotated[Languages, doc("Its languages, as en-de.")]
     marian: Annotated[File, doc("A Marian decoder configuration with models and vocabs.")] = None
+    moses: Annotated[File, doc("The moses.ini of a phrase-based system.")] = None
     hf: Annotated[
         str | None, doc("A Hugging Face sequence-to-sequence model, by name or folder.")
     ] = None
@@ -158,13 +174,15 @@ class AddSystem(Params):
     bpe: Annotated[File, doc("BPE codes of subword-nmt.")] = None
     truecaser: Annotated[File, doc("Moses truecasing model of the source language.")] = None
     target_truecaser: Annotated[
-        File, doc("Truecasing model of the target language. Only fine-tuning needs it.")
+        File, doc("Truecasing model of the target language, for tuning and casing.")
     ] = None
+    lowercase: Annotated[bool, doc("With --moses: it reads lower case only.")] = False
     tokenize: Annotated[
         bool | None, doc("Whether it reads Moses tokens; by default, unless SentencePiece.")
     ] = None
     escape: Annotated[
-        bool | None, doc("Whether it reads Moses escapes; by default, if its vocabulary has any.")
+        bool | None,
+        doc("Whether it reads Moses escapes; by default yes, or as Marian's vocabulary shows."),
     ] = None
     prefix: Annotated[
         str | None, doc("With --hf: text to put before each source; by default, a T5 model's own.")
@@ -198,8 +216,12 @@ class AddSystem(Params):
         if "-" not in self.langs:
             raise ValueError("a system needs two languages, as in --langs en-de")
         if sum(getattr(self, engine) is not None for engine in _ENGINE_OPTIONS) != 1:
-            raise ValueError("give one of --marian CONFIG, --hf MODEL and --command 'CMD'")
+            raise ValueError(
+                "give one of --marian CONFIG, --moses INI, --hf MODEL and --command 'CMD'"
+            )
         _refuse_others(self, self.engine, _ENGINE_OPTIONS, "--")
+        if self.lowercase and (self.truecaser or self.target_truecaser):
+            raise ValueError("give --lowercase or truecasers, not both")
         if self.bpe and self.sentencepiece:
             raise ValueError("give --bpe or --sentencepiece, not both")
 

@@ -1,15 +1,17 @@
 """A running decoder, which keeps its model loaded between requests."""
 
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from itertools import islice
 
 from copylab.systems.interface import Hypothesis
 from copylab.systems.phrase import program
 from copylab.systems.phrase.setup import shield, unshield
+from copylab.work import batched
 
 MAX_TOKENS = 80  # Thot's limit is 200 on either side, and its time grows faster than the length
 
+_LISTED_AT_ONCE = 50
 _CUTS = (".", "?", "!", ";", ":", ",")  # the best first
 
 
@@ -50,11 +52,18 @@ class Decoder:
         weights: Sequence[float],
         nbest: int | None,
         links: bool = False,
-    ) -> list[list[Hypothesis]]:
-        """For each, up to `nbest` different translations, best first. A long one gets only one.
+    ) -> Generator[list[Hypothesis], None, None]:
+        """A long sentence gets a list of one."""
+        for batch in batched(sentences, _LISTED_AT_ONCE if nbest else len(sentences)):
+            yield from self._ask(batch, weights, nbest, links)
 
-        Without `nbest`, the best comes without its features.
-        """
+    def _ask(
+        self,
+        sentences: Sequence[Sequence[str]],
+        weights: Sequence[float],
+        nbest: int | None,
+        links: bool,
+    ) -> list[list[Hypothesis]]:
         split = [list(_parts(words)) for words in sentences]
         request = self._search | {
             "sentences": [" ".join(map(shield, part)) for parts in split for part in parts],

@@ -13,8 +13,7 @@ from copylab.systems.interface import read_setup, write_setup
 from copylab.systems.training import TRUECASERS
 from copylab.text.casing import Truecaser, sparing
 
-# Thot takes the first two as the stems of its files' names.
-TABLES, LANGUAGE_MODEL, LEXICON = "tables", "language-model", "lexicon.tsv"
+TABLES, LANGUAGE_MODEL = "tables", "language-model"  # the stems of Thot's files
 PHRASE_WORDS = 5  # the most of a source phrase
 
 # Thot's features in its order, each a log probability, with the weights that tuning starts from.
@@ -44,9 +43,11 @@ def unshield(word: str) -> str:
 @dataclass(frozen=True)
 class Setup:
     languages: Sequence[str]
-    casing: str
-    max_jump: int
+    casing: str  # tc or lctc; from elsewhere, also lc
+    max_jump: int = 0
     weights: dict[str, float] = field(default_factory=START.copy)
+    foreign: bool = False  # so its truecasers, if it has any, are Moses's
+    escape: bool = True  # whether Moses reads all the usual escapes
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -63,12 +64,15 @@ class Words:
         self._path, self._setup, self._side = folder / TRUECASERS[side], setup, side
 
     @cached_property
-    def truecaser(self) -> Truecaser:
-        return Truecaser.load(self._path, self._setup.languages[self._side])
+    def truecaser(self) -> Truecaser | None:
+        if self._setup.foreign and not self._path.exists():
+            return None
+        return Truecaser.load(self._path, self._setup.languages[self._side], self._setup.foreign)
 
     def __call__(self, segment: Segment, recase: bool = False) -> list[str]:
-        cased = self.truecaser.prepared(segment.tokens, self._setup.casing, recase)
+        cased = segment.tokens
+        if self.truecaser:
+            cased = self.truecaser.prepared(cased, self._setup.casing, recase)
+        elif self._setup.casing == "lc":
+            cased = [token.lower() for token in cased]
         return sparing([segment.keep_case], segment.tokens, cased)
-
-    def line(self, segment: Segment) -> str:
-        return " ".join(map(shield, self(segment))) + "\n"

@@ -1,12 +1,15 @@
 """Translating with a phrase-based system."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from importlib import metadata
+from itertools import starmap
 from pathlib import Path
 
 from copylab.pairs import Segment
 from copylab.systems.interface import (
+    Decode,
     Decoding,
     Hypothesis,
     Output,
@@ -24,14 +27,14 @@ from copylab.work import batched
 
 class PhraseSystem:
     repeatable = True
-    batch_size = 200
+    batch_size = sentences_a_call = 200
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.setup = folder, Setup.load(folder)
         self.source, self.target = Words(folder, self.setup, 0), Words(folder, self.setup, 1)
 
     @property
-    def target_truecaser(self) -> Truecaser:
+    def target_truecaser(self) -> Truecaser | None:
         return self.target.truecaser
 
     def detokenize(self, words: Sequence[str]) -> str:
@@ -44,8 +47,12 @@ class PhraseSystem:
         require_defaults(decoding, "a phrase-based system", "normalize", "max_length", "options")
         return {}
 
+    def keep(self, weights: dict[str, float]) -> None:
+        self.setup = replace(self.setup, weights=weights)
+        self.setup.save(self.folder)
+
     @contextmanager
-    def decoder(self, beam: int, resources: Resources) -> Iterator[Decoder]:
+    def decoder(self, beam: int, resources: Resources) -> Iterator[Decode]:
         with program.running("worker", [self.folder], resources) as process:
             yield Decoder(process, beam, self.setup.max_jump)
 
@@ -54,10 +61,10 @@ class PhraseSystem:
     ) -> Generator[Output, None, None]:
         weights = list(self.setup.weights.values())
         with self.decoder(decoding.beam, resources) as decode:
-            for batch in batched(segments, self.batch_size):
+            for batch in batched(segments, self.sentences_a_call):
                 sources = [self.source(segment, decoding.recase_input) for segment in batch]
-                lists = decode(sources, weights, decoding.nbest, links=True)
-                yield from map(self._output, batch, sources, lists)
+                with closing(decode(sources, weights, decoding.nbest, links=True)) as lists:
+                    yield from starmap(self._output, zip(batch, sources, lists, strict=True))
 
     def _output(self, segment: Segment, source: list[str], found: list[Hypothesis]) -> Output:
         best = found[0]

@@ -6,7 +6,6 @@ Thot's phrase model is inverted: what it calls the source is our target.
 import math
 import os
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,10 +13,11 @@ import numpy as np
 from thot.alignment import Ibm1AlignmentModel, NormalSentenceLengthModel
 from thot.translation import AlignmentExtractor, PhraseExtractParameters, PhraseModel
 
-from copylab.systems.phrase.setup import LEXICON, PHRASE_WORDS, TABLES, unshield
+from copylab.systems.phrase import lexicon
+from copylab.systems.phrase.lexicon import NULL, Links
+from copylab.systems.phrase.setup import PHRASE_WORDS, TABLES, unshield
 from copylab.text.alignment import links_in, pairs_in, partners
 
-_NULL = "NULL"
 _TRANSLATIONS = 20  # the most that are kept of a source phrase
 # The phrase table's share beside the lexical tables, and how the lengths of phrases are scored.
 _SETTINGS = {
@@ -28,15 +28,13 @@ _SETTINGS = {
 }
 _LEXICAL_ROW = np.dtype([("given", "u4"), ("word", "u4"), ("links", "f4"), ("all_links", "f4")])
 
-Links = Counter[tuple[str, str]]
-
 
 def _as_giza(source: Sequence[str], target: Sequence[str], links: list[tuple[int, int]]) -> str:
     places = [""] * len(target)
     for i, j in links:
         places[j] += f"{i + 1} "
     linked = " ".join(f"{word} ({{ {found}}})" for word, found in zip(target, places, strict=True))
-    return f"# 1\n{' '.join(source)}\n{_NULL} ({{ }}) {linked}\n"
+    return f"# 1\n{' '.join(source)}\n{NULL} ({{ }}) {linked}\n"
 
 
 def _read_links(work: Path) -> tuple[Links, Links]:
@@ -54,16 +52,9 @@ def _read_links(work: Path) -> tuple[Links, Links]:
         ):
             one.write(_as_giza(source, target, there))
             other.write(_as_giza(source, target, [(i, j) for j, i in back]))
-            forward.update(partners(source, target, there, _NULL))
-            backward.update(partners(target, source, back, _NULL))
+            forward.update(partners(source, target, there, NULL))
+            backward.update(partners(target, source, back, NULL))
     return forward, backward
-
-
-def _totals(links: Links) -> Counter[str]:
-    totals = Counter[str]()
-    for (given, _), count in links.items():
-        totals[given] += count
-    return totals
 
 
 def _write_lexical_model(links: Links, given: Path, predicted: Path, stem: Path) -> None:
@@ -75,27 +66,17 @@ def _write_lexical_model(links: Links, given: Path, predicted: Path, stem: Path)
         for vocabulary, words in zip(vocabularies, pair, strict=True):
             vocabulary.update(dict.fromkeys(words))
     # Both directions must number a side's words alike, as they do in the order of the text.
-    givens = {word: model.add_src_word(word) for word in vocabularies[0]} | {_NULL: 0}
+    givens = {word: model.add_src_word(word) for word in vocabularies[0]} | {NULL: 0}
     others = {word: model.add_trg_word(word) for word in vocabularies[1]}
     if not model.print(str(stem)):
         raise OSError(f"Thot could not write {stem.name}")
     lengths.print(f"{stem}.slmodel")
-    totals = _totals(links)
+    totals = lexicon.totals(links)
     rows = [
         (givens[one], others[other], math.log(count), math.log(totals[one]))
         for (one, other), count in links.items()
     ]
     np.array(rows, _LEXICAL_ROW).tofile(f"{stem}.ibm_lexnd")
-
-
-def _write_lexicon(links: Links, path: Path) -> None:
-    totals = _totals(links)
-    with path.open("w", encoding="utf-8") as file:
-        file.write("source\ttarget\tlinks\tprobability\n")
-        for (source, target), count in sorted(links.items(), key=lambda e: (e[0][0], -e[1])):
-            if source != _NULL:
-                share = count / totals[source]
-                file.write(f"{unshield(source)}\t{unshield(target)}\t{count}\t{share:.4g}\n")
 
 
 def _extract_phrases(work: Path, table: Path) -> None:
@@ -116,7 +97,7 @@ def _main(work: Path, folder: Path) -> None:
     forward, backward = _read_links(work)
     _write_lexical_model(forward, source, target, folder / f"{TABLES}_invswm")
     _write_lexical_model(backward, target, source, folder / f"{TABLES}_swm")
-    _write_lexicon(forward, folder / LEXICON)
+    lexicon.write(forward, folder, unshield)
     del forward, backward
     _extract_phrases(work, folder / f"{TABLES}.ttable")
     for ending, setting in _SETTINGS.items():

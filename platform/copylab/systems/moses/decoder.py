@@ -1,0 +1,91 @@
+"""Decoding with Moses, on only those rows of its tables that the sentences can use."""
+
+from collections.abc import Generator, Sequence
+from itertools import chain, repeat
+from pathlib import Path
+from subprocess import PIPE
+
+from xopen import xopen
+
+from copylab.errors import LabError
+from copylab.systems.interface import Hypothesis, Resources
+from copylab.systems.moses import programs, text
+from copylab.systems.moses.config import FILE, Config
+from copylab.systems.phrase.setup import Setup
+
+_TEXT_TABLES = ("PhraseDictionaryMemory", "LexicalReordering")
+_COMPARED = 4  # of a source phrase's words
+_PATHS = 20  # to look at for each different translation that is wanted
+
+
+def _filter(table: Path, into: Path, lines: Sequence[str]) -> None:
+    sentences = (line.encode().split() for line in lines)
+    wanted = {
+        b" ".join(words[at : at + n])
+        for words in sentences
+        for at in range(len(words))
+        for n in range(1, _COMPARED + 1)
+    }
+    with xopen(table, "rb", threads=0) as rows, into.open("wb") as kept:
+        last, useful = None, False
+        for row in rows:
+            if (phrase := row.partition(b" ||| ")[0]) != last:
+                last, useful = phrase, b" ".join(phrase.split()[:_COMPARED]) in wanted
+            if useful:
+                kept.write(row)
+
+
+class Decoder:
+    """It works in an empty folder, `work`, so that no path in moses.ini has a space."""
+
+    def __init__(self, folder: Path, setup: Setup, work: Path, resources: Resources) -> None:
+        self._setup, self._work, self._resources = setup, work, resources
+        self._whole = self._filtered = Config.read(folder / FILE)
+        self._lines: list[str] = []
+        (work / "system").symlink_to(folder.absolute())
+
+    def _prepare(self, lines: list[str]) -> None:
+        def narrowed(kind: str, path: str) -> str:
+            table, name = self._work / "system" / path, path.replace("/", "-") + ".txt"
+            if kind not in _TEXT_TABLES or not table.is_file():  # a binary table is named by stem
+                return f"system/{path}"
+            _filter(table, self._work / name, lines)
+            return name
+
+        if lines != self._lines:
+            self._filtered, self._lines = self._whole.relocated(narrowed), lines
+            (self._work / "input").write_text("".join(f"{x}\n" for x in lines), encoding="utf-8")
+
+    def __call__(
+        self,
+        sentences: Sequence[Sequence[str]],
+        weights: Sequence[float],
+        nbest: int | None,
+        links: bool = False,
+    ) -> Generator[list[Hypothesis], None, None]:
+        setup = self._setup
+        lines = [" ".join(text.escape(word, setup.escape) for word in s) for s in sentences if s]
+        self._prepare(lines)
+        named = dict(zip(setup.weights, weights, strict=True))
+        self._filtered.weighted(named).write(self._work / FILE)
+        flags: list[object] = ["-f", FILE, "-i", "input", "-v", 0]
+        flags += ["-threads", self._resources.workers]
+        flags += ["-mark-unknown", "-unknown-word-prefix", text.COPIED]
+        if nbest:
+            flags += ["-n-best-list", "-", nbest, "distinct", "-n-best-factor", _PATHS]
+        flags += ["-print-alignment-info-in-n-best" if nbest else "-print-alignment-info"]
+        log, short = self._resources.log, False
+        with programs.running(programs.DECODER, flags, log, cwd=self._work, stdout=PIPE) as moses:
+            assert moses.stdout is not None
+            output = (line.decode() for line in moses.stdout if line.endswith(b"\n"))
+            found = text.lists(output, list(named)) if nbest else text.best(output)
+            answers = chain(found, repeat(None))
+            for words in sentences:
+                answer = next(answers) if words else [Hypothesis([], [], [], [])]
+                if short := answer is None:
+                    break
+                assert answer is not None
+                yield answer
+            moses.stdout.read()
+        if short:
+            raise LabError(f"moses left sentences without a translation. Its log is {log}")

@@ -1,0 +1,86 @@
+"""Finding Moses's programs, running them, and saying why one failed."""
+
+import hashlib
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from copylab.errors import LabError
+from copylab.processes import child, describe_exit, last_words
+
+SETTING = "COPYLAB_MOSES"
+DECODER, SCRIPT = "moses", "train-model.perl"
+MGIZA = ("mgiza", "mkcls", "snt2cooc", "merge_alignment.py")
+# The script looks for these in its own checkout, and nowhere else.
+_OF_THE_SCRIPT = ("symal", "extract", "score", "consolidate", "lexical-reordering-score")
+ALL = (DECODER, "lmplz", "build_binary", SCRIPT, *_OF_THE_SCRIPT, *MGIZA, "perl")
+HINT = (
+    "Build Moses and mgiza (https://github.com/moses-smt), and put their bin folders on PATH, or "
+    f"name their folders in {SETTING}, as in {SETTING}=~/mosesdecoder:~/mgiza/mgizapp."
+)
+
+_INSIDE = ("", "bin", "tools", "scripts", "scripts/training")
+
+
+def _folders() -> Iterator[Path]:
+    """The setting's, then those that the decoder and the aligner on PATH were built in."""
+    named = [Path(f).expanduser() for f in os.environ.get(SETTING, "").split(os.pathsep) if f]
+    for folder in named:
+        if not folder.is_dir():
+            raise LabError(f"{SETTING} names {folder}, which is no folder.")
+    on_path = filter(None, map(shutil.which, (DECODER, "mgiza")))
+    for root in (*named, *(Path(program).resolve().parents[1] for program in on_path)):
+        yield from (root / inside for inside in _INSIDE)
+
+
+def find(name: str) -> Path | None:
+    if name in _OF_THE_SCRIPT:
+        script = find(SCRIPT)
+        found = script and shutil.which(name, path=script.parent.parent.parent / "bin")
+    else:
+        found = shutil.which(name, path=os.pathsep.join(map(str, _folders()))) or shutil.which(name)
+    return Path(found).resolve() if found else None
+
+
+def require(*names: str) -> list[Path]:
+    found = {name: find(name) for name in names}
+    if missing := [name for name, path in found.items() if path is None]:
+        raise LabError(f"Moses needs {', '.join(missing)}, which could not be found. {HINT}")
+    return list(filter(None, found.values()))
+
+
+def versions(*names: str) -> dict[str, str]:
+    """Digests, since a build outside a git checkout does not know its version."""
+    return {
+        name: f"sha256:{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}"
+        for name, path in zip(names, require(*names), strict=True)
+    }
+
+
+@contextmanager
+def running(
+    name: str, arguments: Sequence[object], log: Path, **options: Any
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Waits for it at the end of the block, and raises if it has ended badly."""
+    command = [*require(name), *arguments]
+    with log.open("ab") as file:
+        start, options = file.tell(), {"stdout": file} | options
+        with child([*map(str, command)], stderr=file, **options) as process:
+            yield process
+            status = process.wait()
+    if status:
+        hint = " It may have run out of memory." * (status == -signal.SIGKILL)
+        raise LabError(
+            f"{name} failed with {describe_exit(status)}{last_words(log, start)}{hint} "
+            f"Its log is {log}"
+        )
+
+
+def run(name: str, arguments: Sequence[object], log: Path, **options: Any) -> None:
+    with running(name, arguments, log, **options):
+        pass

@@ -1,0 +1,136 @@
+"""Biçici's pipeline: mkcls, mgiza, Moses's phrase and reordering tables, and KenLM."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from xopen import xopen
+
+from copylab.errors import LabError
+from copylab.pairs import SIDES, Segment
+from copylab.systems.interface import Resources
+from copylab.systems.moses import programs
+from copylab.systems.moses.config import FILE, Config
+from copylab.systems.moses.text import escape, unescape
+from copylab.systems.phrase import lexicon, texts
+from copylab.systems.phrase.setup import Setup
+from copylab.systems.training import Reader
+from copylab.work import Progress
+
+_CLASSES = ("-c50", "-n3")  # the script would run mkcls only twice
+_MGIZA = "m1=7,m2=3,m3=5,m4=5,mh=7,maxfertility=10"
+_MAX_RATIO = 9  # of a pair's lengths, beyond which a fertility under 10 cannot explain it
+_REORDERING = "wbe-msd-bidirectional-fe"
+_PHRASES, _ORIENTATIONS = "phrase-table.gz", f"reordering-table.{_REORDERING}.gz"
+_LANGUAGE_MODEL = "language-model.bin"
+_STEPS = {
+    "1-2": "Aligning words with mgiza",
+    "3-4": "Joining the alignments",
+    "5": "Extracting phrases",
+    "6": "Scoring phrases",
+    "7,9": "Learning the reordering model",
+}
+
+
+@contextmanager
+def _plain_paths(work: Path) -> Iterator[Path]:
+    """A folder of links, to `work` and to mgiza. The script puts paths into shells unquoted."""
+    with tempfile.TemporaryDirectory() as folder:
+        links = Path(folder)
+        (links / "work").symlink_to(work.absolute())
+        (links / "python").symlink_to(sys.executable)  # merge_alignment.py asks for it
+        for name, path in zip(programs.MGIZA, programs.require(*programs.MGIZA), strict=True):
+            (links / name).symlink_to(path)
+        yield links
+
+
+def _make_classes(resources: Resources, seed: int) -> None:
+    work = resources.scratch
+    (work / "corpus").mkdir()
+    one, other = (
+        [*_CLASSES, f"-r{seed}", f"-ptrain.{side}", f"-Vcorpus/{side}.vcb.classes", "opt"]
+        for side in SIDES
+    )
+    with programs.running("mkcls", one, resources.log, cwd=work):
+        programs.run("mkcls", other, resources.log, cwd=work)
+
+
+def _make_tables(resources: Resources, order: int, max_jump: int, progress: Progress) -> None:
+    workers = resources.workers
+    with _plain_paths(resources.scratch) as links:
+        root = links / "work"
+        flags: list[object] = ["-root-dir", root, "-corpus", root / "train"]
+        flags += ["-f", "source", "-e", "target", "-external-bin-dir", links, "-cores", workers]
+        flags += ["-mgiza", "-mgiza-cpus", max(workers // 2, 1), "-giza-option", _MGIZA]
+        flags += ["-alignment", "grow-diag-final-and", "-write-lexical-counts"]
+        flags += ["-reordering", _REORDERING, "-distortion-limit", max_jump]
+        flags += ["-score-options", "--GoodTuring", "-lm", f"0:{order}:{root / _LANGUAGE_MODEL}:8"]
+        flags += ["-parallel"] * (workers > 1)
+        settings = os.environ | {"PATH": f"{links}{os.pathsep}{os.environ.get('PATH', '')}"}
+        for steps, task in _STEPS.items():
+            progress(task, 0, None)
+            arguments = [*flags, "-do-steps", steps]
+            programs.run(programs.SCRIPT, arguments, resources.log, cwd=links, env=settings)
+
+
+def _make_language_model(lines: Iterable[str], order: int, resources: Resources) -> int:
+    work, words = resources.scratch, 0
+    with (work / "lm.txt").open("w", encoding="utf-8") as file:
+        for line in lines:
+            words += line.count(" ") + 1
+            file.write(line)
+    flags = ["-o", order, "--discount_fallback", "-S", "1G", "-T", "."]
+    programs.run(
+        "lmplz", [*flags, "--text", "lm.txt", "--arpa", "lm.arpa"], resources.log, cwd=work
+    )
+    programs.run("build_binary", ["lm.arpa", _LANGUAGE_MODEL], resources.log, cwd=work)
+    return words
+
+
+def _links(counts: Path) -> lexicon.Links:
+    with counts.open(encoding="utf-8") as file:
+        rows = (line.split(" ") for line in file)
+        return Counter({(source, target): int(links) for target, source, links, _ in rows})
+
+
+def train(
+    read: Reader,
+    monolingual: Iterable[Segment],
+    setup: Setup,
+    folder: Path,
+    resources: Resources,
+    progress: Progress,
+    *,
+    lm_order: int,
+    pop_limit: int,
+    seed: int,
+) -> dict[str, Any]:
+    work, model = resources.scratch, resources.scratch / "model"
+    written = texts.Texts(setup, folder, work, escape)
+    facts = written.write(read, _MAX_RATIO)
+    progress("Estimating the language model", 0, None)
+    facts["lm_words"] = _make_language_model(written.target(monolingual), lm_order, resources)
+    progress("Learning word classes", 0, None)
+    _make_classes(resources, seed)
+    _make_tables(resources, lm_order, setup.max_jump, progress)
+    with xopen(model / _PHRASES, "rb", threads=0) as table:
+        facts["phrase_pairs"] = sum(1 for _ in table)
+    # The script overlooks most failures of the programs that it runs.
+    with (model / "aligned.grow-diag-final-and").open("rb") as aligned:
+        if not facts["phrase_pairs"] or sum(1 for _ in aligned) != facts["pairs_used"]:
+            raise LabError(f"Moses's training lost pairs on the way. Its log is {resources.log}")
+    lexicon.write(_links(model / "lex.counts.f2e"), folder, unescape)
+    for made in (model / _PHRASES, model / _ORIENTATIONS, work / _LANGUAGE_MODEL):
+        shutil.move(made, folder)
+    config = Config.read(model / FILE).relocated(lambda _, path: Path(path).name)
+    search = {"search-algorithm": ["1"], "cube-pruning-pop-limit": [str(pop_limit)]}
+    Config(config.sections | search).write(folder / FILE)
+    replace(setup, weights=config.weights()).save(folder)
+    return facts

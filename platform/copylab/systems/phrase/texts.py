@@ -1,0 +1,52 @@
+"""The text that a phrase-based system learns from, cased and escaped for its engine."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from copylab.errors import LabError
+from copylab.pairs import SIDES, Segment
+from copylab.systems.phrase.setup import Setup, Words
+from copylab.systems.training import Encoded, Reader, learn_truecasers
+
+MAX_TOKENS = 126  # as in Biçici (2018)
+
+
+class Texts:
+    def __init__(
+        self, setup: Setup, folder: Path, work: Path, escape: Callable[[str], str]
+    ) -> None:
+        self._setup, self._folder, self._escape = setup, folder, escape
+        self._words = [Words(folder, setup, side) for side in (0, 1)]
+        self.paths = work / f"train.{SIDES[0]}", work / f"train.{SIDES[1]}"
+
+    def _line(self, segment: Segment, side: int) -> str:
+        return " ".join(map(self._escape, self._words[side](segment))) + "\n"
+
+    def write(self, read: Reader, max_ratio: int | None = None) -> dict[str, Any]:
+        """Make the system's folder with its truecasers, and write the pairs."""
+        self._folder.mkdir(parents=True)
+        source, target = self._setup.languages
+        learn_truecasers(read, (source, target), self._folder)
+        encoded = Encoded()
+        with (
+            self.paths[0].open("w", encoding="utf-8") as sources,
+            self.paths[1].open("w", encoding="utf-8") as targets,
+        ):
+            for pair in read("Writing the training text"):
+                lengths = [len(side.tokens) for side in pair]
+                most = min(MAX_TOKENS, (max_ratio or MAX_TOKENS) * min(lengths))
+                if encoded.takes(lengths, most):
+                    sources.write(self._line(pair[0], 0))
+                    targets.write(self._line(pair[1], 1))
+        fault = f"over {MAX_TOKENS} tokens on a side"
+        fault += f", or over {max_ratio} times the other's" if max_ratio else ""
+        if not encoded.used:
+            raise LabError(f"Every training pair has an empty side, or {fault}.")
+        return encoded.reported(fault)
+
+    def target(self, monolingual: Iterable[Segment]) -> Iterator[str]:
+        """The language model's lines: the pairs' targets, then the monolingual text."""
+        with self.paths[1].open(encoding="utf-8") as lines:
+            yield from lines
+        yield from (self._line(segment, 1) for segment in monolingual if segment.tokens)
