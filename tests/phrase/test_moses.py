@@ -1,7 +1,9 @@
 """The Moses engine, where Moses is installed."""
 
+import re
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import psutil
@@ -58,13 +60,14 @@ def test_it_trains_with_the_papers_settings_and_translates(built):
     assert built.score("out").summary["bleu"] > 60
     assert (system.summary["pairs_used"], system.summary["pairs_too_long"]) == (len(TRAIN), 1)
     [log] = (path.read_text() for path in built.path.glob(f"runs/{system.run}/moses.log"))
-    for last, beyond in [("Model1: Iteration 7", "Model1: Iteration 8"), ("THTo3", "Model5")]:
-        assert last in log and beyond not in log
+    # Of both directions. mgiza names the first iteration of Models 3 and 4 after the transfer.
+    passes = Counter(re.findall(r"(?:Model|THTo|T3To)?(\d|Hmm): Iteration \d", log))
+    assert passes == {"1": 2 * 7, "2": 2 * 3, "3": 2 * 5, "4": 2 * 5, "Hmm": 2 * 7}
     folder = built.system.folder("mo")
     assert "order=6" in (folder / "moses.ini").read_text()
     assert Config.read(folder / "moses.ini").weights() == pytest.approx(system.summary["weights"])
     assert "\nsee\tsieh\t" in (folder / "lexicon.tsv").read_text()
-    wrong = """SELECT count(*), count(*) FILTER (aligned_to IS DISTINCT FROM token)
+    wrong = """SELECT count(*), count(*) FILTER (token NOT IN string_split(coalesce(aligned_to, ''), ' '))
                FROM output_tokens WHERE copied AND token SIMILAR TO '[0-9]{3,}'"""
     [(numbers, mislinked)] = rows(built, wrong)
     assert numbers > 0 == mislinked
@@ -121,6 +124,19 @@ def test_a_system_from_elsewhere_translates_and_can_be_tuned(built):
     assert tuned.summary["best_valid_bleu"] >= tuned.summary["tuning_bleu"][0] > 50
     with pytest.raises(UsageError, match="--beam does not apply to Moses"):
         built.translate("own", "dev", beam=2)
+
+
+@pytest.mark.skipif(not programs.find("CreateProbingPT"), reason="needs Moses's CreateProbingPT")
+def test_a_binary_phrase_table_gives_the_same_as_its_text(built):
+    theirs = shutil.copytree(built.system.folder("mo"), Path("binary"))
+    convert = ["--input-pt", "phrase-table.gz", "--output-dir", "probing", "--log-prob"]
+    subprocess.run([programs.find("CreateProbingPT"), *convert], cwd=theirs, check=True)
+    ini = theirs / "moses.ini"
+    binary = ini.read_text().replace("PhraseDictionaryMemory", "ProbingPT")
+    ini.write_text(binary.replace("phrase-table.gz", "probing"))
+    built.system.add("binary", langs="en-de", moses=ini, truecaser=theirs / "source.truecaser")
+    built.translate("binary", "test", name="same")
+    assert outputs(built, "same") == outputs(built, "out")
 
 
 def test_a_failure_names_the_program_and_leaves_no_process(built):
