@@ -1,6 +1,7 @@
 """Child processes that never outlive copylab, however it ends.
 
-Run as a script, this file binds itself to its parent and becomes the command in its arguments.
+Run as a script, this file binds itself to its parent, and becomes or runs the command in its
+arguments.
 """
 
 import ctypes
@@ -14,11 +15,12 @@ from pathlib import Path
 from typing import Any
 
 _PR_SET_PDEATHSIG = 1
+_SUPERVISE = "--supervise"
 
 
-def die_with_parent() -> None:
+def die_with_parent(by: signal.Signals = signal.SIGKILL) -> None:
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, by)
 
 
 def become_worker() -> None:
@@ -34,13 +36,18 @@ def python_module(name: str) -> list[str]:
 
 @contextmanager
 def child(
-    command: Sequence[str | os.PathLike[str]], *, grace: float = 0, **options: Any
+    command: Sequence[str | os.PathLike[str]],
+    *,
+    grace: float = 0,
+    forks: bool = False,
+    **options: Any,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Run a command. If it outlasts the block, it gets SIGTERM and `grace` seconds to end.
 
     It has a session of its own, so Ctrl-C reaches only copylab, which decides how to stop it.
+    With `forks`, a supervisor stays, to end the command's own children if copylab is killed.
     """
-    launcher = [sys.executable, "-I", "-S", __file__]
+    launcher = [sys.executable, "-I", "-S", __file__] + [_SUPERVISE] * forks
     options.setdefault("stdin", subprocess.DEVNULL)
     with subprocess.Popen([*launcher, *command], start_new_session=True, **options) as process:
         try:
@@ -68,7 +75,16 @@ def last_words(log: Path, start: int) -> str:
     return f": {last[:300].rstrip('.')}." if last else "."
 
 
+def _supervise(command: Sequence[str]) -> int:
+    signal.signal(signal.SIGTERM, lambda *_: os.killpg(0, signal.SIGKILL))
+    die_with_parent(signal.SIGTERM)
+    status = subprocess.call(command)
+    return 128 - status if status < 0 else status  # as a shell reports a signal
+
+
 if __name__ == "__main__":
+    if sys.argv[1] == _SUPERVISE:
+        sys.exit(_supervise(sys.argv[2:]))
     die_with_parent()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # which Python ignores, and exec would pass on
     os.execvp(sys.argv[1], sys.argv[1:])

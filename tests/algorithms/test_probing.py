@@ -152,7 +152,7 @@ def test_casings_come_together():
     probed = grid(["is here", "and BAKER"], {"a": ["Baker"]}, recase=True, cells=1)
     assert [(i.word, i.segment.keep_case) for i in probed.items(5)] == [
         ("baker", "baker"),
-        ("Baker", None),
+        ("Baker", "Baker"),
         ("BAKER", "BAKER"),
     ]
     assert list(casings("Işık", "tr").values()) == ["ışık", "Işık", "IŞIK"]

@@ -1,5 +1,6 @@
 """The Moses engine, where Moses is installed."""
 
+import gzip
 import re
 import shutil
 import subprocess
@@ -13,7 +14,7 @@ from copylab import Lab, LabError, UsageError
 from copylab.demo.grammar import Grammar
 from copylab.pairs import Segment
 from copylab.systems.interface import Decoding, Resources
-from copylab.systems.moses import programs
+from copylab.systems.moses import programs, tables
 from copylab.systems.moses.config import Config
 from copylab.systems.moses.system import MosesSystem
 from support import column, import_pairs, rows
@@ -67,7 +68,7 @@ def test_it_trains_with_the_papers_settings_and_translates(built):
     assert "order=6" in (folder / "moses.ini").read_text()
     assert Config.read(folder / "moses.ini").weights() == pytest.approx(system.summary["weights"])
     assert "\nsee\tsieh\t" in (folder / "lexicon.tsv").read_text()
-    wrong = """SELECT count(*), count(*) FILTER (token NOT IN string_split(coalesce(aligned_to, ''), ' '))
+    wrong = """SELECT count(*), count(*) FILTER (NOT contains(coalesce(aligned_to, ''), token))
                FROM output_tokens WHERE copied AND token SIMILAR TO '[0-9]{3,}'"""
     [(numbers, mislinked)] = rows(built, wrong)
     assert numbers > 0 == mislinked
@@ -137,6 +138,43 @@ def test_a_binary_phrase_table_gives_the_same_as_its_text(built):
     built.system.add("binary", langs="en-de", moses=ini, truecaser=theirs / "source.truecaser")
     built.translate("binary", "test", name="same")
     assert outputs(built, "same") == outputs(built, "out")
+
+
+def test_empty_lines_need_no_decoder_and_a_long_one_is_cut(built):
+    system, resources = MosesSystem(built.system.folder("mo")), Resources(Path(), Path("log"), 1)
+    [empty] = system.translate([Segment("", [])], Decoding(), resources)
+    words = [f"q{n}" if n % 10 else "." for n in range(1, 2_001)]
+    [long] = system.translate([Segment(" ".join(words), words)], Decoding(nbest=2), resources)
+    [whole] = long.hypotheses
+    assert empty.text == ""
+    assert [words[whole.links[at]] for at in whole.unknown] == [
+        word for word in whole.words if word.startswith("q")
+    ]
+    assert len(whole.unknown) == 1_800
+
+
+def test_the_tables_are_those_of_mosess_script_and_a_jump_of_0_is_kept(lab, monkeypatch, tmp_path):
+    def with_the_script(model, *rest):
+        theirs = shutil.copytree(model.parent, tmp_path / "script")
+        flags = "-corpus train -f source -e target -do-steps 5-7 -score-options=--GoodTuring"
+        flags += f" -alignment {tables.ALIGNMENT} -reordering {tables.REORDERING} -cores 2"
+        subprocess.run([programs.find(programs.SCRIPT), *flags.split()], cwd=theirs, check=True)
+        return make(model, *rest)
+
+    make = tables.make
+    monkeypatch.setattr(tables, "make", with_the_script)
+    import_pairs(lab, "pairs", [*PAIRS[:200], ("a" * 12_000, "b")])
+    options = {"engine": "moses", "tuner": "none", "max_jump": 0}
+    assert (
+        lab.system.train("mo", train="pairs", dev="pairs", **options).summary["pairs_used"] == 200
+    )
+    folder = lab.system.folder("mo")
+    for name in (tables.PHRASES, tables.ORIENTATIONS):
+        ours, theirs = (
+            gzip.decompress((f / name).read_bytes()) for f in (folder, Path("script/model"))
+        )
+        assert ours == theirs
+    assert Config.read(folder / "moses.ini").sections["distortion-limit"] == ["0"]
 
 
 def test_a_failure_names_the_program_and_leaves_no_process(built):

@@ -1,8 +1,11 @@
 """What copylab reads from Moses and writes for it, which needs no Moses."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +15,8 @@ from copylab import LabError, UsageError
 from copylab.systems.interface import Hypothesis
 from copylab.systems.moses import adoption, programs, text
 from copylab.systems.moses.config import Config
+from copylab.systems.moses.system import MosesSystem
+from copylab.systems.phrase.setup import Setup
 from support import import_pairs
 
 INI = """\
@@ -50,8 +55,9 @@ def test_the_best_translations_are_read_with_their_links():
         [Hypothesis(["ein", "A&B", "ja", "|", "doch"], [], [0, 1, 3, 3, 3], [1])],
         [Hypothesis([], [], [], [])],
     ]
-    with pytest.raises(LabError, match="must have word alignments"):
-        list(text.best(["ein Haus ||| \n"]))
+    for unaligned in ("ein Haus ||| \n", "ein <copied>Qx ||| 1-1 \n"):
+        with pytest.raises(LabError, match="must have word alignments"):
+            list(text.best([unaligned]))
 
 
 def test_lists_are_read_by_sentence_and_features_by_name():
@@ -117,6 +123,28 @@ def test_a_moved_systems_files_are_found(how):
 def test_what_cannot_be_run_is_refused(ini, message):
     with pytest.raises(LabError, match=message):
         adoption.find(saved(ini), (None, None))
+
+
+def test_what_tuning_would_spoil_is_refused():
+    Path("own.truecaser").write_text("the (2/2)\n")
+    setup = Setup(("en", "de"), "tc", foreign=True)
+    for ini, message in [(INI, "fixes Words"), (INI.replace("=false", "=1"), "--target-truecaser")]:
+        folder = Path(message)
+        adoption.adopt(adoption.find(saved(ini), (Path("own.truecaser"), None)), setup, folder)
+        with pytest.raises(LabError, match=message):
+            MosesSystem(folder).require_tunable()
+
+
+def test_a_scripts_children_end_when_copylab_is_killed():
+    program = """
+from copylab.processes import child
+with child(["sh", "-c", "sleep 60 & echo $!; wait"], forks=True) as script:
+    script.wait()
+"""
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as parent:
+        assert psutil.Process(int(parent.stdout.readline())).is_running()
+        parent.kill()
+        parent.communicate(timeout=20)  # which lasts while any process holds the pipe
 
 
 def test_missing_programs_are_named_before_any_work(lab, cli, monkeypatch):

@@ -15,6 +15,7 @@ import plain
 from copylab import Lab, LabError, UsageError
 from copylab.demo.grammar import Grammar
 from copylab.systems.phrase import decoder, language_model, program, setup
+from copylab.systems.phrase.parts import cut
 from copylab.systems.phrase.system import PhraseSystem
 from copylab.text.tokenizing import Tokenizer, unescape
 from piloting import browsing, run_of
@@ -186,6 +187,6 @@ def test_a_shielded_word_comes_back(word):
 
 @given(st.lists(st.sampled_from("aaaaaaaaaaaa.,"), max_size=30), st.integers(1, 20))
 def test_a_long_sentence_is_cut_without_loss(words, times):
-    parts = list(decoder._parts(words * times))
+    parts = cut(words * times, decoder.MAX_TOKENS)
     assert [word for part in parts for word in part] == words * times
     assert all(0 < len(part) <= decoder.MAX_TOKENS for part in parts)

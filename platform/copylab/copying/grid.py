@@ -135,7 +135,7 @@ class Grid:
             group = [
                 Item(context, template, category, word, casing, *filled)
                 for casing, form in forms.items()
-                if (filled := self._filled(template, form, keep_case=form != word))
+                if (filled := self._filled(template, form, keep_case=self.recase))
             ]
             if len(group) == len(forms):
                 yield group

@@ -30,7 +30,9 @@ class TuneStep(Step[TuneSystem]):
         # As for any trained system, the first input is what it has learnt from.
         if (earlier := lineage.inputs_of(self.db, system)) and earlier[0].kind != "system":
             self.inputs = {"train": earlier[0]} | self.inputs
-        self.programs |= PHRASE_BASED[engine](self.db.folder.system(system.data_id)).versions()
+        loaded = PHRASE_BASED[engine](self.db.folder.system(system.data_id))
+        loaded.require_tunable()
+        self.programs |= loaded.versions()
         return Draft("system", params.name, system.source_language, system.target_language)
 
     def compute(self, job: Job) -> Computed:

@@ -12,6 +12,7 @@ from copylab.systems.moses.text import labelled
 FILE = "moses.ini"
 
 _PATH = re.compile(r"(?<=\spath=)\S+")
+_UNKNOWN, _UNTUNED = "UnknownWordPenalty", {"tuneable=false", "tuneable=0"}
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,20 @@ class Config:
         blocks = ("\n".join([f"[{name}]", *lines, ""]) for name, lines in self.sections.items())
         path.write_text("\n".join(blocks), encoding="utf-8")
 
+    def _named(self, chosen: Callable[[list[str]], object]) -> list[str]:
+        """The names of the features whose kind and settings are chosen."""
+        return [
+            next((s.removeprefix("name=") for s in line if s.startswith("name=")), f"{line[0]}0")
+            for line in filter(chosen, map(str.split, self.sections["feature"]))
+        ]
+
+    def fixed(self) -> list[str]:
+        """The features that are not to be tuned, beyond the penalty for unknown words."""
+        return self._named(lambda line: line[0] != _UNKNOWN and _UNTUNED.intersection(line))
+
     def weights(self) -> dict[str, float]:
         """Those that may be tuned."""
-        fixed = set()
-        for kind, *settings in map(str.split, self.sections["feature"]):
-            if kind == "UnknownWordPenalty" or {"tuneable=false", "tuneable=0"} & set(settings):
-                names = (s.removeprefix("name=") for s in settings if s.startswith("name="))
-                fixed.add(next(names, f"{kind}0"))
+        fixed = self.fixed() + self._named(lambda line: line[0] == _UNKNOWN)
         lines = (line for line in self.sections["weight"] if line.partition("=")[0] not in fixed)
         return labelled(" ".join(lines))
 

@@ -1,7 +1,8 @@
 """Decoding with Moses, on only those rows of its tables that the sentences can use."""
 
+from collections import deque
 from collections.abc import Generator, Sequence
-from itertools import chain, repeat
+from contextlib import closing
 from pathlib import Path
 from subprocess import PIPE
 
@@ -11,7 +12,9 @@ from copylab.errors import LabError
 from copylab.systems.interface import Hypothesis, Resources
 from copylab.systems.moses import programs, text
 from copylab.systems.moses.config import FILE, Config
+from copylab.systems.phrase.parts import cut, joined
 from copylab.systems.phrase.setup import Setup
+from copylab.systems.phrase.texts import MAX_TOKENS
 
 _TEXT_TABLES = ("PhraseDictionaryMemory", "LexicalReordering")
 _COMPARED = 4  # of a source phrase's words
@@ -63,29 +66,34 @@ class Decoder:
         nbest: int | None,
         links: bool = False,
     ) -> Generator[list[Hypothesis], None, None]:
-        setup = self._setup
-        lines = [" ".join(text.escape(word, setup.escape) for word in s) for s in sentences if s]
+        """A long sentence gets a list of one."""
+        split, usual = [cut(words, MAX_TOKENS) for words in sentences], self._setup.escape
+        lines = [" ".join(text.escape(w, usual) for w in part) for s in split for part in s]
+        named = dict(zip(self._setup.weights, weights, strict=True))
+        with closing(self._lists(lines, named, nbest)) as lists:
+            for parts in split:
+                yield joined(parts, lists)
+            deque(lists, 0)  # to learn how Moses has ended
+
+    def _lists(
+        self, lines: list[str], weights: dict[str, float], nbest: int | None
+    ) -> Generator[list[Hypothesis], None, None]:
+        if not lines:
+            return
         self._prepare(lines)
-        named = dict(zip(setup.weights, weights, strict=True))
-        self._filtered.weighted(named).write(self._work / FILE)
+        self._filtered.weighted(weights).write(self._work / FILE)
         flags: list[object] = ["-f", FILE, "-i", "input", "-v", 0]
         flags += ["-threads", self._resources.workers]
         flags += ["-mark-unknown", "-unknown-word-prefix", text.COPIED]
         if nbest:
             flags += ["-n-best-list", "-", nbest, "distinct", "-n-best-factor", _PATHS]
         flags += ["-print-alignment-info-in-n-best" if nbest else "-print-alignment-info"]
-        log, short = self._resources.log, False
+        log, answered = self._resources.log, 0
         with programs.running(programs.DECODER, flags, log, cwd=self._work, stdout=PIPE) as moses:
             assert moses.stdout is not None
             output = (line.decode() for line in moses.stdout if line.endswith(b"\n"))
-            found = text.lists(output, list(named)) if nbest else text.best(output)
-            answers = chain(found, repeat(None))
-            for words in sentences:
-                answer = next(answers) if words else [Hypothesis([], [], [], [])]
-                if short := answer is None:
-                    break
-                assert answer is not None
-                yield answer
-            moses.stdout.read()
-        if short:
+            for found in text.lists(output, list(weights)) if nbest else text.best(output):
+                answered += 1
+                yield found
+        if answered != len(lines):
             raise LabError(f"moses left sentences without a translation. Its log is {log}")

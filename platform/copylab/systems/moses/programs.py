@@ -16,9 +16,9 @@ from copylab.processes import child, describe_exit, last_words
 SETTING = "COPYLAB_MOSES"
 DECODER, SCRIPT = "moses", "train-model.perl"
 MGIZA = ("mgiza", "mkcls", "snt2cooc", "merge_alignment.py")
-# The script looks for these in its own checkout, and nowhere else.
+# These are taken from the script's own checkout, where it looks for them too.
 _OF_THE_SCRIPT = ("symal", "extract", "score", "consolidate", "lexical-reordering-score")
-ALL = (DECODER, "lmplz", "build_binary", SCRIPT, *_OF_THE_SCRIPT, *MGIZA, "perl")
+ALL = (DECODER, "lmplz", "build_binary", SCRIPT, *_OF_THE_SCRIPT, *MGIZA, "perl", "sort")
 HINT = (
     "Build Moses and mgiza (https://github.com/moses-smt), and put their bin folders on PATH, or "
     f"name their folders in {SETTING}, as in {SETTING}=~/mosesdecoder:~/mgiza/mgizapp."

@@ -40,22 +40,20 @@ def labelled(text: str) -> dict[str, float]:
     return values
 
 
-def _links(alignment: str, words: int) -> list[int]:
+def _links(alignment: str, words: int, unknown: Sequence[int]) -> list[int]:
     """A word takes its first source word. One without takes the next word's, or else the last."""
     points = sorted(tuple(map(int, point.split("-")))[::-1] for point in alignment.split())
-    if words and not points:
+    # An unknown word has its link even where the table has none.
+    if words > len(unknown) and all(target in unknown for target, _ in points):
         raise LabError("Moses gave no word links. Its phrase table must have word alignments.")
     return [points[min(bisect_left(points, (at,)), len(points) - 1)][1] for at in range(words)]
 
 
 def _hypothesis(text: str, features: list[float], alignment: str) -> Hypothesis:
     marked = [word for word in text.split(" ") if word]
-    return Hypothesis(
-        [unescape(word.removeprefix(COPIED)) for word in marked],
-        features,
-        _links(alignment, len(marked)),
-        [at for at, word in enumerate(marked) if word.startswith(COPIED)],
-    )
+    unknown = [at for at, word in enumerate(marked) if word.startswith(COPIED)]
+    words = [unescape(word.removeprefix(COPIED)) for word in marked]
+    return Hypothesis(words, features, _links(alignment, len(words), unknown), unknown)
 
 
 def best(lines: Iterable[str]) -> Iterator[list[Hypothesis]]:

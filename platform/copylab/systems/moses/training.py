@@ -1,6 +1,7 @@
 """Biçici's pipeline: mkcls, mgiza, Moses's phrase and reordering tables, and KenLM."""
 
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -11,12 +12,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from xopen import xopen
-
-from copylab.errors import LabError
 from copylab.pairs import SIDES, Segment
 from copylab.systems.interface import Resources
-from copylab.systems.moses import programs
+from copylab.systems.moses import programs, tables
 from copylab.systems.moses.config import FILE, Config
 from copylab.systems.moses.text import escape, unescape
 from copylab.systems.phrase import lexicon, texts
@@ -27,22 +25,15 @@ from copylab.work import Progress
 _CLASSES = ("-c50", "-n3")  # the script would run mkcls only twice
 _MGIZA = "m1=7,m2=3,m3=5,m4=5,mh=7,maxfertility=10"
 _MAX_RATIO = 9  # of a pair's lengths, beyond which a fertility under 10 cannot explain it
-_REORDERING = "wbe-msd-bidirectional-fe"
-_PHRASES, _ORIENTATIONS = "phrase-table.gz", f"reordering-table.{_REORDERING}.gz"
 _LANGUAGE_MODEL = "language-model.bin"
-_STEPS = {
-    "1-2": "Aligning words with mgiza",
-    "3-4": "Joining the alignments",
-    "5": "Extracting phrases",
-    "6": "Scoring phrases",
-    "7,9": "Learning the reordering model",
-}
+_STEPS = {"1-2": "Aligning words with mgiza", "3-4,9": "Joining the alignments"}  # 9 is moses.ini
 
 
 @contextmanager
 def _plain_paths(work: Path) -> Iterator[Path]:
     """A folder of links, to `work` and to mgiza. The script puts paths into shells unquoted."""
-    with tempfile.TemporaryDirectory() as folder:
+    plain = re.fullmatch(r"[\w/.-]+", tempfile.gettempdir())
+    with tempfile.TemporaryDirectory(dir=None if plain else "/tmp") as folder:
         links = Path(folder)
         (links / "work").symlink_to(work.absolute())
         (links / "python").symlink_to(sys.executable)  # merge_alignment.py asks for it
@@ -62,22 +53,24 @@ def _make_classes(resources: Resources, seed: int) -> None:
         programs.run("mkcls", other, resources.log, cwd=work)
 
 
-def _make_tables(resources: Resources, order: int, max_jump: int, progress: Progress) -> None:
+def _align(resources: Resources, order: int, progress: Progress) -> None:
     workers = resources.workers
     with _plain_paths(resources.scratch) as links:
         root = links / "work"
         flags: list[object] = ["-root-dir", root, "-corpus", root / "train"]
-        flags += ["-f", "source", "-e", "target", "-external-bin-dir", links, "-cores", workers]
+        flags += ["-f", "source", "-e", "target", "-external-bin-dir", links]
         flags += ["-mgiza", "-mgiza-cpus", max(workers // 2, 1), "-giza-option", _MGIZA]
-        flags += ["-alignment", "grow-diag-final-and", "-write-lexical-counts"]
-        flags += ["-reordering", _REORDERING, "-distortion-limit", max_jump]
-        flags += ["-score-options", "--GoodTuring", "-lm", f"0:{order}:{root / _LANGUAGE_MODEL}:8"]
+        flags += ["-alignment", tables.ALIGNMENT, "-write-lexical-counts"]
+        flags += ["-reordering", tables.REORDERING]
+        flags += ["-lm", f"0:{order}:{root / _LANGUAGE_MODEL}:8"]
         flags += ["-parallel"] * (workers > 1)
         settings = os.environ | {"PATH": f"{links}{os.pathsep}{os.environ.get('PATH', '')}"}
         for steps, task in _STEPS.items():
             progress(task, 0, None)
             arguments = [*flags, "-do-steps", steps]
-            programs.run(programs.SCRIPT, arguments, resources.log, cwd=links, env=settings)
+            programs.run(
+                programs.SCRIPT, arguments, resources.log, cwd=links, env=settings, forks=True
+            )
 
 
 def _make_language_model(lines: Iterable[str], order: int, resources: Resources) -> int:
@@ -119,18 +112,17 @@ def train(
     facts["lm_words"] = _make_language_model(written.target(monolingual), lm_order, resources)
     progress("Learning word classes", 0, None)
     _make_classes(resources, seed)
-    _make_tables(resources, lm_order, setup.max_jump, progress)
-    with xopen(model / _PHRASES, "rb", threads=0) as table:
-        facts["phrase_pairs"] = sum(1 for _ in table)
-    # The script overlooks most failures of the programs that it runs.
-    with (model / "aligned.grow-diag-final-and").open("rb") as aligned:
-        if not facts["phrase_pairs"] or sum(1 for _ in aligned) != facts["pairs_used"]:
-            raise LabError(f"Moses's training lost pairs on the way. Its log is {resources.log}")
+    _align(resources, lm_order, progress)
+    facts["phrase_pairs"] = tables.make(model, facts["pairs_used"], resources, progress)
     lexicon.write(_links(model / "lex.counts.f2e"), folder, unescape)
-    for made in (model / _PHRASES, model / _ORIENTATIONS, work / _LANGUAGE_MODEL):
+    for made in (model / tables.PHRASES, model / tables.ORIENTATIONS, work / _LANGUAGE_MODEL):
         shutil.move(made, folder)
     config = Config.read(model / FILE).relocated(lambda _, path: Path(path).name)
-    search = {"search-algorithm": ["1"], "cube-pruning-pop-limit": [str(pop_limit)]}
+    search = {
+        "distortion-limit": [str(setup.max_jump)],
+        "search-algorithm": ["1"],
+        "cube-pruning-pop-limit": [str(pop_limit)],
+    }
     Config(config.sections | search).write(folder / FILE)
     replace(setup, weights=config.weights()).save(folder)
     return facts

@@ -47,6 +47,9 @@ class PhraseSystem:
         require_defaults(decoding, "a phrase-based system", "normalize", "max_length", "options")
         return {}
 
+    def require_tunable(self) -> None:
+        """One that copylab has trained always is."""
+
     def keep(self, weights: dict[str, float]) -> None:
         self.setup = replace(self.setup, weights=weights)
         self.setup.save(self.folder)

@@ -10,6 +10,7 @@ from copylab.systems.phrase.setup import Setup, Words
 from copylab.systems.training import Encoded, Reader, learn_truecasers
 
 MAX_TOKENS = 126  # as in Biçici (2018)
+_MAX_CHARACTERS = 1_000  # of a token: escaped, it must fit the 10,000 bytes of Moses's symal
 
 
 class Texts:
@@ -36,11 +37,13 @@ class Texts:
             for pair in read("Writing the training text"):
                 lengths = [len(side.tokens) for side in pair]
                 most = min(MAX_TOKENS, (max_ratio or MAX_TOKENS) * min(lengths))
-                if encoded.takes(lengths, most):
+                fits = all(len(token) <= _MAX_CHARACTERS for side in pair for token in side.tokens)
+                if encoded.takes(lengths, most if fits else 0):
                     sources.write(self._line(pair[0], 0))
                     targets.write(self._line(pair[1], 1))
         fault = f"over {MAX_TOKENS} tokens on a side"
         fault += f", or over {max_ratio} times the other's" if max_ratio else ""
+        fault += f", or a token of over {_MAX_CHARACTERS:,} characters"
         if not encoded.used:
             raise LabError(f"Every training pair has an empty side, or {fault}.")
         return encoded.reported(fault)

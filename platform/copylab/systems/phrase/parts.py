@@ -1,0 +1,36 @@
+"""Long sentences are translated in parts, as a search grows much faster than their length."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from copylab.systems.interface import Hypothesis
+
+Parts = Sequence[Sequence[str]]
+
+_CUTS = (".", "?", "!", ";", ":", ",")  # the best first
+
+
+def cut(words: Sequence[str], most: int) -> Parts:
+    """After punctuation, if there is any in the second half of a part. No words make no part."""
+    parts, start = [], 0
+    while len(words) - start > most:
+        ends = range(start + most, start + most // 2, -1)
+        end = next((at for mark in _CUTS for at in ends if words[at - 1] == mark), ends[0])
+        parts.append(words[start:end])
+        start = end
+    return [*parts, words[start:]] if words else []
+
+
+def joined(parts: Parts, lists: Iterator[list[Hypothesis]]) -> list[Hypothesis]:
+    """Takes the parts' lists. Of several, it makes a list of one."""
+    if len(parts) == 1:
+        return next(lists)
+    best = [found[0] for found in islice(lists, len(parts))]
+    features = [sum(column) for column in zip(*(h.features for h in best), strict=True)]
+    whole, before = Hypothesis([], features, [], []), 0
+    for part, found in zip(parts, best, strict=True):
+        whole.unknown.extend(len(whole.words) + at for at in found.unknown)
+        whole.words.extend(found.words)
+        whole.links.extend(before + at for at in found.links)
+        before += len(part)
+    return [whole]
