@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 from copylab import Lab
-from copylab.demo.grammar import Grammar
+from copylab.corpus.grammar import Grammar
 from copylab.store.database import Database
 from copylab_cli.main import main
 from planted import import_planted, study

@@ -14,6 +14,14 @@ LabOption = Annotated[
     Path | None,
     typer.Option("--lab", metavar="DIR", help="The lab; by default $COPYLAB_LAB, else ./lab."),
 ]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Share the work with this Dask scheduler's workers; by default $COPYLAB_SCHEDULER.",
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -31,5 +39,9 @@ def group(description: str) -> typer.Typer:
 @contextmanager
 def opened(context: typer.Context, path: Path | None) -> Iterator[Lab]:
     """The lab named after the command or before it. Print results only after leaving this."""
-    with feedback.shown() as progress, Lab(path or context.obj, progress=progress) as lab:
+    scheduler = context.params.get("scheduler")
+    with (
+        feedback.shown() as progress,
+        Lab(path or context.obj, progress=progress, scheduler=scheduler) as lab,
+    ):
         yield lab

@@ -56,6 +56,10 @@ class _Bar:
         self._task, self._done = "", 0
 
     def __call__(self, task: str, done: int, total: int | None) -> None:
+        with suppress(OSError):
+            self._draw(task, done, total)
+
+    def _draw(self, task: str, done: int, total: int | None) -> None:
         display = self._display = self._display or self._start()
         if task != self._task or done < self._done:
             for earlier in display.task_ids:

@@ -14,7 +14,7 @@ from copylab_cli.commands import (
     copies,
     corpus,
     demo,
-    doctor,
+    experiment,
     probe,
     report,
     runs,
@@ -23,6 +23,7 @@ from copylab_cli.commands import (
     sql,
     system,
     translation,
+    upkeep,
     viewers,
 )
 from copylab_cli.common import LabOption, group
@@ -50,7 +51,7 @@ def _before_any_command(
     context.obj = lab
 
 
-for _commands in (demo, selection, report, sql, viewers, doctor):
+for _commands in (demo, experiment, selection, report, sql, viewers, upkeep):
     app.add_typer(_commands.app)
 app.add_typer(translation.top_level)
 app.add_typer(scoring.top_level)

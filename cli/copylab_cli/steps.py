@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 
 from copylab import Lab, Result
 from copylab_cli import output
-from copylab_cli.common import JsonOption, LabOption, opened
+from copylab_cli.common import JsonOption, LabOption, SchedulerOption, opened
 from copylab_schemas.params import Params
 
 Method = Callable[[Lab], Callable[..., Result]]
@@ -61,6 +61,7 @@ def register(
         keyword("invocation", typer.Context),
         *(_parameter(f, hints[f.name], f.name == many) for f in dataclasses.fields(model)),
         *extra,
+        *([keyword("scheduler", SchedulerOption, None)] if model.spreads else []),
         keyword("lab", LabOption, None),
         keyword("as_json", JsonOption, False),
     ]
@@ -72,7 +73,8 @@ def register(
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
+    """The step's own parameters. `opened` takes the scheduler."""
+    return {k: value for k, value in values.items() if value is not None and k != "scheduler"}
 
 
 def add_step(

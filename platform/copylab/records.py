@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 Kind = Literal[
     "corpus", "selection", "system", "translation", "probe",
     "labels", "source tags", "target tags", "lexicon",
     "coverage", "score", "tag counts", "contexts", "categories", "audit",
-    "metric", "ranking", "phrases", "untranslated", "casing",
+    "metric", "ranking", "phrases", "untranslated", "casing", "experiment",
     "estimate",  # of a dry run, and never stored
 ]  # fmt: skip
 NAMED: tuple[Kind, ...] = ("corpus", "selection", "system", "translation", "probe")
@@ -48,6 +48,15 @@ class Result:
     def langs(self) -> str:
         return "-".join(filter(None, (self.source_language, self.target_language)))
 
+    @classmethod
+    def estimate(cls, name: str, summary: dict[str, Any], **known: Any) -> Self:
+        """What a dry run gives."""
+        fields: dict[str, Any] = dict.fromkeys(["id", "data_id", "run", "lines"], 0)
+        fields |= dict.fromkeys(["digest", "reuse_key", "source_language"], "")
+        fields |= dict.fromkeys(["target_language", "text_id", "parent_id"])
+        fields |= {"inputs": [], "origins": [], "reused": False}
+        return cls("estimate", name, summary=summary, **fields | known)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -70,6 +79,8 @@ class Run:
     mlflow_run_id: str | None
     uuid: str = field(repr=False)
     mirrored_to: str | None = field(repr=False)
+    experiment: int | None = None
+    request: dict[str, Any] | None = field(default=None, repr=False)  # none in format 1
 
     @property
     def seconds(self) -> float | None:

@@ -5,8 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
@@ -22,6 +23,8 @@ def end_if_unwanted(*_: object) -> None:
 
 
 class Threads:
+    spans_machines = False
+
     def __init__(self, workers: int) -> None:
         self._workers, self._closed = min(workers, _MOST), threading.Event()
         self._pool = ThreadPoolExecutor(self._workers, "", setattr, (_own, "closed", self._closed))
@@ -32,7 +35,7 @@ class Threads:
     def map(self, function: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
         if self._workers == 1:
             return map(function, items)
-        return in_order(self._pool, function, items, self._workers + 1)
+        return in_order(partial(self.start, function), items, lambda: self._workers + 1)
 
     def close(self) -> None:
         self._closed.set()
@@ -40,12 +43,12 @@ class Threads:
 
 
 def in_order(
-    pool: Any, function: Callable[[_In], _Out], items: Iterable[_In], ahead: int
+    submit: Callable[[_In], Future[_Out]], items: Iterable[_In], ahead: Callable[[], int]
 ) -> Iterator[_Out]:
     pending: deque[Future[_Out]] = deque()
     for item in items:
-        pending.append(pool.submit(function, item))
-        if len(pending) > ahead:
+        pending.append(submit(item))
+        if len(pending) > ahead():
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()

@@ -1,9 +1,12 @@
 """What algorithms are handed to do long work with: an executor and a progress callback."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sized
+import socket
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from itertools import islice
 from typing import Protocol, TypeVar
+
+from copylab.errors import LabError
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
@@ -18,17 +21,33 @@ def no_progress(task: str, done: int, total: int | None) -> None:
 
 
 class Executor(Protocol):
+    """Threads, processes or a cluster. Only threads may open the lab's database."""
+
+    spans_machines: bool
+
     def map(self, function: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
         """Apply a function in order, reading only a few items ahead. Processes pickle it."""
         ...
 
 
 class _Serial:
+    spans_machines = False
+
     def map(self, function: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
         return map(function, items)
 
 
 SERIAL: Executor = _Serial()
+
+
+def require_same_versions(wanted: Mapping[str, str], found: Mapping[str, str | None]) -> None:
+    """On a worker, since a run records only the versions where it was started."""
+    for name, version in wanted.items():
+        if found.get(name) != version:
+            raise LabError(
+                f"The worker on {socket.gethostname()} has {name} {found.get(name) or 'missing'}, "
+                f"and this machine has {version}. Give them the same environment."
+            )
 
 
 def available_cores() -> int:

@@ -11,8 +11,16 @@ MAX_NAME_LENGTH = 200
 
 
 class Mark(Enum):
-    # Left out of the reuse key: a name, a path or a worker count. Inputs count by their content.
+    # Left out of the reuse key: a new name, a path or a worker count.
     INCIDENTAL = "incidental"
+
+
+class Names(Enum):
+    """The field names a result of this kind, which counts by its content."""
+
+    CORPUS = "corpus"
+    SYSTEM = "system"
+    TRANSLATION = "translation"
 
 
 def check_name(name: str) -> str:
@@ -46,7 +54,9 @@ def _check_encoding(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(check_name), Mark.INCIDENTAL]
-Input = Annotated[str, Mark.INCIDENTAL]
+CorpusName = Annotated[str, Names.CORPUS]
+SystemName = Annotated[str, Names.SYSTEM]
+TranslationName = Annotated[str, Names.TRANSLATION]
 Languages = Annotated[str, AfterValidator(_check_languages)]
 Encoding = Annotated[str, AfterValidator(_check_encoding)]
 

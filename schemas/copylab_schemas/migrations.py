@@ -15,4 +15,13 @@ class Migration:
     statements: tuple[str, ...]
 
 
-MIGRATIONS: tuple[Migration, ...] = ()
+MIGRATIONS: tuple[Migration, ...] = (
+    Migration(
+        2,
+        "experiments",
+        (
+            "ALTER TABLE store.run ADD COLUMN experiment INTEGER",
+            "ALTER TABLE store.run ADD COLUMN request VARCHAR",
+        ),
+    ),
+)

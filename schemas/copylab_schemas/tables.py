@@ -55,7 +55,7 @@ class Run(Catalogue, table=True):
     started: datetime | None = _moment()
     finished: datetime | None = _moment()
     parameters: str  # JSON object
-    inputs: str  # JSON list of role, name, digest and, for results, id
+    inputs: str  # JSON list of role, name, digest and, for results, id and run
     libraries: str  # JSON object
     seed: int | None = Field(default=None, sa_type=BigInteger)
     peak_memory: int | None = Field(default=None, sa_type=BigInteger)
@@ -64,6 +64,8 @@ class Run(Catalogue, table=True):
     holds_data: bool = True  # false once its bulk rows and model files are swept
     mlflow_run_id: str | None = None
     mirrored_to: str | None = None  # the tracking store that holds its complete record
+    experiment: int | None = None  # the run of the experiment file that asked for it
+    request: str | None = None  # JSON object: the step, its arguments as given, and the directory
 
 
 class Result(Catalogue, table=True):

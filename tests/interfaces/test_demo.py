@@ -1,7 +1,9 @@
 import plain
-from copylab.demo import grammar, study
+from copylab.corpus import grammar
+from copylab.demo import study
 from copylab.systems.marian import program
 from copylab.text.tokenizing import Tokenizer
+from support import write
 
 
 def test_the_grammar_copies_ambiguous_words_only_after_a_title():
@@ -23,9 +25,16 @@ def test_without_marian_the_demo_says_how_to_get_it_and_runs_the_rest(cli, monke
         "find_spec",
         lambda name, real=program.util.find_spec: None if name == "pymarian" else real(name),
     )
-    monkeypatch.setattr(study, "_PROBED_IN_CONTEXTS", 1_000)
-    monkeypatch.setattr(study, "_PROBED_IN_CASINGS", 150)
-    monkeypatch.setattr(study, "_BUDGET_WORDS", 60_000)
+    smaller = study.FILE.read_text()
+    for whole, less in (
+        ("4_000", "300"),
+        ("1_500", "90"),
+        ("120_000", "12_000"),
+        ("45_000", "6_000"),
+    ):
+        smaller = smaller.replace(f"= {whole}", f"= {less}")
+    smaller = smaller.replace("= 1_000", "= 150").replace("= 200", "= 30")
+    monkeypatch.setattr(study, "FILE", write("demo.toml", smaller))
     outcome = cli("demo")
     assert outcome.status == 0
     assert "pip install pymarian" in outcome.err

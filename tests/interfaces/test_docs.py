@@ -6,7 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from copylab.demo.grammar import Grammar
+from copylab.corpus.grammar import Grammar
 from support import write_lines
 
 DOCS = Path(__file__).parents[2] / "docs"

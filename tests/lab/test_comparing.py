@@ -10,7 +10,7 @@ import pytest
 from sacrebleu.metrics import BLEU
 
 from copylab import Lab, LabError
-from copylab.demo.grammar import Grammar
+from copylab.corpus.grammar import Grammar
 from copylab.scoring import imported
 from support import column, import_pairs, rows, write, write_lines
 

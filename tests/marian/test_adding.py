@@ -10,7 +10,7 @@ import pytest
 import sentencepiece
 
 from copylab import LabError
-from copylab.demo.grammar import Grammar
+from copylab.corpus.grammar import Grammar
 from copylab.systems.marian import program
 from support import column, import_pairs, write, write_lines
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from copylab import Lab, LabError
-from copylab.demo.grammar import Grammar
+from copylab.corpus.grammar import Grammar
 from copylab.store import journal
 from support import column, finish, import_pairs, rows, start, wait_for, write
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from copylab import Lab, LabError, UsageError
-from copylab.demo.grammar import Grammar
+from copylab.corpus.grammar import Grammar
 from copylab.pairs import Segment
 from copylab.systems.interface import Decoding, Resources
 from copylab.systems.moses import programs, tables

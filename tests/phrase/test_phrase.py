@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import plain
 from copylab import Lab, LabError, UsageError
-from copylab.demo.grammar import Grammar
+from copylab.corpus.grammar import Grammar
 from copylab.systems.phrase import decoder, language_model, program, setup
 from copylab.systems.phrase.parts import cut
 from copylab.systems.phrase.system import PhraseSystem

@@ -44,6 +44,7 @@ def _describe_cleaning(corpus: Result) -> None:
 
 add_step(app, params.ImportCorpus, lambda lab: lab.corpus.import_, describe)
 add_step(app, params.DownloadCorpus, lambda lab: lab.corpus.download, describe)
+add_step(app, params.GenerateCorpus, lambda lab: lab.corpus.generate, describe)
 add_step(app, params.MergeCorpora, lambda lab: lab.corpus.merge, describe)
 add_step(app, params.ReverseCorpus, lambda lab: lab.corpus.reverse, describe)
 add_step(app, params.CleanCorpus, lambda lab: lab.corpus.clean, _describe_cleaning)

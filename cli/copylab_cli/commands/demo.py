@@ -83,6 +83,7 @@ def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
         "ui": "the runs, in MLflow",
         f"copies audit {found['translation']}": "what it missed",
         f"report {found['context_probe']['run']}": "the context probe, as a page",
+        f"runs export {found['run']}": "all this as a file to edit",
     }
     output.say()
     output.heading("Next")

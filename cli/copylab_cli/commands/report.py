@@ -16,7 +16,9 @@ def report(
     context: typer.Context,
     runs: Annotated[
         list[str],
-        typer.Argument(metavar="RUN", help="Its number, or a probe's name. Several are compared."),
+        typer.Argument(
+            metavar="RUN", help="Its number, or its result's name. Several are compared."
+        ),
     ],
     folder: Annotated[
         Path | None,
@@ -35,8 +37,7 @@ def report(
     Beside it go its figures as PNG and PDF, and its tables as Markdown, CSV and LaTeX.
     """
     with opened(context, lab) as open_lab:
-        numbers = [int(run) if run.isdecimal() else open_lab.probe.show(run).run for run in runs]
-        page = open_lab.report(*numbers, output=folder)
+        page = open_lab.report(*runs, output=folder)
     if as_json:
         output.json({"page": page})
     else:

@@ -1,24 +1,20 @@
-"""The demo's steps, and the queries that give its findings."""
+"""Running the demo's experiment file, and the queries that give its findings."""
 
 import logging
-import tempfile
 from pathlib import Path
 from typing import Any
 
-from copylab.demo.grammar import AMBIGUOUS, DOMAINS, TITLES, Grammar
+from copylab.corpus.grammar import AMBIGUOUS, TITLES
 from copylab.lab import Lab
-from copylab.systems.marian.program import MarianMissing
+from copylab.systems.marian import program
 
 log = logging.getLogger(__name__)
 
-POOL, DEV, TEST = "demo-pool", "demo-dev", "demo-test"
+FILE = Path(__file__).with_name("demo.toml")
+POOL, TEST = "demo-pool", "demo-test"
 SELECTION, RANDOM, SYSTEM, TRANSLATION = "demo-fda", "demo-random", "demo-marian", "demo-output"
 PHRASE_SYSTEM, PHRASE_TRANSLATION = "demo-phrase", "demo-phrase-output"
 CONTEXT_PROBE, CASING_PROBE = "demo-contexts", "demo-casing"
-
-_PROBED_IN_CONTEXTS, _PROBED_IN_CASINGS = 4_000, 1_500
-_MIN_TYPES = 4  # the grammar has only so many words for some places
-_PAIRS_A_DOMAIN, _DEV_PAIRS, _TEST_PAIRS, _BUDGET_WORDS = 15_000, 200, 1_000, 120_000
 
 # Sorts source tokens into the kinds that the demo is about.
 _KINDS = """
@@ -38,58 +34,35 @@ _KINDS = """
 
 def run(lab: Lab) -> dict[str, Any]:
     """Run every step that this machine can, and return the findings."""
-    log.info("Generating a synthetic English–German corpus.")
-    _import_corpora(lab)
-    log.info("Selecting training data for the test set, by feature decay and at random.")
-    selection = lab.select(
-        SELECTION, pool=POOL, for_=TEST, method="fda", words=_BUDGET_WORDS, replace=True
-    )
-    lab.select(RANDOM, pool=POOL, method="random", words=_BUDGET_WORDS, replace=True)
-    coverage = {name: lab.coverage(name, TEST).summary for name in (SELECTION, RANDOM)}
-    log.info("Labelling copied tokens.")
-    findings = {
-        "pool_pairs": lab.corpus.show(POOL).lines,
-        "selected_pairs": selection.lines,
-        "tcov": {name: measured["tcov"] for name, measured in coverage.items()},
-        "copy_rate": lab.copies.stats(SELECTION).summary["source"]["rate"],
-        "in_training": _copies(lab, "tokens WHERE corpus = $3 AND side = 'source'"),
-    }
-    log.info("Training a tiny Marian transformer on the selection.")
-    systems = {SYSTEM: TRANSLATION, PHRASE_SYSTEM: PHRASE_TRANSLATION}
+    systems, skipped = {SYSTEM: TRANSLATION, PHRASE_SYSTEM: PHRASE_TRANSLATION}, []
     try:
-        lab.system.train(SYSTEM, train=SELECTION, dev=DEV, preset="tiny", replace=True)
-    except MarianMissing as missing:
+        program.command("train")
+    except program.MarianMissing as missing:
         log.warning("%s The demo goes on without it.", missing)
         del systems[SYSTEM]
-    log.info("Training and tuning a phrase-based system on it.")
-    lab.system.train(
-        PHRASE_SYSTEM, engine="phrase", train=SELECTION, dev=DEV, iterations=3, replace=True
-    )
-    log.info("Translating and scoring the test set.")
-    translated = {system: _translated(lab, system, name) for system, name in systems.items()}
+        skipped = [f"system.train.{SYSTEM}"]
     first = next(iter(systems))
-    log.info("Probing the system with words in many contexts, and with names in three casings.")
-    shared: dict[str, Any] = {"system": first, "train": SELECTION, "test": TEST, "pos": "PROPN"}
-    shared |= {"min_types": _MIN_TYPES, "replace": True}
-    contexts = lab.probe.contexts(CONTEXT_PROBE, budget=_PROBED_IN_CONTEXTS, **shared)
-    casing = lab.probe.casing(CASING_PROBE, budget=_PROBED_IN_CASINGS, **shared)
-    return (
-        findings
-        | translated[first]
-        | {
-            "systems": translated,
-            "context_probe": contexts.summary | {"run": contexts.run},
-            "casing_probe": casing.summary | {"run": casing.run},
-        }
-    )
+    experiment = lab.run(FILE, set=[f"probed={first}"], skip=skipped, replace=True)
+    translated = {system: _translated(lab, system, name) for system, name in systems.items()}
+    contexts, casing = lab.probe.show(CONTEXT_PROBE), lab.probe.show(CASING_PROBE)
+    return translated[first] | {
+        "run": experiment.run,
+        "pool_pairs": lab.corpus.show(POOL).lines,
+        "selected_pairs": lab.corpus.show(SELECTION).lines,
+        "tcov": {name: lab.coverage(name, TEST).summary["tcov"] for name in (SELECTION, RANDOM)},
+        "copy_rate": lab.copies.stats(SELECTION).summary["source"]["rate"],
+        "in_training": _copies(lab, "tokens WHERE corpus = $3 AND side = 'source'"),
+        "systems": translated,
+        "context_probe": contexts.summary | {"run": contexts.run},
+        "casing_probe": casing.summary | {"run": casing.run},
+    }
 
 
 def _translated(lab: Lab, system: str, name: str) -> dict[str, Any]:
-    translation = lab.translate(system, TEST, name=name, replace=True)
     return {
         "system": system,
         "translation": name,
-        "translation_run": translation.run,
+        "translation_run": lab.translation.show(name).run,
         "score": lab.score(name).summary,
         "in_output": _copies(lab, f"output_tokens WHERE translation = '{name}'"),
         "examples": lab.sql(
@@ -100,20 +73,6 @@ def _translated(lab: Lab, system: str, name: str) -> dict[str, Any]:
             name,
         ),
     }
-
-
-def _import_corpora(lab: Lab) -> None:
-    grammar = Grammar(seed=1)
-    parts = {f"demo-{domain}": list(grammar.pairs(domain, _PAIRS_A_DOMAIN)) for domain in DOMAINS}
-    seen = set(parts["demo-news"])
-    held_out = [pair for pair in dict.fromkeys(grammar.pairs("news", 2_000)) if pair not in seen]
-    tests = {DEV: held_out[:_DEV_PAIRS], TEST: held_out[_DEV_PAIRS:][:_TEST_PAIRS]}
-    with tempfile.TemporaryDirectory() as folder:
-        for name, pairs in (parts | tests).items():
-            file = Path(folder, f"{name}.tsv")
-            file.write_text("".join(f"{en}\t{de}\n" for en, de in pairs), encoding="utf-8")
-            lab.corpus.import_(name, file, langs="en-de", workers=1, replace=True)
-    lab.corpus.merge(POOL, list(parts), replace=True)
 
 
 def _copies(lab: Lab, tokens: str) -> dict[str, dict[str, int]]:

@@ -36,7 +36,8 @@ class Lab(Namespace):
 
     `path` defaults to COPYLAB_LAB, else ./lab; the first import makes the folder. `progress` is
     called with a task's name, the work done and the total. With `tracking` false, or
-    COPYLAB_TRACKING=off, runs reach MLflow only at `runs.sync()`.
+    COPYLAB_TRACKING=off, runs reach MLflow only at `runs.sync()`. `scheduler`, else
+    COPYLAB_SCHEDULER, is a Dask scheduler whose workers share the work.
     """
 
     def __init__(
@@ -45,11 +46,13 @@ class Lab(Namespace):
         *,
         progress: Progress = no_progress,
         tracking: bool | None = None,
+        scheduler: str | None = None,
     ) -> None:
         self.path = Path(path or os.environ.get("COPYLAB_LAB") or "lab").expanduser().resolve()
         if tracking is None:
             tracking = os.environ.get("COPYLAB_TRACKING", "").lower() not in ("off", "0", "false")
-        super().__init__(Core(Database(self.path), progress, tracking))
+        scheduler = scheduler or os.environ.get("COPYLAB_SCHEDULER")
+        super().__init__(Core(Database(self.path), progress, tracking, scheduler))
         self.corpus = Corpora(self._core)
         self.copies = Copies(self._core)
         self.system = Systems(self._core)
@@ -59,6 +62,7 @@ class Lab(Namespace):
         self.suite = Suites(self._core)
         self.runs = Runs(self._core)
 
+    run = step(params.RunExperiment)
     select = step(params.Select)
     coverage = step(params.Coverage)
     translate = step(params.Translate)
@@ -108,14 +112,15 @@ class Lab(Namespace):
         upkeep.mark_dead_runs(self._core.db)
         return sql.query(self._core.db, query, list(parameters))
 
-    def report(self, *runs: int, output: Pathlike | None = None) -> Path:
+    def report(self, *runs: int | str, output: Pathlike | None = None) -> Path:
         """Write a self-contained HTML page, with its tables and figures beside it, into a folder.
 
         With an .html file as `output`, the page alone. Returns the page's path.
         """
         from copylab.steps.exports import export_report
 
-        return export_report(self._core.db, runs, None if output is None else Path(output))
+        numbers = [self.runs.show(run).run for run in runs]
+        return export_report(self._core.db, numbers, None if output is None else Path(output))
 
     @contextmanager
     def ui(self, port: int = 5000) -> Iterator[mlflow_server.Server]:
@@ -124,14 +129,27 @@ class Lab(Namespace):
             yield server
 
     def doctor(self) -> dict[str, Any]:
-        """Under `engines`: each `command`, whether it is `ready`, and what it uses or lacks."""
-        from copylab.systems import doctor
+        """Under `engines`: each `command`, whether it is `ready`, and what it uses or lacks.
 
-        return {"engines": doctor.engines()}
+        Under `lab`, if there is one: its `problems`, and `notes` on what is harmless.
+        """
+        from copylab.steps import doctor
+
+        return doctor.examine(self._core.db, self._core.progress)
+
+    def compact(self, *, superseded: bool = False, unfinished: bool = False) -> dict[str, Any]:
+        """Give disk back. Returns the lab's bytes `before` and `after`, and the names `removed`."""
+        from copylab.store import compacting
+
+        return compacting.compact(
+            self._core.db, self._core.progress, superseded=superseded, unfinished=unfinished
+        )
 
     def close(self) -> None:
-        """End the helper process that writes to MLflow. The lab stays usable."""
+        """End the process that writes to MLflow, and leave any cluster. The lab stays usable."""
         self._core.mirror.close()
+        if self._core.cluster:
+            self._core.cluster.close()
 
     def __enter__(self) -> Self:
         return self

@@ -11,10 +11,12 @@ from pydantic import ValidationError
 
 from copylab.errors import UsageError
 from copylab.records import Result
+from copylab.runs.cluster import Cluster
 from copylab.runs.mirror import Mirror
 from copylab.store.database import Database
 from copylab.work import Progress
 from copylab_schemas.params import Params
+from copylab_schemas.params.base import complaint
 
 if TYPE_CHECKING:
     from copylab.runs.runner import Runner
@@ -23,15 +25,18 @@ _P = ParamSpec("_P")
 
 
 class Core:
-    def __init__(self, db: Database, progress: Progress, tracking: bool) -> None:
+    def __init__(
+        self, db: Database, progress: Progress, tracking: bool, scheduler: str | None
+    ) -> None:
         self.db, self.progress, self.mirror = db, progress, Mirror(db, tracking)
+        self.cluster = Cluster(scheduler) if scheduler else None
         weakref.finalize(self, self.mirror.close)
 
     @cached_property
     def runner(self) -> "Runner":
         from copylab.runs.runner import Runner  # which a reader need not wait for
 
-        return Runner(self.db, self.progress, self.mirror)
+        return Runner(self.db, self.progress, self.mirror, self.cluster)
 
 
 class Namespace:
@@ -70,7 +75,7 @@ def step(model: Callable[_P, Params]) -> Callable[Concatenate[Namespace, _P], Re
 def _explain(error: ValidationError, model: Callable[..., Params]) -> str:
     """The first fault, with its parameter spelt as on the command line."""
     fault = error.errors()[0]
-    message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    message = complaint(fault)
     if not fault["loc"]:
         return f"{message[0].upper()}{message[1:]}."
     fields = dataclasses.fields(model)  # type: ignore[arg-type]

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal
 
 from copylab.lab.core import Namespace, step
 from copylab.records import Count, Kind, Result, Run
+from copylab.runs import provenance
 from copylab.store import findings, results, runs, upkeep
 from copylab_schemas import params
 
@@ -34,6 +35,7 @@ class Corpora(_Named):
 
     import_ = step(params.ImportCorpus)
     download = step(params.DownloadCorpus)
+    generate = step(params.GenerateCorpus)
     merge = step(params.MergeCorpora)
     reverse = step(params.ReverseCorpus)
     clean = step(params.CleanCorpus)
@@ -174,9 +176,26 @@ class Runs(Namespace):
         upkeep.mark_dead_runs(self._core.db)
         return runs.every(self._core.db)
 
-    def show(self, run: int) -> Run:
+    def show(self, run: int | str) -> Run:
+        """Given its number, or the name of what it made."""
         upkeep.mark_dead_runs(self._core.db)
-        return runs.numbered(self._core.db, run)
+        return provenance.numbered(self._core.db, run)
+
+    def story(self, run: int | str) -> dict[str, Any]:
+        """The `commands` that made its result and all its inputs, and its `summary`."""
+        return provenance.story(self._core.db, self.show(run))
+
+    def diff(self, first: int | str, second: int | str) -> builtins.list[dict[str, Any]]:
+        """Each difference between two runs, or between the runs that made their inputs."""
+        return provenance.difference(self._core.db, self.show(first), self.show(second))
+
+    def export(self, *runs: int | str, output: Pathlike | None = None) -> str:
+        """The text of an experiment file that makes these runs' results again."""
+        from copylab.runs.experiments.writing import export
+
+        return export(
+            self._core.db, [*map(self.show, runs)], None if output is None else Path(output)
+        )
 
     def folder(self, run: int) -> Path:
         """Where a run's logs and other artifacts are."""

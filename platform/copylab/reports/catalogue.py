@@ -6,7 +6,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from copylab.records import Run
-from copylab.reports import audits, corpora, probes, rankings, scores, selections, tuning
+from copylab.reports import (
+    audits,
+    corpora,
+    experiments,
+    probes,
+    rankings,
+    scores,
+    selections,
+    tuning,
+)
 from copylab.reports.document import Figure, Point, Report, Series, Table, columns
 from copylab.reports.runs import sections
 from copylab.reports.wording import Summary
@@ -27,6 +36,7 @@ _BUILDERS: dict[str, Callable[[str, Summary], Report]] = {
     "probe contexts": probes.contexts,
     "probe casing": probes.casing,
     "rank": rankings.ranking,
+    "run": experiments.experiment,
 }
 # These show any number of runs alike.
 _TOGETHER: dict[str, Callable[[Sequence[Summary]], Report]] = {
@@ -104,5 +114,6 @@ def of_runs(runs: Sequence[Reported]) -> list[Report]:
     for one in runs:
         report = _of_run(one)
         parts = [replace(part, name=f"{one.run.run}-{part.name}") for part in report.parts]
-        reports.append(replace(report, parts=parts))
+        # An experiment's own table comes first.
+        reports.insert(0 if one.run.step == "run" else len(reports), replace(report, parts=parts))
     return reports

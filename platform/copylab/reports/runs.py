@@ -1,12 +1,16 @@
 """A run in a few words and in full, as both the command line and the browser show it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from copylab.records import Run
 from copylab.reports.document import Column, Report, Table
-from copylab.reports.terminal import duration, figure, percent
+from copylab.reports.terminal import duration, figure, percent, size
+from copylab_schemas.experiment import STEPS
+
+_UPSTREAM = "In what they were made from"
 
 # The first of these that a run has is its headline.
 _HEADLINES: dict[str, Callable[[float], str]] = {
@@ -19,6 +23,7 @@ _HEADLINES: dict[str, Callable[[float], str]] = {
     "source_rate": lambda value: f"{percent(value)} copied",
     "tcov_2": lambda value: f"TCOV2 {value:.3f}",
     "scov_2": lambda value: f"SCOV2 {value:.3f}",
+    "steps": lambda value: f"{value:,.0f} steps",
     "lines": lambda value: f"{value:,.0f} lines",
 }
 
@@ -41,8 +46,9 @@ def sections(run: Run) -> dict[str, dict[str, str]]:
         "error": run.error,
         "started": f"{run.started.astimezone():%Y-%m-%d %H:%M:%S}",
         "time": duration(run.seconds) if run.finished else None,
-        "peak memory": run.peak_memory and f"{run.peak_memory / 1e6:,.0f} MB",
+        "peak memory": run.peak_memory and size(run.peak_memory),
         "reused": run.reused_run and f"the result of run {run.reused_run}",
+        "asked for by": run.experiment and f"the experiment of run {run.experiment}",
         "MLflow run": run.mlflow_run_id,
     }
     groups: dict[str, Mapping[str, object]] = {
@@ -59,51 +65,81 @@ def sections(run: Run) -> dict[str, dict[str, str]]:
     }
 
 
-def difference(first: Run, second: Run, *, alike: bool = False) -> Report:
-    """What differs between two runs; with `alike`, also what does not."""
-    headings = [Column(""), *(Column(f"run {run.run}") for run in (first, second))]
-    tables = []
-    for (title, one), other in zip(
-        _compared(first).items(), _compared(second).values(), strict=True
-    ):
-        names = [name for name in one | other if alike or one.get(name) != other.get(name)]
-        rows: list[list[object]] = [[n, _exact(one.get(n)), _exact(other.get(n))] for n in names]
-        if title == "Metrics":
-            rows = [
-                [
-                    n,
-                    one.get(n),
-                    other.get(n),
-                    other[n] - one[n] if n in one and n in other else None,
-                ]
-                for n in names
-            ]
-            figures = [Column(heading, "number") for heading, _ in headings[1:]]
-            tables.append(
-                Table(title, title, [Column(""), *figures, Column("change", "number")], rows)
-            )
+def differing(
+    first: Run, second: Run, *, alike: bool = False, causes_only: bool = False
+) -> list[dict[str, Any]]:
+    """A row for each fact in which two runs differ; with `alike`, also for the others."""
+    ours, theirs = map(_causes if causes_only else _compared, (first, second))
+    return [
+        {"runs": [first.run, second.run], "step": first.step, "part": part, "name": name}
+        | {"values": [facts.get(name), theirs[part].get(name)]}
+        for part, facts in ours.items()
+        for name in facts | theirs[part]
+        if alike or facts.get(name) != theirs[part].get(name)
+    ]
+
+
+def difference(first: int, second: int, rows: Sequence[Mapping[str, Any]]) -> Report:
+    sides = [f"run {first}", f"run {second}"]
+    parts: dict[str, list[list[Any]]] = defaultdict(list)
+    for row in rows:
+        name, (one, other) = row["name"], row["values"]
+        if row["runs"] != [first, second]:
+            where = f"{row['step']}, runs {row['runs'][0]} and {row['runs'][1]}"
+            parts[_UPSTREAM].append([f"{name} ({where})", exact(one), exact(other)])
+        elif row["part"] == "Metrics":
+            change = None if None in (one, other) else other - one
+            parts["Metrics"].append([name, one, other, change])
         else:
-            tables.append(Table(title, title, headings, rows))
-    notes = [] if any(table.rows for table in tables) else ["They differ in nothing."]
-    return Report(f"Runs {first.run} and {second.run}", notes, tables)
+            parts[row["part"]].append([name, exact(one), exact(other)])
+    figures = [Column(heading, "number") for heading in (*sides, "change")]
+    tables = [
+        Table(
+            title,
+            title,
+            [Column(""), *(figures if title == "Metrics" else map(Column, sides))],
+            cells,
+        )
+        for title, cells in parts.items()
+    ]
+    return Report(
+        f"Runs {first} and {second}", [] if tables else ["They differ in nothing."], tables
+    )
 
 
-def _exact(value: object) -> str:
+def exact(value: object) -> str:
     """Unrounded, or two that differ might look alike."""
     return str(value) if type(value) in (int, float) else figure(value)
 
 
-def _compared(run: Run) -> dict[str, dict[str, Any]]:
-    parameters = dict(run.parameters)
-    # Marian's flags are compared one by one.
-    for flag in re.split(r"(?:^| )(?=--[a-z])", parameters.pop("marian_flags", ""))[1:]:
+def comparable(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """With Marian's flags one by one."""
+    found = dict(parameters)
+    for flag in re.split(r"(?:^| )(?=--[a-z])", found.pop("marian_flags", ""))[1:]:
         name, _, value = flag.partition(" ")
-        parameters[name] = value or True
+        found[name] = value or True
+    return found
+
+
+def _compared(run: Run) -> dict[str, dict[str, Any]]:
     return {
         "Run": {"step": run.step, "subject": run.subject, "status": run.status},
         "Inputs": _inputs(run),
-        "Parameters": parameters,
+        "Parameters": comparable(run.parameters),
         "Metrics": run.metrics,
+        "Versions": run.libraries,
+    }
+
+
+def _causes(run: Run) -> dict[str, dict[str, Any]]:
+    """Only what can have made its result differ, apart from other runs' results."""
+    model = STEPS.get(run.step.replace(" ", "."))
+    incidental = model.incidental() if model else set()
+    files = {given["role"] for given in run.inputs if "id" not in given}
+    return {
+        "Run": {"step": run.step},
+        "Inputs": {role: text for role, text in _inputs(run).items() if role in files},
+        "Parameters": {k: v for k, v in comparable(run.parameters).items() if k not in incidental},
         "Versions": run.libraries,
     }
 

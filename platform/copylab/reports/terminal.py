@@ -46,6 +46,11 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
 
 
+def size(count: float) -> str:
+    """Of so many bytes."""
+    return f"{count / 1e9:,.1f} GB" if count >= 1e10 else f"{count / 1e6:,.0f} MB"
+
+
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return "-"

@@ -1,17 +1,17 @@
 """`compare`: the imports, and then a ranking."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from copylab.corpus.formats import uncompressed
 from copylab.errors import LabError, UsageError, some
 from copylab.records import Result
+from copylab.runs.runner import Runner
 from copylab.steps.checks import default_name, system_name
 from copylab.store import results
 from copylab.store.database import Database
-from copylab.work import Progress
 from copylab_schemas.params import Compare, ImportCorpus, ImportTranslation, Params, Rank
 
 
@@ -39,9 +39,8 @@ def _taken(db: Database, corpus: str) -> set[str]:
     return {one.name for one in results.of_kind(db, "translation") if one.parent_id in others}
 
 
-def compare(
-    params: Compare, db: Database, run: Callable[[Params], Result], progress: Progress
-) -> Result:
+def compare(params: Compare, runner: Runner) -> Result:
+    db, run = runner.db, runner.run
     for path in (params.source, *params.reference, *params.outputs):
         if str(path) != "-":
             path.stat()  # so that a slip is seen before any work
@@ -58,7 +57,7 @@ def compare(
     baseline = _baseline(params.baseline, {**outputs, **systems})
     options = _shared(params, ImportTranslation, "name")
     for done, (translation, file) in enumerate(outputs.items()):
-        progress("Importing outputs", done, len(outputs))
+        runner.progress("Importing outputs", done, len(outputs))
         run(ImportTranslation(name, file, name=translation, **options))
     whole, options = not params.scores_only, _shared(params, Rank, "baseline")
     return run(

@@ -1,6 +1,7 @@
 """Spreading work over this machine's cores."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -18,6 +19,8 @@ class LocalExecutor:
     loky's, unlike those of multiprocessing, do not run the user's script again.
     """
 
+    spans_machines = False
+
     def __init__(self, workers: int) -> None:
         self._workers = workers
         self._pool: Any = None
@@ -33,8 +36,9 @@ class LocalExecutor:
         self._pool = self._pool or loky.ProcessPoolExecutor(
             self._workers, initializer=become_worker
         )
+        submit = partial(self._pool.submit, function)
         try:
-            yield from in_order(self._pool, function, chain(first, items), 2 * self._workers)
+            yield from in_order(submit, chain(first, items), lambda: 2 * self._workers)
         except loky.BrokenProcessPool:
             raise LabError(
                 "A worker process died, perhaps for lack of memory. Try fewer --workers."

@@ -8,9 +8,10 @@ import logging
 import os
 import select
 import subprocess
+from collections import deque
 from contextlib import ExitStack, suppress
 
-from copylab.errors import LabError
+from copylab.errors import LabError, counted
 from copylab.processes import child, python_module
 from copylab.runs.tracking import LOCAL_FILE, Target
 from copylab.store import runs, upkeep
@@ -28,6 +29,8 @@ class Mirror:
         self._running = ExitStack()
         self._writer: subprocess.Popen[bytes] | None = None
         self._target = Target.of(db.folder)
+        self._owed: deque[int] = deque()  # the runs that the writer has yet to answer for
+        self._faults: dict[int, str] = {}
 
     @property
     def pid(self) -> int | None:
@@ -42,15 +45,29 @@ class Mirror:
         if self._enabled:
             self._send(f"update {run}")
 
-    def finish(self, run: int) -> None:
+    def finish(self, run: int, *, wait: bool = True) -> None:
+        """Have a run's record completed. Waiting is also for those that were not waited for."""
         if not self._enabled:
             return
-        if fault := self._ask(run, _SERVER_SECONDS if self._target.uri else _LOCAL_SECONDS):
+        self._request(run)
+        if not wait:
+            self._collect(0)
+            return
+        seconds = _SERVER_SECONDS if self._target.uri else _LOCAL_SECONDS
+        self._await(seconds)
+        if self._faults and run not in self._faults:  # the server is back
+            for missed in [*self._faults]:
+                self._request(missed)
+            self._await(seconds)
+        if faults := dict(self._faults):
+            self._faults.clear()
             log.warning(
-                "Run %d is in the lab, but not in MLflow (%s): %s. `copylab runs sync` catches up.",
-                run,
+                "%s in the lab, but not in MLflow (%s): %s. `copylab runs sync` catches up.",
+                f"Run {run} is"
+                if len(faults) == 1 and run in faults
+                else f"{counted(len(faults), 'run')} are",
                 self._target.name,
-                fault,
+                faults[max(faults)],
             )
 
     def sync(self, progress: Progress) -> list[int]:
@@ -64,7 +81,9 @@ class Mirror:
             # With none behind, one is copied again: that checks a server, and mends a moved store.
             for done, run in enumerate(behind or [run.run for run in ended[:1]]):
                 progress("Mirroring runs", done, len(behind) or None)
-                if fault := self._ask(run, None):
+                self._request(run)
+                self._await(None)
+                if fault := self._faults.pop(run, None):
                     raise LabError(f"Cannot mirror run {run} to {self._target.name}: {fault}.")
         finally:
             self.close()
@@ -72,6 +91,7 @@ class Mirror:
 
     def close(self) -> None:
         self._writer, self._target = None, Target.of(self._db.folder)
+        self._owed.clear()
         with suppress(BrokenPipeError):
             self._running.close()
 
@@ -92,23 +112,34 @@ class Mirror:
             self._writer = self._running.enter_context(writer)
         return self._writer
 
-    def _send(self, request: str) -> subprocess.Popen[bytes]:
+    def _send(self, request: str) -> None:
         writer = self._started()
         assert writer.stdin is not None
         os.set_blocking(writer.stdin.fileno(), False)  # a writer that hangs must not stop the run
         with suppress(BrokenPipeError):
             writer.stdin.write(f"{request}\n".encode())
-        return writer
 
-    def _ask(self, run: int, seconds: float | None) -> str:
-        """Wait for a run to be mirrored. Returns what went wrong, if anything."""
-        answers, answer = self._send(f"finish {run}").stdout, b""
-        assert answers is not None
-        try:
+    def _request(self, run: int) -> None:
+        self._send(f"finish {run}")
+        self._owed.append(run)
+        self._faults[run] = "MLflow's client ended unexpectedly"  # until it answers
+
+    def _collect(self, seconds: float | None) -> None:
+        """Take the answers that are owed, as long as each comes in time."""
+        while self._owed and self._writer and (answers := self._writer.stdout):
             if not select.select([answers], [], [], seconds)[0]:
-                return f"no answer in {seconds} seconds"
-            answer = answers.readline()
-            return answer.decode().strip() if answer else "MLflow's client ended unexpectedly"
+                return
+            if not (answer := answers.readline()):
+                self.close()
+            elif fault := answer.decode().strip():
+                self._faults[self._owed.popleft()] = fault
+            else:
+                self._faults.pop(self._owed.popleft(), None)
+
+    def _await(self, seconds: float | None) -> None:
+        try:
+            self._collect(seconds)
         finally:
-            if not answer:  # or a late answer would be taken for the next run's
+            if self._owed:  # or a late answer would be taken for the next run's
+                self._faults |= dict.fromkeys(self._owed, f"no answer in {seconds} seconds")
                 self.close()

@@ -1,4 +1,4 @@
-"""The only code that imports MLflow: a program that copies runs from a lab to a tracking store.
+"""A program that copies runs from a lab to a tracking store. No other process imports MLflow.
 
 It reads `update RUN` and `finish RUN` from standard input, and answers the latter with a line that
 is empty or says what went wrong. Copying a run twice changes nothing.
@@ -7,11 +7,12 @@ is empty or says what went wrong. Copying a run twice changes nothing.
 import getpass
 import json
 import os
-import sqlite3
+import re
 import sys
 import time
 from collections import defaultdict
-from contextlib import closing, redirect_stdout
+from collections.abc import Mapping
+from contextlib import redirect_stdout
 from datetime import datetime
 from functools import cached_property
 from itertools import count
@@ -23,10 +24,12 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunT
 from mlflow.exceptions import MlflowException
 
 from copylab.records import Run
-from copylab.runs.tracking import LOCAL, LOCAL_FILE, without_credentials
+from copylab.runs import mlflow_store
+from copylab.runs.tracking import LOCAL, without_secrets
 from copylab.store import journal, locks, runs
 from copylab.store.database import Database
 from copylab.store.runs import Point
+from copylab_schemas.params import RunExperiment
 
 _STATUSES = {
     "finished": "FINISHED",
@@ -34,10 +37,11 @@ _STATUSES = {
     "interrupted": "KILLED",
     "killed": "KILLED",
 }
+_PARENT = "mlflow.parentRunId"
 _MAX_VALUE_CHARACTERS = 6_000
 _DIGEST_CHARACTERS = 32  # MLflow takes 36 at most
-_REST_SECONDS = 30  # after a failure, before a live run is tried again
-_ARTIFACTS = "artifacts"
+# After a failure, nothing is tried for this many times as long as it took to fail.
+_REST, _MOST_REST_SECONDS = 10, 60
 
 
 def _milliseconds(moment: datetime) -> int:
@@ -48,36 +52,21 @@ def _text(value: Any) -> str:
     return (value if isinstance(value, str) else json.dumps(value))[:_MAX_VALUE_CHARACTERS]
 
 
-def _create_local_store() -> None:
-    """Under another name first: a store that is left half-made can never be opened."""
-    draft = Path(f"new-{LOCAL_FILE}")
-    for stale in Path().glob(f"{draft}*"):
-        stale.unlink()
-    MlflowClient(f"sqlite:///{draft}").search_experiments(max_results=1)
-    draft.rename(LOCAL_FILE)
+def _key(name: str) -> str:
+    """MLflow allows few characters, and takes a name for a path."""
+    return re.sub(r"[^\w/.-]|(?<![\w-])[./]|/$", "_", name)[:240]
 
 
-def _mend_local_store(location: str) -> None:
-    """MLflow stores absolute paths, so a copied lab would write into the original."""
-    with closing(sqlite3.connect(LOCAL_FILE, timeout=60)) as store, store:
-        moved = store.execute(
-            """SELECT DISTINCT artifact_location FROM experiments
-               WHERE artifact_location LIKE ? AND artifact_location != ?""",
-            [f"%/{_ARTIFACTS}", location],
-        )
-        for (old,) in moved.fetchall():
-            for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
-                store.execute(
-                    f"""UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1)
-                        WHERE substr({column}, 1, length(:old)) = :old""",
-                    {"old": old, "new": location},
-                )
+def _params(values: Mapping[str, Any]) -> list[Param]:
+    return [Param(_key(name), _text(value)) for name, value in values.items()]
 
 
 class Writer:
     def __init__(self, db: Database, target: str) -> None:
         self._db, self._target = db, target
-        self._location = (db.folder.mlflow / _ARTIFACTS).as_uri() if target == LOCAL else None
+        self._location = (
+            (db.folder.mlflow / mlflow_store.ARTIFACTS).as_uri() if target == LOCAL else None
+        )
         self._ids: dict[int, str] = {}
         self._sent: dict[int, set[Point]] = defaultdict(set)
 
@@ -85,9 +74,7 @@ class Writer:
     def _client(self) -> MlflowClient:
         if self._location:
             with locks.locked(self._db.folder.locks / "mlflow", lambda _: None):
-                if not Path(LOCAL_FILE).exists():
-                    _create_local_store()
-                _mend_local_store(self._location)
+                mlflow_store.prepare(self._location)
         return MlflowClient()
 
     @cached_property
@@ -124,22 +111,41 @@ class Writer:
             del self._sent[number]
 
     def _open(self, run: Run) -> str:
-        client = self._client
-        found = client.search_runs([self.experiment], f"tags.`copylab.uuid` = '{run.uuid}'")
-        run_id: str = (found[0] if found else self._create(run)).info.run_id
-        client.log_batch(
+        run_id = self._id_of(run)
+        self._client.log_batch(
             run_id,
-            params=[Param(name, _text(value)) for name, value in run.parameters.items()],
+            params=_params(run.parameters),
             tags=[RunTag(f"version.{name}", version) for name, version in run.libraries.items()],
         )
-        client.log_inputs(run_id, [_dataset(given) for given in run.inputs])
+        self._client.log_inputs(run_id, [_dataset(given) for given in run.inputs])
         return run_id
 
-    def _create(self, run: Run) -> Any:
-        tags = {"copylab.uuid": run.uuid, "copylab.run": str(run.run), "copylab.step": run.step}
-        tags |= {"mlflow.user": getpass.getuser(), "mlflow.source.name": f"copylab {run.step}"}
-        name = f"{run.step} {run.subject}"
-        return self._client.create_run(self.experiment, _milliseconds(run.started), tags, name)
+    def _id_of(self, run: Run) -> str:
+        tags = {"copylab.run": str(run.run), "copylab.step": run.step}
+        tags["mlflow.source.name"] = f"copylab {run.step}"
+        if parent := run.experiment:
+            tags[_PARENT] = self._ids.get(parent) or self._id_of(runs.numbered(self._db, parent))
+        return self._found_or_made(run.uuid, f"{run.step} {run.subject}", run.started, tags)
+
+    def _found_or_made(self, uuid: str, name: str, started: datetime, tags: dict[str, str]) -> str:
+        client, tags = self._client, tags | {"copylab.uuid": uuid, "mlflow.user": getpass.getuser()}
+        # One that was deleted in MLflow's interface is made again.
+        found = client.search_runs([self.experiment], f"tags.`copylab.uuid` = '{uuid}'")
+        run = (
+            found[0]
+            if found
+            else client.create_run(self.experiment, _milliseconds(started), tags, name)
+        )
+        return str(run.info.run_id)
+
+    def _copy_table(self, run: Run, parent: str, ended: int) -> None:
+        """Each row of an experiment's table is a nested run, which MLflow can compare and plot."""
+        for at, row in enumerate((runs.summary(self._db, run) or {}).get("rows", ())):
+            tags = {_PARENT: parent, "copylab.step": "result", "copylab.run": str(row["run"])}
+            run_id = self._found_or_made(f"{run.uuid}-{at}", row["name"], run.started, tags)
+            metrics = [Metric(_key(k), v, ended, 0) for k, v in row["figures"].items()]
+            self._client.log_batch(run_id, metrics, _params({"label": row["label"]} | row["point"]))
+            self._client.set_terminated(run_id, "FINISHED", ended)
 
     def _close(self, run: Run, mirrored: str) -> None:
         facts = {"status": run.status, "error": run.error, "reused_run": run.reused_run}
@@ -150,6 +156,8 @@ class Writer:
         self._client.log_batch(mirrored, metrics, tags=tags)
         if (artifacts := self._db.folder.artifacts(run.run)).is_dir():
             self._client.log_artifacts(mirrored, str(artifacts))
+        if run.step == RunExperiment.step:
+            self._copy_table(run, mirrored, ended)
         self._client.set_terminated(mirrored, _STATUSES[run.status], ended)
 
 
@@ -166,23 +174,24 @@ def _dataset(given: dict[str, Any]) -> DatasetInput:
 
 
 def _fault(error: Exception) -> str:
-    text = " ".join(without_credentials(str(error)).split())
+    text = " ".join(without_secrets(str(error), os.environ["MLFLOW_TRACKING_URI"]).split())
     if any(sign in text for sign in ("Max retries exceeded", "timed out", "Connection")):
         return "the server does not answer"
     return text[:300].rstrip(".") or type(error).__name__
 
 
 def _serve(root: Path, target: str) -> None:
-    writer, answers, failed_at = Writer(Database(root), target), sys.stdout, -_REST_SECONDS * 1.0
+    writer, answers, fault, rest_until = Writer(Database(root), target), sys.stdout, "", 0.0
     with redirect_stdout(sys.stderr):
         for request in sys.stdin:
             verb, number = request.split()
-            fault = ""
-            try:
-                if verb == "finish" or time.monotonic() - failed_at > _REST_SECONDS:
+            if (started := time.monotonic()) >= rest_until:
+                try:
                     writer.copy(int(number), finishing=verb == "finish")
-            except Exception as error:  # whatever the store's driver raises
-                fault, failed_at = _fault(error), time.monotonic()
+                    fault = ""
+                except Exception as error:  # whatever the store's driver raises
+                    fault, now = _fault(error), time.monotonic()
+                    rest_until = now + min(_REST * (now - started), _MOST_REST_SECONDS)
             if verb == "finish":
                 print(fault, file=answers, flush=True)
 

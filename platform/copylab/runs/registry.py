@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from copylab.records import Result
 from copylab.steps.base import Step
-from copylab.store.database import Database
-from copylab.work import Progress
 from copylab_schemas import params
+
+if TYPE_CHECKING:
+    from copylab.runs.runner import Runner
 
 _STEPS: dict[type[params.Params], str] = {
     params.ImportCorpus: "import_corpus:ImportStep",
+    params.GenerateCorpus: "generate:GenerateStep",
     params.MergeCorpora: "merge:MergeStep",
     params.ReverseCorpus: "reverse:ReverseStep",
     params.CleanCorpus: "clean:CleanStep",
@@ -38,13 +40,14 @@ _STEPS: dict[type[params.Params], str] = {
     params.FindUntranslated: "untranslated:UntranslatedStep",
     params.ScoreCasing: "casing:CasingStep",
 }
-# Commands that store nothing themselves, and only run steps.
+# Commands that run steps.
 _WORKFLOWS: dict[type[params.Params], str] = {
     params.Compare: "comparing:compare",
     params.DownloadCorpus: "downloading:download",
+    params.RunExperiment: "experiments.running:run_file",
 }
 
-Workflow = Callable[[Any, Database, Callable[[params.Params], Result], Progress], Result]
+Workflow = Callable[[Any, "Runner"], Result]
 
 
 def workflow_for(parameters: params.Params) -> Workflow | None:

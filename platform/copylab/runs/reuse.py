@@ -7,12 +7,19 @@ from platform import python_version
 from typing import Any
 
 from copylab.records import Result, Run
+from copylab.reports.runs import comparable, exact
 from copylab.steps.base import Step
 
 
 def inputs(step: Step[Any]) -> list[dict[str, Any]]:
     stored = [
-        {"role": role, "name": result.name, "digest": result.digest, "id": result.id}
+        {
+            "role": role,
+            "name": result.name,
+            "digest": result.digest,
+            "id": result.id,
+            "run": result.run,
+        }
         for role, result in step.inputs.items()
     ]
     return stored + [
@@ -46,13 +53,19 @@ def differences(step: Step[Any], run: Run) -> list[str]:
     """What keeps an earlier run's result from being this step's."""
     if run.step != step.params.step:
         return ["its step"]
-    now, then = (
+    ours, theirs = (
         {given["role"]: (given["digest"], given.get("id")) for given in listed}
         for listed in (inputs(step), run.inputs)
     )
-    found = [f"its input {role}" for role in now | then if now.get(role) != then.get(role)]
+    found = [f"its input {role}" for role in ours | theirs if ours.get(role) != theirs.get(role)]
     settings = json.loads(json.dumps(step.settings(), default=str))
-    found += [name for name, value in settings.items() if run.parameters.get(name) != value]
+    then, now = comparable(run.parameters), comparable(settings)
+    flags = [name for name in then if name.startswith("--")]
+    found += [
+        f"{name} ({exact(then.get(name))} → {exact(now.get(name))})"
+        for name in dict.fromkeys([*now, *flags])
+        if then.get(name) != now.get(name)
+    ]
     found += [
         f"the version of {n}" for n, v in step.versions().items() if run.libraries.get(n) != v
     ]

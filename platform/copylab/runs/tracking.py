@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+from urllib.parse import unquote
 
 from copylab.store.folder import Folder
 
@@ -13,6 +14,7 @@ LOCAL = "the lab's own store"
 LOCAL_FILE = "mlflow.db"
 LOCAL_URI = f"sqlite:///{LOCAL_FILE}"
 
+_WORD = re.compile(r"[^\W_]+")
 _QUIET = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
@@ -23,8 +25,19 @@ _IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEO
 
 
 def without_credentials(text: str) -> str:
-    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
-    return re.sub(r"(?i)([?&](?:password|token|pwd)=)[^&\s]*", r"\1…", text)
+    """A password that is not escaped may hold any character, so all up to the last @ goes."""
+    text = re.sub(r"(?is)([?&;][\w-]*(?:password|token|pwd|secret|key)=)[^&;]*", r"\1…", text)
+    return re.sub(r"(?s)(^(?!.*://)|(?<=://)).*@", "", text)
+
+
+def without_secrets(message: str, uri: str) -> str:
+    """A driver's message may quote the URI, or any piece of a password that it has misread."""
+    shown = without_credentials(uri)
+    message = message.replace(uri, shown)
+    hidden = {*_WORD.findall(f"{uri} {unquote(uri)}")} - {*_WORD.findall(shown)}
+    return _WORD.sub(
+        lambda word: "…" if word[0].lower() in map(str.lower, hidden) else word[0], message
+    )
 
 
 @dataclass(frozen=True)

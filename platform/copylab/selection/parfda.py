@@ -7,6 +7,7 @@ The pool's features are written to a folder, shard by shard, so that memory hold
 that are being ranked.
 """
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from copylab.threads import end_if_unwanted
 from copylab.work import Executor, Progress
 
 SHARD_LINES = 2_500_000
+_INITIAL = "initial.npy"
 
 
 def shards_for(lines: int) -> int:
@@ -80,43 +82,47 @@ class Shards:
                 with (self._folder / f"{shard}.{name}").open("ab") as file:
                     file.write(np.ascontiguousarray(values, np.int32).data)
 
-    def _load(self, shard: int) -> Sentences:
-        def read(name: str) -> Array:
-            return np.fromfile(self._folder / f"{shard}.{name}", np.int32)
-
-        targets = None
-        if (self._folder / f"{shard}.targets").exists():
-            targets = Ragged.from_lengths(read("targets"), read("target-sizes"))
-        return Sentences(
-            Ragged.from_lengths(read("features"), read("sizes")), read("lengths"), targets
-        )
-
     def rank(
         self,
         feature_lengths: Array,
         budget: Budget,
         settings: fda.Settings,
-        threads: Executor,
+        executor: Executor,
         progress: Progress,
     ) -> Ranking:
+        """With one shard, the executor must be of threads."""
         log_initial = settings.log_initial(self.counts, feature_lengths, self.words)
         if self._shards == 1:
-            return fda.rank(self._load(0), log_initial, budget, settings, threads, progress)
-        share = budget.share(self._shards)
-
-        def of_shard(shard: int) -> tuple[Array, Array, Array]:
-            sentences = self._load(shard)
-            found = fda.rank(sentences, log_initial, share, settings, progress=end_if_unwanted)
-            assert found.log_scores is not None
-            lines = np.flatnonzero(self._dealt == shard)[found.indexes]
-            return lines, found.log_scores, sentences.lengths[found.indexes]
-
+            sentences = _load(self._folder, 0)
+            return fda.rank(sentences, log_initial, budget, settings, executor, progress)
+        np.save(self._folder / _INITIAL, log_initial)
+        task = partial(_rank_shard, self._folder, budget.share(self._shards), settings)
         ranked = []
         progress("Selecting in shards", 0, self._shards)
-        for one in threads.map(of_shard, range(self._shards)):
-            ranked.append(one)
-            progress("Selecting in shards", len(ranked), self._shards)
+        for shard, (indexes, scores, lengths) in enumerate(executor.map(task, range(self._shards))):
+            ranked.append((np.flatnonzero(self._dealt == shard)[indexes], scores, lengths))
+            progress("Selecting in shards", shard + 1, self._shards)
         lines, scores, lengths = map(np.concatenate, zip(*ranked, strict=True))
         order = np.lexsort((lines, -scores))
         order = order[: budget.reached_after(lengths[order])]
         return Ranking(lines[order], scores[order])
+
+
+def _load(folder: Path, shard: int) -> Sentences:
+    def read(name: str) -> Array:
+        return np.fromfile(folder / f"{shard}.{name}", np.int32)
+
+    targets = None
+    if (folder / f"{shard}.targets").exists():
+        targets = Ragged.from_lengths(read("targets"), read("target-sizes"))
+    return Sentences(Ragged.from_lengths(read("features"), read("sizes")), read("lengths"), targets)
+
+
+def _rank_shard(
+    folder: Path, budget: Budget, settings: fda.Settings, shard: int
+) -> tuple[Array, Array, Array]:
+    """The indexes in the shard, the log scores and the lengths of the sentences that it takes."""
+    sentences, log_initial = _load(folder, shard), np.load(folder / _INITIAL)
+    found = fda.rank(sentences, log_initial, budget, settings, progress=end_if_unwanted)
+    assert found.log_scores is not None
+    return found.indexes, found.log_scores, sentences.lengths[found.indexes]

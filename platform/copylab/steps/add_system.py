@@ -57,7 +57,7 @@ class AddStep(Step[AddSystem]):
             self._found = {"hf": "a folder"} if self.files else {}
         else:
             self._command = CommandSystem.parse(
-                params.command or "", params.timeout, params.batch_size
+                params.command or "", params.directory or Path(), params.timeout, params.batch_size
             )
             self._found = {"folder": self._command.folder}
         return Draft("system", params.name, source, target)

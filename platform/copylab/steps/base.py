@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
@@ -12,10 +11,9 @@ from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 from copylab.corpus import files
 from copylab.pairs import Pairs, SideName
 from copylab.records import NAMED, Kind, Result
-from copylab.store import corpora, journal, results
+from copylab.store import corpora, journal, results, runs
 from copylab.store.database import Database
 from copylab.store.journal import Draft
-from copylab.store.runs import Point
 from copylab.text.tagging.extent import Extent
 from copylab.work import Executor, Progress, tracked
 from copylab_schemas.params import Params
@@ -86,9 +84,7 @@ class Job:
         return tracked(corpora.pairs(self.db, corpus), self.progress, task, corpus.lines)
 
     def record(self, metrics: Mapping[str, float], step: int = 0) -> None:
-        now = datetime.now(UTC)
-        points = [Point(name, step, float(value), now) for name, value in metrics.items()]
-        journal.add_points(self.db, self.run, points)
+        journal.add_points(self.db, self.run, runs.measured_now(metrics, step))
         self.watcher.update(self.run)
 
 
@@ -108,7 +104,12 @@ class Step(ABC, Generic[_Params]):
         self.files: dict[str, files.InputFile] = {}
         self.programs: dict[str, str] = {}  # versions of what is not a Python distribution
         self.reusable = True
+        self.check(params)
         self.draft = self.prepare()
+
+    @classmethod
+    def check(cls, params: _Params) -> None:
+        """Refuse what cannot work whatever the inputs, which may not be made yet."""
 
     @abstractmethod
     def prepare(self) -> Draft: ...

@@ -37,10 +37,7 @@ class CasingStep(Step[ScoreCasing]):
     def compute(self, job: Job) -> Computed:
         corpus, language = self.inputs["corpus"], self._languages[1]
         tokenize = Tokenizer(language)
-        resources = self._engine.resources(job.scratch, job.artifacts, job.workers)
-        outputs = self._engine.system.translate(
-            sources(job, corpus), self._engine.decoding, resources
-        )
+        outputs = self._engine.translator_for(job)(sources(job, corpus))
         texts: dict[str, list[list[str]]] = {str(variant): [] for variant in VARIANTS}
         with closing(outputs):
             for line, (source, output) in enumerate(

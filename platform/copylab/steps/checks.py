@@ -1,9 +1,22 @@
 """Checks of inputs that several steps share."""
 
+from typing import Protocol
+
 from copylab.errors import LabError
 from copylab.pairs import SideName
 from copylab.records import Result
 from copylab_schemas.fields import check_name
+
+
+class InLanguages(Protocol):
+    """A result, or what is known of one that is still to be made."""
+
+    @property
+    def kind(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def langs(self) -> str: ...
 
 
 def require_pairs(corpus: Result, purpose: str) -> tuple[str, str]:
@@ -15,12 +28,12 @@ def require_pairs(corpus: Result, purpose: str) -> tuple[str, str]:
     return corpus.source_language, corpus.target_language
 
 
-def require_fit(corpus: Result, other: Result, *, source_only: bool = False) -> None:
+def require_fit(corpus: InLanguages, other: InLanguages, *, source_only: bool = False) -> None:
     """The source languages must agree, and so must the target languages if both have one."""
-    targets = {corpus.target_language, other.target_language} - {None}
-    if corpus.source_language == other.source_language and (source_only or len(targets) < 2):
+    (source, *target), (wanted, *wanted_target) = corpus.langs.split("-"), other.langs.split("-")
+    if source == wanted and (source_only or len({*target, *wanted_target}) < 2):
         return
-    swapped = corpus.target_language == other.source_language
+    swapped = target == [wanted]
     way_out = (
         f" Swap its sides with `copylab corpus reverse NAME {corpus.name}`." if swapped else ""
     )

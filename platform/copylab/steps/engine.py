@@ -3,18 +3,17 @@
 import hashlib
 import json
 from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from copylab.errors import UsageError
 from copylab.records import Result
-from copylab.steps.base import Step
-from copylab.systems import engines
+from copylab.steps.base import Job, Step
 from copylab.systems.cache import Cache
-from copylab.systems.command import CommandSystem
 from copylab.systems.interface import Decoding, Resources
 from copylab.systems.phrase.system import PhraseSystem
+from copylab.systems.translator import Stored, Translator
+from copylab.work import Executor
 from copylab_schemas.params import Probe, ScoreCasing, Translate
 
 LIBRARIES = ("sacremoses", "subword-nmt", "sentencepiece")
@@ -26,13 +25,11 @@ class Engine:
     def __init__(
         self, step: Step[Any], stored: Result, params: Translate | Probe | ScoreCasing
     ) -> None:
-        self._name, self._devices = stored.summary["engine"], params.devices
-        self.system = engines.load(self._name, step.db.folder.system(stored.data_id))
         limits = {name: getattr(params, name, None) for name in ("timeout", "batch_size")}
-        if given := {name: value for name, value in limits.items() if value is not None}:
-            if not isinstance(self.system, CommandSystem):
-                raise UsageError("--timeout and --batch-size are for a --command system.")
-            self.system = replace(self.system, **given)
+        given = {name: value for name, value in limits.items() if value is not None}
+        folder, self._devices = step.db.folder.system(stored.data_id), params.devices
+        self._stored = Stored(stored.summary["engine"], folder, given)
+        self.system = self._stored.load()
         self.decoding = Decoding(
             params.beam,
             params.normalize,
@@ -51,8 +48,12 @@ class Engine:
         key = hashlib.sha256(facts.encode()).hexdigest()
         self._cache = step.db.folder.cache(stored.data_id) / f"{key[:16]}.sqlite"
 
-    def resources(self, scratch: Path, logs: Path, workers: int) -> Resources:
-        return Resources(scratch, logs / f"{self._name}.log", workers, self._devices)
+    def translator(self, scratch: Path, logs: Path, workers: int, executor: Executor) -> Translator:
+        resources = Resources(scratch, logs / f"{self._stored.engine}.log", workers, self._devices)
+        return Translator(self._stored, self.system, self.decoding, resources, executor)
+
+    def translator_for(self, job: Job) -> Translator:
+        return self.translator(job.scratch, job.artifacts, job.workers, job.executor)
 
     def cache(self, trusted: Collection[int] | None = None) -> Cache:
         return Cache(self._cache, trusted)

@@ -1,6 +1,5 @@
 """Writing corpora, translations and reports to files. These are not runs."""
 
-import json
 from collections.abc import Iterator, Sequence
 from itertools import starmap, zip_longest
 from pathlib import Path
@@ -60,15 +59,21 @@ def export_report(db: Database, numbers: Sequence[int], folder: Path | None) -> 
     if not numbers:
         raise UsageError("Give the number of a run. See `copylab runs list`.")
     upkeep.mark_dead_runs(db)
+    every = {run.run: run for run in runs.every(db)}
+    wanted = [runs.numbered(db, number) for number in dict.fromkeys(numbers)]
+    # An experiment brings the findings of its steps.
+    steps = [
+        step
+        for run in wanted
+        if run.step == "run"
+        for step in (runs.summary(db, run) or {}).get("steps", ())
+    ]
+    members = [every[step["run"]] for step in steps if step["run"]]
     reported = []
-    for run in (runs.numbered(db, number) for number in dict.fromkeys(numbers)):
-        file = db.folder.summary(run.run)
-        summary = (
-            json.loads(file.read_bytes()) if run.status == "finished" and file.exists() else None
-        )
+    for run in {
+        r.run: r for r in wanted + [m for m in members if catalogue.has_findings(m.step)]
+    }.values():
         points = [(point.name, point.step, point.value) for point in runs.points(db, run.run)]
-        reported.append(catalogue.Reported(run, summary, points))
-    folder = folder or Path(
-        f"report-{numbers[0]}" + (f"-{numbers[-1]}" if len(reported) > 1 else "")
-    )
+        reported.append(catalogue.Reported(run, runs.summary(db, run), points))
+    folder = folder or Path(f"report-{numbers[0]}" + (f"-{numbers[-1]}" if len(wanted) > 1 else ""))
     return files.write_report(catalogue.of_runs(reported), folder)

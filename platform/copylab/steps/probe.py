@@ -18,7 +18,8 @@ from copylab.steps.probe_design import Design
 from copylab.steps.probing import Prober, estimate, trusted_runs
 from copylab.store import bulk, lexicons, lineage, results
 from copylab.store.journal import Draft
-from copylab.work import batched
+from copylab.systems.translator import Translator
+from copylab.work import SERIAL, batched
 from copylab_schemas.params import Probe, ProbeContexts
 
 log = logging.getLogger(__name__)
@@ -52,15 +53,15 @@ class ProbeStep(Step[Probe]):
         ]
         return super().settings() | ({"template_rates": rates} if rates else {})
 
-    def _prober(self, scratch: Path, logs: Path, workers: int, run: int) -> Prober:
+    def _prober(self, translate: Translator, run: int) -> Prober:
         trusted = None if self.reusable else {run, *trusted_runs(self.db, self.params)}
-        resources = self._engine.resources(scratch, logs, workers)
-        return Prober(self._engine, self._engine.cache(trusted), resources, run)
+        return Prober(translate, self._engine.cache(trusted), run)
 
     def preview(self, workers: int) -> Summary:
         self.db.folder.work.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.db.folder.work) as scratch:
-            prober = self._prober(Path(scratch), self.db.folder.work, workers, run=0)
+            translate = self._engine.translator(Path(scratch), self.db.folder.work, workers, SERIAL)
+            prober = self._prober(translate, run=0)
             summary = self._facts() | estimate(self._design.grid, self.params.budget, prober)
         aligned = results.latest(self.db, "lexicon", self.inputs["train"].id)
         return self.describe(summary | {"trains_aligner": aligned is None})
@@ -86,7 +87,7 @@ class ProbeStep(Step[Probe]):
             log.info("The whole grid has %s sentences. --budget N takes a sample.", f"{total:,}")
         lexicon = lexicons.read(self.db, self.inputs["lexicon"])
         judge = Judge(self._languages, params.similarity, params.support, lexicon.translations)
-        prober = self._prober(job.scratch, job.artifacts, job.workers, job.run)
+        prober = self._prober(self._engine.translator_for(job), job.run)
         tally, digest, line = Tally(grid, params.resamples), hashlib.sha256(), 0
 
         def progress(done: int) -> None:

@@ -13,12 +13,12 @@ from copylab.copying.grid import Grid, Item
 from copylab.copying.outcomes import Judge, Outcome
 from copylab.pairs import Segment
 from copylab.steps.base import Summary
-from copylab.steps.engine import Engine
 from copylab.steps.outputs import split
 from copylab.store import runs
 from copylab.store.database import Database
 from copylab.systems import cache
-from copylab.systems.interface import Output, Resources
+from copylab.systems.interface import Output
+from copylab.systems.translator import Translator
 from copylab.text import linking
 from copylab.text.lexicon import Lexicon
 from copylab.text.tokenizing import Tokenizer
@@ -37,9 +37,8 @@ class Probed(NamedTuple):
 
 @dataclass
 class Prober:
-    engine: Engine
+    translate: Translator
     cache: cache.Cache
-    resources: Resources
     run: int
     translated: int = 0
     cropped: int = 0
@@ -53,10 +52,7 @@ class Prober:
             del missing[key]
             yield key, output
         if missing:
-            system, decoding = self.engine.system, self.engine.decoding
-            fresh = self.cache.translate(
-                system, [*missing.values()], decoding, self.resources, self.run
-            )
+            fresh = self.cache.translate(self.translate, [*missing.values()], self.run)
             with closing(fresh):
                 for key, output in fresh:
                     self.translated += 1
@@ -137,7 +133,7 @@ def estimate(grid: Grid, budget: int | None, prober: Prober) -> Summary:
         total = min(round((grid.size - grid.hopeless) * fitting), budget or grid.size)
     to_translate = len(new) + max(total - sentences, 0)
     pace = prober.cache.seconds_a_token()
-    if pace is None and new and prober.engine.system.repeatable:  # a command may cost money
+    if pace is None and new and prober.translate.system.repeatable:  # a command may cost money
         pace = _timed(prober, list(new.values()))
     length = sum(len(segment.tokens) for segment in new.values()) / max(len(new), 1)
     seconds = None if pace is None and new else (pace or 0) * length * to_translate
@@ -155,7 +151,7 @@ def _timed(prober: Prober, segments: list[Segment]) -> float:
 
     def seconds(sample: list[Segment]) -> float:
         started = time.monotonic()
-        list(prober.engine.system.translate(sample, prober.engine.decoding, prober.resources))
+        list(prober.translate(sample))
         return time.monotonic() - started
 
     sample = sorted(segments[:_TIMED], key=lambda segment: len(segment.text))

@@ -165,7 +165,10 @@ class SelectStep(Step[Select]):
         shards = parfda.Shards(job.scratch, dealt, count, len(features))
         for batch in pool.map(split, "Finding features"):
             shards.add(batch)
-        ranking = shards.rank(features.orders, budget, settings, job.threads, job.progress)
+        # A small pool is ranked before a process could start.
+        spread = job.executor.spans_machines or pool.corpus.lines > parfda.SHARD_LINES
+        executor = job.executor if count > 1 and spread else job.threads
+        ranking = shards.rank(features.orders, budget, settings, executor, job.progress)
         present = np.flatnonzero(shards.counts)
         selections.write_features(self.db, job.run, features.spelt(present), shards.counts[present])
         facts = {"shards": count, "features": len(features), "pool_words": shards.words}

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from copylab.store import corpora, results, tags
 from copylab.store.journal import Draft
 from copylab.text.tagging import conllu, hanta, tagset
 from copylab.text.tagging.extent import Extent
+from copylab.text.tagging.sentences import Sentence, tag
 from copylab.text.tagging.taggers import Tagger
 from copylab.work import batched
 from copylab_schemas.params import TagCorpus
@@ -25,17 +25,6 @@ from copylab_schemas.params import TagCorpus
 log = logging.getLogger(__name__)
 
 _BATCH_LINES = 500
-
-
-class _Sentence(NamedTuple):
-    line: int
-    tokens: list[str]
-    tags: list[str]  # if they are known already
-
-
-def _tag(tagger: Tagger, sentences: list[_Sentence]) -> list[tuple[int, list[str]]]:
-    made = iter(tagger([sentence.tokens for sentence in sentences if not sentence.tags]))
-    return [(sentence.line, sentence.tags or next(made)) for sentence in sentences]
 
 
 class TagStep(Step[TagCorpus]):
@@ -85,14 +74,12 @@ class TagStep(Step[TagCorpus]):
             matched = conllu.matched((sentence.tokens for sentence in sentences), words, file.path)
             batches = batched(enumerate(matched, 1), _BATCH_LINES)
         else:
-            batches = job.executor.map(
-                partial(_tag, self._tagger), batched(sentences, _BATCH_LINES)
-            )
+            batches = job.executor.map(partial(tag, self._tagger), batched(sentences, _BATCH_LINES))
         for batch in batches:
             yield from batch
             job.progress(f"Tagging {corpus.name}", batch[-1][0], corpus.lines)
 
-    def _sentences(self, job: Job) -> Iterator[_Sentence]:
+    def _sentences(self, job: Job) -> Iterator[Sentence]:
         side = Annotated(
             self.db, job.progress, self.inputs["corpus"], None, self._earlier, self.params.side
         )
@@ -107,7 +94,7 @@ class TagStep(Step[TagCorpus]):
                 known = [
                     tagset.ALL[tag] for tag in text.tags[span].tolist() if tag != contexts.UNTAGGED
                 ]
-                yield _Sentence(first + at, tokens, known)
+                yield Sentence(first + at, tokens, known)
             first += len(text)
 
     def _bigrams(self, side: Annotated) -> Array | None:

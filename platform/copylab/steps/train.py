@@ -24,6 +24,11 @@ log = logging.getLogger(__name__)
 class TrainStep(Step[TrainSystem]):
     libraries = ("sacremoses", "subword-nmt", "sil-thot")
 
+    @classmethod
+    def check(cls, params: TrainSystem) -> None:
+        program.command("train")
+        options.for_training(params.marian_options)
+
     def prepare(self) -> Draft:
         params = self.params
         train = self.read("train", "corpus", params.train)

@@ -25,6 +25,11 @@ _MAX_JUMP = {"phrase": 0, "moses": 6}
 class TrainPhraseStep(Step[TrainSystem]):
     libraries = tuning.LIBRARIES
 
+    @classmethod
+    def check(cls, params: TrainSystem) -> None:
+        if params.engine == "moses":
+            programs.require(*programs.ALL)
+
     def prepare(self) -> Draft:
         params = self.params
         train, dev = (
@@ -46,7 +51,6 @@ class TrainPhraseStep(Step[TrainSystem]):
                     "--lm must not be the development set, or tuning would learn nothing."
                 )
         if params.engine == "moses":
-            programs.require(*programs.ALL)
             self.programs |= programs.versions(programs.DECODER, "mgiza", "lmplz")
         jump = _MAX_JUMP[params.engine] if params.max_jump is None else params.max_jump
         self._setup = Setup(languages, params.casing or "tc", jump)

@@ -44,13 +44,7 @@ class TranslateStep(Step[Translate]):
     def compute(self, job: Job) -> Computed:
         params, system, corpus = self.params, self.inputs["system"], self.inputs["corpus"]
         assert system.target_language is not None
-        started, resources = (
-            time.monotonic(),
-            self._engine.resources(job.scratch, job.artifacts, job.workers),
-        )
-        outputs = self._engine.system.translate(
-            sources(job, corpus), self._engine.decoding, resources
-        )
+        started, outputs = time.monotonic(), self._engine.translator_for(job)(sources(job, corpus))
         recorder = None
         with closing(outputs):
             cased: Iterable[Output] = outputs

@@ -121,6 +121,16 @@ class Database:
             yield connection
 
     @contextmanager
+    def exclusive(self) -> Iterator[Connection]:
+        """A writer's turn, with no transaction around it."""
+
+        def connect() -> Connection:
+            return duckdb.connect(self.folder.database, config=_WRITING)
+
+        with self._turn(connect, shared=False) as connection, connection:
+            yield connection
+
+    @contextmanager
     def session(self) -> Iterator["Session"]:
         """One transaction on the catalogue's SQLModel tables."""
         from sqlalchemy import URL, NullPool
@@ -167,10 +177,7 @@ class Database:
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
-        def connect() -> Connection:
-            return duckdb.connect(self.folder.database, config=_WRITING)
-
-        with self._turn(connect, shared=False) as connection, connection:
+        with self.exclusive() as connection:
             connection.begin()
             yield connection
             connection.commit()

@@ -33,6 +33,9 @@ class Folder:
     def run_lock(self, uuid: str) -> Path:
         return self.locks / f"run-{uuid}"
 
+    def step_lock(self, reuse_key: str) -> Path:
+        return self.locks / f"step-{reuse_key}"
+
     def scratch(self, run: int) -> Path:
         return self.work / f"run-{run}"
 
@@ -45,9 +48,13 @@ class Folder:
     def summary(self, run: int) -> Path:
         return self.artifacts(run) / "summary.json"
 
+    @property
+    def caches(self) -> Path:
+        return self.root / "cache"
+
     def cache(self, system_data_id: int) -> Path:
         """A system's outputs for probes."""
-        return self.root / "cache" / str(system_data_id)
+        return self.caches / str(system_data_id)
 
     def system(self, data_id: int) -> Path:
         return self.root / "systems" / str(data_id)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from copylab.errors import LabError
 from copylab.records import ANNOTATIONS, Kind, Status
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from copylab_schemas.tables import Result
 
 log = logging.getLogger(__name__)
+
+# What becomes of a result whose name is taken: it stays while it is needed, or until it is removed.
+Claim = Literal["replace", "keep"] | None
 
 
 @dataclass(frozen=True)
@@ -45,32 +48,29 @@ class Content:
     summary: dict[str, Any]
 
 
-def start_run(
-    db: Database,
-    *,
-    uuid: str,
-    step: str,
-    subject: str,
-    parameters: dict[str, Any],
-    inputs: list[dict[str, Any]],
-    libraries: dict[str, str],
-    seed: int | None,
-    reused_run: int | None,
-) -> int:
+@dataclass(frozen=True)
+class Opening:
+    """What is recorded of a run as it starts."""
+
+    step: str
+    subject: str
+    parameters: dict[str, Any]
+    request: dict[str, Any]
+    inputs: list[dict[str, Any]]
+    libraries: dict[str, str]
+    seed: int | None = None
+    reused_run: int | None = None
+    experiment: int | None = None
+
+
+def start_run(db: Database, uuid: str, opening: Opening) -> int:
     from copylab_schemas.tables import Run
 
-    run = Run(
-        uuid=uuid,
-        step=step,
-        subject=subject,
-        status="running",
-        started=datetime.now(UTC),
-        parameters=json.dumps(parameters),
-        inputs=json.dumps(inputs),
-        libraries=json.dumps(libraries),
-        seed=seed,
-        reused_run=reused_run,
-    )
+    columns: dict[str, Any] = {
+        name: json.dumps(value) if isinstance(value, dict | list) else value
+        for name, value in vars(opening).items()
+    }
+    run = Run(uuid=uuid, status="running", started=datetime.now(UTC), **columns)
     with db.session() as session:
         session.add(run)
     assert run.id is not None
@@ -108,7 +108,7 @@ def publish(
     *,
     reuse_key: str,
     inputs: list[int],
-    replace: bool,
+    claim: Claim,
     peak_memory: int,
 ) -> None:
     """Show a result and finish its run, in one small transaction."""
@@ -134,18 +134,25 @@ def publish(
         session.add(result)
         if earlier:
             _supersede(session, earlier, result, draft.extends)
-        if holder and (replace or holder.reuse_key == reuse_key):
-            # A command that is asked again may answer otherwise, and its first answer is not lost.
-            holder.name = f"{holder.name}~{holder.run_id}"
-            holder.replaced = replace or holder.digest == content.digest
-            if not holder.replaced:
-                log.warning(
-                    "The output differs this time. The earlier one is kept as %r.", holder.name
-                )
+        if holder and (claim or holder.reuse_key == reuse_key):
+            _displace(holder, result, claim)
         elif holder:
             result.name = f"{draft.name}~{run}"
             log.warning("The name %r was taken meanwhile, so this is %r.", draft.name, result.name)
         _end(session, run, "finished", peak_memory, None)
+
+
+def _displace(holder: "Result", later: "Result", claim: Claim) -> None:
+    """A command that is asked again may answer otherwise, and its first answer is not lost."""
+    asked_again = holder.reuse_key == later.reuse_key
+    holder.name = f"{holder.name}~{holder.run_id}"
+    holder.replaced = claim == "replace" or (asked_again and holder.digest == later.digest)
+    if holder.replaced:
+        return
+    if asked_again:
+        log.warning("The output differs this time. The earlier one is kept as %r.", holder.name)
+    else:
+        log.info("The earlier %s is kept as %r.", holder.kind, holder.name)
 
 
 def _supersede(session: "Session", earlier: "Result", later: "Result", extends: bool) -> None:

@@ -12,7 +12,7 @@ CORPORA: tuple[Kind, ...] = ("corpus", "selection")
 
 _COLUMNS = {
     "kind": "r.kind",
-    "name": "coalesce(r.name, parent.name)",
+    "name": "coalesce(r.name, parent.name, json_extract_string(r.summary, '$.experiment'))",
     "run": "r.run_id",
     "summary": "r.summary",
     "reused": "r.run_id != r.data_id",

@@ -2,8 +2,9 @@
 
 import json
 import math
-from datetime import datetime
-from typing import NamedTuple
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
 from copylab.errors import LabError
 from copylab.records import Run
@@ -12,8 +13,9 @@ from copylab.store.database import Connection, Database
 _FIELDS = (
     *("step", "subject", "status", "started", "finished", "parameters", "inputs", "libraries"),
     *("seed", "peak_memory", "error", "reused_run", "mlflow_run_id", "uuid", "mirrored_to"),
+    *("experiment", "request"),
 )
-_JSON_FIELDS = ("parameters", "inputs", "libraries")
+_JSON_FIELDS = ("parameters", "inputs", "libraries", "request")
 
 
 class Point(NamedTuple):
@@ -21,6 +23,11 @@ class Point(NamedTuple):
     step: int
     value: float
     recorded: datetime
+
+
+def measured_now(metrics: Mapping[str, float], step: int = 0) -> list[Point]:
+    now = datetime.now(UTC)
+    return [Point(name, step, float(value), now) for name, value in metrics.items()]
 
 
 def read(connection: Connection, condition: str = "true", *parameters: object) -> list[Run]:
@@ -38,7 +45,7 @@ def read(connection: Connection, condition: str = "true", *parameters: object) -
     found = []
     for run, metrics, *values in rows:
         record = dict(zip(_FIELDS, values, strict=True))
-        record |= {name: json.loads(record[name]) for name in _JSON_FIELDS}
+        record |= {name: json.loads(record[name] or "null") for name in _JSON_FIELDS}
         found.append(Run(run=run, metrics=metrics or {}, **record))
     return found
 
@@ -66,3 +73,10 @@ def curves(db: Database, run: int) -> dict[str, list[tuple[int, float]]]:
         if step and math.isfinite(value):
             found.setdefault(name, []).append((step, value))
     return found
+
+
+def summary(db: Database, run: Run) -> dict[str, Any] | None:
+    """What a run found, even if its result is removed. An experiment that failed has one too."""
+    file = db.folder.summary(run.run)
+    ended_well = run.status == "finished" or (run.status == "failed" and run.step == "run")
+    return json.loads(file.read_bytes()) if ended_well and file.exists() else None

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from copylab.errors import LabError
 from copylab.pairs import Segment
-from copylab.systems.interface import Decoding, Output, Resources, Subwords, System
+from copylab.systems.interface import Output, Subwords
+from copylab.systems.translator import Translator
 
 _CHECKPOINT_SECONDS = 1.0
 _SCHEMA = """
@@ -62,18 +63,13 @@ class Cache:
                         break
 
     def translate(
-        self,
-        system: System,
-        segments: Sequence[Segment],
-        decoding: Decoding,
-        resources: Resources,
-        run: int,
+        self, translate: Translator, segments: Sequence[Segment], run: int
     ) -> Generator[tuple[bytes, Output], None, None]:
         """Translate in order of length, and save as it goes, also when it is stopped."""
         segments = sorted(segments, key=lambda segment: len(segment.text))
         unsaved: list[tuple[bytes, int, str]] = []
         started = saved = time.monotonic()
-        outputs = system.translate(segments, decoding, resources)
+        outputs = translate(segments)
         with self._opened() as connection, closing(outputs):
 
             def save() -> None:
@@ -87,7 +83,7 @@ class Cache:
                     unsaved.append((sentence, run, _packed(output)))
                     # After a batch's last output, the next may be long in coming.
                     if (
-                        done % system.batch_size == 0
+                        done % translate.system.batch_size == 0
                         or time.monotonic() > saved + _CHECKPOINT_SECONDS
                     ):
                         save()

@@ -37,7 +37,7 @@ _POLL_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class CommandSystem:
-    """It runs in the folder where it was added, so that relative paths keep their meaning."""
+    """It always runs in one folder, so that relative paths keep their meaning."""
 
     repeatable: ClassVar[bool] = False
 
@@ -47,7 +47,7 @@ class CommandSystem:
     batch_size: int
 
     @classmethod
-    def parse(cls, command: str, timeout: float, batch_size: int) -> Self:
+    def parse(cls, command: str, folder: Path, timeout: float, batch_size: int) -> Self:
         try:
             words = shlex.split(command)
         except ValueError as error:
@@ -61,7 +61,7 @@ class CommandSystem:
                 min(operators),
             )
         words = [os.path.expanduser(w) if w.startswith("~/") else w for w in words]  # noqa: PTH111
-        system = cls(words, str(Path.cwd()), timeout, batch_size)
+        system = cls(words, str(folder.resolve()), timeout, batch_size)
         system._program()
         return system
 
@@ -116,7 +116,12 @@ class CommandSystem:
             written.open("wb") as stdout,
             resources.log.open("ab") as stderr,
             child(
-                self.arguments, stdin=stdin, stdout=stdout, stderr=stderr, cwd=self.folder
+                self.arguments,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                cwd=self.folder,
+                forks=True,
             ) as process,
         ):
             start = stderr.tell()

@@ -1,7 +1,8 @@
 """One parameter model a step.
 
-A model is its step's Python signature, its command's arguments and help, its reuse key and its
-MLflow parameters. Fields before KW_ONLY are positional in Python and on the command line.
+A model is its step's Python signature, its command's arguments and help, its table in an
+experiment file, its reuse key and its MLflow parameters. Fields before KW_ONLY are positional in
+Python and on the command line.
 """
 
 from copylab_schemas.params.base import Params
@@ -19,11 +20,13 @@ from copylab_schemas.params.corpora import (
     AlignCorpus,
     CleanCorpus,
     DownloadCorpus,
+    GenerateCorpus,
     ImportCorpus,
     MergeCorpora,
     ReverseCorpus,
     TagCorpus,
 )
+from copylab_schemas.params.experiments import RunExperiment
 from copylab_schemas.params.scoring import (
     Compare,
     CountPhrases,
@@ -55,6 +58,7 @@ __all__ = [
     "DownloadCorpus",
     "FindContexts",
     "FindUntranslated",
+    "GenerateCorpus",
     "ImportCorpus",
     "ImportMetric",
     "ImportTranslation",
@@ -66,6 +70,7 @@ __all__ = [
     "ProbeContexts",
     "Rank",
     "ReverseCorpus",
+    "RunExperiment",
     "Score",
     "ScoreCasing",
     "Select",

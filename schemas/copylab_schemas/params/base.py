@@ -1,21 +1,33 @@
 """What all parameter models share."""
 
 import dataclasses
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import (
     Annotated,
     Any,
     ClassVar,
+    Literal,
+    NamedTuple,
     TypeVar,
     cast,
     dataclass_transform,
+    get_args,
+    get_origin,
     get_type_hints,
 )
 
 import pydantic
 from pydantic import Field
 
-from copylab_schemas.fields import Encoding, Input, Mark, Name
+from copylab_schemas.fields import (
+    CorpusName,
+    Encoding,
+    Mark,
+    Name,
+    Names,
+)
 
 _Model = TypeVar("_Model")
 
@@ -36,7 +48,7 @@ def listed(value: object) -> object:
 
 File = Annotated[Path | None, Mark.INCIDENTAL]
 NewName = Annotated[Name, doc("Name of the result.")]
-Corpus = Annotated[Input, doc("A corpus or selection.")]
+Corpus = Annotated[CorpusName, doc("A corpus or selection.")]
 FileEncoding = Annotated[Encoding, doc("Encoding of files that have no byte order mark.")]
 Tokenized = Annotated[bool, doc("The text is tokenised already: split it at spaces only.")]
 UndoBpe = Annotated[bool, doc("Join subwords that are marked with @@.")]
@@ -73,6 +85,8 @@ Devices = Annotated[
 @model
 class Params:
     step: ClassVar[str]
+    makes: ClassVar[str | None] = None  # the kind of result that its `name` is for
+    spreads: ClassVar[bool] = False  # whether a cluster can share its work
 
     def given(self) -> dict[str, Any]:
         """Every parameter, as JSON."""
@@ -81,13 +95,56 @@ class Params:
 
     @classmethod
     def incidental(cls) -> set[str]:
-        return {
-            name.rstrip("_")
-            for name, hint in get_type_hints(cls, include_extras=True).items()
-            if Mark.INCIDENTAL in getattr(hint, "__metadata__", ())
-        }
+        return {key for key, option in options(cls).items() if option.incidental}
 
     def essential(self) -> dict[str, Any]:
         """The parameters that shape the result."""
         incidental = self.incidental()
         return {name: value for name, value in self.given().items() if name not in incidental}
+
+
+class Option(NamedTuple):
+    field: str  # as Python spells it
+    positional: bool
+    default: Any  # MISSING if it is required
+    types: set[Any]  # the plain ones, as Path; of a list, Sequence too
+    names: str | None  # the kind of result that it names
+    incidental: bool
+
+    @property
+    def is_list(self) -> bool:
+        return Sequence in self.types
+
+
+def _types(hint: Any) -> set[Any]:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return _types(arguments[0])
+    return {origin or hint}.union(*(map(_types, arguments) if origin is not Literal else ()))
+
+
+def options(cls: type[Params]) -> dict[str, Option]:
+    """A model's fields, by their keys in JSON and in an experiment file."""
+    return _options(cast(Any, cls))
+
+
+@cache
+def _options(cls: Any) -> dict[str, Option]:
+    hints, found = get_type_hints(cls, include_extras=True), {}
+    for field in dataclasses.fields(cls):
+        marks = hints[field.name].__metadata__
+        names = next((mark.value for mark in marks if isinstance(mark, Names)), None)
+        found[field.name.rstrip("_")] = Option(
+            field.name,
+            not field.kw_only,
+            field.default,
+            _types(hints[field.name]),
+            names,
+            bool(names) or Mark.INCIDENTAL in marks,
+        )
+    return found
+
+
+def complaint(fault: Mapping[str, Any]) -> str:
+    """One of pydantic's errors, to follow the name of its parameter."""
+    return str(fault["msg"]).removeprefix("Value error, ").replace("Input should", "should")

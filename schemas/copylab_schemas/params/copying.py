@@ -6,7 +6,16 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from copylab_schemas.fields import Input, Mark, Replace, Seed, Workers
+from copylab_schemas.fields import (
+    CorpusName,
+    Mark,
+    Names,
+    Replace,
+    Seed,
+    SystemName,
+    TranslationName,
+    Workers,
+)
 from copylab_schemas.params.base import (
     BatchSize,
     Beam,
@@ -51,7 +60,7 @@ Similarity = Annotated[
 Support = Annotated[
     float, doc("Share of a word's links in training that makes a translation.", gt=0, le=1)
 ]
-Train = Annotated[Input, doc("The training corpus, or one that stands in for it.")]
+Train = Annotated[CorpusName, doc("The training corpus, or one that stands in for it.")]
 
 
 def _require_ordered(non_copy_to: float, copy_from: float) -> None:
@@ -113,7 +122,7 @@ class CategorizeWords(Params):
 
     step = "copies categories"
     train: Train
-    test: Annotated[Input, doc("The test corpus.")]
+    test: Annotated[CorpusName, doc("The test corpus.")]
     _: KW_ONLY
     pos: Tags = ()
     preset: Preset = "scaled"
@@ -133,10 +142,10 @@ class Audit(Params):
     """
 
     step = "copies audit"
-    translation: Annotated[Input, doc("The translation.")]
+    translation: Annotated[TranslationName, doc("The translation.")]
     _: KW_ONLY
     train: Annotated[
-        str | None, doc("Training data, to slice by and to give evidence from."), Mark.INCIDENTAL
+        str | None, doc("Training data, to slice by and to give evidence from."), Names.CORPUS
     ] = None
     expect: Annotated[File, doc("The words that must be copied, one a line.")] = None
     encoding: FileEncoding = "utf-8"
@@ -165,10 +174,10 @@ class Probe(Params):
 
     name: NewName
     _: KW_ONLY
-    system: Annotated[Input, doc("The system.")]
+    system: Annotated[SystemName, doc("The system.")]
     train: Train
     test: Annotated[
-        str | None, doc("The corpus whose words are put into the templates."), Mark.INCIDENTAL
+        str | None, doc("The corpus whose words are put into the templates."), Names.CORPUS
     ] = None
     budget: Annotated[
         int | None,
@@ -223,6 +232,8 @@ class ProbeContexts(Probe):
     """
 
     step = "probe contexts"
+    spreads = True
+    makes = "probe"
     _: KW_ONLY
     outlier: Annotated[float, doc("Least distance of an outlier from its line.", ge=0, le=1)] = 0.15
 
@@ -235,6 +246,8 @@ class ProbeCasing(Probe):
     """
 
     step = "probe casing"
+    spreads = True
+    makes = "probe"
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -7,7 +7,16 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from copylab_schemas.fields import Encoding, Languages, Mark, Name, Replace, Seed, Workers
+from copylab_schemas.fields import (
+    Encoding,
+    Languages,
+    Mark,
+    Name,
+    Names,
+    Replace,
+    Seed,
+    Workers,
+)
 from copylab_schemas.params.base import (
     Corpus,
     File,
@@ -33,6 +42,8 @@ class ImportCorpus(Params):
     """
 
     step = "corpus import"
+    spreads = True
+    makes = "corpus"
     name: NewName
     file: Annotated[File, doc("A file of pairs, or text in one language.")] = None
     _: KW_ONLY
@@ -96,6 +107,8 @@ class DownloadCorpus(Params):
     """
 
     step = "corpus download"
+    spreads = True
+    makes = "corpus"
     dataset: Annotated[str, doc("As wmt18, or as Statmt-news_commentary-14-deu-eng.")]
     _: KW_ONLY
     langs: Annotated[Languages, doc("Languages, as en-de.")]
@@ -105,13 +118,36 @@ class DownloadCorpus(Params):
 
 
 @model
+class GenerateCorpus(Params):
+    """Make a synthetic English–German corpus, to try things on.
+
+    Names and numbers are copied, and words such as June only after a title.
+    """
+
+    step = "corpus generate"
+    makes = "corpus"
+    name: NewName
+    _: KW_ONLY
+    pairs: Annotated[int, doc("How many.", ge=1, le=10_000_000)]
+    domain: Annotated[
+        Literal["news", "mixed"], doc("News alone, or with trade and everyday life in equal parts.")
+    ] = "news"
+    part: Annotated[
+        Literal["train", "dev", "test"], doc("No sentence is in two parts, whatever the seeds.")
+    ] = "train"
+    seed: Seed = 1
+    replace: Replace = False
+
+
+@model
 class MergeCorpora(Params):
     """Join corpora one after another. Each pair keeps its origin."""
 
     step = "corpus merge"
+    makes = "corpus"
     name: NewName
     corpora: Annotated[
-        Sequence[str], doc("Corpora or selections, in order.", min_length=1), Mark.INCIDENTAL
+        Sequence[str], doc("Corpora or selections, in order.", min_length=1), Names.CORPUS
     ]
     _: KW_ONLY
     language: Annotated[
@@ -125,6 +161,7 @@ class ReverseCorpus(Params):
     """Swap the source and the target of a corpus."""
 
     step = "corpus reverse"
+    makes = "corpus"
     name: NewName
     corpus: Corpus
     _: KW_ONLY
@@ -136,6 +173,7 @@ class CleanCorpus(Params):
     """Drop pairs that are empty, too short or long, unbalanced, untranslated or repeated."""
 
     step = "corpus clean"
+    makes = "corpus"
     name: NewName
     corpus: Corpus
     _: KW_ONLY
@@ -159,6 +197,7 @@ class TagCorpus(Params):
     """
 
     step = "corpus tag"
+    spreads = True
     corpus: Corpus
     _: KW_ONLY
     side: Annotated[Literal["source", "target"], doc("The side to tag.")] = "source"

@@ -8,7 +8,18 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
-from copylab_schemas.fields import Input, Languages, Mark, Name, Replace, Seed, Workers
+from copylab_schemas.fields import (
+    CorpusName,
+    Languages,
+    Mark,
+    Name,
+    Names,
+    Replace,
+    Seed,
+    SystemName,
+    TranslationName,
+    Workers,
+)
 from copylab_schemas.params.base import (
     Beam,
     Corpus,
@@ -39,7 +50,7 @@ def _check_metric(name: str) -> str:
     return name
 
 
-Translation = Annotated[Input, doc("The translation.")]
+Translation = Annotated[TranslationName, doc("The translation.")]
 Tokenize = Annotated[
     Literal["13a", "intl", "zh", "ja-mecab", "ko-mecab", "char", "none"] | None,
     doc("BLEU's tokeniser; by default, sacrebleu's for the target language."),
@@ -47,7 +58,9 @@ Tokenize = Annotated[
 Lowercase = Annotated[bool, doc("Ignore case in BLEU, chrF and chrF++.")]
 CasedTer = Annotated[bool, doc("Heed case in TER, which otherwise ignores it.")]
 Baseline = Annotated[
-    str | None, doc("Test each against this one; by default, against every other."), Mark.INCIDENTAL
+    str | None,
+    doc("Test each against this one; by default, against every other."),
+    Names.TRANSLATION,
 ]
 RankBy = Annotated[
     Annotated[str, AfterValidator(lambda name: name.lower().replace("++", "pp"))] | None,
@@ -60,7 +73,7 @@ Groups = Annotated[
     doc("A pattern such as 'base.*', for the names of one system's training seeds."),
 ]
 Train = Annotated[
-    str | None, doc("A training corpus, for word frequencies and the audit."), Mark.INCIDENTAL
+    str | None, doc("A training corpus, for word frequencies and the audit."), Names.CORPUS
 ]
 
 
@@ -102,7 +115,7 @@ class Rank(Params):
         Sequence[str],
         BeforeValidator(listed),
         doc("The translations.", min_length=1),
-        Mark.INCIDENTAL,
+        Names.TRANSLATION,
     ]
     _: KW_ONLY
     baseline: Baseline = None
@@ -135,6 +148,7 @@ class Compare(Params):
     """
 
     step = "compare"
+    makes = "corpus"
     outputs: Annotated[Sequence[Path], BeforeValidator(listed), doc("A file for each system.")] = ()
     _: KW_ONLY
     langs: Annotated[Languages, doc("Languages, as en-de.")]
@@ -191,7 +205,7 @@ class FindUntranslated(Params):
     step = "suite untranslated"
     translation: Translation
     _: KW_ONLY
-    train: Annotated[Input, doc("The corpus whose word alignment gives the lexical table.")]
+    train: Annotated[CorpusName, doc("The corpus whose word alignment gives the lexical table.")]
     workers: Workers = None
 
 
@@ -200,7 +214,8 @@ class ScoreCasing(Params):
     """Translate a corpus once, and score every way of casing the output (Biçici's Table 6)."""
 
     step = "casing"
-    system: Annotated[Input, doc("A system that has truecasers.")]
+    spreads = True
+    system: Annotated[SystemName, doc("A system that has truecasers.")]
     corpus: Corpus
     _: KW_ONLY
     recase_input: RecaseInput = False

@@ -6,7 +6,13 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from copylab_schemas.fields import Input, Mark, Replace, Seed, Workers
+from copylab_schemas.fields import (
+    CorpusName,
+    Names,
+    Replace,
+    Seed,
+    Workers,
+)
 from copylab_schemas.params.base import NewName, Params, doc, listed, model
 
 
@@ -15,16 +21,18 @@ class Select(Params):
     """Select training data from a pool, for the source side of another corpus."""
 
     step = "select"
+    spreads = True
+    makes = "corpus"
     name: NewName
     _: KW_ONLY
-    pool: Annotated[Input, doc("The corpus to select from.")]
+    pool: Annotated[CorpusName, doc("The corpus to select from.")]
     for_: Annotated[
-        str | None, doc("The corpus to select for. Only its source is read."), Mark.INCIDENTAL
+        str | None, doc("The corpus to select for. Only its source is read."), Names.CORPUS
     ] = None
     lm_for: Annotated[
         str | None,
         doc("Select language-model data from a monolingual pool, for this training data's target."),
-        Mark.INCIDENTAL,
+        Names.CORPUS,
     ] = None
     method: Annotated[
         Literal["parfda", "fda", "random", "cross-entropy"],
@@ -49,7 +57,7 @@ class Select(Params):
         Sequence[str],
         BeforeValidator(listed),
         doc("A test or development set whose sentences in the pool are reported, as --for's are."),
-        Mark.INCIDENTAL,
+        Names.CORPUS,
     ] = ()
     exclude_overlap: Annotated[bool, doc("Select as if the pool lacked those sentences.")] = False
     seed: Seed = 1
@@ -78,8 +86,8 @@ class Coverage(Params):
     """Measure the share of a test set's distinct n-grams that occur in the training text."""
 
     step = "coverage"
-    train: Annotated[Input, doc("The training corpus or selection; several are compared.")]
-    test: Annotated[Input, doc("The test corpus.")]
+    train: Annotated[CorpusName, doc("The training corpus or selection; several are compared.")]
+    test: Annotated[CorpusName, doc("The test corpus.")]
     _: KW_ONLY
     bounds: Annotated[
         bool, doc("Add Biçici's BLEU bounds, beside the scores of the test set's translations.")

@@ -4,7 +4,17 @@ from dataclasses import KW_ONLY
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from copylab_schemas.fields import Input, Languages, Mark, Name, Replace, Seed, Workers
+from copylab_schemas.fields import (
+    CorpusName,
+    Languages,
+    Mark,
+    Name,
+    Names,
+    Replace,
+    Seed,
+    SystemName,
+    Workers,
+)
 from copylab_schemas.params.base import (
     BatchSize,
     Beam,
@@ -59,10 +69,11 @@ class TrainSystem(Params):
     """
 
     step = "system train"
+    makes = "system"
     name: NewName
     _: KW_ONLY
-    train: Annotated[Input, doc("The training corpus or selection.")]
-    dev: Annotated[Input, doc("The corpus to validate or tune on.")]
+    train: Annotated[CorpusName, doc("The training corpus or selection.")]
+    dev: Annotated[CorpusName, doc("The corpus to validate or tune on.")]
     engine: Annotated[
         Literal["marian", "phrase", "moses"],
         doc("Neural; phrase-based; or that with your own Moses."),
@@ -72,7 +83,7 @@ class TrainSystem(Params):
         doc("Model and schedule; by default cpu, or that of the --init system."),
     ] = None
     init: Annotated[
-        str | None, doc("A system to fine-tune; its subwords and casing stay."), Mark.INCIDENTAL
+        str | None, doc("A system to fine-tune; its subwords and casing stay."), Names.SYSTEM
     ] = None
     merges: Annotated[int | None, doc("Joint BPE merges; by default the preset's.", ge=1)] = None
     casing: Annotated[
@@ -88,7 +99,7 @@ class TrainSystem(Params):
     marian_options: MarianOptions = ""
     devices: Devices = None
     lm: Annotated[
-        str | None, doc("Phrase-based: more text for the language model."), Mark.INCIDENTAL
+        str | None, doc("Phrase-based: more text for the language model."), Names.CORPUS
     ] = None
     lm_order: Annotated[
         int | None, doc("Phrase-based: the language model's order; 4, or 6 for Moses.", ge=2, le=6)
@@ -125,10 +136,11 @@ class TuneSystem(Params):
     """Make a new phrase-based system from another, by tuning its weights."""
 
     step = "system tune"
+    makes = "system"
     name: NewName
     _: KW_ONLY
-    system: Annotated[Input, doc("The system whose tables and weights it starts from.")]
-    dev: Annotated[Input, doc("The corpus to tune on.")]
+    system: Annotated[SystemName, doc("The system whose tables and weights it starts from.")]
+    dev: Annotated[CorpusName, doc("The corpus to tune on.")]
     tuner: Annotated[Literal["pro", "mert"], doc(f"{_TUNER}.")] = "pro"
     iterations: Iterations = 8
     tune_lines: TuneLines = 500
@@ -142,7 +154,7 @@ _ENGINE_OPTIONS = {
         escape""".split(),
     "moses": "truecaser target_truecaser escape lowercase".split(),
     "hf": "prefix source_code target_code runtime precision".split(),
-    "command": "timeout batch_size".split(),
+    "command": "directory timeout batch_size".split(),
 }
 
 
@@ -154,6 +166,7 @@ class AddSystem(Params):
     """
 
     step = "system add"
+    makes = "system"
     name: NewName
     _: KW_ONLY
     langs: Annotated[Languages, doc("Its languages, as en-de.")]
@@ -199,6 +212,9 @@ class AddSystem(Params):
     precision: Annotated[
         Literal["int8", "float16", "float32"], doc("With --hf: the weights' type in CTranslate2.")
     ] = "int8"
+    directory: Annotated[
+        File, doc("With --command: the folder it runs in; by default this one.")
+    ] = None
     timeout: Annotated[
         float, doc("With --command: seconds that one call may take.", gt=0, le=1e7)
     ] = 3600.0
@@ -231,7 +247,9 @@ class Translate(Params):
     """Translate a corpus, and store each output with any subwords and attention."""
 
     step = "translate"
-    system: Annotated[Input, doc("The system.")]
+    spreads = True
+    makes = "translation"
+    system: Annotated[SystemName, doc("The system.")]
     corpus: Corpus
     _: KW_ONLY
     name: Annotated[
@@ -264,6 +282,7 @@ class ImportTranslation(Params):
     """Import a system's output, one line for each line of a corpus, or as WMT SGML or XML."""
 
     step = "translation import"
+    makes = "translation"
     corpus: Corpus
     file: Annotated[Path, doc("The output."), Mark.INCIDENTAL]
     _: KW_ONLY

@@ -21,9 +21,10 @@ VIEWS = (
             "peak_memory": "Peak resident bytes of its processes together",
             "error": "Why it failed",
             "reused_run": "The run whose result it reused",
+            "experiment": "The run of the experiment file that asked for it",
         },
         """SELECT id, step, status, started, finished, mlflow_run_id, subject, parameters::JSON,
-                  inputs::JSON, libraries::JSON, seed, peak_memory, error, reused_run
+                  inputs::JSON, libraries::JSON, seed, peak_memory, error, reused_run, experiment
            FROM store.run""",
     ),
     View(
@@ -36,5 +37,33 @@ VIEWS = (
             "value": "Its value",
         },
         "SELECT data_id, name, step, value FROM store.metric",
+    ),
+    View(
+        "experiment_results",
+        "One row a figure in the comparison table of a finished run of an experiment file",
+        {
+            "experiment": "Name of the experiment",
+            "run": RUN,
+            "latest": "Whether it is the experiment's last finished run",
+            "name": "Name of the row's translation, probe, system or corpus",
+            "point": "The row's swept values, as in point->>'method'",
+            "metric": "Name of the figure, such as 'bleu' or 'tcov_2'",
+            "value": "Its value",
+        },
+        """WITH listed AS (
+               SELECT json_extract_string(summary, '$.experiment') AS experiment, run_id,
+                      run_id = max(run_id) OVER (PARTITION BY experiment) AS latest,
+                      json_extract(summary, '$.rows[*]') AS entries
+               FROM store.result WHERE kind = 'experiment'
+           ), entry AS (
+               SELECT * EXCLUDE (entries), unnest(entries) AS entry FROM listed
+           ), figure AS (
+               SELECT *, unnest(map_entries(json_extract(entry, '$.figures')::MAP(VARCHAR, DOUBLE)))
+                      AS figure
+               FROM entry
+           )
+           SELECT experiment, run_id, latest, json_extract_string(entry, '$.name'),
+                  json_extract(entry, '$.point'), figure.figure.key, figure.figure.value
+           FROM figure""",
     ),
 )

@@ -23,6 +23,10 @@ def of_run(contents: Contents, run: Run) -> LabScreen:
     from copylab_tui.screens.run import RunScreen
 
     made = contents.made_by(run.run)
+    if made and made.kind == "experiment":
+        from copylab_tui.screens.experiment import ExperimentScreen
+
+        return ExperimentScreen(made) if made.summary["rows"] else RunScreen(run.run)
     return of_result(contents, made) if made and made.kind != "system" else RunScreen(run.run)
 
 

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from copylab import Run
-from copylab.reports.runs import difference, sections
+from copylab.reports.runs import difference, differing, sections
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
 from copylab_tui.screens.base import LabScreen
@@ -91,7 +91,8 @@ class RunScreen(LabScreen):
     def renew(self) -> None:
         runs = self._found()
         if len(runs) == 2:
-            self._document.show(partial(report, difference(*runs, alike=self._alike)))
+            rows = differing(*runs, alike=self._alike)
+            self._document.show(partial(report, difference(runs[0].run, runs[1].run, rows)))
         elif runs:
             self._document.show(partial(described, runs[0]))
         if curved := [run.run for run in runs if has_curves(run)]:

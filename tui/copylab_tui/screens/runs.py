@@ -112,7 +112,10 @@ class RunsScreen(TableScreen[Run]):
             named = self.contents.named(wanted, "translation", "probe") or self.contents.named(
                 wanted, *NAMED
             )
-            number = named.run if named else wanted
+            files = [
+                run.run for run in self.contents.runs if (run.step, run.subject) == ("run", wanted)
+            ]
+            number = named.run if named else max(files, default=wanted)
             if isinstance(number, int) and self.contents.run(number):
                 self.table.select(number)
                 await self.action_open()

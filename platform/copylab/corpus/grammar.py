@@ -6,7 +6,10 @@ are surnames, and translated elsewhere.
 
 import random
 import re
-from collections.abc import Callable, Iterator
+import sys
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
 
 Phrase = tuple[str, str]
 
@@ -85,6 +88,7 @@ DOMAINS = {
     """),
 }
 
+_PARTS = {0: "dev", 1: "test"}
 _SLOT = re.compile(r"{(\w+)}")
 _ONSETS = "b d f g h k l m n p r s t v w z br kr st tr".split()
 _ENDINGS = ["", "n", "r", "s", "l", "ck", "nd", "rt", "ler", "ner"]
@@ -106,6 +110,14 @@ class Grammar:
         for _ in range(count):
             english, german = self._fill(self._random.choice(DOMAINS[domain]))
             yield english[0].upper() + english[1:], german[0].upper() + german[1:]
+
+    def part(self, part: str, domains: Sequence[str]) -> Iterator[Phrase]:
+        """Without end. A sentence's checksum decides its part, so that no two parts share one."""
+        for domain in cycle(domains):
+            drawn = self.pairs(domain, sys.maxsize)
+            yield next(
+                p for p in drawn if _PARTS.get(zlib.crc32(p[0].encode()) % 16, "train") == part
+            )
 
     def _fill(self, template: Phrase) -> Phrase:
         slots = {slot: self._phrase(slot) for slot in _SLOT.findall(template[0])}

@@ -1,0 +1,77 @@
+"""`copylab doctor` and `copylab compact`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from copylab.errors import counted
+from copylab.reports.terminal import size
+from copylab_cli import output
+from copylab_cli.common import JsonOption, LabOption, group, opened
+
+app = group("")
+
+
+def _describe_lab(found: dict[str, Any] | None) -> None:
+    if found is None:
+        output.say("\nThere is no lab here to check.")
+        return
+    verdict = (
+        f"has {counted(len(found['problems']), 'problem')}" if found["problems"] else "is sound"
+    )
+    output.say()
+    output.heading(f"The lab in {found['path']} {verdict}")
+    for text in found["problems"]:
+        output.say(f"  {text}")
+    for text in found["notes"]:
+        output.note(f"  {text}")
+
+
+@app.command()
+def doctor(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
+    """Say which engines and extras can run here, and check that every result is whole.
+
+    It reads the whole lab. The exit status is 1 if the lab has a problem.
+    """
+    with opened(context, lab) as open_lab:
+        found = open_lab.doctor()
+    if as_json:
+        output.json(found)
+    else:
+        tools = [*found["engines"], *found["extras"]]
+        rows = [
+            (tool["command"], "yes" if tool["ready"] else "no", tool["detail"]) for tool in tools
+        ]
+        output.table(["command", "ready", "what it uses, or lacks"], rows)
+        _describe_lab(found["lab"])
+    raise typer.Exit(1 if found["lab"] and found["lab"]["problems"] else 0)
+
+
+@app.command()
+def compact(
+    context: typer.Context,
+    superseded: Annotated[
+        bool,
+        typer.Option("--superseded", help="Also remove results named NAME~RUN that nothing needs."),
+    ] = False,
+    unfinished: Annotated[
+        bool,
+        typer.Option(
+            "--unfinished", help="Also delete what stopped trainings and probes would resume from."
+        ),
+    ] = False,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Give back the disk space of what has been removed.
+
+    It needs room for a copy of the database. Other commands wait until it is done.
+    """
+    with opened(context, lab) as open_lab:
+        done = open_lab.compact(superseded=superseded, unfinished=unfinished)
+    if as_json:
+        output.json(done)
+        return
+    if done["removed"]:
+        output.say(f"Removed {', '.join(done['removed'])}.")
+    output.say(f"The lab took {size(done['before'])}, and now takes {size(done['after'])}.")

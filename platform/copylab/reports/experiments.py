@@ -1,0 +1,179 @@
+"""Reports on experiments: the plan, and the comparison table."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
+from copylab.reports.runs import exact
+from copylab.reports.wording import Summary
+
+# In the order of the table. Any other is an imported metric.
+_FIGURES = {
+    "pairs": Column("pairs", "count"),
+    "scov_2": Column("SCOV2", "coverage"),
+    "tcov_2": Column("TCOV2", "coverage"),
+    "best_valid_bleu": Column("dev BLEU", "score"),
+    "bleu": Column("BLEU", "score"),
+    "chrf": Column("chrF", "score"),
+    "copy_recall": Column("recall", "share"),
+    "copy_error_rate": Column("errors", "share"),
+    "f1": Column("F1", "f1"),
+    "clean_share": Column("clean", "share"),
+    "slope": Column("slope", "signed"),
+    "share": Column("copied", "share"),
+}
+_MEANINGS = {
+    "copy_recall": "Recall and errors are the audit's copy recall and copy error rate.",
+    "slope": "Slopes are those of the first tag that was probed.",
+    "share": "Shares are those of the first tag that was probed.",
+}
+_TITLES = {
+    "translation": "Translations",
+    "probe": "Probes",
+    "system": "Systems",
+    "corpus": "Corpora",
+}
+_ACTIONS = {"run": "to run", "reuse": "to reuse", "done": "done already"}
+_PLOTTED = ("bleu", "tcov_2")
+
+
+def _column(key: str) -> Column:
+    name, _, way = key.partition("/")
+    heading, form = _FIGURES.get(name, Column(name, "number"))
+    return Column(f"{heading} {way}".strip(), form)
+
+
+def _keys(rows: Sequence[Summary]) -> list[str]:
+    places = {name: at for at, name in enumerate(_FIGURES)}
+    keys = dict.fromkeys(key for row in rows for key in row["figures"])
+    return sorted(keys, key=lambda key: places.get(key.partition("/")[0], len(places)))
+
+
+def _leading(rows: Sequence[Summary]) -> tuple[list[Column], list[list[object]]]:
+    """The columns that tell the rows apart."""
+    axes = dict.fromkeys(axis for row in rows for axis in row["point"])
+    labelled = not axes or len({row["label"] for row in rows}) > 1
+    found = [Column(rows[0]["kind"])] * labelled + [Column(axis) for axis in axes]
+    return found, [
+        [row["label"]] * labelled + [exact(row["point"].get(axis)) for axis in axes] for row in rows
+    ]
+
+
+def _marks(rows: Sequence[Summary]) -> tuple[list[Column], list[list[object]], str]:
+    if not any(row["transductive"] for row in rows):
+        return [], [[] for _ in rows], ""
+    cells: list[list[object]] = [["†" if row["transductive"] else ""] for row in rows]
+    return [Column("")], cells, "† Transductive: the data was selected for this test set."
+
+
+def table(rows: Sequence[Summary]) -> Table:
+    """Of rows of one kind."""
+    (leading, names), keys, (marks, marked, note) = _leading(rows), _keys(rows), _marks(rows)
+    notes = [
+        note,
+        *(text for key, text in _MEANINGS.items() if any(k.startswith(key) for k in keys)),
+    ]
+    kind = rows[0]["kind"]
+    return Table(
+        "comparison" if kind == "translation" else f"comparison-{_TITLES[kind].lower()}",
+        _TITLES[kind],
+        [*leading, *map(_column, keys), Column("run", "count"), *marks],
+        [
+            [*name, *map(row["figures"].get, keys), row["run"], *mark]
+            for name, row, mark in zip(names, rows, marked, strict=True)
+        ],
+        " ".join(filter(None, notes)),
+    )
+
+
+def _means(rows: Sequence[Summary]) -> Table:
+    (leading, names), (marks, marked, _) = _leading(rows), _marks(rows)
+    varying = [key for key in _keys(rows) if key != "pairs"]
+
+    def cell(key: str, row: Summary) -> str | None:
+        figure, column = row["figures"].get(key), _column(key)
+        return figure and f"{column.cell(figure['mean'])} ± {column.cell(figure['sd']).lstrip('+')}"
+
+    return Table(
+        f"seeds-{_TITLES[rows[0]['kind']].lower()}",
+        "Mean and standard deviation over seeds",
+        [
+            *leading,
+            Column("seeds", "count"),
+            *(Column(_column(k).heading) for k in varying),
+            *marks,
+        ],
+        [
+            [*name, row["seeds"], *(cell(key, row) for key in varying), *mark]
+            for name, row, mark in zip(names, rows, marked, strict=True)
+        ],
+    )
+
+
+def _curve(rows: Sequence[Summary]) -> Iterator[Figure]:
+    """The main figure against the budget, if that is swept."""
+    axis = next((a for a in ("words", "sentences") if any(a in row["point"] for row in rows)), None)
+    key = next((k for k in _PLOTTED if any(k in row["figures"] for row in rows)), None)
+    lines: dict[str, dict[float, list[float]]] = defaultdict(lambda: defaultdict(list))
+    labelled = len({row["label"] for row in rows}) > 1
+    for row in (
+        r for r in rows if type(r["point"].get(axis)) in (int, float) and key in r["figures"]
+    ):
+        others = [v for k, v in row["point"].items() if k != axis and not k.endswith("seed")]
+        label = ", ".join(map(exact, [row["label"]] * (labelled or not others) + others))
+        lines[label][row["point"][axis]].append(row["figures"][key])
+    if axis and key and any(len(line) > 1 for line in lines.values()):
+        series = [
+            Series(
+                label,
+                [Point(x, sum(y) / len(y), (min(y), max(y))) for x, y in sorted(line.items())],
+            )
+            for label, line in lines.items()
+        ]
+        heading = _FIGURES[key].heading
+        yield Figure(
+            f"{key}-by-{axis}",
+            f"{heading} by budget",
+            f"Budget in {axis}",
+            heading,
+            series,
+            "A point is the mean over any seeds, and a bar their range.",
+            x_axis="count",
+            y_is_share=False,
+            in_terminal=False,
+        )
+
+
+def by_kind(rows: Sequence[Summary]) -> dict[str, list[Summary]]:
+    kinds = dict.fromkeys(row["kind"] for row in rows)
+    return {kind: [row for row in rows if row["kind"] == kind] for kind in kinds}
+
+
+def _steps(steps: Sequence[Summary], *, in_terminal: bool) -> Table:
+    rows = [[step["action"], step["step"], step["name"], step["reason"]] for step in steps]
+    headings = columns(action="text", step="text", name="text", why="text")
+    return Table("steps", "Steps", headings, rows, in_terminal=in_terminal)
+
+
+def plan(name: str, summary: Summary) -> Report:
+    counts = Counter(step["action"] for step in summary["steps"])
+    tally = ", ".join(
+        f"{counts[action]:,} {said}" for action, said in _ACTIONS.items() if counts[action]
+    )
+    return Report(f"{name}: {tally}", parts=[_steps(summary["steps"], in_terminal=True)])
+
+
+def experiment(name: str, summary: Summary) -> Report:
+    parts: list[Table | Figure] = []
+    means = by_kind(summary["means"])
+    for kind, rows in by_kind(summary["rows"]).items():
+        parts += [table(rows), *([_means(means[kind])] if kind in means else [])]
+    parts += [figure for rows in by_kind(summary["rows"]).values() for figure in _curve(rows)][:1]
+    failed = [step for step in summary["steps"] if step["run"] is None]
+    if failed:
+        parts.append(
+            replace(_steps(failed, in_terminal=True), name="unfinished", title="Unfinished")
+        )
+    steps = _steps(summary["steps"], in_terminal=not summary["rows"] and not failed)
+    return Report(f"Experiment {name}", [*filter(None, [summary["description"]])], [*parts, steps])

@@ -1,0 +1,1 @@
+"""Experiment files: reading, sweeping, planning and running them, and writing runs back out."""

@@ -1,0 +1,200 @@
+"""Joining an experiment's tables into a graph of steps.
+
+A table that names a swept one is run for each of its members. Two that it names agree on every
+axis that they share, so a system is audited with the selection that it was trained on.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from copylab.corpus.formats import WMT, format_of
+from copylab.runs.experiments import nodes, sweeps
+from copylab.runs.experiments.nodes import Name, Node, as_list
+from copylab.runs.experiments.reading import Experiment, Faults, Table, choices
+from copylab.runs.experiments.sweeps import Axis, Choice, Fault, Point, joined
+from copylab_schemas.params import Compare, ImportCorpus, Rank
+from copylab_schemas.params.base import options
+
+_PLURALS = {"corpus": "corpora", "system": "systems", "translation": "translations"}
+_NAMES_SHOWN = 30
+
+
+class Known(NamedTuple):
+    """A result that is in the lab, or that the experiment will make."""
+
+    kind: str
+    name: str
+    langs: str
+    corpus: str | None = None  # of a translation
+
+
+class _Target(NamedTuple):
+    """One thing that a name may stand for."""
+
+    name: str
+    point: Point
+    node: Node | None = None
+    corpus: str | None = None
+
+
+class _Partial(NamedTuple):
+    values: dict[str, Any]
+    point: Point
+    needs: list[Node]
+
+
+class _Broken(Exception):
+    """A table that is needed has a fault, which is reported there."""
+
+
+class Graph:
+    def __init__(self, experiment: Experiment, lab: Mapping[Name, Known], faults: Faults) -> None:
+        self._experiment, self._lab, self._faults = experiment, lab, faults
+        self._makers: dict[Name, Table] = {}
+        self._members: dict[Table, list[Node] | None] = {}  # none if it is broken
+        self._open: list[Table] = []
+        self._size = 0
+        for table in experiment.tables:
+            if kind := table.model.makes:
+                first = self._makers.setdefault(Name(kind, table.label), table)
+                if first is not table:
+                    faults.add(table, f"{first} has that name too")
+
+    def nodes(self) -> list[Node]:
+        """Each comes after all that it needs."""
+        for table in self._experiment.tables:
+            try:
+                self._expanded(table)
+            except _Broken:
+                pass
+            except RecursionError:
+                self._faults.add(table, "rests on too long a chain of tables")
+                break
+        return [node for members in self._members.values() for node in members or ()]
+
+    def _expanded(self, table: Table) -> list[Node]:
+        if table in self._open:
+            circle = " needs ".join(map(str, [*self._open[self._open.index(table) :], table]))
+            raise Fault("", f"the tables go round in a circle: {circle}")
+        if table not in self._members:
+            self._open.append(table)
+            try:
+                self._members[table] = list(self._nodes(table))
+            except (Fault, _Broken) as fault:
+                self._members[table] = None
+                if isinstance(fault, Fault):
+                    self._faults.add(f"{table} {fault.key}".strip(), str(fault))
+            finally:
+                self._open.pop()
+        if (members := self._members[table]) is None:
+            raise _Broken
+        return members
+
+    def _nodes(self, table: Table) -> Iterator[Node]:
+        size, folder = self._size, self._experiment.file.parent
+        for values, point in sweeps.combinations(table, self._experiment.variables):
+            values = nodes.located(table.model, values, folder)
+            named = {"name": table.label} if table.model.makes else {}
+            nodes.validated(table.model, values | named)  # so that what follows can trust the types
+            for found in self._resolved(table, values, point):
+                name = ".".join([table.label, *(choice.slug for choice in found.point.values())])
+                params = nodes.validated(table.model, found.values | dict.fromkeys(named, name))
+                self._size += 1
+                if self._size > sweeps.MAX_STEPS:
+                    raise sweeps.too_many()
+                yield Node(table, name, found.point, params, found.needs)
+        if self._size == size:
+            raise Fault("", "no members of the tables that it names go together")
+
+    def _resolved(self, table: Table, values: dict[str, Any], point: Point) -> list[_Partial]:
+        """Axes are put in the order of the keys that bring them in, which names follow."""
+        shared = {axis: choice for axis, choice in point.items() if axis.table is None}
+        partials = [_Partial({}, shared, [])]
+        for key in sorted(values, key=lambda key: key != "translations"):
+            own = {axis: choice for axis, choice in point.items() if axis == Axis(table, key)}
+            option = options(table.model)[key]
+            start = [] if option.names and option.is_list else values[key]
+            partials = [_Partial(p.values | {key: start}, p.point | own, p.needs) for p in partials]
+            if table.model is Rank and key == "translations":
+                partials = list(self._gathered(table, partials[0], as_list(values[key])))
+            elif option.names:
+                for name in as_list(values[key]):
+                    targets = self._targets(key, Name(option.names, name))
+                    partials = list(self._crossed(partials, key, targets))
+        return partials
+
+    def _crossed(
+        self, partials: list[_Partial], key: str, targets: list[_Target]
+    ) -> Iterator[_Partial]:
+        count = 0
+        for partial in partials:
+            ranked = {getattr(node.params, "corpus", None) for node in partial.needs}
+            for target in targets:
+                point = joined(partial.point, target.point)
+                if point is None or (key == "baseline" and ranked and target.corpus not in ranked):
+                    continue
+                if (count := count + 1) > sweeps.MAX_STEPS:
+                    raise sweeps.too_many(key)
+                earlier = partial.values[key]
+                value = [*earlier, target.name] if isinstance(earlier, list) else target.name
+                needs = [*partial.needs, *filter(None, [target.node])]
+                yield _Partial(partial.values | {key: value}, point, needs)
+
+    def _gathered(self, table: Table, partial: _Partial, names: list[str]) -> Iterator[_Partial]:
+        """A ranking takes all members at once, so there is one for each test set."""
+        groups: dict[str | None, list[_Target]] = defaultdict(list)
+        for name in names:
+            for target in self._targets("translations", Name("translation", name)):
+                if joined(partial.point, target.point) is not None:
+                    groups[target.corpus].append(target)
+        for corpus, (first, *others) in groups.items():
+            common = {
+                a: c for a, c in first.point.items() if all(o.point.get(a) == c for o in others)
+            }
+            if len(groups) > 1:
+                common[Axis(table, "corpus")] = Choice(corpus, str(corpus))
+            yield _Partial(
+                {"translations": [target.name for target in (first, *others)]},
+                partial.point | common,
+                [target.node for target in (first, *others) if target.node],
+            )
+
+    def _targets(self, key: str, wanted: Name) -> list[_Target]:
+        """A table's members; else one member, by its whole name; else a result in the lab."""
+        if table := self._makers.get(wanted):
+            return [_target(node, node.point) for node in self._expanded(table)]
+        prefixed = [
+            table
+            for name, table in self._makers.items()
+            if wanted.name.startswith(f"{name.name}.") and table not in self._open
+        ]
+        for table in (table for table in prefixed if table.model.makes == wanted.kind):
+            if found := [node for node in self._expanded(table) if node.name == wanted.name]:
+                return [_target(found[0], {})]
+        for table in (table for table in prefixed if wanted.kind == "translation"):
+            for node in filter(_may_bring_translations, self._expanded(table)):
+                if wanted.name.startswith(f"{node.name}."):
+                    return [_Target(wanted.name, {}, node, node.name)]
+        if wanted in self._lab:
+            return [_Target(wanted.name, {}, None, self._lab[wanted].corpus)]
+        known = dict.fromkeys(
+            name for kind, name in (*self._makers, *self._lab) if kind == wanted.kind
+        )
+        hint = choices(wanted.name, [*known][:_NAMES_SHOWN], _PLURALS[wanted.kind])
+        raise Fault(
+            key, f"neither the file nor the lab has a {wanted.kind} {wanted.name!r}. {hint}"
+        )
+
+
+def _target(node: Node, point: Point) -> _Target:
+    return _Target(node.name, point, node, getattr(node.params, "corpus", None))
+
+
+def _may_bring_translations(node: Node) -> bool:
+    """As a WMT file does, whose systems are named CORPUS.SYSTEM."""
+    params = node.params
+    if isinstance(params, ImportCorpus | Compare):
+        path = getattr(params, "file", None) or params.source
+        return path is not None and format_of(path) in WMT
+    return False

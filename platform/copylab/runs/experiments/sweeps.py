@@ -1,0 +1,124 @@
+"""The combinations of one table's lists and variables, and what each adds to a name."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from math import prod
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from copylab.errors import LabError
+from copylab.runs.experiments.reading import Table, choices
+from copylab_schemas import experiment
+
+MAX_STEPS = 5_000
+_VARIABLE = re.compile(r"(\$?)\$\{(\w+)\}")
+_FIT_FOR_A_NAME = re.compile(r"\w[\w.+-]{0,39}")
+
+
+class Fault(LabError):
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+class Axis(NamedTuple):
+    """Something that is swept."""
+
+    table: Table | None  # none for a variable
+    key: str
+
+
+class Choice(NamedTuple):
+    value: Any
+    slug: str  # its part of a name
+
+
+Point = dict[Axis, Choice]
+
+
+def joined(first: Point, second: Point) -> Point | None:
+    """Both at once, unless they differ on an axis."""
+    agree = all(first[axis] == second[axis] for axis in first.keys() & second.keys())
+    return first | second if agree else None
+
+
+def escaped(text: str) -> str:
+    """As a file must spell a text that holds no variable."""
+    return re.sub(r"\$(?=\{\w+\})", "$$", text)
+
+
+def _slug(key: str, value: Any) -> str:
+    if isinstance(value, list):
+        return "+".join(_slug(key, item) for item in value)
+    if isinstance(value, bool):
+        return key if value else f"no-{key}"
+    return PurePath(value).name if isinstance(value, str) else f"{key}-{value}"
+
+
+def _choices(key: str, values: Sequence[Any]) -> list[Choice]:
+    if not values:
+        raise Fault(key, "the list is empty")
+    if len(values) > MAX_STEPS:
+        raise too_many(key)
+    if len(set(map(repr, values))) < len(values):
+        raise Fault(key, "the list holds a value twice")
+    slugs = [_slug(key, value) for value in values]
+    if len(set(slugs)) < len(slugs) or not all(map(_FIT_FOR_A_NAME.fullmatch, slugs)):
+        slugs = [f"{key}-{number}" for number in range(1, len(values) + 1)]
+    return list(map(Choice, values, slugs))
+
+
+def too_many(key: str = "") -> Fault:
+    return Fault(key, f"the sweep is over the limit of {MAX_STEPS:,} steps")
+
+
+def _mentioned(value: Any) -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _mentioned(item)
+    elif isinstance(value, str):
+        yield from (name for escape, name in _VARIABLE.findall(value) if not escape)
+
+
+def _substituted(value: Any, variables: Mapping[str, Any]) -> Any:
+    """A text that is only a variable takes that variable's type."""
+    if isinstance(value, list):
+        return [_substituted(item, variables) for item in value]
+    if not isinstance(value, str):
+        return value
+    if (whole := _VARIABLE.fullmatch(value)) and not whole[1]:
+        return variables[whole[2]]
+    return _VARIABLE.sub(lambda m: m[0][1:] if m[1] else str(variables[m[2]]), value)
+
+
+def _points(axes: Mapping[Axis, list[Choice]]) -> Iterator[Point]:
+    if prod(map(len, axes.values())) > MAX_STEPS:
+        raise too_many()
+    return (dict(zip(axes, chosen, strict=True)) for chosen in product(*axes.values()))
+
+
+def combinations(
+    table: Table, variables: Mapping[str, Any]
+) -> Iterator[tuple[dict[str, Any], Point]]:
+    """A list sweeps its key. For a key that takes a list, a list of lists does."""
+    options, shared = experiment.keys(table.model), {}
+    for key, value in table.values.items():
+        for name in _mentioned(value):
+            if name not in variables:
+                hint = choices(name, variables, "variables")
+                raise Fault(key, f"there is no variable {name}. {hint} $${{{name}}} is plain text")
+            if isinstance(variables[name], list):
+                shared[Axis(None, name)] = _choices(name, variables[name])
+    for fixed in _points(shared):
+        bound = {**variables, **{axis.key: choice.value for axis, choice in fixed.items()}}
+        values = {key: _substituted(value, bound) for key, value in table.values.items()}
+        own = {
+            Axis(table, key): _choices(key, value)
+            for key, value in table.values.items()
+            if isinstance(value, list)
+            and (not options[key].is_list or any(isinstance(item, list) for item in value))
+            for value in [values[key]]
+        }
+        for point in _points(own):
+            yield values | {axis.key: choice.value for axis, choice in point.items()}, fixed | point

@@ -1,0 +1,138 @@
+"""How a result was made: the runs behind it, and each one's command."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from copylab.errors import LabError
+from copylab.records import NAMED, Run
+from copylab.reports.runs import differing
+from copylab.store import results, runs
+from copylab.store.database import Database
+from copylab_schemas.experiment import STEPS
+from copylab_schemas.params import Params, RunExperiment
+from copylab_schemas.params.base import options
+
+# What tells an annotation that someone chose from one that was made when it was needed.
+ANNOTATING = {
+    "copies label": ("min_characters", "exclude"),
+    "corpus align": ("max_pairs", "seed"),
+    "corpus tag": ("model", "conllu", "tagger"),
+}
+_OF_THE_OCCASION = ("workers", "replace", "dry_run")
+
+
+class Request(NamedTuple):
+    run: Run
+    model: type[Params]
+    arguments: dict[str, Any]  # those that differ from their defaults
+    directory: Path
+
+
+def numbered(db: Database, given: int | str) -> Run:
+    """A run by its number, or by the name of what it made."""
+    if isinstance(given, int) or given.isdecimal():
+        return runs.numbered(db, int(given))
+    named = [one for one in db.ask(results.read) if one.kind in (*NAMED, "experiment")]
+    found = {one.kind: one.run for one in named if one.name == given}
+    if len(found) > 1:
+        listed = " and ".join(f"the {kind} of run {run}" for kind, run in found.items())
+        raise LabError(f"{given!r} is {listed}. Give the number.")
+    experiments = [r for r in runs.every(db) if (r.step, r.subject) == (RunExperiment.step, given)]
+    if experiments and set(found) <= {"experiment"}:
+        return experiments[-1]  # which may not have finished
+    if not found:
+        raise LabError(f"Nothing is named {given!r}. See `copylab runs list`.")
+    return runs.numbered(db, *found.values())
+
+
+def request(run: Run) -> Request:
+    if run.request is None:
+        raise LabError(f"Run {run.run} is from before labs kept each command as it was given.")
+    model = STEPS.get(run.request["step"].replace(" ", "."), RunExperiment)
+    known = options(model)
+    arguments = {
+        key: value
+        for key, value in run.request["arguments"].items()
+        if key not in _OF_THE_OCCASION
+        and (tuple(value) if isinstance(value, list) else value) != known[key].default
+    }
+    return Request(run, model, arguments, Path(run.request["directory"]))
+
+
+def _is_asked_for(run: Run, role: str) -> bool:
+    """Else the step that reads it would make it anyway."""
+    if run.step in ANNOTATING and run.request:
+        chosen = request(run).arguments
+        return any(chosen.get(key) not in (None, "hanta") for key in ANNOTATING[run.step])
+    model = STEPS[run.step.replace(" ", ".")]
+    return bool(model.makes) or role.startswith("metric")
+
+
+def behind(db: Database, wanted: Sequence[Run]) -> list[Run]:
+    """The runs that it takes to make these again, oldest first. An experiment gives its steps."""
+    every = {run.run: run for run in runs.every(db)}
+    asked = {number for run in wanted for number in _members(db, run, every)}
+    seen, pending = set(asked), [*asked]
+    while pending:
+        for role, number in _producers(every[pending.pop()]).items():
+            asked |= {number} if _is_asked_for(every[number], role) else set()
+            if number not in seen:
+                seen.add(number)
+                pending.append(number)
+    return [every[number] for number in sorted(asked)]
+
+
+def _members(db: Database, run: Run, every: Mapping[int, Run]) -> list[int]:
+    if run.step != RunExperiment.step:
+        return [run.run]
+    if summary := runs.summary(db, run):
+        return [step["run"] for step in summary["steps"] if step["run"]]
+    return [number for number, other in every.items() if other.experiment == run.run]
+
+
+def _producers(run: Run) -> dict[str, int]:
+    return {given["role"]: given["run"] for given in run.inputs if "run" in given}
+
+
+def command(run: Run) -> str:
+    if run.request is None:
+        return f"copylab {run.step} {run.subject} …"
+    _, model, arguments, _ = request(run)
+    words = ["copylab", *model.step.split()]
+    for key, value in arguments.items():
+        flag = key.replace("_", "-")
+        for item in value if isinstance(value, list) else [value]:
+            if options(model)[key].positional:
+                words.append(str(item))
+            elif isinstance(item, bool):
+                words.append(f"--{flag}" if item else f"--no-{flag}")
+            else:
+                words += [f"--{flag}", str(item)]
+    return shlex.join(words)
+
+
+def story(db: Database, run: Run) -> dict[str, Any]:
+    made = behind(db, [run]) if run.step != RunExperiment.step else [run]
+    return {
+        "commands": [{"run": one.run, "command": command(one)} for one in made],
+        "summary": runs.summary(db, run),
+    }
+
+
+def difference(db: Database, first: Run, second: Run) -> list[dict[str, Any]]:
+    """What differs between two runs, and then between the runs that made their inputs."""
+    every, seen = {run.run: run for run in runs.every(db)}, {(first.run, second.run)}
+
+    def upstream(one: Run, other: Run) -> Iterator[dict[str, Any]]:
+        theirs = _producers(other)
+        for role, number in _producers(one).items():
+            pair = number, theirs.get(role, number)
+            if pair not in seen and pair[0] != pair[1]:
+                seen.add(pair)
+                makers = every[pair[0]], every[pair[1]]
+                yield from differing(*makers, causes_only=True)
+                yield from upstream(*makers)
+
+    return [*differing(first, second), *upstream(first, second)]

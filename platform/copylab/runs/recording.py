@@ -1,0 +1,62 @@
+"""Opening a run, and seeing that it is closed, cleared up after and mirrored, however it ends."""
+
+import json
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from copylab.errors import LabError
+from copylab.records import Status
+from copylab.reports import catalogue, files
+from copylab.runs.memory import MemoryMeter
+from copylab.runs.mirror import Mirror
+from copylab.store import journal, locks, upkeep
+from copylab.store.database import Database
+from copylab_schemas.params import Params
+
+
+def request(params: Params) -> dict[str, Any]:
+    """What it takes to ask for a run again."""
+    return {"step": params.step, "arguments": params.given(), "directory": str(Path.cwd())}
+
+
+@contextmanager
+def recorded(
+    db: Database, mirror: Mirror, opening: journal.Opening
+) -> Iterator[tuple[int, MemoryMeter]]:
+    identity = uuid.uuid4().hex
+    mirror.start()
+    with ExitStack() as on_exit:
+        on_exit.enter_context(locks.transient(db.folder.run_lock(identity), db.waiter("this run")))
+        run = journal.start_run(db, identity, opening)
+        memory = MemoryMeter(lambda: mirror.pid)
+        # An experiment waits for MLflow once, at its own end.
+        on_exit.callback(mirror.finish, run, wait=opening.experiment is None)
+        on_exit.callback(upkeep.sweep, db)
+        on_exit.callback(shutil.rmtree, db.folder.scratch(run), ignore_errors=True)
+        try:
+            db.folder.scratch(run).mkdir(parents=True, exist_ok=True)
+            db.folder.artifacts(run).mkdir(parents=True, exist_ok=True)
+            mirror.update(run)
+            yield run, memory
+        except BaseException as error:
+            failed = isinstance(error, Exception)
+            status: Status = "failed" if failed else "interrupted"
+            shutil.rmtree(db.folder.scratch(run), ignore_errors=True)  # it may have filled the disk
+            with suppress(LabError):  # it will be found dead
+                journal.end_run(db, run, status, memory.stop(), _cause(error) if failed else None)
+            raise
+
+
+def save_findings(db: Database, run: int, step: str, subject: str, summary: dict[str, Any]) -> None:
+    db.folder.summary(run).write_text(json.dumps(summary, indent=2))
+    if report := catalogue.of_step(step, subject, summary):
+        files.write_artifacts(report, db.folder.artifacts(run))
+
+
+def _cause(error: BaseException) -> str:
+    cause = str(error) if isinstance(error, LabError) else f"{type(error).__name__}: {error}"
+    return cause.encode(errors="replace").decode()  # a file's name need not be Unicode

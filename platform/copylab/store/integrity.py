@@ -1,0 +1,58 @@
+"""Checking that the database is whole, as no foreign key does."""
+
+from collections.abc import Iterator, Mapping
+
+from copylab.errors import LabError
+from copylab.records import NAMED, Result
+from copylab.store.database import Database
+from copylab.store.upkeep import BULK_TABLES
+
+_ROWS_A_READ = 8 * 122_880
+# The table that has a row for each line of a result, and the column that numbers them.
+_LINES = {
+    "corpus": ("segment", "line"),
+    "selection": ("member", "rank"),
+    "labels": ("label", "line"),
+    "translation": ("output", "line"),
+    "probe": ("probe_item", "line"),
+    "score": ("sentence_score", "line"),
+    "metric": ("imported_score", "line"),
+    "audit": ("audit_line", "line"),
+}
+
+
+def unreadable(db: Database) -> Iterator[str | None]:
+    """Read every value, so that DuckDB checks every block's checksum. One item a table."""
+    for table in ("run", "result", "metric", *BULK_TABLES):
+        try:
+            [(last,)] = db.rows(f"SELECT coalesce(max(rowid), -1) FROM store.{table}")
+            for first in range(0, last + 1, _ROWS_A_READ):
+                query = (
+                    f"SELECT max(hash(COLUMNS(*))) FROM store.{table} WHERE rowid BETWEEN ? AND ?"
+                )
+                db.rows(query, first, first + _ROWS_A_READ - 1)
+            yield None
+        except LabError as error:
+            yield f"The table {table} cannot be read. {error}"
+
+
+def faults(db: Database, result: Result, by_id: Mapping[int, Result]) -> Iterator[str]:
+    """Each as the end of a sentence about the result."""
+    needed = {result.parent_id, *(result.inputs if result.kind in NAMED else ())} - {None}
+    if not needed <= by_id.keys():
+        yield "was made from a result that is gone"
+    if result.kind in _LINES:
+        table, line = _LINES[result.kind]
+        query = f"SELECT count(*), coalesce(sum({line}), 0) FROM store.{table} WHERE data_id = ?"
+        [(count, total)] = db.rows(query, result.data_id)
+        if (count, total) != (result.lines, result.lines * (result.lines + 1) // 2):
+            yield f"should have lines 1 to {result.lines:,}, but has {count:,} lines"
+    if result.kind == "corpus":
+        [(highest, words)] = db.rows(
+            """SELECT (SELECT max(list_max(list_concat(source_ids, target_ids)))
+                       FROM store.segment WHERE data_id = $1),
+                      (SELECT count(*) FROM store.vocabulary WHERE data_id = $1)""",
+            result.data_id,
+        )
+        if highest is not None and highest >= words:
+            yield "lacks part of its vocabulary"

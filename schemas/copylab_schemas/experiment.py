@@ -1,0 +1,83 @@
+"""What an experiment file may hold, and its JSON Schema.
+
+A step is a table named as its command, with a label after it: `[system.train.small]`.
+"""
+
+from dataclasses import MISSING
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from copylab_schemas import params
+from copylab_schemas.params.base import Option, Params, options
+
+STEPS: dict[str, type[Params]] = {
+    model.step.replace(" ", "."): model
+    for model in (getattr(params, name) for name in params.__all__)
+    if hasattr(model, "step") and model is not params.RunExperiment
+}
+SETTINGS = {
+    "name": "Name of the experiment; by default the file's, less its ending.",
+    "description": "What it is for.",
+    "variables": "Values for ${NAME}. A list sweeps every table that uses it, in step.",
+}
+_OF_THE_COMMAND = ("name", "replace", "dry_run")
+
+
+def keys(model: type[Params]) -> dict[str, Option]:
+    return {key: option for key, option in options(model).items() if key not in _OF_THE_COMMAND}
+
+
+def labelled_key(model: type[Params]) -> str:
+    """What a table's label stands for: its result's name, or else the command's first argument."""
+    return "name" if model.makes else next(iter(options(model)))
+
+
+def required(model: type[Params]) -> list[str]:
+    needed = (key for key, option in keys(model).items() if option.default is MISSING)
+    return [key for key in needed if key != labelled_key(model)]
+
+
+def _value(schema: dict[str, Any], option: Option) -> dict[str, Any]:
+    notes = {name: schema.pop(name) for name in ("description", "default") if name in schema}
+    del schema["title"]
+    # TOML has no null, and a path is any text.
+    kinds = [kind for kind in schema.get("anyOf", [schema]) if kind.get("type") != "null"]
+    one = {"anyOf": [kinds[0].get("items", kinds[0]), {"$ref": "#/definitions/variable"}]}
+    one["anyOf"][0].pop("format", None)
+    if option.is_list:
+        one["anyOf"].append({"type": "array", "items": {"anyOf": [*one["anyOf"]]}})
+    sweep = {"type": "array", "minItems": 1, "items": one}
+    said = {name: note for name, note in notes.items() if note is not None}
+    return said | {"anyOf": [*one["anyOf"], sweep]}
+
+
+def _step(model: type[Params]) -> dict[str, Any]:
+    fields = TypeAdapter(model).json_schema()["properties"]
+    properties = {key: _value(fields[o.field], o) for key, o in keys(model).items()}
+    return _closed(properties) | {"required": required(model)}
+
+
+def _closed(properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def json_schema() -> dict[str, Any]:
+    top: dict[str, Any] = {
+        name: {"description": text, "type": "object" if name == "variables" else "string"}
+        for name, text in SETTINGS.items()
+    }
+    for path, model in STEPS.items():
+        group, _, command = path.rpartition(".")
+        siblings = top.setdefault(group, _closed({}))["properties"] if group else top
+        siblings[command] = {
+            "description": (model.__doc__ or "").partition("\n")[0],
+            "type": "object",
+            "additionalProperties": _step(model),
+        }
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "A copylab experiment",
+        **_closed(top),
+        "definitions": {"variable": {"type": "string", "pattern": r"\$\{\w+\}"}},
+    }

@@ -1,0 +1,66 @@
+"""An experiment's comparison table, from which each row opens into what it measured."""
+
+from typing import ClassVar
+
+from rich.text import Text
+
+from copylab import Result
+from copylab.reports import experiments
+from copylab_tui.keys import Keys, key
+from copylab_tui.looks import plain
+from copylab_tui.screens import opening
+from copylab_tui.screens.sentences import SentencesScreen
+from copylab_tui.screens.tables import TableScreen
+from copylab_tui.widgets.table import Entry
+
+
+class ExperimentScreen(TableScreen[int]):
+    """Each row stands for a run. There is a table for each kind of row."""
+
+    BINDINGS: ClassVar[Keys] = [
+        key("c", "compare", "Its sentences beside those of the marked rows", "Compare"),
+        key("space", "mark", "Mark it, for c", "Mark"),
+        key("t", "next", "The experiment's next table", "Next table"),
+    ]
+    ABOUT = "`copylab report RUN` has these tables, the means over seeds, and every finding."
+
+    def __init__(self, experiment: Result, place: int = 0) -> None:
+        self._experiment, self._place = experiment, place
+        self._kinds = [*experiments.by_kind(experiment.summary["rows"]).values()]
+        self._rows = experiments.table(self._kinds[place])
+        super().__init__(self._rows.columns)
+
+    def heading(self) -> tuple[Text, str]:
+        title = f"Experiment {self._experiment.name}: {self._rows.title.lower()}"
+        return plain(title), self.table.place
+
+    def hint(self) -> Text:
+        return super().hint() or plain(self._rows.note, "dim")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("compare", "mark"):
+            return bool(self._kinds[self._place][0]["kind"] == "translation")
+        return action != "next" or self._place + 1 < len(self._kinds)
+
+    def renew(self) -> None:
+        rows = zip(self._kinds[self._place], self._rows.rows, strict=True)
+        self.table.show([Entry(at, row["run"], cells) for at, (row, cells) in enumerate(rows)])
+
+    def action_mark(self) -> None:
+        self.table.toggle_mark()
+
+    async def action_next(self) -> None:
+        await self.open(ExperimentScreen(self._experiment, self._place + 1))
+
+    async def action_open(self) -> None:
+        if run := self.contents.run(self.table.current or 0):
+            await self.open(opening.of_run(self.contents, run))
+
+    async def action_compare(self) -> None:
+        runs = dict.fromkeys([self.table.current or 0, *self.table.marked])
+        made = (self.contents.made_by(run) for run in runs)
+        found = [one for one in made if one and one.kind == "translation"]
+        if len(found) < 2 or len({one.parent_id for one in found}) > 1:
+            self.say("Mark a translation with Space, then press c on another of the same corpus.")
+        else:
+            await self.open(SentencesScreen(self.contents.text(*found)))
