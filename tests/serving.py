@@ -3,11 +3,12 @@
 import os
 import shlex
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -102,7 +103,7 @@ class Account:
         return self.run(["sh", "-c", command], **environment).status == 0
 
     @contextmanager
-    def serving(self, command, port, **environment):
+    def serving(self, command, port, stop=signal.SIGTERM, **environment):
         log = self.root / f"{port}.log"
 
         def listening():
@@ -111,15 +112,15 @@ class Account:
                 return probe.connect_ex(("127.0.0.1", int(port))) == 0
 
         with log.open("w") as messages:
-            process = subprocess.Popen(
-                command, stdout=messages, stderr=messages, **self._options(environment)
-            )
+            options = self._options(environment) | {"stdout": messages, "stderr": messages}
+            process = subprocess.Popen(command, start_new_session=True, **options)
         process.log = log
         try:
             wait_for(listening)
             yield process
         finally:
-            process.terminate()
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, stop)
             process.wait(60)
 
     def _options(self, environment):

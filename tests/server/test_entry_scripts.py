@@ -7,6 +7,7 @@ import os
 import shutil
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from signal import SIGKILL, SIGQUIT
 from types import SimpleNamespace
 from urllib.parse import quote, urlsplit
 
@@ -40,7 +41,8 @@ def postgres(account):
     made = account.run(["bash", "-ec", create], **given)
     assert made.status == 0, made.err
     assert not account.is_healthy(service, **given)
-    with account.serving(["postgres", "-F", "-h", "127.0.0.1", "-k", ""], port, **given) as server:
+    command = ["postgres", "-F", "-h", "127.0.0.1", "-k", ""]
+    with account.serving(command, port, SIGQUIT, **given) as server:  # its quickest way out
         wait_for(lambda: account.is_healthy(service, **given))
         yield SimpleNamespace(port=port, psql=programs / "psql", log=server.log)
 
@@ -57,7 +59,7 @@ def mlflow(account, postgres):
         "MLFLOW_ARTIFACTS_DESTINATION": str(artifacts),
     }
     assert not account.is_healthy(service, **given)
-    with account.serving(account.script(service), port, **given) as server:
+    with account.serving(account.script(service), port, SIGKILL, **given) as server:
         wait_for(lambda: account.is_healthy(service, **given))
         yield SimpleNamespace(port=port, artifacts=artifacts, server=server, environment=given)
 
