@@ -25,5 +25,5 @@ RUN if [ "$USER_ID" = 0 ]; then echo "The user id must not be root's, 0." >&2; e
 
 USER copylab
 WORKDIR /home/copylab
-ENV LANG=C.UTF-8 SHELL=/bin/bash COPYLAB_LAB=/home/copylab/lab
+ENV LANG=C.UTF-8 SHELL=/bin/bash COPYLAB_LAB=/home/copylab/lab MLFLOW_DISABLE_TELEMETRY=true
 CMD ["copylab", "--help"]
