@@ -105,10 +105,17 @@ def export(
 
 
 @app.command()
-def sync(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
+def sync(
+    context: typer.Context,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Send every run, as to a server that has lost them.")
+    ] = False,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
     """Send MLflow the runs that it lacks."""
     with opened(context, lab) as open_lab:
-        mirrored = open_lab.runs.sync()
+        mirrored = open_lab.runs.sync(all=everything)
     if as_json:
         output.json({"mirrored": mirrored})
     else:

@@ -201,6 +201,6 @@ class Runs(Namespace):
         """Where a run's logs and other artifacts are."""
         return self._core.db.folder.artifacts(run)
 
-    def sync(self) -> builtins.list[int]:
-        """Mirror the runs that MLflow lacks, and return their numbers."""
-        return self._core.mirror.sync(self._core.progress)
+    def sync(self, *, all: bool = False) -> builtins.list[int]:
+        """Mirror the runs that MLflow lacks, or all of them, and return their numbers."""
+        return self._core.mirror.sync(self._core.progress, everything=all)

@@ -70,12 +70,14 @@ class Mirror:
                 faults[max(faults)],
             )
 
-    def sync(self, progress: Progress) -> list[int]:
+    def sync(self, progress: Progress, *, everything: bool) -> list[int]:
         """Mirror every run whose complete record the store lacks, and return their numbers."""
         upkeep.mark_dead_runs(self._db)
         self.close()
         ended = [run for run in runs.every(self._db) if run.status != "running"]
-        lost = self._target.uri is None and not (self._db.folder.mlflow / LOCAL_FILE).exists()
+        lost = everything or not (
+            self._target.uri or (self._db.folder.mlflow / LOCAL_FILE).exists()
+        )
         behind = [run.run for run in ended if lost or run.mirrored_to != self._target.name]
         try:
             # With none behind, one is copied again: that checks a server, and mends a moved store.

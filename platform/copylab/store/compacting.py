@@ -7,8 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import duckdb
+
 from copylab.errors import LabError
 from copylab.store import locks, upkeep
+from copylab.store.connections import STORAGE_VERSION
 from copylab.store.database import Connection, Database
 from copylab.work import Progress
 from copylab_schemas.views import literal
@@ -66,9 +69,8 @@ def _rewrite(db: Database, connection: Connection) -> None:
     draft = path.with_name("compacted.duckdb")
     _delete(draft)
     connection.execute("CHECKPOINT")  # a log that is left over would not fit the new file
-    [(name, used)] = connection.execute(
-        """SELECT database_name, used_blocks * block_size FROM pragma_database_size()
-           WHERE database_name = current_database()"""
+    [(used,)] = connection.execute(
+        "SELECT used_blocks * block_size FROM pragma_database_size() WHERE database_name = 'lab'"
     ).fetchall()
     if (free := shutil.disk_usage(path.parent).free) < used:
         raise LabError(
@@ -76,9 +78,11 @@ def _rewrite(db: Database, connection: Connection) -> None:
             "MB free. The lab is unchanged."
         )
     try:
-        connection.execute(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
-        connection.execute(f'COPY FROM DATABASE "{name}" TO draft')
-        if _counts(connection, name) != _counts(connection, "draft"):
+        connection.execute(
+            f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION '{STORAGE_VERSION}')"
+        )
+        connection.execute("COPY FROM DATABASE lab TO draft")
+        if _counts(connection, "lab") != _counts(connection, "draft"):
             raise LabError(
                 "The copy differs from the lab, which is unchanged. Run `copylab doctor`."
             )
@@ -89,6 +93,8 @@ def _rewrite(db: Database, connection: Connection) -> None:
                 os.chown(draft, -1, path.stat().st_gid)
             draft.replace(path)
     finally:
+        with suppress(duckdb.Error):
+            connection.execute("DETACH DATABASE IF EXISTS draft")
         _delete(draft)
 
 

@@ -7,17 +7,18 @@ lasts for one query or one bounded batch, and processes queue for their turn. Ne
 import logging
 import os
 import re
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
 from copylab.errors import LabError
-from copylab.store import formats, locks
+from copylab.store import connections, formats, locks
+from copylab.store.connections import Connection
 from copylab.store.folder import Folder
 from copylab.threads import end_if_unwanted
 
@@ -25,27 +26,14 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from sqlmodel import Session
 
-Connection = duckdb.DuckDBPyConnection
-_Opened = TypeVar("_Opened")
+__all__ = ["Busy", "Connection", "Database"]
+
 _Answer = TypeVar("_Answer")
 
 log = logging.getLogger(__name__)
 
 QUIET_SECONDS = 1.0
 RETRY_SECONDS = 0.1
-# Threads share one instance, and one that joins it half made would lack Python's functions.
-_OPENING = threading.Lock()
-
-_WRITING: dict[str, Any] = {
-    "autoinstall_known_extensions": False,
-    "storage_compatibility_version": "v1.0.0",  # so that DuckDB 1.x clients can query the lab
-}
-# Read-only alone would still let a query write files, by COPY TO or ATTACH.
-_READING: dict[str, Any] = {
-    "autoinstall_known_extensions": False,
-    "enable_external_access": False,
-    "lock_configuration": True,
-}
 
 
 class Busy(LabError):
@@ -79,7 +67,7 @@ class Database:
             draft = path.with_name("new.duckdb")
             for stale in (draft, Path(f"{draft}.wal"), Path(f"{path}.wal")):
                 stale.unlink(missing_ok=True)
-            with duckdb.connect(draft, config=_WRITING) as connection:
+            with duckdb.connect(draft, config=connections.SETTINGS) as connection:
                 formats.create(connection)
             draft.rename(path)
 
@@ -103,9 +91,10 @@ class Database:
         return waiting
 
     @contextmanager
-    def read(self) -> Iterator[Connection]:
+    def read(self, *, confined: bool = False) -> Iterator[Connection]:
+        """`confined` is for a query that a user wrote."""
         while True:
-            with self._turn(self._connect_to_read, shared=True) as connection, connection:
+            with self._turn(shared=True, confined=confined) as connection:
                 if self._checked or not formats.pending(connection, self.folder.root):
                     self._checked = True
                     yield connection
@@ -120,50 +109,33 @@ class Database:
         with self._transaction() as connection:
             yield connection
 
-    @contextmanager
-    def exclusive(self) -> Iterator[Connection]:
+    def exclusive(self) -> AbstractContextManager[Connection]:
         """A writer's turn, with no transaction around it."""
-
-        def connect() -> Connection:
-            return duckdb.connect(self.folder.database, config=_WRITING)
-
-        with self._turn(connect, shared=False) as connection, connection:
-            yield connection
+        return self._turn(shared=False)
 
     @contextmanager
     def session(self) -> Iterator["Session"]:
         """One transaction on the catalogue's SQLModel tables."""
-        from sqlalchemy import URL, NullPool
+        from duckdb_sqlalchemy import ConnectionWrapper
+        from sqlalchemy import NullPool
         from sqlalchemy.exc import DBAPIError
         from sqlmodel import Session, create_engine
 
         self._check_format()
-        engine = create_engine(
-            URL.create("duckdb", database=str(self.folder.database)),
-            poolclass=NullPool,  # any other pool would keep the file locked
-            connect_args={"config": _WRITING},
-        )
-
-        def connect() -> Any:
+        with self.exclusive() as connection:
+            engine = create_engine(
+                "duckdb://", creator=lambda: ConnectionWrapper(connection), poolclass=NullPool
+            )
             try:
-                return engine.connect()
+                with Session(engine, expire_on_commit=False) as session:
+                    yield session
+                    session.commit()
             except DBAPIError as error:
                 raise error.orig or error from None
 
-        with (
-            self._turn(connect, shared=False) as connection,
-            connection,
-            Session(connection, expire_on_commit=False) as session,
-        ):
-            try:
-                yield session
-                session.commit()
-            except DBAPIError as error:
-                raise error.orig or error from None
-
-    def ask(self, question: Callable[[Connection], _Answer]) -> _Answer:
+    def ask(self, question: Callable[[Connection], _Answer], *, confined: bool = False) -> _Answer:
         """Read through one connection. A Guest may ask the question more than once."""
-        with self.read() as connection:
+        with self.read(confined=confined) as connection:
             return question(connection)
 
     def rows(self, query: str, *parameters: object) -> list[tuple[Any, ...]]:
@@ -171,9 +143,6 @@ class Database:
 
     def table(self, query: str, parameters: Sequence[object] = ()) -> "pa.Table":
         return self.ask(lambda c: c.sql(query, params=parameters).to_arrow_table())
-
-    def _connect_to_read(self) -> Connection:
-        return duckdb.connect(self.folder.database, read_only=True, config=_READING)
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
@@ -183,7 +152,7 @@ class Database:
             connection.commit()
 
     @contextmanager
-    def _turn(self, connect: Callable[[], _Opened], *, shared: bool) -> Iterator[_Opened]:
+    def _turn(self, *, shared: bool, confined: bool = False) -> Iterator[Connection]:
         root = self.folder.root
         if not self.folder.database.exists():
             raise LabError(
@@ -194,11 +163,17 @@ class Database:
             raise LabError(f"The lab in {root} is read-only. Copy it to a place you can write to.")
         waiting = self.waiter("the lab")
         self.folder.locks.mkdir(exist_ok=True)
+        self._instance = connections.instance_for(self.folder.database)  # which this keeps alive
+        connect: Callable[[], AbstractContextManager[Connection]] = (
+            partial(connections.confined, self.folder.database)
+            if confined
+            else partial(self._instance.connection, read_only=shared)
+        )
         try:
-            with locks.queued(
-                self.folder.gate, self.folder.locks / "database", waiting, shared=shared
-            ):
-                yield _retrying(connect, waiting)
+            with ExitStack() as held:
+                lock = self.folder.locks / "database"
+                held.enter_context(locks.queued(self.folder.gate, lock, waiting, shared=shared))
+                yield _retrying(lambda: held.enter_context(connect()), waiting)
         except (duckdb.OperationalError, duckdb.FatalException) as error:
             raise LabError(f"Cannot use {self.folder.database}: {error}") from error
         except RuntimeError as error:
@@ -213,12 +188,11 @@ class Database:
                 pass
 
 
-def _retrying(connect: Callable[[], _Opened], waiting: locks.Waiting) -> _Opened:
+def _retrying(connect: Callable[[], Connection], waiting: locks.Waiting) -> Connection:
     """Wait out a program that does not queue, such as DuckDB's own shell."""
     while True:
         try:
-            with _OPENING:
-                return connect()
+            return connect()
         except duckdb.IOException as error:
             if "Could not set lock" not in str(error):
                 raise

@@ -49,11 +49,14 @@ class Guest(Database):
 
         return waiting
 
-    def ask(self, question: Callable[[Connection], _Answer]) -> _Answer:
+    def ask(self, question: Callable[[Connection], _Answer], *, confined: bool = False) -> _Answer:
         for attempt in count():
             if self._called_off():
                 break
-            with self.read() as connection, self._watched(connection) as interrupted:
+            with (
+                self.read(confined=confined) as connection,
+                self._watched(connection) as interrupted,
+            ):
                 if attempt:
                     self._tell(
                         f"Started again {counted(attempt, 'time')}, to let a command write. "

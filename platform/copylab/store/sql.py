@@ -26,7 +26,7 @@ def query(db: Database, text: str, parameters: list[object]) -> pa.RecordBatchRe
     """Run a query to its end and spool the rows, so that a slow consumer does not hold the lab."""
     spool = tempfile.TemporaryFile()  # noqa: SIM115 - the returned reader owns it
     # In a thread, since DuckDB does not hear Ctrl-C while it streams rows.
-    with db.read() as connection, ThreadPoolExecutor(1) as thread:
+    with db.read(confined=True) as connection, ThreadPoolExecutor(1) as thread:
         running = thread.submit(_spool, connection, text, parameters, spool)
         try:
             running.result()
@@ -61,7 +61,7 @@ def first_rows(db: Database, text: str, limit: int) -> pa.Table:
             return pa.Table.from_batches(kept, batches.schema).slice(0, limit)
 
     try:
-        return db.ask(gather)
+        return db.ask(gather, confined=True)
     except LabError as error:
         raise LabError(str(error).partition("\n\nLINE")[0]) from None  # the query is in view
 

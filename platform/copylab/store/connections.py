@@ -1,0 +1,93 @@
+"""Opening `lab.duckdb`, for whoever's turn it is.
+
+Starting DuckDB takes 20 ms, and attaching a file to a running one 3 ms. So a process keeps one
+instance for a lab, which holds the file only while a connection is open.
+"""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import duckdb
+
+from copylab_schemas.views import literal
+
+Connection = duckdb.DuckDBPyConnection
+
+STORAGE_VERSION = "v1.0.0"  # so that DuckDB 1.x clients can query the lab
+SETTINGS: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "storage_compatibility_version": STORAGE_VERSION,
+}
+# Read-only alone would still let a query write files, by COPY TO or ATTACH.
+_CONFINED = SETTINGS | {"enable_external_access": False, "lock_configuration": True}
+
+# Threads share an instance, and one that joins it half made would lack Python's functions.
+_OPENING = threading.Lock()
+
+
+class Instance:
+    def __init__(self, path: Path) -> None:
+        self._path, self._users = path, set[object]()
+        self._running: Connection | None = None
+
+    @contextmanager
+    def connection(self, *, read_only: bool) -> Iterator[Connection]:
+        """The lab's queue sees to it that readers and a writer are never here together."""
+        user = object()
+        try:
+            with _OPENING:
+                self._users.add(user)
+                connection = self._attached(read_only).cursor()
+            with connection:
+                connection.execute("USE lab")
+                yield connection
+        except (duckdb.OperationalError, duckdb.FatalException):
+            self._leave(user, restart=True)
+            raise
+        finally:
+            self._leave(user)
+
+    def _attached(self, read_only: bool) -> Connection:
+        if self._running is None:
+            self._running = duckdb.connect(
+                config=SETTINGS | {"temp_directory": f"{self._path}.tmp"}
+            )
+        access = "READ_ONLY" if read_only else "READ_WRITE"
+        return self._running.execute(
+            f"ATTACH IF NOT EXISTS {literal(str(self._path))} AS lab (TYPE duckdb, {access})"
+        )
+
+    def _leave(self, user: object, restart: bool = False) -> None:
+        with _OPENING:
+            self._users.discard(user)
+            if self._users or self._running is None:
+                return
+            running, self._running = self._running, None
+            try:
+                # If the disk is too full for a checkpoint, what is committed stays in the log.
+                with suppress(duckdb.Error):
+                    running.execute("DETACH DATABASE IF EXISTS lab")
+                    self._running = None if restart else running
+            finally:
+                if self._running is None:  # also after Ctrl-C, since closing frees the file
+                    running.close()
+
+
+_INSTANCES = WeakValueDictionary[tuple[int, Path], Instance]()
+
+
+def instance_for(path: Path) -> Instance:
+    """A forked process gets its own, since it lacks DuckDB's threads."""
+    with _OPENING:
+        return _INSTANCES.setdefault((os.getpid(), path), Instance(path))
+
+
+def confined(path: Path) -> Connection:
+    """For a user's own query, which can read the lab and touch nothing else."""
+    with _OPENING:
+        return duckdb.connect(path, read_only=True, config=_CONFINED)
