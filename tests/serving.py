@@ -38,11 +38,6 @@ def run(command, given="", **options):
     return Outcome(done.returncode, done.stdout, done.stderr)
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return str(free.getsockname()[1])
-
-
 @cache
 def _compose():
     for command in (["docker", "compose"], ["docker-compose"]):

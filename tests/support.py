@@ -3,14 +3,20 @@
 import json
 import shlex
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
+from copylab.store import results
+from copylab.store.database import Database
 from copylab.systems.marian import program
 
 COPYLAB = [sys.executable, "-m", "copylab_cli"]
@@ -108,3 +114,46 @@ def wait_for(condition, seconds=120):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.1)
     return answer
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def holdings(lab):
+    """Each result's kind, name and content."""
+    return {(one.kind, one.name, one.digest) for one in Database(lab.path).ask(results.read)}
+
+
+def assert_whole(lab):
+    assert lab.doctor()["lab"]["problems"] == []
+    assert "running" not in column(lab, "SELECT status FROM runs")
+
+
+@contextmanager
+def outside_client(lab):
+    """A process that opens the file for writing, and knows nothing of the queue."""
+    code = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); print(flush=True); input()"
+    command = [sys.executable, "-c", code, lab.path / "lab.duckdb"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
+        assert client.stdout.readline() == b"\n"
+        yield client
+        client.stdin.write(b"\n")
+
+
+def snapshot(lab):
+    """Every row of every view."""
+    return {view: lab.sql(f"FROM {view} ORDER BY ALL") for view in column(lab, "SHOW TABLES")}

@@ -83,5 +83,7 @@ def main() -> None:
         _fail(error, 2)
     except LabError as error:
         _fail(error, 1)
+    except MemoryError:
+        _fail("There is not enough memory. Try fewer --workers, or a larger machine.", 1)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else error, 1)

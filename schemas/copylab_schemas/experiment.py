@@ -21,6 +21,7 @@ SETTINGS = {
     "description": "What it is for.",
     "variables": "Values for ${NAME}. A list sweeps every table that uses it, in step.",
 }
+_NOTES = ("description", "default")
 _OF_THE_COMMAND = ("name", "replace", "dry_run")
 
 
@@ -38,23 +39,29 @@ def required(model: type[Params]) -> list[str]:
     return [key for key in needed if key != labelled_key(model)]
 
 
-def _value(schema: dict[str, Any], option: Option) -> dict[str, Any]:
-    notes = {name: schema.pop(name) for name in ("description", "default") if name in schema}
-    del schema["title"]
+def _shape(schema: dict[str, Any], option: Option) -> dict[str, Any]:
+    """A value, a variable in its place, or a sweep."""
     # TOML has no null, and a path is any text.
-    kinds = [kind for kind in schema.get("anyOf", [schema]) if kind.get("type") != "null"]
-    one = {"anyOf": [kinds[0].get("items", kinds[0]), {"$ref": "#/definitions/variable"}]}
-    one["anyOf"][0].pop("format", None)
+    kind = next(kind for kind in schema.get("anyOf", [schema]) if kind.get("type") != "null")
+    plain = {
+        k: v for k, v in kind.get("items", kind).items() if k not in (*_NOTES, "title", "format")
+    }
+    forms = [plain, {"type": "string", "pattern": r"\$\{\w+\}"}]
     if option.is_list:
-        one["anyOf"].append({"type": "array", "items": {"anyOf": [*one["anyOf"]]}})
-    sweep = {"type": "array", "minItems": 1, "items": one}
-    said = {name: note for name, note in notes.items() if note is not None}
-    return said | {"anyOf": [*one["anyOf"], sweep]}
+        forms.append({"type": "array", "items": {"anyOf": [*forms]}})
+    return {"anyOf": [*forms, {"type": "array", "minItems": 1, "items": {"anyOf": forms}}]}
 
 
-def _step(model: type[Params]) -> dict[str, Any]:
-    fields = TypeAdapter(model).json_schema()["properties"]
-    properties = {key: _value(fields[o.field], o) for key, o in keys(model).items()}
+def _step(model: type[Params], shapes: dict[str, Any]) -> dict[str, Any]:
+    """`shapes` gains those that it lacks, each named for the first key that has it."""
+    fields, properties = TypeAdapter(model).json_schema()["properties"], {}
+    for key, option in keys(model).items():
+        schema = fields[option.field]
+        shape, own = _shape(schema, option), f"{model.step} {key}".replace(" ", ".")
+        name = next((name for name, known in shapes.items() if known == shape), own)
+        shapes[name] = shape
+        notes = {note: schema[note] for note in _NOTES if schema.get(note) is not None}
+        properties[key] = notes | {"$ref": f"#/definitions/{name}"}
     return _closed(properties) | {"required": required(model)}
 
 
@@ -67,17 +74,18 @@ def json_schema() -> dict[str, Any]:
         name: {"description": text, "type": "object" if name == "variables" else "string"}
         for name, text in SETTINGS.items()
     }
+    shapes: dict[str, Any] = {}
     for path, model in STEPS.items():
         group, _, command = path.rpartition(".")
         siblings = top.setdefault(group, _closed({}))["properties"] if group else top
         siblings[command] = {
             "description": (model.__doc__ or "").partition("\n")[0],
             "type": "object",
-            "additionalProperties": _step(model),
+            "additionalProperties": _step(model, shapes),
         }
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A copylab experiment",
         **_closed(top),
-        "definitions": {"variable": {"type": "string", "pattern": r"\$\{\w+\}"}},
+        "definitions": shapes,
     }

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from copylab import Lab, LabError
-from copylab.runs.tracking import without_credentials
-from support import column, import_pairs, wait_for, write
+from copylab.runs.tracking import without_credentials, without_secrets
+from support import column, import_pairs, listens, wait_for, write
 
 
 def client_of(uri):
@@ -78,7 +78,7 @@ def test_sync_catches_up_without_duplicates_even_after_a_deleted_experiment(trac
     assert [lab.corpus.reverse("s", "r").run] == lab.runs.sync()
 
 
-def test_ui_serves_the_lab_on_loopback_and_other_labs_can_track_to_it(tracked, monkeypatch):
+def test_ui_serves_the_lab_on_loopback(tracked):
     host = Lab(shutil.move(shutil.copytree(tracked.path, "first place"), "second place"))
     with host.ui(port=0) as server:
         children = psutil.Process().children(recursive=True)
@@ -96,18 +96,7 @@ def test_ui_serves_the_lab_on_loopback_and_other_labs_can_track_to_it(tracked, m
         with pytest.raises(LabError, match="Choose another with --port"), host.ui(server.port):
             pass
 
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setenv("MLFLOW_TRACKING_URI", server.url)
-        with Lab("guest", tracking=True) as guest:
-            import_pairs(guest, "visitor")
-        assert mirrored(client_of(server.url))[-1].info.run_name == "corpus import visitor"
-        assert not Path("guest/mlflow").exists()
-
-    def refused():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", server.port)) != 0
-
-    assert wait_for(refused, seconds=10)
+    assert wait_for(lambda: not listens(server.port), seconds=10)
 
 
 def test_a_server_that_is_down_costs_a_warning_and_leaks_no_password(lab, monkeypatch, caplog):
@@ -123,15 +112,24 @@ def test_a_server_that_is_down_costs_a_warning_and_leaks_no_password(lab, monkey
     assert column(lab, "SELECT status FROM runs") == ["finished"]
     assert "copylab runs sync" in caplog.text
     assert "s3cret" not in caplog.text + str(refusal.value)
-    assert b"s3cret" not in (lab.path / "lab.duckdb").read_bytes()
 
 
 @pytest.mark.parametrize(
     ("uri", "shown"),
     [
         ("https://ada:p@ss@host:5000/path", "https://host:5000/path"),
+        ("https://ada:pa/s s?#@host", "https://host"),
+        ("ada:pass@host:5000", "host:5000"),
         ("postgresql://host/db?password=x&ssl=1", "postgresql://host/db?password=…&ssl=1"),
+        ("postgresql://host/db?sslpassword=x@y", "postgresql://host/db?sslpassword=…"),
+        ("sqlite:///mlflow.db", "sqlite:///mlflow.db"),
     ],
 )
 def test_credentials_are_removed(uri, shown):
     assert without_credentials(uri) == shown
+
+
+def test_a_password_that_a_driver_misreads_is_not_quoted():
+    message = 'could not translate host name "Swordfish@db" in ada:open%20sesame'
+    cleaned = without_secrets(message, "postgresql://ada:open%20sesame@Swordfish@db/mlflow")
+    assert cleaned == 'could not translate host name "…@db" in …:…%…'

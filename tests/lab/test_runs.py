@@ -10,7 +10,18 @@ import pytest
 from copylab import Lab, LabError
 from copylab.runs import reuse
 from copylab.steps.clean import CleanStep
-from support import PAIRS, column, finish, import_pairs, pairs_of, rows, start, wait_for, write
+from support import (
+    PAIRS,
+    column,
+    finish,
+    has_ended,
+    import_pairs,
+    pairs_of,
+    rows,
+    start,
+    wait_for,
+    write,
+)
 
 
 def test_a_run_records_how_it_was_made(lab):
@@ -79,7 +90,7 @@ def test_replace_moves_the_name_and_keeps_what_is_needed(lab):
 
 def test_a_refused_name_says_what_differs(lab):
     import_pairs(lab, "c")
-    with pytest.raises(LabError, match="run 1 differs in its input target-1, tokenized"):
+    with pytest.raises(LabError, match=r"differs in its input target-1, tokenized \(no → yes\)"):
         import_pairs(lab, "c", [(source, "x") for source, _ in PAIRS], tokenized=True)
     with pytest.raises(LabError, match="differs in its origin"):
         import_pairs(lab, "c", origin="elsewhere")
@@ -159,14 +170,7 @@ def test_a_stopped_import_leaves_a_whole_lab_and_no_process(lab, stop, exit_stat
     assert "Traceback" not in outcome.err
     assert column(lab, "SELECT status FROM runs") == [status]
     assert lab.corpus.list() == []
-    wait_for(lambda: all(map(_has_ended, workers)), seconds=30)
+    wait_for(lambda: all(map(has_ended, workers)), seconds=30)
     import_pairs(lab, "small")
     assert rows(lab, "SELECT count(*) FROM store.segment") == [(len(PAIRS),)]
     assert list((lab.path / "work").iterdir()) == []
-
-
-def _has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True

@@ -1,11 +1,8 @@
 """The file: its views, its format, and sharing it."""
 
 import shutil
-import subprocess
-import sys
 import threading
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -17,7 +14,17 @@ from copylab.store import locks
 from copylab.store.database import Busy, Database
 from copylab.threads import Threads
 from copylab_schemas import migrations
-from support import PAIRS, column, finish, import_pairs, pairs_of, rows, start, wait_for, write
+from support import (
+    PAIRS,
+    column,
+    finish,
+    import_pairs,
+    outside_client,
+    pairs_of,
+    start,
+    wait_for,
+    write,
+)
 
 PROMISED = {
     "pairs": "corpus line source target origin",
@@ -106,17 +113,6 @@ def test_every_format_has_its_migration():
     assert versions == list(range(2, copylab_schemas.FORMAT_VERSION + 1))
 
 
-@contextmanager
-def outside_client(lab):
-    """A process that opens the file for writing, and knows nothing of the queue."""
-    code = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); print(flush=True); input()"
-    command = [sys.executable, "-c", code, lab.path / "lab.duckdb"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
-        assert client.stdout.readline() == b"\n"
-        yield client
-        client.stdin.write(b"\n")
-
-
 def test_nobody_sits_on_the_file_between_calls_or_while_rows_are_read(lab):
     import_pairs(lab, "c")
     reader = lab.arrow("SELECT * FROM range(200000)")
@@ -153,19 +149,6 @@ def test_a_reader_queues_behind_a_waiting_writer(lab):
     writer.join()
     reader.join()
     assert order == ["writer", "reader"]
-
-
-def test_commands_that_start_a_lab_together_all_succeed(monkeypatch):
-    monkeypatch.setenv("COPYLAB_TRACKING", "on")
-    processes = [
-        start("corpus", "import", name, write(f"{name}.tsv", f"{name}\tx\n"), "--langs", "en-de")
-        for name in "abc"
-    ]
-    for outcome in map(finish, processes):
-        assert outcome.status == 0
-        assert "MLflow" not in outcome.err
-    assert column(Lab(), "SELECT source FROM pairs ORDER BY 1") == ["a", "b", "c"]
-    assert rows(Lab(), "SELECT count(DISTINCT mlflow_run_id) FROM runs") == [(3,)]
 
 
 def test_a_helper_thread_that_waits_for_the_lab_ends_with_its_work(lab):

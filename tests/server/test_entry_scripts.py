@@ -15,8 +15,8 @@ import psutil
 import pytest
 
 from browser.test_terminals import running
-from serving import DOCKER, PASSWORD, free_port, need, ordinary_account, run, services
-from support import PAIRS, wait_for, write, write_lines
+from serving import DOCKER, PASSWORD, need, ordinary_account, run, services
+from support import PAIRS, free_port, wait_for, write, write_lines
 
 NAMED = "COPYLAB_MLFLOW_NAME=lab.example"
 LAB = "the lab's folder"  # a name that needs quoting
@@ -31,7 +31,11 @@ def account():
 @pytest.fixture(scope="module")
 def postgres(account):
     """A database that is made as PostgreSQL's image makes it. Yields its port."""
-    programs, port, service = need("initdb").resolve().parent, free_port(), services()["postgres"]
+    programs, port, service = (
+        need("initdb").resolve().parent,
+        str(free_port()),
+        services()["postgres"],
+    )
     given, data = service["environment"], account.folder("postgres")
     create = """
         initdb -U "$POSTGRES_USER" --pwfile <(echo "$POSTGRES_PASSWORD") -A scram-sha-256 -N -E UTF8
@@ -50,7 +54,11 @@ def postgres(account):
 @pytest.fixture(scope="module")
 def mlflow(account, postgres):
     pytest.importorskip("psycopg2")
-    service, port, artifacts = services(NAMED)["mlflow"], free_port(), account.folder("artifacts")
+    service, port, artifacts = (
+        services(NAMED)["mlflow"],
+        str(free_port()),
+        account.folder("artifacts"),
+    )
     given = service["environment"] | {
         "PGHOST": "127.0.0.1",
         "PGPORT": postgres.port,
@@ -79,7 +87,7 @@ def keys(account):
 @contextmanager
 def ssh_server(account, keys, **environment):
     """Yields a client's options. They trust only the host key that the first server had."""
-    service, port = services()["lab"], free_port()
+    service, port = services()["lab"], str(free_port())
     given = service["environment"] | {"SSH_HOST": "127.0.0.1", "SSH_PORT": port}
     given |= {"SSH_KEYS": str(keys / "authorized_keys"), "COPYLAB_LAB": str(account.home / LAB)}
     given |= {"MLFLOW_TRACKING_URI": ""} | environment
@@ -172,14 +180,20 @@ def test_without_a_public_key_sshd_does_not_start(account, keys, content):
     file.unlink(missing_ok=True)
     if content is not None:
         write(file, (keys / "own").read_text() if content == "own" else content)
-    answer = account.run([account.scripts / "serve-ssh"], SSH_KEYS=str(file), SSH_PORT=free_port())
+    answer = account.run(
+        [account.scripts / "serve-ssh"], SSH_KEYS=str(file), SSH_PORT=str(free_port())
+    )
     assert answer.status == 1
     assert ("holds a private key" if content == "own" else "finds no public key") in answer.err
 
 
 def test_a_home_that_the_user_cannot_write_to_is_named(account, keys):
     (home := account.root / "closed").mkdir(0o555)
-    given = {"SSH_KEYS": str(keys / "authorized_keys"), "SSH_PORT": free_port(), "HOME": str(home)}
+    given = {
+        "SSH_KEYS": str(keys / "authorized_keys"),
+        "SSH_PORT": str(free_port()),
+        "HOME": str(home),
+    }
     answer = account.run([account.scripts / "serve-ssh"], **given)
     assert answer.status == 1
     assert "set COPYLAB_UID" in answer.err

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
 from copylab.reports.runs import exact
@@ -55,9 +56,15 @@ def _leading(rows: Sequence[Summary]) -> tuple[list[Column], list[list[object]]]
     axes = dict.fromkeys(axis for row in rows for axis in row["point"])
     labelled = not axes or len({row["label"] for row in rows}) > 1
     found = [Column(rows[0]["kind"])] * labelled + [Column(axis) for axis in axes]
-    return found, [
-        [row["label"]] * labelled + [exact(row["point"].get(axis)) for axis in axes] for row in rows
-    ]
+    cells = [[row["label"] for row in rows]] * labelled
+    cells += [_shortened([exact(row["point"].get(axis)) for row in rows]) for axis in axes]
+    return found, [*map(list, zip(*cells, strict=True))]
+
+
+def _shortened(values: list[str]) -> list[str]:
+    """Files go by their names, if those tell them apart."""
+    names = [PurePath(value).name or value for value in values]
+    return names if len(set(names)) == len(set(values)) else values
 
 
 def _marks(rows: Sequence[Summary]) -> tuple[list[Column], list[list[object]], str]:
@@ -74,6 +81,7 @@ def table(rows: Sequence[Summary]) -> Table:
         note,
         *(text for key, text in _MEANINGS.items() if any(k.startswith(key) for k in keys)),
     ]
+    notes += dict.fromkeys(f"BLEU: {signature}" for row in rows for signature in row["signatures"])
     kind = rows[0]["kind"]
     return Table(
         "comparison" if kind == "translation" else f"comparison-{_TITLES[kind].lower()}",

@@ -73,6 +73,7 @@ class Mirror:
     def sync(self, progress: Progress, *, everything: bool) -> list[int]:
         """Mirror every run whose complete record the store lacks, and return their numbers."""
         upkeep.mark_dead_runs(self._db)
+        self._db.require_writable()
         self.close()
         ended = [run for run in runs.every(self._db) if run.status != "running"]
         lost = everything or not (

@@ -27,6 +27,7 @@ def request(params: Params) -> dict[str, Any]:
 def recorded(
     db: Database, mirror: Mirror, opening: journal.Opening
 ) -> Iterator[tuple[int, MemoryMeter]]:
+    db.require_writable()
     identity = uuid.uuid4().hex
     mirror.start()
     with ExitStack() as on_exit:

@@ -1,5 +1,6 @@
 """What a step is, and what it is handed."""
 
+import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -162,6 +163,7 @@ class Step(ABC, Generic[_Params]):
         return self.inputs[role]
 
     def open(self, role: str, path: Path) -> files.InputFile:
-        self.db.folder.work.mkdir(exist_ok=True)
-        self.files[role] = self._open_files.enter_context(files.opened(path, self.db.folder.work))
+        spool = self.db.folder.work if self.db.writable else Path(tempfile.gettempdir())
+        spool.mkdir(exist_ok=True)
+        self.files[role] = self._open_files.enter_context(files.opened(path, spool))
         return self.files[role]

@@ -43,8 +43,7 @@ def compact(
             connection.execute(r"UPDATE store.result SET replaced = true WHERE name ~ '.*~\d+'")
     upkeep.sweep(db)
     with db.exclusive() as connection:  # so that no run starts meanwhile
-        if unfinished:
-            _delete_unfinished(db, connection)
+        _delete_leftovers(db, connection, unfinished)
         _rewrite(db, connection)
     left = _named(db)
     removed = [name for number, name in named.items() if number not in left]
@@ -55,10 +54,11 @@ def _named(db: Database) -> dict[int, str]:
     return dict(db.rows("SELECT id, name FROM store.result WHERE name IS NOT NULL ORDER BY id"))
 
 
-def _delete_unfinished(db: Database, connection: Connection) -> None:
-    doomed = [*idle_checkpoints(db)]
-    if not connection.execute("FROM store.run WHERE status = 'running'").fetchall():
-        doomed.append(db.folder.caches)
+def _delete_leftovers(db: Database, connection: Connection, unfinished: bool) -> None:
+    running = connection.execute("SELECT id FROM store.run WHERE status = 'running'").fetchall()
+    doomed = {*db.folder.work.glob("run-*")} - {db.folder.scratch(run) for (run,) in running}
+    if unfinished:
+        doomed |= {*idle_checkpoints(db), *([] if running else [db.folder.caches])}
     for folder in doomed:
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -54,6 +54,12 @@ class Database:
     def writable(self) -> bool:
         return os.access(self.folder.root, os.W_OK) and os.access(self.folder.database, os.W_OK)
 
+    def require_writable(self) -> None:
+        if not self.writable:
+            raise LabError(
+                f"The lab in {self.folder.root} is read-only. Copy it to a place you can write to."
+            )
+
     def create(self) -> None:
         """Make the lab if it is not there."""
         path = self.folder.database
@@ -159,8 +165,8 @@ class Database:
                 f"There is no lab in {root}. Name one with --lab or COPYLAB_LAB, or start one "
                 "with `copylab demo` or `copylab corpus import`."
             )
-        if not shared and not self.writable:
-            raise LabError(f"The lab in {root} is read-only. Copy it to a place you can write to.")
+        if not shared:
+            self.require_writable()
         waiting = self.waiter("the lab")
         self.folder.locks.mkdir(exist_ok=True)
         self._instance = connections.instance_for(self.folder.database)  # which this keeps alive
@@ -176,6 +182,12 @@ class Database:
                 yield _retrying(lambda: held.enter_context(connect()), waiting)
         except (duckdb.OperationalError, duckdb.FatalException) as error:
             raise LabError(f"Cannot use {self.folder.database}: {error}") from error
+        except duckdb.Error as error:
+            if "Corrupt database file" not in str(error):
+                raise
+            raise LabError(
+                f"{self.folder.database} is damaged: {error}. Restore it from a copy."
+            ) from None
         except RuntimeError as error:
             # DuckDB wraps a Ctrl-C that arrives during a query.
             if isinstance(error.__cause__, KeyboardInterrupt):

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from threading import Event, Thread
@@ -95,19 +94,7 @@ class Guest(Database):
             watcher.join()
 
     def contents(self) -> Contents:
-        """A run whose process is gone is given as killed, though nothing is written."""
-
-        def read(connection: Connection) -> Contents:
-            # No run can end meanwhile, since it would have to write.
-            alive = [
-                replace(run, status="killed")
-                if run.status == "running" and not locks.is_held(self.folder.run_lock(run.uuid))
-                else run
-                for run in runs.read(connection)
-            ]
-            return Contents(alive, results.read(connection))
-
-        return self.ask(read)
+        return self.ask(lambda c: Contents(runs.read(c, self.folder), results.read(c)))
 
     def stamp(self) -> object:
         """What changes whenever the contents do. It takes no lock on the database."""

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from copylab.errors import LabError
 from copylab.records import Run
+from copylab.store import locks
 from copylab.store.database import Connection, Database
+from copylab.store.folder import Folder
 
 _FIELDS = (
     *("step", "subject", "status", "started", "finished", "parameters", "inputs", "libraries"),
@@ -30,7 +32,10 @@ def measured_now(metrics: Mapping[str, float], step: int = 0) -> list[Point]:
     return [Point(name, step, float(value), now) for name, value in metrics.items()]
 
 
-def read(connection: Connection, condition: str = "true", *parameters: object) -> list[Run]:
+def read(
+    connection: Connection, folder: Folder, condition: str = "true", *parameters: object
+) -> list[Run]:
+    """A run whose process is gone is given as killed, even if that cannot be written down."""
     rows = connection.execute(
         f"""WITH last AS (
                 SELECT data_id, name, arg_max(value, step) AS value FROM store.metric GROUP BY ALL
@@ -46,16 +51,19 @@ def read(connection: Connection, condition: str = "true", *parameters: object) -
     for run, metrics, *values in rows:
         record = dict(zip(_FIELDS, values, strict=True))
         record |= {name: json.loads(record[name] or "null") for name in _JSON_FIELDS}
+        # No run can end meanwhile, since it would have to write.
+        if record["status"] == "running" and not locks.is_held(folder.run_lock(record["uuid"])):
+            record["status"] = "killed"
         found.append(Run(run=run, metrics=metrics or {}, **record))
     return found
 
 
 def every(db: Database) -> list[Run]:
-    return db.ask(read)
+    return db.ask(lambda connection: read(connection, db.folder))
 
 
 def numbered(db: Database, run: int) -> Run:
-    found = db.ask(lambda connection: read(connection, "id = ?", run))
+    found = db.ask(lambda connection: read(connection, db.folder, "id = ?", run))
     if not found:
         raise LabError(f"There is no run {run}. See `copylab runs list`.")
     return found[0]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from copylab.errors import LabError
 from copylab.records import Result
 from copylab.store import locks
-from copylab.store.database import Busy, Connection, Database
+from copylab.store.database import Connection, Database
 
 BULK_TABLES = """segment vocabulary member label word_count output tag lexicon context category
     audit_line audit_token audit_literal probe_item feature overlap uncovered sentence_score
@@ -29,11 +29,11 @@ _RUNNING = "SELECT id, uuid FROM store.run WHERE status = 'running'"
 
 
 def mark_dead_runs(db: Database) -> None:
-    """Record runs whose process is gone as killed. A reader does not wait long to do so."""
+    """Record runs whose process is gone as killed. A reader does not insist on doing so."""
     dead = [run for run, uuid in db.rows(_RUNNING) if not locks.is_held(db.folder.run_lock(uuid))]
     if not dead or not db.writable:
         return
-    with suppress(Busy), Database(db.folder.root, patience=0.5).write() as connection:
+    with suppress(LabError), Database(db.folder.root, patience=0.5).write() as connection:
         ended = connection.execute(
             """UPDATE store.run SET status = 'killed'
                WHERE status = 'running' AND list_contains(?, id) RETURNING id, uuid""",

@@ -44,7 +44,13 @@ def _figures(result: Result) -> Figures:
         measure, by = ("slope", "category") if "categories" in summary else ("share", "casing")
         found = {f"{measure}/{g[by]}": g[measure] for g in groups if g["pos"] == groups[0]["pos"]}
         return _picked(found, [*found])
-    return _picked(summary, _FIGURES.get(result.kind, ()))
+    return _marked(_picked(summary, _FIGURES.get(result.kind, ())), summary)
+
+
+def _marked(figures: Figures, summary: Mapping[str, Any]) -> Figures:
+    """Without a reference, copy recall is another thing."""
+    estimated = {"copy_recall": "copy_recall/estimate"} if summary.get("estimate") else {}
+    return {estimated.get(key, key): value for key, value in figures.items()}
 
 
 class _Rows:
@@ -57,9 +63,8 @@ class _Rows:
         for node, result in made.items():
             if result.kind == "ranking":
                 for system in result.summary["systems"]:
-                    self._ranked[Name("translation", system["translation"])] = system | {
-                        "run": result.run
-                    }
+                    name = Name("translation", system["translation"])
+                    self._ranked[name] = result.summary | system | {"run": result.run}
             elif not node.makes and _figures(result):
                 self._measurements[next(references(node.params))[1]].append(node)
 
@@ -82,7 +87,8 @@ class _Rows:
             yield self._row(name, maker, own)
 
     def _of_chain(self, name: Name, maker: Node | None) -> Figures:
-        figures = _picked(self._ranked.get(name, {}), ("bleu", "chrf", *_COPYING))
+        ranked = self._ranked.get(name, {})
+        figures = _marked(_picked(ranked, ("bleu", "chrf", *_COPYING)), ranked)
         figures |= self._measured(self._measurements[name], maker.point if maker else {})
         if maker and name.kind == "probe":
             return _figures(self._made[maker])
@@ -126,6 +132,7 @@ class _Rows:
             "label": maker.table.label if maker else name.name,
             "run": run,
             "figures": figures,
+            "signatures": [one["signature"] for one in summaries if "signature" in one],
             "transductive": any(summary.get("transductive") for summary in summaries),
         }
 

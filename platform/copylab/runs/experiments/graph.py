@@ -150,13 +150,13 @@ class Graph:
                     groups[target.corpus].append(target)
         for corpus, (first, *others) in groups.items():
             common = {
-                a: c for a, c in first.point.items() if all(o.point.get(a) == c for o in others)
-            }
-            if len(groups) > 1:
-                common[Axis(table, "corpus")] = Choice(corpus, str(corpus))
+                axis: choice
+                for axis, choice in first.point.items()
+                if all(other.point.get(axis) == choice for other in others)
+            } | {Axis(table, "corpus"): Choice(corpus, str(corpus))}
             yield _Partial(
                 {"translations": [target.name for target in (first, *others)]},
-                partial.point | common,
+                partial.point | (common if len(groups) > 1 else {}),
                 [target.node for target in (first, *others) if target.node],
             )
 

@@ -66,7 +66,9 @@ def _foreseen(experiment: Experiment, params: RunExperiment, runner: Runner) -> 
 def _planned(experiment: Experiment, params: RunExperiment, runner: Runner) -> tuple[Plan, History]:
     db, faults = runner.db, Faults(experiment.file)
     upkeep.mark_dead_runs(db)
-    stored, every = db.ask(lambda connection: (results.read(connection), runs.read(connection)))
+    stored, every = db.ask(
+        lambda connection: (results.read(connection), runs.read(connection, db.folder))
+    )
     names = {result.id: result.name for result in stored}
     lab = {
         name_of(one): Known(*name_of(one), one.langs, _corpus(one, names))

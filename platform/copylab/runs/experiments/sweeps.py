@@ -13,7 +13,7 @@ from copylab_schemas import experiment
 
 MAX_STEPS = 5_000
 _VARIABLE = re.compile(r"(\$?)\$\{(\w+)\}")
-_FIT_FOR_A_NAME = re.compile(r"\w[\w.+-]{0,39}")
+_FIT_FOR_A_NAME = re.compile(r"\w[\w.+-]{0,59}")
 
 
 class Fault(LabError):

@@ -1,6 +1,5 @@
 """Writing runs back out as an experiment file that makes the same results."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -92,6 +91,7 @@ def _values(
 
 
 def _relative(path: str, folder: Path | None) -> str:
-    resolved = Path(os.path.realpath(Path(path).parent), Path(path).name)
+    given = Path(path)  # a link keeps its name, whose ending gives the format
+    resolved = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
     inside = folder and resolved.is_relative_to(folder.resolve())
     return str(resolved.relative_to(folder.resolve()) if folder and inside else resolved)

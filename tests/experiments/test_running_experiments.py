@@ -1,0 +1,204 @@
+"""Running, reusing and resuming."""
+
+import csv
+import statistics
+from pathlib import Path
+
+import pytest
+import sacrebleu
+
+from copylab import Lab, LabError
+from piloting import browsing
+from support import PAIRS, assert_whole, column, import_pairs, rows, scripted, write, write_lines
+
+STUDY = """
+[corpus.generate.pool]
+pairs = 300
+[corpus.generate.test]
+pairs = 20
+part = "test"
+[select.sample]
+pool = "pool"
+method = "random"
+sentences = 40
+[select.best]
+pool = "pool"
+for = "test"
+sentences = 40
+[coverage.sample]
+test = "test"
+[coverage.best]
+test = "test"
+"""
+OUTPUTS = """
+[corpus.import.test]
+langs = "en-de"
+file = "test.tsv"
+[translation.import.out]
+corpus = "test"
+file = ["good", "bad"]
+[score.out]
+"""
+
+
+def plan(lab, text, **options):
+    steps = lab.run(write("study.toml", text), dry_run=True, **options).summary["steps"]
+    return {f"{s['step']} {s['name']}": (s["action"], s["reason"]) for s in steps}
+
+
+def computed_by(lab, text, **options):
+    """The steps that really computed something, by the lab's own records."""
+    run = lab.run(write("study.toml", text), **options).run
+    query = "SELECT step || ' ' || subject FROM runs WHERE experiment = ? AND reused_run IS NULL"
+    return set(column(lab, query, run))
+
+
+def write_outputs():
+    write_lines("test.tsv", map("\t".join, PAIRS))
+    write_lines("good", (target for _, target in PAIRS))
+    write_lines("bad", (source for source, _ in PAIRS))
+
+
+def test_a_dry_run_writes_nothing_and_a_repeat_makes_no_run(cli):
+    write("study.toml", STUDY)
+    assert "study: 6 to run" in cli("run study.toml --dry-run").out
+    assert not Path("lab").exists()
+    first, again = (cli("run study.toml --json").json for _ in range(2))
+    assert (first["reused"], again["reused"], again["run"]) == (False, True, first["run"])
+    assert len(Lab().runs.list()) == 7
+    assert "study: 6 done already" in cli("run study.toml --dry-run").out
+
+
+def test_an_edit_reruns_only_what_depends_on_it_and_undoing_it_nothing(lab):
+    lab.run(write("study.toml", STUDY))
+    edited = STUDY.replace('"random"', '"random"\nseed = 2')
+    assert {step: why for step, (action, why) in plan(lab, edited).items() if action != "done"} == {
+        "select sample": "run 4 differs in seed (1 → 2)",
+        "coverage sample": "it needs select sample",
+    }
+    assert computed_by(lab, edited) == {"select sample", "coverage sample"}
+    assert lab.corpus.show("sample~4").lines == 40
+    assert {action for action, _ in plan(lab, STUDY).values()} == {"done", "reuse"}
+    assert computed_by(lab, STUDY) == set()
+    assert lab.corpus.show("sample").digest == lab.corpus.show("sample~4").digest
+    assert sorted(lab.compact(superseded=True)["removed"]) == ["sample~4", "sample~9"]
+    assert {action for action, _ in plan(lab, STUDY).values()} == {"done"}
+    assert_whole(lab)
+
+
+def test_a_value_that_becomes_a_sweep_is_reused_and_seeds_are_averaged(lab):
+    lab.run(write("study.toml", STUDY))
+    swept = STUDY.replace('"random"', '"random"\nseed = [1, 2, 3]')
+    foreseen = {step for step, (action, _) in plan(lab, swept).items() if action == "run"}
+    assert computed_by(lab, swept) == foreseen
+    assert foreseen == {f"{s} sample.seed-{n}" for s in ("select", "coverage") for n in (2, 3)}
+    shares = [lab.coverage(f"sample.seed-{n}", "test").summary["tcov"][1] for n in (1, 2, 3)]
+    [mean] = lab.run("study.toml").summary["means"]
+    assert mean["figures"]["tcov_2"]["mean"] == pytest.approx(statistics.mean(shares))
+    assert mean["figures"]["tcov_2"]["sd"] == pytest.approx(statistics.stdev(shares))
+    query = """SELECT value FROM experiment_results WHERE latest AND metric = 'tcov_2'
+               AND (point->>'seed') IS NOT NULL ORDER BY point->>'seed'"""
+    assert column(lab, query) == shares
+
+
+def test_the_table_has_sacrebleus_scores_and_a_changed_file_is_noticed(lab, cli):
+    write_outputs()
+    write("study.toml", OUTPUTS + "lowercase = [false, true]")
+    result = lab.run("study.toml")
+    sources, references = zip(*PAIRS, strict=True)
+    with (lab.runs.folder(result.run) / "comparison.csv").open(encoding="utf-8-sig") as file:
+        good, bad = csv.DictReader(file)
+    assert (good["file"], bad["file"]) == ("good", "bad")
+    for heading, lowercase in (("BLEU out.no-lowercase", False), ("BLEU out.lowercase", True)):
+        expected = sacrebleu.corpus_bleu(sources, [references], lowercase=lowercase).score
+        assert float(bad[heading]) == pytest.approx(expected)
+    assert "case:lc" in cli("runs show study").out
+    write_lines("bad", "abcd")
+    action, why = plan(lab, OUTPUTS)["translation import out.bad"]
+    assert (action, why.endswith("differs in its input output")) == ("run", True)
+
+
+def test_new_labels_rerun_what_rests_on_them(lab):
+    write_outputs()
+    text = OUTPUTS.replace('["good", "bad"]', '"good"') + "[copies.tags.test]\n"
+    text += '[corpus.tag.test]\ntagger = "shapes"\n'
+    lab.run(write("study.toml", text))
+    text += '[copies.label.test]\nexclude = "Obama"'
+    assert plan(lab, text)["copies tags test"] == ("run", "test gets new labels")
+    assert computed_by(lab, text) == {"copies label test", "copies tags test"}
+
+
+def test_a_name_that_it_did_not_make_is_refused_before_anything_runs(lab):
+    import_pairs(lab, "test")
+    with pytest.raises(LabError, match=r"'test' is in use for what this experiment did not make"):
+        lab.run(write("study.toml", STUDY))
+    assert len(lab.runs.list()) == 1
+    lab.run("study.toml", replace=True, skip=["select"])
+    assert [corpus.name for corpus in lab.corpus.list()] == ["test~1", "pool", "test"]
+
+
+def test_a_failed_step_stops_only_what_needs_it(lab, cli):
+    write_outputs()
+    write_lines("bad", ["too short"])
+    outcome = cli("run", write("study.toml", OUTPUTS))
+    assert outcome.status == 1
+    assert "1 step failed, and 1 could not start:\n  translation import out.bad:" in outcome.err
+    shown = cli("runs show study").out
+    assert ("100.0" in shown, "Unfinished" in shown) == (True, True)
+    write_outputs()
+    assert computed_by(lab, OUTPUTS) == {"translation import out.bad", "score out.bad"}
+
+
+def test_an_interrupted_experiment_goes_on_where_it_stopped(lab):
+    def interrupt(task, done, total):
+        if task == "Finding features":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Lab(lab.path, progress=interrupt).run(write("study.toml", STUDY))
+    stopped = rows(lab, "SELECT step, subject FROM runs WHERE status = 'interrupted'")
+    assert sorted(stopped) == [("run", "study"), ("select", "best")]
+    assert computed_by(lab, STUDY) == {"select best", "coverage sample", "coverage best"}
+
+
+def test_a_command_is_asked_again_unless_the_file_says_reuse(lab):
+    text = f"""[corpus.generate.c]\npairs = 3
+        [system.add.s]\nlangs = "en-de"\ncommand = '''{scripted("all", "log")}'''
+        [translate.t]\nsystem = "s"\ncorpus = "c"\n"""
+    lab.run(write("study.toml", text))
+    assert plan(lab, text)["translate t"] == (
+        "run",
+        "a command is asked again, without reuse = true",
+    )
+    lab.run(write("study.toml", text + "reuse = true"))
+    assert Path("log").read_text().count("\n") == 3
+
+
+def test_compare_and_a_wmt_files_systems_are_steps_like_any_other(lab):
+    write_outputs()
+    write_lines("source", (source for source, _ in PAIRS))
+    write(
+        "set.xml",
+        '<dataset><doc id="d"><src lang="en"><p><seg id="1">Hi there.</seg></p></src><ref '
+        'lang="de" translator="A"><p><seg id="1">Hallo.</seg></p></ref><hyp lang="de" system="one">'
+        '<p><seg id="1">Hallo.</seg></p></hyp></doc></dataset>',
+    )
+    text = """[compare.news]\nlangs = "en-de"\nsource = "source"\nreference = "good"
+        outputs = ["good", "bad"]\nscores_only = true
+        [corpus.import.wmt]\nlangs = "en-de"\nfile = "set.xml"\n[score."wmt.one"]"""
+    found = lab.run(write("study.toml", text)).summary["rows"]
+    assert [row["name"] for row in found if row["figures"]["chrf"] == 100] == ["wmt.one", "good"]
+    assert lab.run("study.toml").reused
+
+
+async def test_the_browser_opens_its_rows_and_the_report_has_its_findings(lab):
+    write_outputs()
+    result = lab.run(write("study.toml", OUTPUTS))
+    async with browsing(lab, "study") as user:
+        await user.sees("Experiment study: translations", "100.0")
+        await user.presses("space", "j", "c")
+        await user.sees("out.good", "out.bad", "Frau June", without=["Experiment"])
+        await user.presses("escape", "enter")
+        await user.sees("out.bad on test")
+    page = lab.report(result.run).read_text()
+    assert page.index("Experiment study") < page.index("out.bad")
