@@ -1,11 +1,13 @@
 """Files that are aligned line by line."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile, zip_longest
+from itertools import islice, takewhile
 
+from copylab.corpus.batches import BATCH_CHARACTERS
 from copylab.corpus.files import InputFile, read_blocks, read_lines
 from copylab.errors import LabError, counted
-from copylab.work import batched
+
+_STEP_LINES = 64  # that are read before a batch's size is looked at again
 
 
 def count_lines(file: InputFile, encoding: str) -> tuple[int, int]:
@@ -34,10 +36,19 @@ def common_length(files: Sequence[tuple[InputFile, str]]) -> int:
 
 
 def read_columns(files: Sequence[tuple[InputFile, str]], lines: int) -> Iterator[list[list[str]]]:
-    """So many lines of each file at a time."""
-    for columns in zip_longest(
-        *(batched(read_lines(*file), lines) for file in files), fillvalue=[]
-    ):
+    """So many lines of each file at a time, or fewer if they are long."""
+    readers = [read_lines(*file) for file in files]
+    while True:
+        columns, characters = [list[str]() for _ in files], 0
+        for done in range(0, lines, _STEP_LINES):
+            for column, reader in zip(columns, readers, strict=True):
+                step = list(islice(reader, min(_STEP_LINES, lines - done)))
+                column += step
+                characters += sum(map(len, step))
+            if characters >= BATCH_CHARACTERS:
+                break
+        if not any(columns):
+            return
         if len(set(map(len, columns))) > 1:
             raise LabError("A file changed while it was being read. Nothing was stored.")
-        yield list(columns)
+        yield columns

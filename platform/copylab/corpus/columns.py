@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from copylab.corpus.files import InputFile, checked_length
 from copylab.corpus.records import (
     DOCUMENT_HEADINGS,
+    MAX_COLUMNS,
     Record,
     fitting_columns,
     named_columns,
@@ -72,7 +73,7 @@ def find_layout(file: InputFile, first: Row, choice: Choice) -> Layout:
 
 
 def _column(file: InputFile, column: str, headings: list[str]) -> int:
-    if column.isdecimal() and 0 < int(column) < 10_000:
+    if column.isdecimal() and len(column) < 10 and 0 < int(column) <= MAX_COLUMNS:
         return int(column) - 1
     if column not in headings:
         raise LabError(

@@ -92,7 +92,10 @@ def read_blocks(
             for text in webencodings.iter_decode(chunks, fallback, errors="strict")[0]:
                 if number == 0:
                     _refuse_binary(file, text)
-                *lines, rest = (rest + text.replace("\ufeff", "")).split("\n")
+                lines = text.replace("\ufeff", "").split("\n")
+                rest += lines[0]  # which is not searched again, however long the line grows
+                lines[0] = rest
+                rest = lines.pop()
                 if "\r" in text or (lines and lines[0].endswith("\r")):
                     lines = [line.rstrip("\r") for line in lines]
                 if max(map(len, lines), default=0) > limit:
@@ -102,7 +105,7 @@ def read_blocks(
                 yield lines
                 if number == 0 and len(rest) > limit:
                     _refuse_cr_line_ends(file, rest)
-                checked_length(rest.rstrip("\r"), file, number + 1, limit)
+                checked_length(rest.removesuffix("\r"), file, number + 1, limit)
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(error.encoding, "ignore").count("\n")
         raise LabError(
@@ -120,11 +123,16 @@ def checked_length(
     text: str, file: InputFile, line: int, limit: int = MAX_SEGMENT_CHARACTERS
 ) -> str:
     if len(text) > limit:
-        raise LabError(
-            f"{file.path}, line {line}: a segment is over the limit of "
-            f"{MAX_SEGMENT_CHARACTERS:,} characters. Split it or leave it out."
-        )
+        raise too_long(file, line, limit)
     return text
+
+
+def too_long(file: InputFile, line: int, limit: int) -> LabError:
+    what = "a segment" if limit == MAX_SEGMENT_CHARACTERS else "this row"
+    return LabError(
+        f"{file.path}, line {line}: {what} is over the limit of {limit:,} characters. "
+        "Split it or leave it out."
+    )
 
 
 def _refuse_cr_line_ends(file: InputFile, text: str) -> None:

@@ -13,14 +13,16 @@ from copylab.errors import LabError, counted, some
 
 log = logging.getLogger(__name__)
 
+_MAX_REFERENCES = 50  # each takes room for every segment, however few it has
+
 
 def texts_of(file: InputFile, encoding: str, kind: str | None = None) -> list[Text]:
     """Plain text has no places of its own, so its lines stand in."""
     kind = kind or format_of(file.path)
     if kind in WMT:
         return (wmt.read_xml if kind == "xml" else wmt.read_sgml)(file, encoding)
-    lines = {("", str(number)): line for number, line in enumerate(read_lines(file, encoding))}
-    return [Text("", "", None, lines)]
+    lines = wmt.CAPACITY.numbered(read_lines(file, encoding), file.path)
+    return [Text("", "", None, {("", str(number)): line for number, line in lines})]
 
 
 def systems(texts: Sequence[Text], language: str | None) -> list[str]:
@@ -86,6 +88,11 @@ def records(
     elif all(text.role for _, text in references):
         # Copy labels and coverage read only the first, so it should be whole.
         references.sort(key=lambda found: -len(found[1].segments))
+    if len(references) > _MAX_REFERENCES:
+        raise LabError(
+            f"{file.path} has {len(references):,} references, which is over the limit of "
+            f"{_MAX_REFERENCES}. Choose some with --translator."
+        )
     # In WMT's XML, test suites have no references, and a second translator may skip documents.
     columns = [_along(f, text, source, format_of(f.path) == "sgml") for f, text in references]
     places = next(
@@ -114,10 +121,12 @@ def records(
 def _in_order(text: Text) -> list[tuple[Place, str]]:
     """The documents as they come, and each one's segments by their numbers."""
     documents = {name: at for at, name in enumerate(dict.fromkeys(d for d, _ in text.segments))}
-    return sorted(
-        text.segments.items(),
-        key=lambda item: (documents[item[0][0]], int(item[0][1]) if item[0][1].isdecimal() else 0),
-    )
+
+    def position(item: tuple[Place, str]) -> tuple[int, float]:
+        document, segment = item[0]
+        return documents[document], float(segment) if segment.isdecimal() else 0
+
+    return sorted(text.segments.items(), key=position)
 
 
 def outputs(

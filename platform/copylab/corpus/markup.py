@@ -1,14 +1,32 @@
 """Reading XML a piece at a time, safely."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 from lxml import etree
 
 from copylab.corpus.files import MAX_SEGMENT_CHARACTERS, InputFile, decompressed
+from copylab.corpus.records import MAX_RECORD_BYTES
 from copylab.errors import LabError
 
 Element = Any
+
+
+class _Metered:
+    """The parser keeps all that it reads until a wanted element ends, so that must come soon."""
+
+    def __init__(self, stream: BinaryIO, file: InputFile, tag: str) -> None:
+        self._stream, self._file, self._tag = stream, file, tag
+        self.line, self.held = 1, 0
+
+    def read(self, size: int) -> bytes:
+        if self.held > MAX_RECORD_BYTES:
+            raise LabError(
+                f"{self._file.path}, line {self.line}: no <{self._tag}> ends within the limit of "
+                f"{MAX_RECORD_BYTES:,} bytes from here. Is the file in another format?"
+            )
+        self.held += len(chunk := self._stream.read(size))
+        return chunk
 
 
 def elements(file: InputFile, encoding: str, tag: str) -> Iterator[Element]:
@@ -18,8 +36,9 @@ def elements(file: InputFile, encoding: str, tag: str) -> Iterator[Element]:
     """
     try:
         with decompressed(file) as stream:
+            metered = _Metered(stream, file, tag)
             for _, element in etree.iterparse(
-                stream,
+                metered,
                 tag=f"{{*}}{tag}",
                 encoding=None if encoding == "utf-8" else encoding.replace("16-", "16"),
                 resolve_entities="internal",
@@ -27,9 +46,12 @@ def elements(file: InputFile, encoding: str, tag: str) -> Iterator[Element]:
                 remove_pis=True,
             ):
                 yield element
+                metered.line, metered.held = element.sourceline, 0
                 element.clear()
-                while element.getprevious() is not None:
-                    del element.getparent()[0]
+                while (parent := element.getparent()) is not None:
+                    while element.getprevious() is not None:
+                        del parent[0]
+                    element = parent
     except etree.XMLSyntaxError as error:
         raise LabError(f"{file.path}, line {max(error.lineno, 1)}: {_fault(error)}") from None
     except LookupError:

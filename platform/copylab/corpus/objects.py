@@ -11,6 +11,7 @@ from copylab.corpus.files import InputFile, checked_length, read_lines
 from copylab.corpus.records import (
     DOCUMENT_HEADINGS,
     MAX_LINE_CHARACTERS,
+    MAX_RECORD_BYTES,
     Reader,
     Record,
     named_columns,
@@ -21,7 +22,8 @@ from copylab.errors import LabError, counted, some
 
 OTHER_REFERENCES = "other_references"
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_PARQUET_ROWS = 256
+_PARQUET_ROWS, _PARQUET_BYTES = 256, 1 << 25  # that are unpacked at a time
+_LONGEST_PREFIX = 200  # of an object's key, which each of its own keys repeats
 
 Objects = Iterator[tuple[int, Mapping[str, Any]]]  # each with its line
 
@@ -50,11 +52,28 @@ def parquet(file: InputFile) -> Objects:
 
     try:
         with file.reopen() as raw:
-            batches = pq.ParquetFile(raw).iter_batches(_PARQUET_ROWS)
+            table = pq.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False)
+            batches = table.iter_batches(_rows_at_a_time(file, table.metadata), use_threads=False)
             rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="strict"))
             yield from enumerate(rows, 1)
-    except (pa.ArrowException, OSError, UnicodeError, KeyError) as error:
+    except MemoryError:
+        raise LabError(f"{file.path} has a cell that is too large to unpack.") from None
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError, OverflowError) as error:
         raise LabError(f"{file.path} is not Parquet, or is damaged: {error}") from None
+
+
+def _rows_at_a_time(file: InputFile, metadata: Any) -> int:
+    """A cell's size is known only once it is unpacked, but that of a row group beforehand."""
+    line, widest = 1, 1
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        widest = max(widest, group.total_byte_size // max(group.num_rows, 1))
+        if widest > MAX_RECORD_BYTES:
+            raise LabError(
+                f"{file.path}, line {line}: the rows from here are over the limit of "
+                f"{MAX_RECORD_BYTES:,} bytes a row. Leave out what is not a segment."
+            )
+        line += group.num_rows
+    return min(_PARQUET_ROWS, _PARQUET_BYTES // widest)
 
 
 def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -62,7 +81,8 @@ def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in row.items():
         if isinstance(value, dict):
-            flat |= {f"{key}.{inner}".casefold(): held for inner, held in value.items()}
+            prefix = key[:_LONGEST_PREFIX]
+            flat |= {f"{prefix}.{inner}".casefold(): held for inner, held in value.items()}
         else:
             flat[key.casefold()] = value
     return flat

@@ -20,6 +20,8 @@ Reader = Callable[[], Iterator[Record]]  # from the start, each time
 
 DOCUMENT_HEADINGS = ("document", "docid", "doc_id", "document_id")
 MAX_LINE_CHARACTERS = 10 * MAX_SEGMENT_CHARACTERS
+MAX_RECORD_BYTES = 4 * MAX_LINE_CHARACTERS  # where characters cannot be counted in time
+MAX_COLUMNS = 10_000  # among which the sides are sought
 
 _BREAK = re.compile(r"[\t\r\n][ \t\r\n]*")
 _ROLES = (
@@ -67,7 +69,7 @@ def _words(heading: str) -> list[str]:
 
 def fitting_columns(headings: Sequence[str], languages: Sequence[str]) -> list[list[int]]:
     """The columns that may hold each side, if these headings name all sides."""
-    split = [_words(heading) for heading in headings]
+    split = [_words(heading) for heading in headings[:MAX_COLUMNS]]
     bare = ["_".join(word for word in words if word not in _TEXT | _LANGUAGE) for words in split]
 
     def where(fits: Callable[[str], bool]) -> list[int]:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
 
-from copylab.corpus import columns
+from copylab.corpus import batches, columns
 from copylab.corpus.columns import HEADER_ROWS, Choice, Row
-from copylab.corpus.files import MAX_SEGMENT_CHARACTERS, InputFile, read_lines
+from copylab.corpus.files import MAX_SEGMENT_CHARACTERS, InputFile, read_lines, too_long
 from copylab.corpus.records import MAX_LINE_CHARACTERS, Reader, one_line
 from copylab.errors import LabError, counted
 
@@ -19,14 +19,23 @@ _SAMPLE_ROWS = 200
 
 
 def _rows(file: InputFile, encoding: str, delimiter: str) -> Iterator[Row]:
-    lines = (f"{line}\n" for line in read_lines(file, encoding, MAX_LINE_CHARACTERS))
-    table = csv.reader(lines, delimiter=_DELIMITERS[delimiter], strict=True, skipinitialspace=True)
-    line = 1
+    line, characters = 1, 0  # of the row that is being read, which may have many lines
+
+    def lines() -> Iterator[str]:
+        nonlocal characters
+        for text in read_lines(file, encoding, MAX_LINE_CHARACTERS):
+            if characters + len(text) > MAX_LINE_CHARACTERS:
+                raise too_long(file, line, MAX_LINE_CHARACTERS)
+            characters += len(text) + 1
+            yield f"{text}\n"
+
+    separator = _DELIMITERS[delimiter]
+    table = csv.reader(lines(), delimiter=separator, strict=True, skipinitialspace=True)
     try:
         for cells in table:
             if any(map(str.strip, cells)) and not (line == 1 and cells[0].startswith("sep=")):
                 yield line, [one_line(cell, file, line) for cell in cells]
-            line = table.line_num + 1
+            line, characters = table.line_num + 1, 0
     except csv.Error as error:
         fault = (
             f"a cell is over the limit of {MAX_SEGMENT_CHARACTERS:,} characters, or its quote is "
@@ -41,7 +50,7 @@ def _sample(file: InputFile, encoding: str, delimiter: str) -> list[Row]:
     """As far as it can be read in this way."""
     rows: list[Row] = []
     with suppress(LabError):
-        rows.extend(islice(_rows(file, encoding, delimiter), _SAMPLE_ROWS))
+        rows.extend(batches.sample(_rows(file, encoding, delimiter), _SAMPLE_ROWS))
     return rows
 
 

@@ -3,9 +3,8 @@
 import logging
 import re
 from collections.abc import Iterator
-from itertools import islice
 
-from copylab.corpus import columns
+from copylab.corpus import batches, columns
 from copylab.corpus.columns import HEADER_ROWS, Choice, Row
 from copylab.corpus.files import InputFile, read_lines
 from copylab.corpus.records import MAX_LINE_CHARACTERS, Reader, fitting_columns
@@ -22,7 +21,7 @@ def reader(file: InputFile, encoding: str, choice: Choice) -> Reader:
         lines = read_lines(file, encoding, MAX_LINE_CHARACTERS)
         return enumerate((line.split("\t") for line in lines), 1)
 
-    top = list(islice(rows(), _SAMPLE_ROWS)) or [(1, [""])]
+    top = list(batches.sample(rows(), _SAMPLE_ROWS)) or [(1, [""])]
     if choice.header is None and len(choice.languages) > 1:
         _refuse_hidden_header(file, top[:HEADER_ROWS], choice)
     if quoted := [line for line, cells in top if any(map(_AS_IN_CSV.fullmatch, cells))]:

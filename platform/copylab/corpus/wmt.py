@@ -4,15 +4,19 @@ import html
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from html.parser import HTMLParser
+from itertools import groupby
 
-from copylab.corpus.files import InputFile, checked_length, read_lines
-from copylab.corpus.markup import elements
+from copylab.corpus.files import InputFile, checked_length, read_blocks
+from copylab.corpus.markup import Element, elements
 from copylab.corpus.records import MAX_LINE_CHARACTERS, language_of, one_line
 from copylab.errors import LabError
+from copylab.text.capacity import Capacity
 
 Place = tuple[str, str]  # a document's id and a segment's
 
+CAPACITY = Capacity(2_000_000, 200_000_000, "segments")
 SOURCE, REFERENCE, SYSTEM = "src", "ref", "hyp"
 _SGML_SETS = {"srcset": SOURCE, "refset": REFERENCE, "tstset": SYSTEM}
 _ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});")
@@ -29,8 +33,12 @@ class Text:
 class _Texts:
     def __init__(self, file: InputFile) -> None:
         self._file, self._found = file, dict[tuple[str, str, str | None], Text]()
+        self._segments = self._characters = 0
 
     def add(self, role: str, author: str, tag: str, place: Place, text: str, line: int) -> None:
+        self._segments += 1
+        self._characters += len(text) + len(author) + len(place[0]) + len(place[1])
+        CAPACITY.check(self._segments, self._characters, self._file.path, line)
         key = role, "" if role == SOURCE else author, None if tag == "any" else language_of(tag)
         segments = self._found.setdefault(key, Text(*key)).segments
         if place in segments:
@@ -48,17 +56,25 @@ class _Texts:
         return list(self._found.values())
 
 
+def _around(tags: str | tuple[str, ...], element: Element) -> Element | None:
+    return next(element.iterancestors(tags), None)
+
+
 def read_xml(file: InputFile, encoding: str) -> list[Text]:
     texts = _Texts(file)
-    for number, document in enumerate(elements(file, encoding, "doc"), 1):
-        for part in document.iterchildren(SOURCE, REFERENCE, SYSTEM):
+    documents = groupby(elements(file, encoding, "seg"), partial(_around, "{*}doc"))
+    for number, (document, held) in enumerate(documents, 1):
+        if document is None:
+            continue
+        name = document.get("id", str(number))
+        for part, segs in groupby(held, partial(_around, (SOURCE, REFERENCE, SYSTEM))):
+            if part is None:
+                continue
             author = part.get("translator") or part.get("system") or ""
             language = part.get("lang") or part.get("language") or ""
-            for at, seg in enumerate(part.iter("seg"), 1):
-                place = document.get("id", str(number)), seg.get("id", str(at))
-                texts.add(
-                    part.tag, author, language, place, "".join(seg.itertext()), seg.sourceline
-                )
+            for at, seg in enumerate(segs, 1):
+                place, text = (name, seg.get("id", str(at))), "".join(seg.itertext())
+                texts.add(part.tag, author, language, place, text, seg.sourceline)
     return texts.all("XML")
 
 
@@ -68,7 +84,7 @@ class _Sgml(HTMLParser):
     CDATA_CONTENT_ELEMENTS = ("seg",)  # type: ignore[misc]
 
     def __init__(self, file: InputFile) -> None:
-        super().__init__(convert_charrefs=False)
+        super().__init__()
         self._file, self.texts = file, _Texts(file)
         self._role = self._set = self._language = self._document = self._author = ""
         self._segment = self._text = ""
@@ -107,11 +123,21 @@ def _unclosed(file: InputFile, line: int) -> LabError:
     return LabError(f"{file.path}, line {line}: this <seg> has no </seg>.")
 
 
+def _malformed(file: InputFile, parser: _Sgml) -> LabError:
+    return LabError(f"{file.path}, line {parser.getpos()[0]}: a tag is malformed or never closed.")
+
+
 def read_sgml(file: InputFile, encoding: str) -> list[Text]:
     parser = _Sgml(file)
-    for number, line in enumerate(read_lines(file, encoding, MAX_LINE_CHARACTERS), 1):
-        parser.feed(f"{line}\n")
-        checked_length(parser.rawdata, file, parser.open_since or number)
+    # Not by the line, since each feeding scans again whatever is still open.
+    for lines in read_blocks(file, encoding, MAX_LINE_CHARACTERS):
+        try:
+            parser.feed("\n".join([*lines, ""]))
+        except (AssertionError, ValueError):  # as of `<![x`, or a character's endless number
+            raise _malformed(file, parser) from None
+        checked_length(parser.rawdata, file, parser.getpos()[0])
     if parser.open_since:
         raise _unclosed(file, parser.open_since)
+    if parser.rawdata.startswith("<"):
+        raise _malformed(file, parser)
     return parser.texts.all("SGML")

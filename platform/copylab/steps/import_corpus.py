@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from copylab.corpus import aligned, formats
+from copylab.corpus.batches import of_records
 from copylab.corpus.files import InputFile
 from copylab.errors import LabError, UsageError, counted
 from copylab.records import Result
@@ -16,7 +17,7 @@ from copylab.store.journal import Draft
 from copylab.text.leftovers import SAMPLE_LINES, Leftovers
 from copylab.text.pairing import Lines, PairMaker
 from copylab.text.tokenizing import Tokenizer
-from copylab.work import batched, tracked
+from copylab.work import tracked
 from copylab_schemas.params import ImportCorpus, ImportTranslation, Params
 
 if TYPE_CHECKING:
@@ -176,12 +177,11 @@ def _counted(job: Job, reader: "Reader") -> tuple[Batches, int]:
     """Read it through, so that any fault is found before the slow work begins."""
 
     def read(size: int) -> Iterator[Lines]:
-        for batch in batched(reader(), size):
+        for batch in of_records(reader(), size):
             rows, documents = zip(*batch, strict=True)
             yield Lines(
                 list(map(list, zip(*rows, strict=True))), documents if any(documents) else ()
             )
 
-    return read, sum(
-        map(len, tracked(batched(reader(), _BATCH_LINES), job.progress, "Checking the file", None))
-    )
+    checked = tracked(of_records(reader(), _BATCH_LINES), job.progress, "Checking the file", None)
+    return read, sum(map(len, checked))

@@ -9,17 +9,21 @@ from copylab.scoring import imported
 from copylab.steps.base import Computed, Job, Step, Summary
 from copylab.store import results, scores
 from copylab.store.journal import Draft
+from copylab.text.capacity import Capacity
 from copylab_schemas.params import ImportMetric
 
-_MAX_LINE_CHARACTERS = 100_000_000  # JSON may be one line
+_MAX_CHARACTERS = 100_000_000  # of the file, and of a line, since JSON may have only one
+_SPARE_LINES = 1_000_000  # for JSON's layout, and other systems' scores
 
 
 class ImportMetricStep(Step[ImportMetric]):
     def prepare(self) -> Draft:
         params = self.params
         translation = self.read("translation", "translation", params.translation)
-        lines = read_lines(self.open("scores", params.file), params.encoding, _MAX_LINE_CHARACTERS)
-        self._scores = imported.read(list(lines), params.file, params.system, translation.name)
+        lines = read_lines(self.open("scores", params.file), params.encoding, _MAX_CHARACTERS)
+        capacity = Capacity(translation.lines + _SPARE_LINES, _MAX_CHARACTERS)
+        held = [line for _, line in capacity.numbered(lines, params.file)]
+        self._scores = imported.read(held, params.file, params.system, translation.name)
         if len(self._scores) != translation.lines:
             raise LabError(
                 f"{params.file} has {counted(len(self._scores), 'score')}, but "

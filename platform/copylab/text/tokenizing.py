@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, count
@@ -44,11 +45,15 @@ class Tokenizer:
 
             encoded = arrow.texts(texts)
             return Side(texts, *stretches.split(encoded), encoded)
-        rows, numbers = list(map(self, texts)), defaultdict[str, int](count().__next__)
-        ids = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.int32)
-        return Side(
-            texts, Ragged.from_lengths(ids, np.fromiter(map(len, rows), np.int64)), list(numbers)
-        )
+        lengths, numbers = list[int](), defaultdict[str, int](count().__next__)
+
+        def rows() -> Iterator[list[str]]:  # one at a time, as tokens take many times a text's room
+            for tokens in map(self, texts):
+                lengths.append(len(tokens))
+                yield tokens
+
+        ids = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows())), np.int32)
+        return Side(texts, Ragged.from_lengths(ids, np.array(lengths, np.int64)), list(numbers))
 
 
 def escape(text: str) -> str:
