@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from copylab.copying.templates import Template
 from copylab.errors import LabError
+from copylab.text.capacity import LIST, phrase_lines
 from copylab.text.tagging import tagset
 from copylab.text.tokenizing import Tokenizer
 
@@ -27,10 +28,10 @@ class Listed(NamedTuple):
 def _entries(lines: Iterable[str], name: object, what: str) -> Iterator[tuple[str, str]]:
     """Each line that is not blank, after the place to name in a message."""
     found = False
-    for number, line in enumerate(lines, 1):
+    for number, line in LIST.numbered(lines, name):
         if line.strip():
             found = True
-            yield f"{name}, line {number}", unicodedata.normalize("NFC", line).strip()
+            yield f"{name}, line {number}", unicodedata.normalize("NFC", line)
     if not found:
         raise LabError(f"{name} holds no {what}.")
 
@@ -41,11 +42,13 @@ def _rows(lines: Iterable[str], name: object) -> Iterator[tuple[str, list[str]]]
         word, tag, category, *surplus = [*map(str.strip, line.split("\t")), "", ""]
         if index == 0 and word.lower() in _HEADINGS and tag.lower() in ("", "pos", "tag"):
             log.info("Taking the first line of %s as a header.", name)
-        elif any(surplus) or (tag and not tagset.named(tag)):
+        elif not word or any(surplus):
             raise LabError(
-                f"{place}: {tag!r} is not a tag, or there are too many columns. After a word may "
-                f"come, with tabs, a tag and a category. The tags are {', '.join(tagset.ALL)}."
+                f"{place}: there is {'a fourth column' if word else 'no word before the tab'}. "
+                "After a word may come, with tabs, a tag and a category."
             )
+        elif tag and not tagset.named(tag):
+            raise LabError(f"{place}: {tag!r} is not a tag. The tags are {', '.join(tagset.ALL)}.")
         else:
             yield place, [word, tag, category]
 
@@ -53,7 +56,8 @@ def _rows(lines: Iterable[str], name: object) -> Iterator[tuple[str, list[str]]]
 def expected_phrases(
     lines: Iterable[str], name: object, tokenize: Tokenizer
 ) -> set[tuple[str, ...]]:
-    return {tuple(tokenize(phrase)) for _, (phrase, *_) in _rows(lines, name)}
+    rows = _rows(phrase_lines(lines, name), name)
+    return {tuple(tokenize(phrase)) for _, (phrase, *_) in rows} - {()}
 
 
 def probe_words(lines: Iterable[str], name: object, tokenize: Tokenizer) -> list[Listed]:
@@ -76,7 +80,8 @@ def templates(
     lines: Iterable[str], name: object, tokenize: Tokenizer
 ) -> Iterator[tuple[str | None, Template]]:
     """Sentences with one slot, as [PROPN] or {}, each after the slot's tag if it has one."""
-    for place, line in _entries(lines, name, "templates"):
+    for place, entry in _entries(lines, name, "templates"):
+        line = entry.strip()
         if "\t" in line or _CSV_ROW.search(line):
             raise LabError(
                 f"{place} seems to have columns or CSV quotes. Give one plain sentence a line."
@@ -88,9 +93,7 @@ def templates(
                 "'Thank you, Mrs [PROPN].'"
             )
         typed = line[: slots[0].start()], line[slots[0].end() :]
-        word = "Word"
-        while word in line:
-            word += "s"
+        word = max(re.findall("Words*", line), key=len, default="Word") + "s"  # so not in the line
         tokens = tokenize(word.join(typed))
         if word not in tokens:
             raise LabError(f"{place}: the slot must be a word of its own.")

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from copylab.errors import LabError
+from copylab.text.capacity import phrase_lines
 from copylab.text.casing import lowercase
 
 _LINES_SHOWN = 20
@@ -40,7 +41,7 @@ def _plain(text: str) -> str:
 def read(lines: Iterable[str], name: object) -> list[Phrase]:
     """A phrase a line; or a source term, a tab, and its translations with tabs between."""
     phrases: dict[tuple[str | None, str], list[str]] = {}
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(phrase_lines(lines, name), 1):
         first, *others = map(_plain, line.split("\t"))
         forms = list(filter(None, others))
         if forms and not first.strip("*"):

@@ -6,13 +6,15 @@ So the file may split words and sentences in its own way, as long as its text is
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from copylab.errors import LabError
 from copylab.text.tagging import tagset
 
 _COLUMNS = 10
+_ID = re.compile(r"\d{1,9}([-.]\d{1,9})?")
+_MAX_PARTS = 100  # of a contraction
 _UNSEEN = re.compile(r"[\s\x00-\x1f]")  # what a tokeniser drops
 
 
@@ -31,7 +33,7 @@ def _rows(lines: Iterable[str], name: object) -> Iterator[tuple[str, Word]]:
         if not line.strip() or line.startswith("#"):
             continue
         fields = line.split("\t")
-        if not 4 <= len(fields) <= _COLUMNS or not re.fullmatch(r"\d+([-.]\d+)?", fields[0]):
+        if not 4 <= len(fields) <= _COLUMNS or not _ID.fullmatch(fields[0]):
             raise LabError(
                 f"{name}, line {number}: this is not CoNLL-U, which has a word's number, form, "
                 "lemma, tag and six more fields, with tabs between."
@@ -47,9 +49,12 @@ def words(lines: Iterable[str], name: object) -> Iterator[Word]:
     rows = _rows(lines, name)
     for numbers, word in rows:
         first, _, last = numbers.partition("-")
-        parts = [
-            part for _, (_, part) in zip(range(int(first), int(last or 0) + 1), rows, strict=False)
-        ]
+        count = int(last) - int(first) + 1 if last else 0
+        if not 0 <= count <= _MAX_PARTS:
+            raise LabError(
+                f"{name}, line {word.line}: {numbers} is not a range of up to {_MAX_PARTS} words."
+            )
+        parts = [part for _, part in islice(rows, count)]
         if not parts:
             yield word
         elif "".join(part.form for part in parts) == word.form:
