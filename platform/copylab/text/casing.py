@@ -56,7 +56,7 @@ class Truecaser:
                 form: int(float(count.strip("()").partition("/")[0]))
                 for form, count in zip(fields[::2], fields[1::2], strict=True)
             }
-        except ValueError:
+        except (ValueError, OverflowError):
             raise LabError(f"{path.name} is not a Moses truecasing model in UTF-8.") from None
         return cls(Counter(counts), language, moses)
 

@@ -1,6 +1,7 @@
 """Byte pair encoding, by subword-nmt."""
 
 import io
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import redirect_stderr
 from pathlib import Path
@@ -12,6 +13,7 @@ from copylab.errors import LabError
 
 MARKER = "@@"
 _HEADER = "#version"
+_KNOWN_HEADER = re.compile(r"#version: +0\.[12] *")
 
 # Inside a token, `@@` would be eaten on joining, and `</s>`, `<unk>` or `</w>` read as a symbol.
 # There, their first characters travel as private-use characters.
@@ -48,6 +50,8 @@ class Bpe:
         if any(len(merge.strip(" ").split(" ")) != 2 for merge in merges):
             raise LabError(f"{path.name} is not subword-nmt's BPE codes: two symbols a line.")
         header = lines[:1] if lines[0].startswith(_HEADER) else []
+        if header and not _KNOWN_HEADER.fullmatch(header[0]):
+            raise LabError(f"{path.name}, line 1: subword-nmt's codes have version 0.1 or 0.2.")
         codes = io.StringIO("\n".join(header + (merges or ["\ufeff \ufeff"])))
         self._bpe = BPE(codes, vocab=vocabulary)
 

@@ -1,5 +1,6 @@
 """Taking in a Marian model that was trained elsewhere."""
 
+import os
 import shutil
 import zipfile
 from collections.abc import Iterable
@@ -16,6 +17,7 @@ from copylab.systems.marian import vocabulary
 from copylab.systems.marian.pipeline import SPLIT_HYPHEN
 from copylab.systems.marian.setup import Setup, SideSetup
 from copylab.text import pieces, subwords
+from copylab.text.capacity import read_configuration
 from copylab.text.leftovers import MOSES_ESCAPE
 
 # Of a configuration's options, those that concern its first machine or the form of its output.
@@ -33,25 +35,35 @@ class Foreign:
     decoder_options: dict[str, Any]
 
 
-def _locate(name: object, config: Path) -> Path:
+def _locate(name: str, config: Path) -> Path:
     """Marian writes paths as they were during training, so look beside the configuration too."""
-    path = Path(str(name))
+    path = Path(name)
     for candidate in (config.parent / path, path, config.parent / path.name):
-        if candidate.is_file():
+        if os.path.isfile(candidate):  # noqa: PTH113 - which takes a name of any length
             return candidate
     raise LabError(f"{config} names {name}, which is neither there nor beside it.")
 
 
-def _read_config(path: Path) -> dict[str, Any]:
+def _options(text: bytes) -> dict[str, Any]:
+    """Those of some YAML, or none if it is no mapping."""
     try:
-        with path.open("rb") as file:
-            config = yaml.safe_load(file)
-    except yaml.YAMLError:
-        config = None
-    if isinstance(config, dict):
-        models, vocabs = config.get("models"), config.get("vocabs")
-        if isinstance(models, list) and models and isinstance(vocabs, list) and len(vocabs) == 2:
-            return config
+        return {str(name): value for name, value in yaml.safe_load(text).items()}
+    # PyYAML lets the errors of int() and datetime() through.
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError):
+        return {}
+
+
+def _are_names(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(n, str) for n in value)
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    config = _options(read_configuration(path))
+    shortlist = config.get("shortlist")
+    if shortlist and not (isinstance(shortlist, list) and _are_names(shortlist[:1])):
+        raise LabError(f"The `shortlist` of {path} must be a list that starts with a file's name.")
+    if all(map(_are_names, map(config.get, ("models", "vocabs")))) and len(config["vocabs"]) == 2:
+        return config
     raise LabError(
         f"{path} is not a decoder configuration: YAML with a list of `models` and two `vocabs`. "
         "Marian's training writes one as model.npz.decoder.yml."
@@ -152,6 +164,6 @@ def _model_options(model: Path) -> dict[str, Any]:
     """Marian keeps a model's options inside its file."""
     try:
         with np.load(model) as arrays:
-            return dict(yaml.safe_load(arrays["special:model.yml"].tobytes().rstrip(b"\0")))
+            return _options(arrays["special:model.yml"].tobytes().rstrip(b"\0"))
     except (KeyError, ValueError, EOFError, zipfile.BadZipFile):
         return {}  # a .bin model, or one that Marian will refuse in its own words

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 _POLL_SECONDS = 0.25
-_NUMBER = r"(-?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf))"
-_UPDATE = re.compile(r"\] Ep\. [\d.]+ : Up\. (\d+) : ")
-_VALIDATION = re.compile(rf"\[valid\] Ep\. [\d.]+ : Up\. (\d+) : ([\w-]+) : {_NUMBER}")
+_NUMBER = r"(-?(?:\d+(?:\.\d*)?(?:e[-+]?\d+)?|nan|inf))"
+_UPDATE = re.compile(r"\] Ep\. [\d.]+ : Up\. (\d{1,18}) : ")
+_VALIDATION = re.compile(rf"\[valid\] Ep\. [\d.]+ : Up\. (\d{{1,18}}) : ([\w-]+) : {_NUMBER}")
 _IN_AN_UPDATE = {
     "epoch": re.compile(rf"Ep\. {_NUMBER}"),
     "loss": re.compile(rf"Cost {_NUMBER}"),
-    "words_per_second": re.compile(rf"{_NUMBER} words/s"),
+    "words_per_second": re.compile(rf" {_NUMBER} words/s"),
     "learning_rate": re.compile(rf"L\.r\. {_NUMBER}"),
 }
 # Marian's own BLEU is over subwords, so it must not pass for the real one.

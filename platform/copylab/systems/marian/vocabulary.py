@@ -19,10 +19,10 @@ def read(path: Path) -> set[str]:
     try:
         text = path.read_bytes().decode("utf-8-sig")
         if path.suffix == ".json":
-            return set(json.loads(text))
+            return set(json.loads(text).keys())
         if path.suffix in _MAPPINGS:
             return set(yaml.load(text, _TextLoader).keys())
-    except (ValueError, AttributeError, yaml.YAMLError) as error:
+    except (ValueError, AttributeError, RecursionError, yaml.YAMLError) as error:
         raise LabError(f"{path.name} is not a Marian vocabulary: {error}") from None
     return {line.removesuffix("\r") for line in text.split("\n") if line}
 

@@ -1,6 +1,7 @@
 """Taking in a Moses system that was trained elsewhere."""
 
 import glob
+import math
 import re
 import shutil
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from copylab.errors import LabError
 from copylab.systems.moses.config import FILE, Config
+from copylab.systems.moses.text import labelled
 from copylab.systems.phrase.setup import Setup
 from copylab.systems.training import TRUECASERS
 
@@ -46,6 +48,11 @@ def _locate(name: str, ini: Path) -> tuple[Path, list[Path]]:
     raise LabError(f"{ini} names {name}, which is neither there nor beside it.")
 
 
+def _is_weight(line: str) -> bool:
+    values = labelled(line).values() if re.fullmatch(r"[^\s=]+=[^=]+", line) else ()
+    return bool(values) and all(map(math.isfinite, values))
+
+
 def _checked(ini: Path) -> Config:
     sections = Config.read(ini).sections
     if not (sections.get("feature") and sections.get("weight")):
@@ -61,9 +68,11 @@ def _checked(ini: Path) -> Config:
             )
     config = Config({k: lines for k, lines in sections.items() if not _LEFT_BEHIND.fullmatch(k)})
     try:
-        config.weights()
+        sound = all(map(_is_weight, sections["weight"]))
     except ValueError:
-        raise LabError(f"Each [weight] of {ini} must be numbers, as in `LM0= 0.5`.") from None
+        sound = False
+    if not sound:
+        raise LabError(f"Each [weight] of {ini} must be numbers after a name, as in `LM0= 0.5`.")
     return config
 
 

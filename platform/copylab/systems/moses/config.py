@@ -8,6 +8,7 @@ from typing import Self
 
 from copylab.errors import LabError
 from copylab.systems.moses.text import labelled
+from copylab.text.capacity import read_configuration
 
 FILE = "moses.ini"
 
@@ -33,7 +34,7 @@ class Config:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            return cls.parse(path.read_text(encoding="utf-8-sig"))
+            return cls.parse(read_configuration(path).decode("utf-8-sig"))
         except UnicodeDecodeError:
             raise LabError(f"{path} is not a moses.ini in UTF-8.") from None
 
@@ -54,7 +55,7 @@ class Config:
 
     def weights(self) -> dict[str, float]:
         """Those that may be tuned."""
-        fixed = self.fixed() + self._named(lambda line: line[0] == _UNKNOWN)
+        fixed = {*self.fixed(), *self._named(lambda line: line[0] == _UNKNOWN)}
         lines = (line for line in self.sections["weight"] if line.partition("=")[0] not in fixed)
         return labelled(" ".join(lines))
 

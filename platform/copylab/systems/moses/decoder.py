@@ -91,7 +91,9 @@ class Decoder:
         log, answered = self._resources.log, 0
         with programs.running(programs.DECODER, flags, log, cwd=self._work, stdout=PIPE) as moses:
             assert moses.stdout is not None
-            output = (line.decode() for line in moses.stdout if line.endswith(b"\n"))
+            output = (
+                line.decode(errors="replace") for line in moses.stdout if line.endswith(b"\n")
+            )
             for found in text.lists(output, list(weights)) if nbest else text.best(output):
                 answered += 1
                 yield found

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 
 from copylab.errors import LabError
@@ -17,6 +18,7 @@ _MARKUP = r"[|<>\[\]\x00-\x20]|^\*(?=EPS\*$)"
 _USUAL = re.compile(rf"""{_MARKUP}|[&'"]|^N(?=ULL$)""")
 _NEEDED = re.compile(rf"{_MARKUP}|&(?=#?\w+;)")
 _ENTITY = re.compile(rf"&(?:({'|'.join(_NAMED)})|#([0-9]{{1,3}}));")
+_LABEL = re.compile(r"(?<!\S)(\S+)=")
 _FIELD = " ||| "
 
 
@@ -32,8 +34,8 @@ def unescape(word: str) -> str:
 
 def labelled(text: str) -> dict[str, float]:
     """From `LM0= -9 TM0= 1 2`, the values of LM0, TM0.1 and TM0.2."""
-    values = {}
-    for name, listed in re.findall(r"(\S+)=([^=]*?)(?=\s+\S+=|\s*$)", text):
+    values, (_, *parts) = {}, _LABEL.split(text)
+    for name, listed in zip(parts[::2], parts[1::2], strict=True):
         numbers = listed.split()
         for at, number in enumerate(numbers, 1):
             values[f"{name}.{at}" if len(numbers) > 1 else name] = float(number)
@@ -42,7 +44,8 @@ def labelled(text: str) -> dict[str, float]:
 
 def _links(alignment: str, words: int, unknown: Sequence[int]) -> list[int]:
     """A word takes its first source word. One without takes the next word's, or else the last."""
-    points = sorted(tuple(map(int, point.split("-")))[::-1] for point in alignment.split())
+    pairs = (point.split("-") for point in alignment.split())
+    points = sorted((int(target), int(source)) for source, target in pairs)
     # An unknown word has its link even where the table has none.
     if words > len(unknown) and all(target in unknown for target, _ in points):
         raise LabError("Moses gave no word links. Its phrase table must have word alignments.")
@@ -56,11 +59,21 @@ def _hypothesis(text: str, features: list[float], alignment: str) -> Hypothesis:
     return Hypothesis(words, features, _links(alignment, len(words), unknown), unknown)
 
 
+@contextmanager
+def _understood() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise LabError(f"Moses wrote a line that is no translation with links ({error}).") from None
+
+
 def best(lines: Iterable[str]) -> Iterator[list[Hypothesis]]:
     """From the lines of -print-alignment-info."""
     for line in lines:
         text, _, alignment = line.rstrip("\n").partition(_FIELD.lstrip())
-        yield [_hypothesis(text, [], alignment)]
+        with _understood():
+            found = _hypothesis(text, [], alignment)
+        yield [found]
 
 
 def lists(lines: Iterable[str], features: Sequence[str]) -> Iterator[list[Hypothesis]]:
@@ -68,7 +81,8 @@ def lists(lines: Iterable[str], features: Sequence[str]) -> Iterator[list[Hypoth
     entries = (line.split(_FIELD) for line in lines)
     for _, of_a_sentence in groupby(entries, lambda fields: fields[0]):
         found = []
-        for _, text, scores, _, alignment in of_a_sentence:
-            values = labelled(scores)
-            found.append(_hypothesis(text, [values.get(name, 0) for name in features], alignment))
+        with _understood():
+            for _, text, scores, _, links in of_a_sentence:
+                values = labelled(scores)
+                found.append(_hypothesis(text, [values.get(name, 0) for name in features], links))
         yield found
