@@ -102,6 +102,9 @@ class Bench:
                 )
             report("  copies label", *self.copylab("copies", "label", "pool"))
             report("  coverage", *self.copylab("coverage", "pool", "test"))
+            for command in ("compact", "doctor"):
+                report(f"  {command}", *self.copylab(command))
+            print(f"  lab.duckdb has {(self.lab / 'lab.duckdb').stat().st_size / 1e6:,.0f} MB")
 
 
 def main():

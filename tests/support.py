@@ -9,7 +9,6 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,11 +85,15 @@ def tokens_of(lab, corpus, side="source"):
     return column(lab, query, corpus, side)
 
 
+def hear():
+    """A background job ignores Ctrl-C, and one under nohup SIGHUP. These tests may be either."""
+    for stop in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(stop, signal.SIG_DFL)
+
+
 def start(*arguments, **options):
     """A command in a process group of its own, as a shell starts it."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    # A shell makes a background job, as these tests may be, ignore Ctrl-C.
-    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     return subprocess.Popen(
         [*COPYLAB, *map(str, arguments)], start_new_session=True, preexec_fn=hear, **pipes | options
     )

@@ -13,6 +13,8 @@ from pydantic.fields import FieldInfo
 from copylab import Lab, Result
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, SchedulerOption, opened
+from copylab_cli.completion import names_of
+from copylab_schemas.fields import Names
 from copylab_schemas.params import Params
 
 Method = Callable[[Lab], Callable[..., Result]]
@@ -34,12 +36,14 @@ def _parameter(field: dataclasses.Field[Any], hint: Any, many: bool) -> inspect.
     kind = list[_plain_type(hint)] if many else _plain_type(hint)  # type: ignore[misc]
     notes = [note for note in hint.__metadata__ if isinstance(note, FieldInfo)]
     description, flag = notes[-1].description, field.name.rstrip("_").replace("_", "-")
+    names = next((mark.value for mark in hint.__metadata__ if isinstance(mark, Names)), None)
+    shared: dict[str, Any] = {"help": description, "autocompletion": names and names_of(names)}
     if field.kw_only:
         spelling = f"--{flag}/--no-{flag}" if kind == bool | None else f"--{flag}"
         metavar = next((_METAVARS[t] for t in (kind, *get_args(kind)) if t in _METAVARS), None)
-        info = typer.Option(spelling, help=description, metavar=metavar)
+        info = typer.Option(spelling, metavar=metavar, **shared)
     else:
-        info = typer.Argument(help=description, metavar=flag.upper())
+        info = typer.Argument(metavar=flag.upper(), **shared)
     default = inspect.Parameter.empty if field.default is dataclasses.MISSING else field.default
     return keyword(field.name, Annotated[kind, info], None if default == () else default)
 

@@ -25,7 +25,7 @@ def test_selected_data_beats_random_data(lab):
 
 
 def test_the_small_copying_study(marian, lab):
-    out, contexts, casing = lab.run(EXAMPLES / "copying-small.toml").summary["rows"]
+    out, contexts, casing = lab.run(EXAMPLES / "copying-small.toml", workers=1).summary["rows"]
     assert out["figures"]["bleu"] > 20
     assert 0 < out["figures"]["copy_recall"] <= 1
     assert "slope/observed-non-copy" in contexts["figures"]

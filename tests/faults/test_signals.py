@@ -17,6 +17,7 @@ from support import (
     column,
     finish,
     has_ended,
+    hear,
     import_pairs,
     start,
     wait_for,
@@ -105,7 +106,7 @@ def test_an_experiment_resumes_marian_after_sigterm_and_outlives_its_terminal(sm
         [*COPYLAB, "run", "study.toml"],
         **dict.fromkeys(["stdin", "stdout", "stderr"], theirs),
         start_new_session=True,
-        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY),
+        preexec_fn=lambda: (hear(), fcntl.ioctl(0, termios.TIOCSCTTY)),
     )
     os.close(theirs)
     shown = b""

@@ -1,4 +1,5 @@
 import inspect
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -130,3 +131,16 @@ def test_the_public_api():
     parameters = inspect.signature(Lab().select).parameters
     assert list(parameters)[:3] == ["name", "pool", "for_"]
     assert parameters["decay"].default == 0.5
+
+
+def test_bash_completes_commands_options_and_names(filled):
+    script = """eval "$(copylab --show-completion bash)"
+        ask() { COMP_WORDS=(copylab "$@"); COMP_CWORD=$#
+                _copylab_completion copylab; echo "${COMPREPLY[@]}"; }
+        ask sel; ask corpus gen; ask run --dry; ask score ""; ask score --lab none ""
+    """
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    environment["_TYPER_COMPLETE_TEST_DISABLE_SHELL_DETECTION"] = "1"
+    done = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True)
+    names = " ".join(translation.name for translation in Lab().translation.list())
+    assert done.stdout.splitlines() == ["select", "generate", "--dry-run", names, ""], done.stderr

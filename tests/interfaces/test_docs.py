@@ -6,8 +6,9 @@ import shlex
 import shutil
 from pathlib import Path
 
+from copylab import Lab
 from copylab.corpus.grammar import Grammar
-from support import write_lines
+from support import write, write_lines
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -53,6 +54,20 @@ def test_the_commands_of_the_manual_run(marian, cli):
     for command in commands:
         outcome = cli(*command)
         assert outcome.status == 0, (command, outcome.err)
+    [example] = blocks("experiments.md", "toml")
+    assert Lab().run(write("study.toml", example), replace=True).summary["rows"]
+    assert [query for query in blocks("cookbook.md", "sql") if not Lab().sql(query)] == []
+
+
+def test_the_tutorial_runs_and_says_what_happens(cli):
+    write("study.toml", *blocks("tutorial.md", "toml"))
+    printed = {}
+    for command in commands_of("".join(blocks("tutorial.md", "sh"))):
+        outcome = printed[" ".join(command)] = cli(*command)
+        assert outcome.status == 0, (command, outcome.err)
+    assert re.search(r"Berlin .* 100.0%", printed["copies words pool June Church Berlin"].out)
+    assert "1 to reuse, 2 done already" in printed["run study.toml --dry-run"].out
+    assert "method (select, runs" in printed["runs diff out.parfda out.random"].out
 
 
 def test_the_python_example_runs(capsys):
@@ -72,9 +87,14 @@ async def test_the_screenshot_can_be_made(trained):
 def test_links_lead_somewhere():
     pages = [DOCS.parent / "README.md", *DOCS.glob("*.md")]
     links = [
-        page.parent / link
+        (page.parent / file if file else page, anchor)
         for page in pages
-        for link in re.findall(r"\]\(([\w/-]+\.(?:md|png|svg))", page.read_text())
+        for file, anchor in re.findall(r"\]\(([\w/.-]*)(?:#([\w-]+))?\)", page.read_text())
     ]
-    assert links
-    assert [link for link in links if not link.exists()] == []
+    assert [link for link, _ in links if not link.exists()] == []
+
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+        return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+    assert [(link.name, to) for link, to in links if to and to not in anchors(link)] == []

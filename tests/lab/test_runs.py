@@ -158,11 +158,11 @@ def test_unpublished_rows_are_hidden_and_a_running_step_guards_its_inputs(lab):
     ],
 )
 def test_a_stopped_import_leaves_a_whole_lab_and_no_process(lab, stop, exit_status, status):
-    write("big.tsv", "A sentence, to be tokenised.\tEin Satz, der zerlegt wird.\n" * 1_000_000)
+    write("big.tsv", "A sentence, to be tokenised.\tEin Satz, der zerlegt wird.\n" * 600_000)
     process = start("corpus", "import", "big", "big.tsv", "--langs", "en-de", "--workers", 2)
     wait_for(lambda: len(psutil.Process(process.pid).children()) >= 3)
     workers = psutil.Process(process.pid).children()
-    wait_for(lambda: sum(worker.cpu_times().user > 2 for worker in workers) == 2)
+    wait_for(lambda: sum(worker.cpu_times().user > 0.8 for worker in workers) == 2)
     assert [run.status for run in lab.runs.list()] == ["running"]
     (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
     outcome = finish(process)

@@ -66,12 +66,9 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show a corpus's size, origins and some of its lines."""
-    query = """SELECT line, source, target FROM pairs
-               WHERE corpus = ? AND line BETWEEN ? AND ? ORDER BY line"""
     with opened(context, lab) as open_lab:
         corpus = open_lab.corpus.show(name)
-        bounds = (min(line, corpus.lines + 1) for line in (first, first + lines - 1))
-        sample = open_lab.sql(query, name, *bounds)
+        sample = open_lab.corpus.sample(name, first=first, lines=lines)
     if as_json:
         output.json(output.document(corpus) | {"origins": corpus.origins, "sample": sample})
         return

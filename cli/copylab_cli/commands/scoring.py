@@ -37,21 +37,6 @@ def _show_ranking(ranking: Result) -> None:
     )
 
 
-def _tested(ranking: Result, name: str) -> dict[str, Any]:
-    """What a ranking adds to a translation's scores."""
-    [system] = (s for s in ranking.summary["systems"] if s["translation"] == name)
-    against = {
-        pair["metric"]: {key: pair[key] for key in ("difference", "interval", "p", "p_corrected")}
-        for pair in ranking.summary["pairs"]
-        if pair["translation"] == name
-    }
-    intervals = {key: value for key, value in system.items() if key.endswith("_interval")}
-    return intervals | {
-        "baseline": ranking.summary["baseline"],
-        "against_baseline": against or None,
-    }
-
-
 def _score(
     invocation: typer.Context,
     lab: Path | None,
@@ -73,7 +58,10 @@ def _score(
         found = [open_lab.score(name, **options) for name in wanted if name is not None]
     if as_json:
         output.json(
-            [output.document(s) | (_tested(ranking, s.name) if ranking else {}) for s in found]
+            [
+                output.document(s) | (rankings.tested(ranking.summary, s.name) if ranking else {})
+                for s in found
+            ]
         )
         return
     summaries = [score.summary for score in found]

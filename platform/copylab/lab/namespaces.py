@@ -42,6 +42,12 @@ class Corpora(_Named):
     tag = step(params.TagCorpus)
     align = step(params.AlignCorpus)
 
+    def sample(self, name: str, *, first: int = 1, lines: int = 5) -> builtins.list[dict[str, Any]]:
+        """`line`, `source` and `target` of some consecutive lines."""
+        from copylab.store import corpora
+
+        return corpora.sample(self._core.db, self.show(name), first, lines)
+
     def export(
         self,
         name: str,

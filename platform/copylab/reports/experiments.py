@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
-from copylab.reports.runs import exact
+from copylab.reports.terminal import exact
 from copylab.reports.wording import Summary
 
 # In the order of the table. Any other is an imported metric.

@@ -208,3 +208,18 @@ def ranking(_: str, summary: Summary) -> Report:
         parts += [*_bands(summary, baseline), *_ngrams(summary, baseline)]
     title = f"Ranking by {_column(summary['metric']).heading.replace('_', ' ')}"
     return Report(title, _notes(summary), parts)
+
+
+def tested(summary: Summary, name: str) -> dict[str, Any]:
+    """What a ranking adds to a translation's scores."""
+    [system] = (s for s in summary["systems"] if s["translation"] == name)
+    against = {
+        pair["metric"]: {key: pair[key] for key in ("difference", "interval", "p", "p_corrected")}
+        for pair in summary["pairs"]
+        if pair["translation"] == name
+    }
+    intervals = {key: value for key, value in system.items() if key.endswith("_interval")}
+    return intervals | {
+        "baseline": summary["baseline"],
+        "against_baseline": against or None,
+    }

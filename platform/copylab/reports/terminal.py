@@ -42,6 +42,11 @@ def figure(value: Any) -> str:
     return "-" if value in (None, "") else str(value)
 
 
+def exact(value: object) -> str:
+    """Unrounded, or two that differ might look alike."""
+    return str(value) if type(value) in (int, float) else figure(value)
+
+
 def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
 

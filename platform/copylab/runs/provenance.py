@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from copylab.errors import LabError
 from copylab.records import NAMED, Run
-from copylab.reports.runs import differing
+from copylab.reports.differences import differing
 from copylab.store import results, runs
 from copylab.store.database import Database
 from copylab_schemas.experiment import STEPS

@@ -7,7 +7,8 @@ from platform import python_version
 from typing import Any
 
 from copylab.records import Result, Run
-from copylab.reports.runs import comparable, exact
+from copylab.reports.differences import comparable
+from copylab.reports.terminal import exact
 from copylab.steps.base import Step
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -99,3 +100,11 @@ def pairs(db: Database, corpus: Result) -> Iterator[Pairs]:
             arrow.to_numpy(table["origin"]),
             table["document"].to_pylist() if table["document"].null_count < len(table) else [],
         )
+
+
+def sample(db: Database, corpus: Result, first: int, lines: int) -> list[dict[str, Any]]:
+    query = """SELECT line, source, target FROM pairs
+               WHERE corpus = ? AND line BETWEEN ? AND ? ORDER BY line"""
+    bounds = (min(line, corpus.lines + 1) for line in (first, first + lines - 1))
+    rows = db.rows(query, corpus.name, *bounds)
+    return [dict(zip(("line", "source", "target"), row, strict=True)) for row in rows]

@@ -162,7 +162,8 @@ def chosen_lines(db: Database, text: Bitext, choice: Choice, progress: Progress)
         tests = " AND ".join(f"({test}\n)" for test in relation.tests(choice)) or "true"
         query = f"""SELECT line::INTEGER AS line, {key} AS key
                     FROM {relation.sql(f"{key} {choice.condition}")} WHERE {tests}"""
-        parts.append(db.ask(partial(_table, query=query, values=values)))
+        question = partial(_table, query=query, values=values)
+        parts.append(db.ask(question, confined=bool(choice.condition)))
     found = pa.concat_tables(parts)
     direction = "descending" if choice.descending else "ascending"
     order = pc.sort_indices(found, [("key", direction), ("line", "ascending")])
