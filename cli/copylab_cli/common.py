@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from copylab import Lab
 from copylab_cli import feedback
@@ -25,9 +26,18 @@ SchedulerOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
+class _Group(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Each with its whole first line, which would otherwise be cut to fit."""
+        for command in self.commands.values():
+            command.short_help = (command.help or "").partition("\n")[0]
+        super().format_commands(ctx, formatter)
+
+
 def group(description: str) -> typer.Typer:
     # Plain help, since Rich would read a user's [text] in an error as markup.
     return typer.Typer(
+        cls=_Group,
         help=description,
         no_args_is_help=True,
         rich_markup_mode=None,

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import typer
 
@@ -11,17 +12,24 @@ from copylab import Lab, LabError
 _PATIENCE_SECONDS = 1
 
 
-def names_of(kind: str) -> Callable[[typer.Context, str], list[str]]:
+def names_of(kind: str | None) -> Callable[[typer.Context, str], list[str]]:
+    """Without a kind, whatever stands for a run."""
+    kinds = ("corpus", "selection") if kind == "corpus" else (kind,)
+
     def complete(context: typer.Context, incomplete: str) -> list[str]:
         from copylab.lab.browsing import Browsing, CalledOff
 
         given = context.params.get("lab") or context.find_root().params.get("lab")
-        deadline, kinds = time.monotonic() + _PATIENCE_SECONDS, [kind]
-        kinds += ["selection"] * (kind == "corpus")
+        deadline = time.monotonic() + _PATIENCE_SECONDS
         with suppress(LabError, CalledOff):
             contents = Browsing(Lab(given).path, lambda: time.monotonic() > deadline).contents()
-            names = (result.name for result in contents.results if result.kind in kinds)
+            names = (name for own, name in contents.names() if kind is None or own in kinds)
             return [name for name in names if name.startswith(incomplete)]
         return []
 
     return complete
+
+
+def named(kind: str | None, metavar: str, help: str | None = None) -> Any:
+    """An argument that names a result."""
+    return typer.Argument(metavar=metavar, help=help, autocompletion=names_of(kind))

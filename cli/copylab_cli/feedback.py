@@ -1,13 +1,14 @@
 """Progress, notes and warnings, on standard error."""
 
 import logging
+import shutil
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
-from copylab.reports.terminal import printable_lines
+from copylab.reports.terminal import printable_lines, wrapped
 from copylab.work import Progress
 
 if TYPE_CHECKING:
@@ -16,9 +17,14 @@ if TYPE_CHECKING:
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 5, 60
 
 
+def fitted(text: str, stream: TextIO) -> str:
+    text = printable_lines(text)
+    return wrapped(text, shutil.get_terminal_size().columns) if stream.isatty() else text
+
+
 def tell(message: str) -> None:
     with suppress(OSError):  # a terminal that has gone must not fail the work
-        print(printable_lines(message), file=sys.stderr)
+        print(fitted(message, sys.stderr), file=sys.stderr)
 
 
 class _Notes(logging.Handler):

@@ -9,8 +9,7 @@ from copylab import Lab, Result
 from copylab.reports.terminal import figure
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, opened
-
-NameArgument = Annotated[str, typer.Argument(metavar="NAME")]
+from copylab_cli.completion import named
 
 
 class Collection(Protocol):
@@ -20,7 +19,11 @@ class Collection(Protocol):
 
 
 def add_list_and_remove(
-    app: typer.Typer, plural: str, collection: Callable[[Lab], Collection], columns: dict[str, str]
+    app: typer.Typer,
+    kind: str,
+    plural: str,
+    collection: Callable[[Lab], Collection],
+    columns: dict[str, str],
 ) -> None:
     """`columns` maps headings to keys of a result's JSON."""
     columns = {"name": "name", "langs": "langs", **columns, "run": "run"}
@@ -43,7 +46,7 @@ def add_list_and_remove(
     @app.command(help="Remove one, unless something else was made from it.")
     def remove(
         context: typer.Context,
-        name: NameArgument,
+        name: Annotated[str, named(kind, "NAME")],
         lab: LabOption = None,
         as_json: JsonOption = False,
     ) -> None:

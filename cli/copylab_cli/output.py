@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,12 +12,14 @@ from copylab.reports.document import Figure, Report, Table
 from copylab.reports.plots import plot
 from copylab.reports.rows import to_json
 from copylab.reports.terminal import distinguishing, printable, printable_lines
+from copylab_cli import feedback
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 _PIPE_WIDTH = 1_000_000  # so that nothing is wrapped for a file or for grep
 _SHORT = {
+    "transductive": "trans.",
     "(embedded)": "(emb.)",
     "(reformatted)": "(ref.)",
     "(translation)": "(tr.)",
@@ -37,6 +40,11 @@ def _show(renderable: "RenderableType") -> None:
 
 
 def say(text: str = "") -> None:
+    print(feedback.fitted(text, sys.stdout))
+
+
+def verbatim(text: str) -> None:
+    """For what is to be copied, such as a command."""
     print(printable_lines(text))
 
 
@@ -56,7 +64,7 @@ def table(
     grid, figures = Table(box=None, pad_edge=False, show_header=any(headers)), set(right)
     for index, header in enumerate(headers):
         grid.add_column(
-            Text(printable(header)),
+            Text(printable_lines(header)),
             justify="right" if index in figures else "left",
             no_wrap=index in figures,
             overflow="fold",
@@ -92,7 +100,7 @@ def parts(found: Iterable[Table | Figure], spaced: bool = True) -> None:
             spaced = True
             heading(part.title)
             if isinstance(part, Figure):
-                say("\n".join(plot(part, shutil.get_terminal_size().columns)))
+                verbatim("\n".join(plot(part, shutil.get_terminal_size().columns)))
             else:
                 _report_table(part)
             if part.note:
@@ -100,18 +108,27 @@ def parts(found: Iterable[Table | Figure], spaced: bool = True) -> None:
 
 
 def _report_table(part: Table) -> None:
-    """Too wide for the terminal, a table of figures has its headings and names cut short."""
-    cells, headings = [[*map(printable, row)] for row in part.cells()], part.headings
-    widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
-    if (
-        sys.stdout.isatty()
-        and sum(widths) + 2 * len(widths) - 2 > shutil.get_terminal_size().columns
-    ):
+    """Too wide for the terminal, a table has its headings and names cut short, and then folded."""
+    cells = [[*map(printable, row)] for row in part.cells()]
+    headings = [*map(printable, part.headings)]
+
+    def too_wide() -> bool:
+        widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
+        room = shutil.get_terminal_size().columns
+        return sys.stdout.isatty() and sum(widths) + 2 * len(widths) - 2 > room
+
+    if too_wide():
         headings = [_SHORT.get(heading, heading) for heading in headings]
         if "translation" in headings:
             at = headings.index("translation")
             for row, name in zip(cells, distinguishing([row[at] for row in cells]), strict=True):
                 row[at] = name
+    if too_wide():
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        headings = [
+            textwrap.fill(heading, max(width, 1), break_long_words=False)
+            for heading, width in zip(headings, widths, strict=True)
+        ]
     table(headings, cells, [at for at, right in enumerate(part.figures) if right])
 
 

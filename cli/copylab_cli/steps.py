@@ -71,9 +71,7 @@ def register(
     ]
     function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    description = inspect.getdoc(model) or ""
-    summary = description.partition("\n")[0]
-    app.command(model.step.split()[-1], help=description, short_help=summary)(function)
+    app.command(model.step.split()[-1], help=inspect.getdoc(model))(function)
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:

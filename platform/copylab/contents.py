@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from copylab.errors import LabError, did_you_mean
 from copylab.reading import Bitext, TrainingData, Translation
-from copylab.records import Kind, Result, Run
+from copylab.records import NAMED, Kind, Result, Run
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,27 @@ class Contents:
 
     def run(self, number: int) -> Run | None:
         return next((run for run in self.runs if run.run == number), None)
+
+    def find_run(self, given: int | str) -> Run:
+        """By its number, or by the name of what it made. An experiment's is its last."""
+        if isinstance(given, int) or given.isdecimal():
+            if found := self.run(int(given)):
+                return found
+            raise LabError(f"There is no run {given}. See `copylab runs list`.")
+        names = self.names()
+        kinds = {kind: run for (kind, name), run in names.items() if name == given}
+        if len(kinds) > 1:
+            listed = " and ".join(f"the {kind} of run {run}" for kind, run in kinds.items())
+            raise LabError(f"{given!r} is {listed}. Give the number.")
+        if not kinds:
+            hint = did_you_mean(given, [name for _, name in names]) or "See `copylab runs list`."
+            raise LabError(f"Nothing is named {given!r}. {hint}")
+        return self.find_run(*kinds.values())
+
+    def names(self) -> dict[tuple[str, str], int]:
+        """The run behind each kind and name."""
+        made = {(str(one.kind), one.name): one.run for one in self.of_kind(*NAMED)}
+        return made | {("experiment", r.subject): r.run for r in self.runs if r.is_experiment}
 
     def made_by(self, run: int) -> Result | None:
         return next((result for result in self.results if result.run == run), None)

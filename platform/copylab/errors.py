@@ -1,5 +1,8 @@
 """The errors that a user can put right."""
 
+import difflib
+from collections.abc import Collection
+
 
 class LabError(Exception):
     """Something could not be done. The message names the cause and the way out."""
@@ -18,3 +21,14 @@ def some(items: list[str], shown: int = 5) -> str:
     """`'a', 'b' and 7 more`."""
     rest = len(items) - shown
     return ", ".join(map(repr, items[:shown])) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def did_you_mean(wrong: str, valid: Collection[str]) -> str:
+    """Empty if nothing is near. A name is near its first or its last parts."""
+    longer = [name for name in valid if name.startswith(f"{wrong}.") or name.endswith(f".{wrong}")]
+    near = longer or difflib.get_close_matches(wrong, valid, n=1)
+    return f"Did you mean {some(near, 3)}?" if near else ""
+
+
+def lacking(what: str, extra: str) -> LabError:
+    return LabError(f"{what} is not installed. In copylab's clone, run: pip install '.[{extra}]'")

@@ -83,6 +83,10 @@ class Run:
     request: dict[str, Any] | None = field(default=None, repr=False)  # none in format 1
 
     @property
+    def is_experiment(self) -> bool:
+        return self.step == "run"
+
+    @property
     def seconds(self) -> float | None:
         return (self.finished - self.started).total_seconds() if self.finished else None
 

@@ -11,10 +11,11 @@ from pydantic import TypeAdapter
 from copylab_schemas import params
 from copylab_schemas.params.base import Option, Params, options
 
+# `compare` is only a short way to import and rank, which a file spells out.
 STEPS: dict[str, type[Params]] = {
     model.step.replace(" ", "."): model
     for model in (getattr(params, name) for name in params.__all__)
-    if hasattr(model, "step") and model is not params.RunExperiment
+    if hasattr(model, "step") and model not in (params.RunExperiment, params.Compare)
 }
 SETTINGS = {
     "name": "Name of the experiment; by default the file's, less its ending.",
@@ -23,6 +24,11 @@ SETTINGS = {
 }
 _NOTES = ("description", "default")
 _OF_THE_COMMAND = ("name", "replace", "dry_run")
+
+
+def model_of(step: str) -> type[Params]:
+    """Of a recorded run."""
+    return STEPS.get(step.replace(" ", "."), params.RunExperiment)
 
 
 def keys(model: type[Params]) -> dict[str, Option]:

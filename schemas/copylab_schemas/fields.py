@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 MAX_NAME_LENGTH = 200
+SUPERSEDED = r"~\d+$"  # ends the name of a result that has lost its own
 
 
 class Mark(Enum):
@@ -23,12 +24,16 @@ class Names(Enum):
     TRANSLATION = "translation"
 
 
+def superseded(name: object, run: int) -> str:
+    return f"{name}~{run}"
+
+
 def check_name(name: str) -> str:
     if not name or name != name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
         raise ValueError(
             f"a name is 1 to {MAX_NAME_LENGTH} printable characters without space at either end"
         )
-    if re.search(r"~\d+$", name):
+    if re.search(SUPERSEDED, name):
         raise ValueError("names that end in ~ and a number are kept for replaced results")
     return name
 

@@ -48,11 +48,14 @@ def of(step, text, *arguments):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[selct.s]", "selct: there is no such step. Did you mean select?"),
-        ("[corpus.imprt.c]", "Did you mean import?"),
+        ("[selct.s]", "selct: there is no such step. Did you mean 'select'?"),
+        ("[corpus.imprt.c]", "Did you mean 'corpus.import'?"),
+        ("[train.s]", "Did you mean 'system.train'?"),
+        ("[compare.c]", "use corpus.import, translation.import and rank"),
+        (SELECT + 'words = [1, 2]\n[coverage."s.words-3"]\ntest = "test"', "makes no 's.words-3'"),
         ('[score]\ntranslation = "t"', "[score]: needs a label"),
         ("[corpus.generate.a.b]\npairs = 1", '[corpus.generate."a.b"]'),
-        (SELECT + "wrods = 5", "[select.s] wrods: there is no such key. Did you mean words?"),
+        (SELECT + "wrods = 5", "[select.s] wrods: there is no such key. Did you mean 'words'?"),
         (SELECT + 'words = 5\nmethod = ["fda", "x"]', "method: should be 'parfda', 'fda', 'ra"),
         (SELECT + "words = -1", "words: should be greater than or equal to 1, not -1."),
         (SELECT + "words = true", "words: cannot be true or false"),
@@ -93,6 +96,11 @@ def test_all_faults_come_at_once_and_no_lab_is_made(cli):
     assert (outcome.status, outcome.out) == (1, "")
     assert "study.toml has 2 faults" in outcome.err  # what needs a faulty table is not blamed
     assert not Path("lab").exists()
+
+
+def test_a_file_in_which_every_table_is_faulty():
+    with pytest.raises(LabError, match="has a corpus 'pol'"):
+        steps('[corpus.clean.c]\ncorpus = "pol"')
 
 
 def test_a_missing_engine_is_found_before_anything_runs(monkeypatch):
@@ -195,7 +203,7 @@ def test_what_no_key_states_still_comes_first_and_skipping_takes_what_follows():
     ):
         assert order.index(first) < order.index(then)
     assert [*map(str, steps(text, skipped=["system"]))][2:] == ["corpus tag test"]
-    with pytest.raises(UsageError, match=r"Did you mean system\.add\.cat"):
+    with pytest.raises(UsageError, match=r"Did you mean 'system\.add\.cat'"):
         steps(text, skipped=["system.add.cta"])
 
 

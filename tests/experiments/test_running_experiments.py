@@ -109,7 +109,7 @@ def test_the_table_has_sacrebleus_scores_and_a_changed_file_is_noticed(lab, cli)
     with (lab.runs.folder(result.run) / "comparison.csv").open(encoding="utf-8-sig") as file:
         good, bad = csv.DictReader(file)
     assert (good["file"], bad["file"]) == ("good", "bad")
-    for heading, lowercase in (("BLEU out.no-lowercase", False), ("BLEU out.lowercase", True)):
+    for heading, lowercase in (("BLEU", False), ("BLEU lowercase", True)):
         expected = sacrebleu.corpus_bleu(sources, [references], lowercase=lowercase).score
         assert float(bad[heading]) == pytest.approx(expected)
     assert "case:lc" in cli("runs show study").out
@@ -174,21 +174,59 @@ def test_a_command_is_asked_again_unless_the_file_says_reuse(lab):
     assert Path("log").read_text().count("\n") == 3
 
 
-def test_compare_and_a_wmt_files_systems_are_steps_like_any_other(lab):
-    write_outputs()
-    write_lines("source", (source for source, _ in PAIRS))
+def test_a_wmt_files_systems_can_be_named(lab):
     write(
         "set.xml",
         '<dataset><doc id="d"><src lang="en"><p><seg id="1">Hi there.</seg></p></src><ref '
         'lang="de" translator="A"><p><seg id="1">Hallo.</seg></p></ref><hyp lang="de" system="one">'
         '<p><seg id="1">Hallo.</seg></p></hyp></doc></dataset>',
     )
-    text = """[compare.news]\nlangs = "en-de"\nsource = "source"\nreference = "good"
-        outputs = ["good", "bad"]\nscores_only = true
-        [corpus.import.wmt]\nlangs = "en-de"\nfile = "set.xml"\n[score."wmt.one"]"""
-    found = lab.run(write("study.toml", text)).summary["rows"]
-    assert [row["name"] for row in found if row["figures"]["chrf"] == 100] == ["wmt.one", "good"]
+    text = '[corpus.import.wmt]\nlangs = "en-de"\nfile = "set.xml"\n[score."wmt.one"]'
+    [row] = lab.run(write("study.toml", text)).summary["rows"]
+    assert (row["name"], row["figures"]["chrf"]) == ("wmt.one", 100)
     assert lab.run("study.toml").reused
+
+
+def test_undoing_an_edit_brings_back_the_views_and_the_ranking(lab):
+    write_outputs()
+    for name, score in (("high", 9), ("middle", 5), ("low", 1)):
+        write_lines(name, [score] * len(PAIRS))
+    text = (
+        OUTPUTS
+        + """
+        [metric.import.a]\nmetric = "m"\ntranslation = "out.good"\nfile = "high"
+        [metric.import.b]\nmetric = "m"\ntranslation = "out.bad"\nfile = "middle"
+        [rank.out]\nmetric = "m" """
+    )
+    edited = text.replace('"high"', '"low"').replace("[score.out]", "[score.out]\nlowercase = true")
+    for version in (text, edited, text):
+        result = lab.run(write("study.toml", version))
+    ranking = lab.runs.origin(result.summary["steps"][-1]["run"])["summary"]
+    assert [(one["translation"], one["m"]) for one in ranking["systems"]] == [
+        ("out.good", 9),
+        ("out.bad", 5),
+    ]
+    assert all("case:mixed" in one for one in column(lab, "SELECT signature FROM scores"))
+    assert lab.run("study.toml").reused
+
+
+def test_a_former_member_is_not_taken_from_the_lab(lab):
+    text = STUDY.partition("[select.best]")[0].replace("= 40", "= [5, 6]")
+    text += '[corpus.clean.one]\ncorpus = "sample.sentences-5"'
+    lab.run(write("study.toml", text))
+    with pytest.raises(LabError, match=r"makes no 'sample\.sentences-5'"):
+        lab.run(write("study.toml", text.replace("[5, 6]", "[5, 6]\nseed = [1, 2]")))
+
+
+def test_after_a_failed_edit_is_undone_the_name_stands_for_a_whole_run(lab):
+    write_outputs()
+    lab.run(write("study.toml", OUTPUTS))
+    write_lines("bad", ["too short"])
+    with pytest.raises(LabError):
+        lab.run("study.toml")
+    write_outputs()
+    assert lab.run("study.toml").run == lab.runs.show("study").run
+    assert lab.runs.show("study").status == "finished"
 
 
 async def test_the_browser_opens_its_rows_and_the_report_has_its_findings(lab):

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import termios
+import threading
 from contextlib import suppress
 
 import psutil
@@ -19,6 +20,7 @@ from support import (
     has_ended,
     hear,
     import_pairs,
+    outside_client,
     start,
     wait_for,
     write,
@@ -74,6 +76,24 @@ def test_no_marian_is_left_behind(small, stop):
     assert wait_for(lambda: all(map(has_ended, family)), seconds=30)
     assert small.system.list() == []
     assert_whole(small)
+
+
+def test_ctrl_c_in_the_database_is_an_interruption_like_any_other(lab):
+    main = threading.main_thread().ident
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        for moment in range(30):
+            with pytest.raises(KeyboardInterrupt):
+                threading.Timer(
+                    0.02 + moment / 2_000, signal.pthread_kill, [main, signal.SIGINT]
+                ).start()
+                while True:
+                    lab.runs.list()
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    with outside_client(lab):  # so the file was let go each time
+        pass
+    assert import_pairs(lab, "c").run == 1
 
 
 def test_what_a_command_has_started_ends_with_a_killed_copylab(lab):

@@ -137,10 +137,12 @@ def test_bash_completes_commands_options_and_names(filled):
     script = """eval "$(copylab --show-completion bash)"
         ask() { COMP_WORDS=(copylab "$@"); COMP_CWORD=$#
                 _copylab_completion copylab; echo "${COMPREPLY[@]}"; }
-        ask sel; ask corpus gen; ask run --dry; ask score ""; ask score --lab none ""
+        ask sel; ask corpus gen; ask run --dry
+        ask coverage ""; ask coverage --lab none ""; ask runs show ""
     """
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     environment["_TYPER_COMPLETE_TEST_DISABLE_SHELL_DETECTION"] = "1"
     done = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True)
-    names = " ".join(translation.name for translation in Lab().translation.list())
-    assert done.stdout.splitlines() == ["select", "generate", "--dry-run", names, ""], done.stderr
+    assert done.stdout.splitlines() == ["select", "generate", "--dry-run", "c", "", "c"], (
+        done.stderr
+    )

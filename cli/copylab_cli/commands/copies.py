@@ -11,13 +11,14 @@ from copylab.reports import audits
 from copylab.reports.terminal import percent
 from copylab_cli import listing, output
 from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.completion import named
 from copylab_cli.steps import Method, add_repeated_step, add_step
 from copylab_schemas import params
 
 app = group("See what a corpus copies, and audit what a translation does.")
 
-CorpusArgument = Annotated[str, typer.Argument(metavar="CORPUS", help="A corpus or selection.")]
-TranslationArgument = Annotated[str, typer.Argument(metavar="TRANSLATION", help="The translation.")]
+CorpusArgument = Annotated[str, named("corpus", "CORPUS", "A corpus or selection.")]
+TranslationArgument = Annotated[str, named("translation", "TRANSLATION", "The translation.")]
 
 
 def _describe_audits(found: list[Result]) -> None:

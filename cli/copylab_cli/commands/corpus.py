@@ -9,11 +9,14 @@ from copylab import Result
 from copylab.errors import counted
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, group, opened
-from copylab_cli.named import NameArgument, add_list_and_remove
+from copylab_cli.completion import named
+from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
 from copylab_schemas import params
 
 app = group("Import, download, combine, clean and export corpora.")
+
+NameArgument = Annotated[str, named("corpus", "NAME")]
 
 
 def describe(corpus: Result) -> None:
@@ -50,6 +53,7 @@ add_step(app, params.ReverseCorpus, lambda lab: lab.corpus.reverse, describe)
 add_step(app, params.CleanCorpus, lambda lab: lab.corpus.clean, _describe_cleaning)
 add_list_and_remove(
     app,
+    "corpus",
     "corpora and selections",
     lambda lab: lab.corpus,
     {"kind": "kind", "lines": "lines", "source tokens": "source_tokens"},

@@ -88,7 +88,7 @@ def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
     output.say()
     output.heading("Next")
     for command, purpose in commands.items():
-        output.say(f"  {shlex.join(words)} {command:<34} # {purpose}")
+        output.verbatim(f"  {shlex.join(words)} {command:<34} # {purpose}")
 
 
 @app.command()

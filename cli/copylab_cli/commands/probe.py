@@ -1,5 +1,7 @@
 """`copylab probe`."""
 
+from typing import Annotated
+
 import typer
 
 from copylab import Result
@@ -8,11 +10,14 @@ from copylab.reports import wording
 from copylab.reports.terminal import duration, printable
 from copylab_cli import listing, output
 from copylab_cli.common import JsonOption, LabOption, group, opened
-from copylab_cli.named import NameArgument, add_list_and_remove
+from copylab_cli.completion import named
+from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
 from copylab_schemas import params
 
 app = group("Test what makes a system copy a word: its context, or its casing.")
+
+NameArgument = Annotated[str, named("probe", "NAME")]
 
 
 def _describe(probe: Result) -> None:
@@ -42,6 +47,7 @@ add_step(app, params.ProbeContexts, lambda lab: lab.probe.contexts, _describe)
 add_step(app, params.ProbeCasing, lambda lab: lab.probe.casing, _describe)
 add_list_and_remove(
     app,
+    "probe",
     "probes",
     lambda lab: lab.probe,
     {"of": "probe", "system": "system", "sentences": "sentences"},

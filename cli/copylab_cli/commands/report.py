@@ -7,6 +7,7 @@ import typer
 
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.completion import named
 
 app = group("")
 
@@ -16,9 +17,7 @@ def report(
     context: typer.Context,
     runs: Annotated[
         list[str],
-        typer.Argument(
-            metavar="RUN", help="Its number, or its result's name. Several are compared."
-        ),
+        named(None, "RUN", "Its number, or its result's name. Several are compared."),
     ],
     folder: Annotated[
         Path | None,

@@ -14,12 +14,12 @@ from copylab.reports.runs import headline, sections
 from copylab.reports.terminal import duration, printable
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, group, opened
-from copylab_schemas.params import RunExperiment
+from copylab_cli.completion import named
 
 app = group("List, inspect, compare and export runs, and bring MLflow up to date.")
 
 _RUN = "Its number, or its result's name."
-RunArgument = Annotated[str, typer.Argument(metavar="RUN", help=_RUN)]
+RunArgument = Annotated[str, named(None, "RUN", _RUN)]
 
 
 def _document(run: Run) -> dict[str, Any]:
@@ -46,21 +46,22 @@ def list_(context: typer.Context, lab: LabOption = None, as_json: JsonOption = F
 def show(
     context: typer.Context, run: RunArgument, lab: LabOption = None, as_json: JsonOption = False
 ) -> None:
-    """Show a run's metrics, inputs, parameters and versions, and the commands that led to it."""
+    """Show a run's metrics, inputs, parameters and versions, and how to make it again."""
     with opened(context, lab) as open_lab:
         found = open_lab.runs.show(run)
-        folder, story = open_lab.runs.folder(found.run), open_lab.runs.story(found.run)
+        folder, origin = open_lab.runs.folder(found.run), open_lab.runs.origin(found.run)
     if as_json:
-        output.json(_document(found) | {"folder": folder} | story)
+        output.json(_document(found) | {"folder": folder} | origin)
         return
     for title, facts in sections(found).items():
         output.heading(title)
         output.facts(facts)
     output.heading("Made by")
-    for step in story["commands"]:
-        output.say(f"  {printable(step['command'])}  # run {step['run']}")
-    if found.step == RunExperiment.step and story["summary"]:
-        output.parts(experiment(found.subject, story["summary"]).parts)
+    for step in origin["commands"]:
+        output.verbatim(f"  {printable(step['command'])}  # run {step['run']}")
+    if found.is_experiment and origin["summary"]:
+        output.say()
+        output.report(experiment(found.subject, origin["summary"]))
         output.say()
     output.say(f"Its files are in {folder}")
 
@@ -69,11 +70,11 @@ def show(
 def diff(
     context: typer.Context,
     first: RunArgument,
-    second: Annotated[str, typer.Argument(metavar="OTHER", help="The run to compare it with.")],
+    second: Annotated[str, named(None, "OTHER", "The run to compare it with.")],
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show how two runs differ, back to the settings and files that made their inputs differ."""
+    """Show how two runs differ, back to the settings and files behind their inputs."""
     with opened(context, lab) as open_lab:
         numbers = open_lab.runs.show(first).run, open_lab.runs.show(second).run
         rows = open_lab.runs.diff(*numbers)
@@ -86,7 +87,7 @@ def diff(
 @app.command()
 def export(
     context: typer.Context,
-    runs: Annotated[list[str], typer.Argument(metavar="RUN", help=_RUN)],
+    runs: Annotated[list[str], named(None, "RUN", _RUN)],
     file: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="By default, standard output."),
@@ -94,13 +95,13 @@ def export(
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write an experiment file that makes these runs' results again, from the first import on."""
+    """Write an experiment file that makes these runs' results again, from the start."""
     with opened(context, lab) as open_lab:
         text = open_lab.runs.export(*runs, output=file)
     if as_json:
         output.json({"file": file, "text": text})
     elif file is None:
-        output.say(text.rstrip())
+        output.verbatim(text.rstrip())
     elif str(file) != "-":
         output.say(f"Wrote {file}")
 

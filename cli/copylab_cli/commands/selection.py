@@ -10,6 +10,7 @@ from copylab.reports import selections
 from copylab_cli import output
 from copylab_cli.commands.corpus import describe
 from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.completion import named
 from copylab_cli.steps import add_repeated_step, add_step
 from copylab_schemas import params
 
@@ -40,7 +41,7 @@ add_step(app, params.Select, lambda lab: lab.select, _describe_selection)
 @app.command()
 def why(
     context: typer.Context,
-    selection: Annotated[str, typer.Argument(metavar="SELECTION", help="Made by fda or parfda.")],
+    selection: Annotated[str, named("selection", "SELECTION", "Made by fda or parfda.")],
     rank: Annotated[int | None, typer.Argument(metavar="RANK", help="The sentence's rank.")] = None,
     line: Annotated[
         int | None, typer.Option(metavar="N", help="Its line in the pool, in place of RANK.")
@@ -71,8 +72,8 @@ add_repeated_step(
 @app.command()
 def uncovered(
     context: typer.Context,
-    train: Annotated[str, typer.Argument(metavar="TRAIN", help="A corpus or selection.")],
-    test: Annotated[str, typer.Argument(metavar="TEST", help="The test corpus.")],
+    train: Annotated[str, named("corpus", "TRAIN", "A corpus or selection.")],
+    test: Annotated[str, named("corpus", "TEST", "The test corpus.")],
     side: Annotated[
         Literal["source", "target"] | None,
         typer.Option(help="Of the test set; by default the first that TRAIN can cover."),

@@ -1,16 +1,21 @@
 """`copylab system`."""
 
+from typing import Annotated
+
 import typer
 
 from copylab import Result
 from copylab.reports.terminal import figure
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, group, opened
-from copylab_cli.named import NameArgument, add_list_and_remove
+from copylab_cli.completion import named
+from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
 from copylab_schemas import params
 
 app = group("Train translation systems, or add ones from elsewhere.")
+
+NameArgument = Annotated[str, named("system", "NAME")]
 
 _LABELS = {
     "command": "command",
@@ -60,7 +65,7 @@ add_step(app, params.TrainSystem, lambda lab: lab.system.train, _describe)
 add_step(app, params.TuneSystem, lambda lab: lab.system.tune, _describe)
 add_step(app, params.AddSystem, lambda lab: lab.system.add, _describe)
 add_list_and_remove(
-    app, "systems", lambda lab: lab.system, {"engine": "engine", "word links": "links"}
+    app, "system", "systems", lambda lab: lab.system, {"engine": "engine", "word links": "links"}
 )
 
 

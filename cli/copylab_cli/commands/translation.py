@@ -10,11 +10,14 @@ from copylab import Result, UsageError
 from copylab.errors import counted
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, group, opened
-from copylab_cli.named import NameArgument, add_list_and_remove
+from copylab_cli.completion import named
+from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_repeated_step, add_step
 from copylab_schemas import params
 
 app = group("Import, export and list translations.")
+
+NameArgument = Annotated[str, named("translation", "NAME")]
 top_level = group("")
 
 
@@ -53,7 +56,11 @@ add_repeated_step(
     check=_require_distinct_names,
 )
 add_list_and_remove(
-    app, "translations", lambda lab: lab.translation, {"lines": "lines", "word links": "links"}
+    app,
+    "translation",
+    "translations",
+    lambda lab: lab.translation,
+    {"lines": "lines", "word links": "links"},
 )
 
 

@@ -11,6 +11,7 @@ import typer
 from copylab import Lab, LabError
 from copylab_cli import output
 from copylab_cli.common import LabOption, group, opened
+from copylab_cli.completion import named
 
 app = group("")
 
@@ -20,7 +21,7 @@ def browse(
     context: typer.Context,
     run: Annotated[
         str | None,
-        typer.Argument(metavar="RUN", help="A run to open at once, or the name of what it made."),
+        named(None, "RUN", "A run to open at once, or the name of what it made."),
     ] = None,
     ascii_only: Annotated[
         bool | None,
@@ -36,7 +37,7 @@ def browse(
     open_lab = Lab(lab or context.obj)
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise LabError("The browser needs a terminal. Over SSH, use `ssh -t`.")
-    browser = Browser(open_lab, int(run) if run and run.isdecimal() else run, ascii_only)
+    browser = Browser(open_lab, run, ascii_only)
     browser.run(mouse=False)  # which leaves selecting and copying text to the terminal
     raise typer.Exit(browser.return_code or 0)
 
@@ -55,6 +56,8 @@ def ui(
             server = serving.enter_context(open_lab.ui(port))
         login = f"{getpass.getuser()}@{socket.gethostname()}"
         output.say(f"MLflow is at {server.url}. Ctrl-C stops it.")
-        output.say(f"From another machine: ssh -N -L {server.port}:127.0.0.1:{server.port} {login}")
+        output.verbatim(
+            f"From another machine: ssh -N -L {server.port}:127.0.0.1:{server.port} {login}"
+        )
         sys.stdout.flush()
         server.wait()

@@ -1,6 +1,5 @@
 """Fetching public data through sacrebleu and mtdata, which keep it in their own caches."""
 
-import difflib
 import importlib.util
 import os
 import socket
@@ -14,7 +13,7 @@ from typing import Any
 from urllib.error import HTTPError, URLError
 
 from copylab.corpus.records import language_of
-from copylab.errors import LabError
+from copylab.errors import LabError, did_you_mean, lacking
 from copylab.processes import child, python_module
 from copylab.work import Progress
 
@@ -42,15 +41,8 @@ def fetched(name: str, languages: Sequence[str], progress: Progress) -> Iterator
         with tempfile.TemporaryDirectory() as folder:
             yield _corpus(name, languages, Path(folder), progress)
     else:
-        close = difflib.get_close_matches(name.lower(), DATASETS, n=1)
-        raise LabError(
-            f"There is no data set {name!r}. "
-            + (
-                f"Did you mean {close[0]!r}?"
-                if close
-                else "See `sacrebleu --list` and `mtdata list`."
-            )
-        )
+        hint = did_you_mean(name.lower(), DATASETS) or "See `sacrebleu --list` and `mtdata list`."
+        raise LabError(f"There is no data set {name!r}. {hint}")
 
 
 def _test_set(dataset: Any, langs: str) -> Files:
@@ -86,9 +78,7 @@ def _corpus(name: str, languages: Sequence[str], folder: Path, progress: Progres
     if not set(languages) <= set(held):
         raise LabError(f"{name} is in {' and '.join(held)}, which --langs must name.")
     if importlib.util.find_spec("mtdata") is None:
-        raise LabError(
-            "mtdata's corpora need the extra `download`: pip install 'copylab[download]'"
-        )
+        raise lacking("mtdata", "download")
     table, messages = folder / "corpus.tsv", folder / "messages"
     environment = os.environ | {"PYTHONIOENCODING": "utf-8", "COLUMNS": "1000", "NO_COLOR": "1"}
     if cache := environment.get("MTDATA"):

@@ -119,8 +119,9 @@ class Lab(Namespace):
         """
         from copylab.steps.exports import export_report
 
-        numbers = [self.runs.show(run).run for run in runs]
-        return export_report(self._core.db, numbers, None if output is None else Path(output))
+        return export_report(
+            self._core.db, self._core.runs(runs), None if output is None else Path(output)
+        )
 
     @contextmanager
     def ui(self, port: int = 5000) -> Iterator[mlflow_server.Server]:

@@ -62,7 +62,7 @@ class Browsing:
         return self._db.stamp()
 
     def contents(self) -> Contents:
-        return self._db.contents()
+        return runs.contents(self._db)
 
     def curves(self, run: int) -> dict[str, list[tuple[int, float]]]:
         return runs.curves(self._db, run)

@@ -3,16 +3,17 @@
 import dataclasses
 import inspect
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
 from pydantic import ValidationError
 
 from copylab.errors import UsageError
-from copylab.records import Result
+from copylab.records import Result, Run
 from copylab.runs.cluster import Cluster
 from copylab.runs.mirror import Mirror
+from copylab.store import runs, upkeep
 from copylab.store.database import Database
 from copylab.work import Progress
 from copylab_schemas.params import Params
@@ -31,6 +32,13 @@ class Core:
         self.db, self.progress, self.mirror = db, progress, Mirror(db, tracking)
         self.cluster = Cluster(scheduler) if scheduler else None
         weakref.finalize(self, self.mirror.close)
+
+    def runs(self, given: Sequence[int | str]) -> list[Run]:
+        """By their numbers or their results' names."""
+        if not given:
+            raise UsageError("Give a run's number or its result's name. See `copylab runs list`.")
+        upkeep.mark_dead_runs(self.db)
+        return [*map(runs.contents(self.db).find_run, given)]
 
     @cached_property
     def runner(self) -> "Runner":

@@ -184,23 +184,22 @@ class Runs(Namespace):
 
     def show(self, run: int | str) -> Run:
         """Given its number, or the name of what it made."""
-        upkeep.mark_dead_runs(self._core.db)
-        return provenance.numbered(self._core.db, run)
+        return self._core.runs([run])[0]
 
-    def story(self, run: int | str) -> dict[str, Any]:
+    def origin(self, run: int | str) -> dict[str, Any]:
         """The `commands` that made its result and all its inputs, and its `summary`."""
-        return provenance.story(self._core.db, self.show(run))
+        return provenance.origin(self._core.db, self.show(run))
 
     def diff(self, first: int | str, second: int | str) -> builtins.list[dict[str, Any]]:
         """Each difference between two runs, or between the runs that made their inputs."""
-        return provenance.difference(self._core.db, self.show(first), self.show(second))
+        return provenance.difference(self._core.db, *self._core.runs([first, second]))
 
     def export(self, *runs: int | str, output: Pathlike | None = None) -> str:
         """The text of an experiment file that makes these runs' results again."""
         from copylab.runs.experiments.writing import export
 
         return export(
-            self._core.db, [*map(self.show, runs)], None if output is None else Path(output)
+            self._core.db, self._core.runs(runs), None if output is None else Path(output)
         )
 
     def folder(self, run: int) -> Path:

@@ -97,23 +97,34 @@ def _of_run(reported: Reported) -> Report:
     return replace(report, parts=[*report.parts, record])
 
 
-def of_runs(runs: Sequence[Reported]) -> list[Report]:
-    """A report for each run, after a comparison of any that can be compared."""
-    if len(runs) == 1:
-        return [_of_run(runs[0])]
-    reports = []
+def _comparisons(runs: Sequence[Reported]) -> dict[str, Report]:
+    """By step, of the runs that can be compared."""
+    reports = {}
     for step, compare in _COMPARISONS.items():
         summaries = [one.summary for one in runs if one.run.step == step and one.summary]
-        reports += [compare(summaries)] if len(summaries) > 1 else []
+        if len(summaries) > 1:
+            reports[step] = compare(summaries)
     tuned = {
         f"{one.run.subject}, run {one.run.run}": one.summary
         for one in runs
         if one.summary and "tuning_bleu" in one.summary
     }
-    reports += [tuning.tuning(tuned)] if len(tuned) > 1 else []
-    for one in runs:
-        report = _of_run(one)
-        parts = [replace(part, name=f"{one.run.run}-{part.name}") for part in report.parts]
-        # An experiment's own table comes first.
-        reports.insert(0 if one.run.step == "run" else len(reports), replace(report, parts=parts))
-    return reports
+    return reports | ({"tuning": tuning.tuning(tuned)} if len(tuned) > 1 else {})
+
+
+def _numbered(report: Report, run: Run) -> Report:
+    return replace(report, parts=[replace(p, name=f"{run.run}-{p.name}") for p in report.parts])
+
+
+def of_runs(runs: Sequence[Reported], steps: Sequence[Reported] = ()) -> list[Report]:
+    """Experiments first, then comparisons, then each other run.
+
+    Of `steps`, those of the experiments, there are only the findings that no comparison has.
+    """
+    own = [_numbered(_of_run(one), one.run) if len(runs) > 1 else _of_run(one) for one in runs]
+    compared, findings = _comparisons([*runs, *steps]), []
+    for run, summary, _ in steps:
+        if summary and run.step not in compared and has_findings(run.step):
+            findings += [_numbered(r, run) for r in [of_step(run.step, run.subject, summary)] if r]
+    first = [report for report, one in zip(own, runs, strict=True) if one.run.is_experiment]
+    return [*first, *compared.values(), *(r for r in own if r not in first), *findings]

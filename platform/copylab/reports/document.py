@@ -8,12 +8,13 @@ from copylab.reports.terminal import duration, figure, percent
 
 Form = Literal[
     "text", "count", "number", "score", "duration", "share", "fine share", "shares", "signed",
-    "signeds", "coverage", "fine score", "f1", "p",
+    "signeds", "coverage", "fine score", "f1", "p", "spread",
 ]  # fmt: skip
 
 # The plural forms are intervals.
 _FORMS: dict[Form, Callable[[Any], str]] = {
     "text": str,
+    "spread": str,  # a mean and its deviation, spelt already
     "count": "{:,}".format,
     "number": figure,
     "score": "{:.1f}".format,

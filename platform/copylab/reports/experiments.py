@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice, product
 from pathlib import PurePath
+from statistics import fmean
 
 from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
 from copylab.reports.terminal import exact
@@ -18,31 +20,33 @@ _FIGURES = {
     "bleu": Column("BLEU", "score"),
     "chrf": Column("chrF", "score"),
     "copy_recall": Column("recall", "share"),
-    "copy_error_rate": Column("errors", "share"),
+    "copy_error_rate": Column("wrong", "share"),
     "f1": Column("F1", "f1"),
     "clean_share": Column("clean", "share"),
     "slope": Column("slope", "signed"),
     "share": Column("copied", "share"),
 }
 _MEANINGS = {
-    "copy_recall": "Recall and errors are the audit's copy recall and copy error rate.",
+    "scov_2": "SCOV2 and TCOV2 are the test set's source and target bigrams that training has.",
+    "copy_recall": "Recall and wrong are the audit's copy recall and copy error rate.",
     "slope": "Slopes are those of the first tag that was probed.",
     "share": "Shares are those of the first tag that was probed.",
 }
 _TITLES = {
     "translation": "Translations",
-    "probe": "Probes",
+    "probe contexts": "Context probes",
+    "probe casing": "Casing probes",
     "system": "Systems",
     "corpus": "Corpora",
 }
 _ACTIONS = {"run": "to run", "reuse": "to reuse", "done": "done already"}
-_PLOTTED = ("bleu", "tcov_2")
+_PLOTTED, _BUDGETS = ("bleu", "tcov_2"), ("words", "sentences")
 
 
 def _column(key: str) -> Column:
     name, _, way = key.partition("/")
     heading, form = _FIGURES.get(name, Column(name, "number"))
-    return Column(f"{heading} {way}".strip(), form)
+    return Column(" ".join([heading, *way.split("/")]).strip(), form)
 
 
 def _keys(rows: Sequence[Summary]) -> list[str]:
@@ -55,7 +59,7 @@ def _leading(rows: Sequence[Summary]) -> tuple[list[Column], list[list[object]]]
     """The columns that tell the rows apart."""
     axes = dict.fromkeys(axis for row in rows for axis in row["point"])
     labelled = not axes or len({row["label"] for row in rows}) > 1
-    found = [Column(rows[0]["kind"])] * labelled + [Column(axis) for axis in axes]
+    found = [Column(rows[0]["kind"].split()[0])] * labelled + [Column(axis) for axis in axes]
     cells = [[row["label"] for row in rows]] * labelled
     cells += [_shortened([exact(row["point"].get(axis)) for row in rows]) for axis in axes]
     return found, [*map(list, zip(*cells, strict=True))]
@@ -70,29 +74,33 @@ def _shortened(values: list[str]) -> list[str]:
 def _marks(rows: Sequence[Summary]) -> tuple[list[Column], list[list[object]], str]:
     if not any(row["transductive"] for row in rows):
         return [], [[] for _ in rows], ""
-    cells: list[list[object]] = [["†" if row["transductive"] else ""] for row in rows]
-    return [Column("")], cells, "† Transductive: the data was selected for this test set."
+    cells: list[list[object]] = [["yes" if row["transductive"] else "no"] for row in rows]
+    return [Column("transductive")], cells, "Transductive data was selected for its test set."
+
+
+def _file_name(prefix: str, kind: str) -> str:
+    return prefix if kind == "translation" else f"{prefix}-{kind.replace(' ', '-')}"
 
 
 def table(rows: Sequence[Summary]) -> Table:
     """Of rows of one kind."""
     (leading, names), keys, (marks, marked, note) = _leading(rows), _keys(rows), _marks(rows)
-    notes = [
-        note,
-        *(text for key, text in _MEANINGS.items() if any(k.startswith(key) for k in keys)),
-    ]
-    notes += dict.fromkeys(f"BLEU: {signature}" for row in rows for signature in row["signatures"])
-    kind = rows[0]["kind"]
+    meanings = [text for key, text in _MEANINGS.items() if any(k.startswith(key) for k in keys)]
     return Table(
-        "comparison" if kind == "translation" else f"comparison-{_TITLES[kind].lower()}",
-        _TITLES[kind],
+        _file_name("comparison", rows[0]["kind"]),
+        _TITLES[rows[0]["kind"]],
         [*leading, *map(_column, keys), Column("run", "count"), *marks],
         [
             [*name, *map(row["figures"].get, keys), row["run"], *mark]
             for name, row, mark in zip(names, rows, marked, strict=True)
         ],
-        " ".join(filter(None, notes)),
+        " ".join([*meanings, note]).strip(),
+        small_print=_signatures(rows),
     )
+
+
+def _signatures(rows: Sequence[Summary]) -> list[str]:
+    return [*dict.fromkeys(f"BLEU: {one}" for row in rows for one in row["signatures"])]
 
 
 def _means(rows: Sequence[Summary]) -> Table:
@@ -101,15 +109,15 @@ def _means(rows: Sequence[Summary]) -> Table:
 
     def cell(key: str, row: Summary) -> str | None:
         figure, column = row["figures"].get(key), _column(key)
-        return figure and f"{column.cell(figure['mean'])} ± {column.cell(figure['sd']).lstrip('+')}"
+        return figure and f"{column.cell(figure['mean'])}±{column.cell(figure['sd']).lstrip('+')}"
 
     return Table(
-        f"seeds-{_TITLES[rows[0]['kind']].lower()}",
+        _file_name("seeds", rows[0]["kind"]),
         "Mean and standard deviation over seeds",
         [
             *leading,
             Column("seeds", "count"),
-            *(Column(_column(k).heading) for k in varying),
+            *(Column(_column(k).heading, "spread") for k in varying),
             *marks,
         ],
         [
@@ -119,38 +127,37 @@ def _means(rows: Sequence[Summary]) -> Table:
     )
 
 
-def _curve(rows: Sequence[Summary]) -> Iterator[Figure]:
-    """The main figure against the budget, if that is swept."""
-    axis = next((a for a in ("words", "sentences") if any(a in row["point"] for row in rows)), None)
-    key = next((k for k in _PLOTTED if any(k in row["figures"] for row in rows)), None)
+def _lines(rows: Sequence[Summary], axis: str, key: str, seeds: Sequence[str]) -> list[Series]:
+    """One for each combination of the other axes, through the means over seeds."""
     lines: dict[str, dict[float, list[float]]] = defaultdict(lambda: defaultdict(list))
     labelled = len({row["label"] for row in rows}) > 1
-    for row in (
-        r for r in rows if type(r["point"].get(axis)) in (int, float) and key in r["figures"]
-    ):
-        others = [v for k, v in row["point"].items() if k != axis and not k.endswith("seed")]
-        label = ", ".join(map(exact, [row["label"]] * (labelled or not others) + others))
-        lines[label][row["point"][axis]].append(row["figures"][key])
-    if axis and key and any(len(line) > 1 for line in lines.values()):
-        series = [
-            Series(
-                label,
-                [Point(x, sum(y) / len(y), (min(y), max(y))) for x, y in sorted(line.items())],
+    for row in rows:
+        if type(row["point"].get(axis)) is int and key in row["figures"]:
+            others = [exact(v) for k, v in row["point"].items() if k not in (axis, *seeds)]
+            label = ", ".join([row["label"], *others] if labelled or not others else others)
+            lines[label][row["point"][axis]].append(row["figures"][key])
+    return [
+        Series(label, [Point(x, fmean(y), (min(y), max(y))) for x, y in sorted(line.items())])
+        for label, line in lines.items()
+    ]
+
+
+def _curves(summary: Summary) -> Iterator[Figure]:
+    """Figures against the budget, if that is swept, the most telling first."""
+    for rows, key, axis in product(by_kind(summary["rows"]).values(), _PLOTTED, _BUDGETS):
+        series, heading = _lines(rows, axis, key, summary["seed_axes"]), _FIGURES[key].heading
+        if any(len(line.points) > 1 for line in series):
+            yield Figure(
+                f"{key}-by-{axis}",
+                f"{heading} by budget",
+                f"Budget in {axis}",
+                heading,
+                series,
+                "A point is the mean over any seeds, and a bar their range.",
+                x_axis="count",
+                y_is_share=False,
+                in_terminal=False,
             )
-            for label, line in lines.items()
-        ]
-        heading = _FIGURES[key].heading
-        yield Figure(
-            f"{key}-by-{axis}",
-            f"{heading} by budget",
-            f"Budget in {axis}",
-            heading,
-            series,
-            "A point is the mean over any seeds, and a bar their range.",
-            x_axis="count",
-            y_is_share=False,
-            in_terminal=False,
-        )
 
 
 def by_kind(rows: Sequence[Summary]) -> dict[str, list[Summary]]:
@@ -177,11 +184,12 @@ def experiment(name: str, summary: Summary) -> Report:
     means = by_kind(summary["means"])
     for kind, rows in by_kind(summary["rows"]).items():
         parts += [table(rows), *([_means(means[kind])] if kind in means else [])]
-    parts += [figure for rows in by_kind(summary["rows"]).values() for figure in _curve(rows)][:1]
+    parts += islice(_curves(summary), 1)
     failed = [step for step in summary["steps"] if step["run"] is None]
     if failed:
         parts.append(
             replace(_steps(failed, in_terminal=True), name="unfinished", title="Unfinished")
         )
     steps = _steps(summary["steps"], in_terminal=not summary["rows"] and not failed)
-    return Report(f"Experiment {name}", [*filter(None, [summary["description"]])], [*parts, steps])
+    notes = [*filter(None, [summary["description"]]), *_signatures(summary["rows"])]
+    return Report(f"Experiment {name}", notes, [*parts, steps])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from copylab.differences import inputs
 from copylab.records import Run
 from copylab.reports.terminal import duration, figure, percent, size
 
@@ -56,7 +57,3 @@ def sections(run: Run) -> dict[str, dict[str, str]]:
         for title, group in groups.items()
         if group
     }
-
-
-def inputs(run: Run) -> dict[str, str]:
-    return {given["role"]: f"{given['name']} ({given['digest'][:12]})" for given in run.inputs}

@@ -168,7 +168,7 @@ def why(found: Summary, top: int | None = None) -> Report:
     score = f"Log score {found['log_score']:.4f}"
     if found["log_target_factor"] is not None:
         score += f": {found['log_source_score']:.4f} from the source"
-        score += f", {found['log_target_factor']:+.4f} from target decay"
+        score += f", {found['log_target_factor']:+z.4f} from target decay"
     features = found["features"]
     rest = features[top:] if top else []
     table = Table(

@@ -1,5 +1,6 @@
 """Text and figures for a terminal."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,17 @@ def printable(text: str) -> str:
 
 def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
+
+
+def wrapped(text: str, width: int) -> str:
+    """Between words, and further in than an indented line began. A path stays whole."""
+
+    def lines(line: str) -> str:
+        indent = " " * (len(line) - len(line.lstrip(" ")))
+        breaks: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
+        return textwrap.fill(line, width, subsequent_indent=indent * 2, **breaks)
+
+    return "\n".join(lines(line) if len(line) > width else line for line in text.split("\n"))
 
 
 def distinguishing(names: Sequence[str]) -> list[str]:

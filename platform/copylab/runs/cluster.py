@@ -6,11 +6,11 @@ import socket
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from functools import cache
-from importlib import metadata
+from importlib import metadata, util
 from pathlib import Path
 from typing import Any, TypeVar
 
-from copylab.errors import LabError
+from copylab.errors import LabError, lacking
 from copylab.threads import in_order
 from copylab.work import require_same_versions
 
@@ -31,18 +31,19 @@ class Cluster:
         self.address = address
         self._client: Any = None
 
+    def require_dask(self) -> None:
+        if util.find_spec("distributed") is None:
+            raise lacking("Dask, which --scheduler needs,", "cluster")
+
     def connected(self) -> Any:
         if self._client is None:
+            self.require_dask()
             self._client = self._connect()
         return self._client
 
     def _connect(self) -> Any:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise LabError(
-                "--scheduler needs Dask. Install copylab with its extra: copylab[cluster]."
-            ) from None
+        from distributed import Client
+
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its faults become errors
         where = "scheduler_file" if Path(self.address).is_file() else "address"
         try:

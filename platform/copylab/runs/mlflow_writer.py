@@ -29,7 +29,6 @@ from copylab.runs.tracking import LOCAL, without_secrets
 from copylab.store import journal, locks, runs
 from copylab.store.database import Database
 from copylab.store.runs import Point
-from copylab_schemas.params import RunExperiment
 
 _STATUSES = {
     "finished": "FINISHED",
@@ -142,6 +141,7 @@ class Writer:
         """Each row of an experiment's table is a nested run, which MLflow can compare and plot."""
         for at, row in enumerate((runs.summary(self._db, run) or {}).get("rows", ())):
             tags = {_PARENT: parent, "copylab.step": "result", "copylab.run": str(row["run"])}
+            tags["copylab.transductive"] = _text(row["transductive"])
             run_id = self._found_or_made(f"{run.uuid}-{at}", row["name"], run.started, tags)
             metrics = [Metric(_key(k), v, ended, 0) for k, v in row["figures"].items()]
             self._client.log_batch(run_id, metrics, _params({"label": row["label"]} | row["point"]))
@@ -156,7 +156,7 @@ class Writer:
         self._client.log_batch(mirrored, metrics, tags=tags)
         if (artifacts := self._db.folder.artifacts(run.run)).is_dir():
             self._client.log_artifacts(mirrored, str(artifacts))
-        if run.step == RunExperiment.step:
+        if run.is_experiment:
             self._copy_table(run, mirrored, ended)
         self._client.set_terminated(mirrored, _STATUSES[run.status], ended)
 

@@ -1,17 +1,17 @@
 """How a result was made: the runs behind it, and each one's command."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from copylab.differences import differing
 from copylab.errors import LabError
-from copylab.records import NAMED, Run
-from copylab.reports.differences import differing
-from copylab.store import results, runs
+from copylab.records import Run
+from copylab.store import runs
 from copylab.store.database import Database
-from copylab_schemas.experiment import STEPS
-from copylab_schemas.params import Params, RunExperiment
+from copylab_schemas.experiment import model_of
+from copylab_schemas.params import Params
 from copylab_schemas.params.base import options
 
 # What tells an annotation that someone chose from one that was made when it was needed.
@@ -20,7 +20,7 @@ ANNOTATING = {
     "corpus align": ("max_pairs", "seed"),
     "corpus tag": ("model", "conllu", "tagger"),
 }
-_OF_THE_OCCASION = ("workers", "replace", "dry_run")
+_NOT_REPEATED = ("workers", "replace", "dry_run")
 
 
 class Request(NamedTuple):
@@ -30,32 +30,15 @@ class Request(NamedTuple):
     directory: Path
 
 
-def numbered(db: Database, given: int | str) -> Run:
-    """A run by its number, or by the name of what it made."""
-    if isinstance(given, int) or given.isdecimal():
-        return runs.numbered(db, int(given))
-    named = [one for one in db.ask(results.read) if one.kind in (*NAMED, "experiment")]
-    found = {one.kind: one.run for one in named if one.name == given}
-    if len(found) > 1:
-        listed = " and ".join(f"the {kind} of run {run}" for kind, run in found.items())
-        raise LabError(f"{given!r} is {listed}. Give the number.")
-    experiments = [r for r in runs.every(db) if (r.step, r.subject) == (RunExperiment.step, given)]
-    if experiments and set(found) <= {"experiment"}:
-        return experiments[-1]  # which may not have finished
-    if not found:
-        raise LabError(f"Nothing is named {given!r}. See `copylab runs list`.")
-    return runs.numbered(db, *found.values())
-
-
 def request(run: Run) -> Request:
     if run.request is None:
         raise LabError(f"Run {run.run} is from before labs kept each command as it was given.")
-    model = STEPS.get(run.request["step"].replace(" ", "."), RunExperiment)
+    model = model_of(run.request["step"])
     known = options(model)
     arguments = {
         key: value
         for key, value in run.request["arguments"].items()
-        if key not in _OF_THE_OCCASION
+        if key not in _NOT_REPEATED
         and (tuple(value) if isinstance(value, list) else value) != known[key].default
     }
     return Request(run, model, arguments, Path(run.request["directory"]))
@@ -66,14 +49,15 @@ def _is_asked_for(run: Run, role: str) -> bool:
     if run.step in ANNOTATING and run.request:
         chosen = request(run).arguments
         return any(chosen.get(key) not in (None, "hanta") for key in ANNOTATING[run.step])
-    model = STEPS[run.step.replace(" ", ".")]
-    return bool(model.makes) or role.startswith("metric")
+    return bool(model_of(run.step).makes) or role.startswith("metric")
 
 
 def behind(db: Database, wanted: Sequence[Run]) -> list[Run]:
     """The runs that it takes to make these again, oldest first. An experiment gives its steps."""
     every = {run.run: run for run in runs.every(db)}
-    asked = {number for run in wanted for number in _members(db, run, every)}
+    asked = {
+        one.run for run in wanted for one in (runs.members(db, run) if run.is_experiment else [run])
+    }
     seen, pending = set(asked), [*asked]
     while pending:
         for role, number in _producers(every[pending.pop()]).items():
@@ -82,14 +66,6 @@ def behind(db: Database, wanted: Sequence[Run]) -> list[Run]:
                 seen.add(number)
                 pending.append(number)
     return [every[number] for number in sorted(asked)]
-
-
-def _members(db: Database, run: Run, every: Mapping[int, Run]) -> list[int]:
-    if run.step != RunExperiment.step:
-        return [run.run]
-    if summary := runs.summary(db, run):
-        return [step["run"] for step in summary["steps"] if step["run"]]
-    return [number for number, other in every.items() if other.experiment == run.run]
 
 
 def _producers(run: Run) -> dict[str, int]:
@@ -113,8 +89,8 @@ def command(run: Run) -> str:
     return shlex.join(words)
 
 
-def story(db: Database, run: Run) -> dict[str, Any]:
-    made = behind(db, [run]) if run.step != RunExperiment.step else [run]
+def origin(db: Database, run: Run) -> dict[str, Any]:
+    made = [run] if run.is_experiment else behind(db, [run])
     return {
         "commands": [{"run": one.run, "command": command(one)} for one in made],
         "summary": runs.summary(db, run),

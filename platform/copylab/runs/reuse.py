@@ -6,8 +6,8 @@ from importlib import metadata
 from platform import python_version
 from typing import Any
 
+from copylab.differences import comparable
 from copylab.records import Result, Run
-from copylab.reports.differences import comparable
 from copylab.reports.terminal import exact
 from copylab.steps.base import Step
 

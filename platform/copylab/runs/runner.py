@@ -30,6 +30,8 @@ class Runner:
 
     def run(self, params: Params, asked: Params | None = None) -> Result:
         """`asked` is the command to record, if it is not this step's own."""
+        if self.cluster and params.spreads:
+            self.cluster.require_dask()
         if workflow := registry.workflow_for(params):
             return workflow(params, self)
         step_type = registry.step_for(params)

@@ -1,5 +1,6 @@
 """`coverage`."""
 
+import re
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import metadata
@@ -18,6 +19,7 @@ from copylab.steps.covering import NAMES, Covering, matching_sides
 from copylab.store import lineage, results, selections, translations
 from copylab.store.journal import Draft
 from copylab.text.casing import lowercase
+from copylab_schemas.fields import SUPERSEDED
 from copylab_schemas.params import Coverage
 
 
@@ -33,7 +35,9 @@ class CoverageStep(Step[Coverage]):
                     "--bounds needs a test set with a reference, and training text in its language."
                 )
             self._plotted = [
-                t for t in results.of_kind(self.db, "translation") if t.parent_id == test.id
+                one
+                for one in results.of_kind(self.db, "translation")
+                if one.parent_id == test.id and not re.search(SUPERSEDED, one.name)
             ]
             self.inputs |= {f"translation-{n}": t for n, t in enumerate(self._plotted, 1)}
             self.programs["sacrebleu"] = metadata.version("sacrebleu")

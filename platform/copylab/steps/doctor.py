@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from importlib import metadata
 from typing import Any
 
-from copylab.errors import LabError, counted
+from copylab.errors import LabError, counted, lacking
 from copylab.records import Result
 from copylab.reports.terminal import size
 from copylab.store import compacting, integrity, results, runs, upkeep
@@ -34,7 +34,7 @@ def _extra(command: str) -> dict[str, Any]:
     try:
         return {"command": command, "ready": True, "detail": f"{name} {metadata.version(name)}"}
     except metadata.PackageNotFoundError:
-        return {"command": command, "ready": False, "detail": f"It needs copylab[{extra}]."}
+        return {"command": command, "ready": False, "detail": str(lacking(name, extra))}
 
 
 def _lab(db: Database, progress: Progress) -> dict[str, Any]:
@@ -75,13 +75,11 @@ def _notes(db: Database) -> Iterator[str]:
     )
     if behind := sum(run.status != "running" and not run.mirrored_to for run in every):
         yield f"MLflow lacks {counted(behind, 'run')}. `copylab runs sync` catches up."
-    [(free,)] = db.rows("SELECT sum(free_blocks * block_size) FROM pragma_database_size()")
-    if free > _WORTH_A_NOTE_BYTES:
+    if (free := compacting.free_bytes(db)) > _WORTH_A_NOTE_BYTES:
         yield f"`copylab compact` would give back about {size(free)}."
-    [(old,)] = db.rows(r"SELECT count(*) FROM store.result WHERE NOT replaced AND name ~ '.*~\d+'")
-    if old:
+    if old := len(compacting.kept_superseded(db)):
         yield f"It keeps {counted(old, 'superseded result')}, until `copylab compact --superseded`."
-    if stopped := [*compacting.idle_checkpoints(db)]:
+    if stopped := db.folder.idle_checkpoints():
         yield (
             f"{counted(len(stopped), 'stopped training')} can be resumed, until `copylab compact "
             "--unfinished`."

@@ -7,9 +7,9 @@ from pathlib import Path
 from copylab.corpus import writing
 from copylab.corpus.records import Record
 from copylab.errors import LabError, UsageError, counted
-from copylab.records import Result
+from copylab.records import Result, Run
 from copylab.reports import catalogue, files
-from copylab.store import corpora, runs, translations, upkeep
+from copylab.store import corpora, runs, translations
 from copylab.store.database import Database
 from copylab.work import Progress, tracked
 
@@ -55,25 +55,21 @@ def export_translation(db: Database, translation: Result, file: Path) -> None:
     writing.write_aligned([file], ([text] for text in translations.texts(db, translation)))
 
 
-def export_report(db: Database, numbers: Sequence[int], folder: Path | None) -> Path:
-    if not numbers:
-        raise UsageError("Give the number of a run. See `copylab runs list`.")
-    upkeep.mark_dead_runs(db)
-    every = {run.run: run for run in runs.every(db)}
-    wanted = [runs.numbered(db, number) for number in dict.fromkeys(numbers)]
-    # An experiment brings the findings of its steps.
-    steps = [
-        step
-        for run in wanted
-        if run.step == "run"
-        for step in (runs.summary(db, run) or {}).get("steps", ())
-    ]
-    members = [every[step["run"]] for step in steps if step["run"]]
-    reported = []
-    for run in {
-        r.run: r for r in wanted + [m for m in members if catalogue.has_findings(m.step)]
-    }.values():
+def export_report(db: Database, wanted: Sequence[Run], folder: Path | None) -> Path:
+    """An experiment brings the findings of its steps."""
+
+    def reported(run: Run) -> catalogue.Reported:
         points = [(point.name, point.step, point.value) for point in runs.points(db, run.run)]
-        reported.append(catalogue.Reported(run, runs.summary(db, run), points))
-    folder = folder or Path(f"report-{numbers[0]}" + (f"-{numbers[-1]}" if len(wanted) > 1 else ""))
-    return files.write_report(catalogue.of_runs(reported), folder)
+        return catalogue.Reported(run, runs.summary(db, run), points)
+
+    asked = {run.run: run for run in wanted}
+    steps = {
+        one.run: one
+        for run in wanted
+        if run.is_experiment
+        for one in runs.members(db, run)
+        if one.run not in asked
+    }
+    ends = dict.fromkeys([wanted[0].run, wanted[-1].run])
+    found = catalogue.of_runs([*map(reported, asked.values())], [*map(reported, steps.values())])
+    return files.write_report(found, folder or Path("-".join(["report", *map(str, ends)])))

@@ -56,7 +56,5 @@ class ScoreStep(Step[Score]):
 
     def describe(self, summary: Summary) -> Summary:
         translation, corpus = self.inputs["translation"], self.inputs["corpus"]
-        system = lineage.system_of(self.db, translation)
-        transductive = bool(system and lineage.was_selected_for(self.db, system, corpus))
         names = {"translation": translation.name, "corpus": corpus.name}
-        return summary | names | {"transductive": transductive}
+        return summary | names | {"transductive": lineage.is_transductive(self.db, translation)}

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,10 +9,11 @@ from typing import Any
 import duckdb
 
 from copylab.errors import LabError
-from copylab.store import locks, upkeep
+from copylab.store import upkeep
 from copylab.store.connections import STORAGE_VERSION
 from copylab.store.database import Connection, Database
 from copylab.work import Progress
+from copylab_schemas.fields import SUPERSEDED
 from copylab_schemas.views import literal
 
 
@@ -25,11 +25,24 @@ def bytes_in(folder: Path) -> int:
     return total
 
 
-def idle_checkpoints(db: Database) -> Iterator[Path]:
-    folder = db.folder
-    keys = [p.name.partition("-")[2] for p in folder.locks.glob("step-*") if locks.is_held(p)]
-    live = set(map(folder.checkpoints, keys))
-    return (path for path in folder.work.glob("training-*") if path not in live)
+def free_bytes(db: Database) -> int:
+    [(free,)] = db.rows("SELECT sum(free_blocks * block_size) FROM pragma_database_size()")
+    return int(free)
+
+
+def kept_superseded(db: Database) -> list[int]:
+    query = "SELECT id FROM store.result WHERE NOT replaced AND regexp_matches(name, ?)"
+    return [number for (number,) in db.rows(query, SUPERSEDED)]
+
+
+def _sweep(db: Database, also: list[int]) -> None:
+    """Those of `also` that something still needs stay as they were."""
+    mark = "UPDATE store.result SET replaced = ? WHERE list_contains(?::INTEGER[], id)"
+    with db.write() as connection:
+        connection.execute(mark, [True, also])
+    upkeep.sweep(db)
+    with db.write() as connection:
+        connection.execute(mark, [False, also])
 
 
 def compact(
@@ -38,10 +51,7 @@ def compact(
     progress("Compacting", 0, None)
     upkeep.mark_dead_runs(db)
     before, named = bytes_in(db.folder.root), _named(db)
-    if superseded:
-        with db.write() as connection:
-            connection.execute(r"UPDATE store.result SET replaced = true WHERE name ~ '.*~\d+'")
-    upkeep.sweep(db)
+    _sweep(db, kept_superseded(db) if superseded else [])
     with db.exclusive() as connection:  # so that no run starts meanwhile
         _delete_leftovers(db, connection, unfinished)
         _rewrite(db, connection)
@@ -56,9 +66,9 @@ def _named(db: Database) -> dict[int, str]:
 
 def _delete_leftovers(db: Database, connection: Connection, unfinished: bool) -> None:
     running = connection.execute("SELECT id FROM store.run WHERE status = 'running'").fetchall()
-    doomed = {*db.folder.work.glob("run-*")} - {db.folder.scratch(run) for (run,) in running}
+    doomed = db.folder.idle_scratch(run for (run,) in running)
     if unfinished:
-        doomed |= {*idle_checkpoints(db), *([] if running else [db.folder.caches])}
+        doomed |= db.folder.idle_checkpoints() | (set() if running else {db.folder.caches})
     for folder in doomed:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -78,6 +88,8 @@ def _rewrite(db: Database, connection: Connection) -> None:
             "MB free. The lab is unchanged."
         )
     try:
+        # Left to itself, DuckDB would keep all that it reads and writes in memory.
+        connection.execute("SET memory_limit = '2GB'; SET threads = 2")
         connection.execute(
             f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION '{STORAGE_VERSION}')"
         )
@@ -94,13 +106,14 @@ def _rewrite(db: Database, connection: Connection) -> None:
             draft.replace(path)
     finally:
         with suppress(duckdb.Error):
-            connection.execute("DETACH DATABASE IF EXISTS draft")
+            connection.execute("RESET memory_limit; RESET threads; DETACH DATABASE IF EXISTS draft")
         _delete(draft)
 
 
 def _counts(connection: Connection, database: str) -> list[Any]:
-    tables = ("run", "result", "metric", *upkeep.BULK_TABLES)
-    counts = ", ".join(f'(SELECT count(*) FROM "{database}".store.{table})' for table in tables)
+    counts = ", ".join(
+        f'(SELECT count(*) FROM "{database}".store.{table})' for table in upkeep.TABLES
+    )
     return connection.execute(f"SELECT {counts}").fetchall()
 
 

@@ -189,9 +189,8 @@ class Database:
                 f"{self.folder.database} is damaged: {error}. Restore it from a copy."
             ) from None
         except RuntimeError as error:
-            # DuckDB wraps a Ctrl-C that arrives during a query.
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                raise error.__cause__ from None
+            if str(error) == "Query interrupted":  # what DuckDB makes of Ctrl-C
+                raise KeyboardInterrupt from None
             raise
 
     def _check_format(self) -> None:

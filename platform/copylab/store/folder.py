@@ -1,7 +1,11 @@
 """Where things are in a lab. No absolute path is stored, so the folder can be moved."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
+
+from copylab.store import locks
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,17 @@ class Folder:
 
     def step_lock(self, reuse_key: str) -> Path:
         return self.locks / f"step-{reuse_key}"
+
+    def held_locks(self, kind: Literal["run", "step"]) -> set[str]:
+        """The uuids of live runs, or the reuse keys of the steps under way."""
+        held = filter(locks.is_held, self.locks.glob(f"{kind}-*"))
+        return {path.name.removeprefix(f"{kind}-") for path in held}
+
+    def idle_scratch(self, running: Iterable[int]) -> set[Path]:
+        return {*self.work.glob("run-*")} - {*map(self.scratch, running)}
+
+    def idle_checkpoints(self) -> set[Path]:
+        return {*self.work.glob("training-*")} - {*map(self.checkpoints, self.held_locks("step"))}
 
     def scratch(self, run: int) -> Path:
         return self.work / f"run-{run}"

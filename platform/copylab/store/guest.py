@@ -8,9 +8,8 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import TypeVar
 
-from copylab.contents import Contents
 from copylab.errors import counted
-from copylab.store import locks, results, runs
+from copylab.store import locks
 from copylab.store.database import Connection, Database
 
 _Answer = TypeVar("_Answer")
@@ -93,9 +92,6 @@ class Guest(Database):
             done.set()
             watcher.join()
 
-    def contents(self) -> Contents:
-        return self.ask(lambda c: Contents(runs.read(c, self.folder), results.read(c)))
-
     def stamp(self) -> object:
         """What changes whenever the contents do. It takes no lock on the database."""
         marks = []
@@ -105,4 +101,4 @@ class Guest(Database):
             except OSError:
                 continue
             marks.append((status.st_ino, status.st_mtime_ns, status.st_size))
-        return marks, {path for path in self.folder.locks.glob("run-*") if locks.is_held(path)}
+        return marks, self.folder.held_locks("run")

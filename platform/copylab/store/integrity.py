@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from copylab.errors import LabError
 from copylab.records import NAMED, Result
+from copylab.store.bulk import BATCH_ROWS, line_ranges
 from copylab.store.database import Database
-from copylab.store.upkeep import BULK_TABLES
+from copylab.store.upkeep import TABLES
 
-_ROWS_A_READ = 8 * 122_880
 # The table that has a row for each line of a result, and the column that numbers them.
 _LINES = {
     "corpus": ("segment", "line"),
@@ -23,14 +23,14 @@ _LINES = {
 
 def unreadable(db: Database) -> Iterator[str | None]:
     """Read every value, so that DuckDB checks every block's checksum. One item a table."""
-    for table in ("run", "result", "metric", *BULK_TABLES):
+    for table in TABLES:
         try:
             [(last,)] = db.rows(f"SELECT coalesce(max(rowid), -1) FROM store.{table}")
-            for first in range(0, last + 1, _ROWS_A_READ):
+            for first in range(0, last + 1, BATCH_ROWS):
                 query = (
                     f"SELECT max(hash(COLUMNS(*))) FROM store.{table} WHERE rowid BETWEEN ? AND ?"
                 )
-                db.rows(query, first, first + _ROWS_A_READ - 1)
+                db.rows(query, first, first + BATCH_ROWS - 1)
             yield None
         except LabError as error:
             yield f"The table {table} cannot be read. {error}"
@@ -48,11 +48,10 @@ def faults(db: Database, result: Result, by_id: Mapping[int, Result]) -> Iterato
         if (count, total) != (result.lines, result.lines * (result.lines + 1) // 2):
             yield f"should have lines 1 to {result.lines:,}, but has {count:,} lines"
     if result.kind == "corpus":
-        [(highest, words)] = db.rows(
-            """SELECT (SELECT max(list_max(list_concat(source_ids, target_ids)))
-                       FROM store.segment WHERE data_id = $1),
-                      (SELECT count(*) FROM store.vocabulary WHERE data_id = $1)""",
-            result.data_id,
-        )
-        if highest is not None and highest >= words:
+        count = "SELECT count(*) FROM store.vocabulary WHERE data_id = ?"
+        unknown = """FROM store.segment WHERE data_id = ? AND line BETWEEN ? AND ?
+                     AND list_max(list_concat(source_ids, target_ids)) >= ? LIMIT 1"""
+        [(words,)] = db.rows(count, result.data_id)
+        ranges = line_ranges(result.lines, BATCH_ROWS)
+        if any(db.rows(unknown, result.data_id, *lines, words) for lines in ranges):
             yield "lacks part of its vocabulary"

@@ -12,6 +12,7 @@ from copylab.records import ANNOTATIONS, Kind, Status
 from copylab.store.database import Database
 from copylab.store.results import namespace
 from copylab.store.runs import Point
+from copylab_schemas.fields import superseded
 
 if TYPE_CHECKING:
     from sqlmodel import Session
@@ -137,7 +138,7 @@ def publish(
         if holder and (claim or holder.reuse_key == reuse_key):
             _displace(holder, result, claim)
         elif holder:
-            result.name = f"{draft.name}~{run}"
+            result.name = superseded(draft.name, run)
             log.warning("The name %r was taken meanwhile, so this is %r.", draft.name, result.name)
         _end(session, run, "finished", peak_memory, None)
 
@@ -145,7 +146,7 @@ def publish(
 def _displace(holder: "Result", later: "Result", claim: Claim) -> None:
     """A command that is asked again may answer otherwise, and its first answer is not lost."""
     asked_again = holder.reuse_key == later.reuse_key
-    holder.name = f"{holder.name}~{holder.run_id}"
+    holder.name = superseded(holder.name, holder.run_id)
     holder.replaced = claim == "replace" or (asked_again and holder.digest == later.digest)
     if holder.replaced:
         return

@@ -64,6 +64,11 @@ def was_selected_for(db: Database, result: Result, test: Result) -> bool:
     return any(2 * len(texts & wanted) > len(texts) for texts in sides)
 
 
+def is_transductive(db: Database, translation: Result) -> bool:
+    system = system_of(db, translation)
+    return bool(system and was_selected_for(db, system, results.parent_of(db, translation)))
+
+
 def was_trained_on(db: Database, system: Result, corpus: Result) -> bool:
     """Whether the corpus is all that a system has learnt from, which a fine-tuned one's is not."""
     inputs = inputs_of(db, system)

@@ -1,10 +1,9 @@
 """Finding results by name, id and reuse key."""
 
-import difflib
 import json
 from collections.abc import Sequence
 
-from copylab.errors import LabError
+from copylab.errors import LabError, did_you_mean
 from copylab.records import NAMED, Kind, Result
 from copylab.store.database import Connection, Database
 
@@ -65,8 +64,7 @@ def all_named(db: Database, kind: Kind, names: Sequence[str]) -> list[Result]:
     known = {result.name: result for result in of_kind(db, kind)}
     for name in names:
         if name not in known:
-            close = difflib.get_close_matches(name, known, n=1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"See `copylab {kind} list`."
+            hint = did_you_mean(name, known) or f"See `copylab {kind} list`."
             raise LabError(f"There is no {kind} named {name!r}. {hint}")
     return [known[name] for name in names]
 

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from copylab.contents import Contents
 from copylab.errors import LabError
 from copylab.records import Run
-from copylab.store import locks
+from copylab.store import locks, results
 from copylab.store.database import Connection, Database
 from copylab.store.folder import Folder
 
@@ -86,5 +87,21 @@ def curves(db: Database, run: int) -> dict[str, list[tuple[int, float]]]:
 def summary(db: Database, run: Run) -> dict[str, Any] | None:
     """What a run found, even if its result is removed. An experiment that failed has one too."""
     file = db.folder.summary(run.run)
-    ended_well = run.status == "finished" or (run.status == "failed" and run.step == "run")
+    ended_well = run.status == "finished" or (run.status == "failed" and run.is_experiment)
     return json.loads(file.read_bytes()) if ended_well and file.exists() else None
+
+
+def members(db: Database, experiment: Run) -> list[Run]:
+    """The runs that an experiment made or used; if it was cut short, those that it made."""
+    if found := summary(db, experiment):
+        numbers = [step["run"] for step in found["steps"]]
+        return [run for run in every(db) if run.run in numbers]
+    return [
+        run for run in every(db) if (run.experiment, run.status) == (experiment.run, "finished")
+    ]
+
+
+def contents(db: Database) -> Contents:
+    return db.ask(
+        lambda connection: Contents(read(connection, db.folder), results.read(connection))
+    )

@@ -9,6 +9,7 @@ from copylab.systems.huggingface import system as huggingface
 from copylab.systems.marian import program as marian
 from copylab.systems.moses import programs as moses
 
+_MOSES = f"Set {moses.SETTING}, as the manual's page on phrase-based systems says."
 _CHECKS: dict[str, Callable[[], object]] = {
     "system train --engine marian": lambda: f"Marian {marian.version('train')}",
     "system train --engine phrase": lambda: f"sil-thot {metadata.version('sil-thot')}",
@@ -25,7 +26,11 @@ def _checked(command: str) -> dict[str, Any]:
     try:
         return {"command": command, "ready": True, "detail": str(_CHECKS[command]())}
     except LabError as missing:
-        return {"command": command, "ready": False, "detail": str(missing)}
+        return {
+            "command": command,
+            "ready": False,
+            "detail": str(missing).replace(moses.HINT, _MOSES),
+        }
 
 
 def engines() -> list[dict[str, Any]]:

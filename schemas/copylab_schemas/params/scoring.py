@@ -148,7 +148,6 @@ class Compare(Params):
     """
 
     step = "compare"
-    makes = "corpus"
     outputs: Annotated[Sequence[Path], BeforeValidator(listed), doc("A file for each system.")] = ()
     _: KW_ONLY
     langs: Annotated[Languages, doc("Languages, as en-de.")]

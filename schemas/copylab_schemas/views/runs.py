@@ -47,8 +47,9 @@ VIEWS = (
             "latest": "Whether it is the experiment's last finished run",
             "name": "Name of the row's translation, probe, system or corpus",
             "point": "The row's swept values, as in point->>'method'",
-            "metric": "Name of the figure, such as 'bleu' or 'tcov_2'",
+            "metric": "Name of the figure, such as 'bleu', 'bleu/lowercase' or 'tcov_2'",
             "value": "Its value",
+            "transductive": "Whether the row's training data was selected for its test set",
         },
         """WITH listed AS (
                SELECT json_extract_string(summary, '$.experiment') AS experiment, run_id,
@@ -63,7 +64,8 @@ VIEWS = (
                FROM entry
            )
            SELECT experiment, run_id, latest, json_extract_string(entry, '$.name'),
-                  json_extract(entry, '$.point'), figure.figure.key, figure.figure.value
+                  json_extract(entry, '$.point'), figure.figure.key, figure.figure.value,
+                  json_extract(entry, '$.transductive')::BOOLEAN
            FROM figure""",
     ),
 )

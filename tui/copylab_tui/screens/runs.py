@@ -8,8 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from copylab import Lab, Run
-from copylab.records import NAMED
+from copylab import Lab, LabError, Run
 from copylab.reports.document import Column, columns
 from copylab.reports.runs import headline, leading_metric, sections
 from copylab_tui.keys import Keys, key
@@ -109,18 +108,12 @@ class RunsScreen(TableScreen[Run]):
         self._list()
         if self.session.has_read and (wanted := self.session.open_first) is not None:
             self.session.open_first = None
-            named = self.contents.named(wanted, "translation", "probe") or self.contents.named(
-                wanted, *NAMED
-            )
-            files = [
-                run.run for run in self.contents.runs if (run.step, run.subject) == ("run", wanted)
-            ]
-            number = named.run if named else max(files, default=wanted)
-            if isinstance(number, int) and self.contents.run(number):
-                self.table.select(number)
-                await self.action_open()
+            try:
+                self.table.select(self.contents.find_run(wanted).run)
+            except LabError as error:
+                self.say(str(error), error=True)
             else:
-                self.say(f"There is no run {wanted!r}.", error=True)
+                await self.action_open()
 
     def moved(self) -> None:
         super().moved()

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from copylab.errors import LabError
 from copylab.runs import registry
+from copylab.runs.experiments.faults import Faults, in_a_file
 from copylab.runs.experiments.graph import Known
-from copylab.runs.experiments.nodes import Name, Node, as_list, in_a_file, references
-from copylab.runs.experiments.reading import Faults
+from copylab.runs.experiments.nodes import Name, Node, as_list, references
 from copylab.steps.checks import require_fit
 from copylab_schemas import params
 from copylab_schemas.params.base import options
 
-# The others may be in either language of a pair.
+# The inputs that must be in the same languages. The first that a step has gives its own.
 _MUST_FIT = (
     "pool",
     "for",

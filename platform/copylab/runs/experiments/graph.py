@@ -9,15 +9,16 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from copylab.corpus.formats import WMT, format_of
-from copylab.runs.experiments import nodes, sweeps
+from copylab.runs.experiments import sweeps
+from copylab.runs.experiments.faults import Fault, Faults, hint
 from copylab.runs.experiments.nodes import Name, Node, as_list
-from copylab.runs.experiments.reading import Experiment, Faults, Table, choices
-from copylab.runs.experiments.sweeps import Axis, Choice, Fault, Point, joined
-from copylab_schemas.params import Compare, ImportCorpus, Rank
+from copylab.runs.experiments.reading import Experiment, Table
+from copylab.runs.experiments.sweeps import Axis, Choice, Combination, joined
+from copylab.runs.experiments.values import located, validated
+from copylab_schemas.params import ImportCorpus, Rank
 from copylab_schemas.params.base import options
 
 _PLURALS = {"corpus": "corpora", "system": "systems", "translation": "translations"}
-_NAMES_SHOWN = 30
 
 
 class Known(NamedTuple):
@@ -27,20 +28,21 @@ class Known(NamedTuple):
     name: str
     langs: str
     corpus: str | None = None  # of a translation
+    own: bool = False  # an earlier run of this experiment made it
 
 
 class _Target(NamedTuple):
     """One thing that a name may stand for."""
 
     name: str
-    point: Point
+    point: Combination
     node: Node | None = None
     corpus: str | None = None
 
 
 class _Partial(NamedTuple):
     values: dict[str, Any]
-    point: Point
+    point: Combination
     needs: list[Node]
 
 
@@ -94,12 +96,12 @@ class Graph:
     def _nodes(self, table: Table) -> Iterator[Node]:
         size, folder = self._size, self._experiment.file.parent
         for values, point in sweeps.combinations(table, self._experiment.variables):
-            values = nodes.located(table.model, values, folder)
+            values = located(table.model, values, folder)
             named = {"name": table.label} if table.model.makes else {}
-            nodes.validated(table.model, values | named)  # so that what follows can trust the types
+            validated(table.model, values | named)  # so that what follows can trust the types
             for found in self._resolved(table, values, point):
                 name = ".".join([table.label, *(choice.slug for choice in found.point.values())])
-                params = nodes.validated(table.model, found.values | dict.fromkeys(named, name))
+                params = validated(table.model, found.values | dict.fromkeys(named, name))
                 self._size += 1
                 if self._size > sweeps.MAX_STEPS:
                     raise sweeps.too_many()
@@ -107,7 +109,7 @@ class Graph:
         if self._size == size:
             raise Fault("", "no members of the tables that it names go together")
 
-    def _resolved(self, table: Table, values: dict[str, Any], point: Point) -> list[_Partial]:
+    def _resolved(self, table: Table, values: dict[str, Any], point: Combination) -> list[_Partial]:
         """Axes are put in the order of the keys that bring them in, which names follow."""
         shared = {axis: choice for axis, choice in point.items() if axis.table is None}
         partials = [_Partial({}, shared, [])]
@@ -169,32 +171,33 @@ class Graph:
             for name, table in self._makers.items()
             if wanted.name.startswith(f"{name.name}.") and table not in self._open
         ]
-        for table in (table for table in prefixed if table.model.makes == wanted.kind):
-            if found := [node for node in self._expanded(table) if node.name == wanted.name]:
-                return [_target(found[0], {})]
+        alike = [table for table in prefixed if table.model.makes == wanted.kind]
+        members = {node.name: node for table in alike for node in self._expanded(table)}
+        if wanted.name in members:
+            return [_target(members[wanted.name], {})]
         for table in (table for table in prefixed if wanted.kind == "translation"):
             for node in filter(_may_bring_translations, self._expanded(table)):
                 if wanted.name.startswith(f"{node.name}."):
                     return [_Target(wanted.name, {}, node, node.name)]
-        if wanted in self._lab:
-            return [_Target(wanted.name, {}, None, self._lab[wanted].corpus)]
-        known = dict.fromkeys(
-            name for kind, name in (*self._makers, *self._lab) if kind == wanted.kind
-        )
-        hint = choices(wanted.name, [*known][:_NAMES_SHOWN], _PLURALS[wanted.kind])
+        stored = self._lab.get(wanted)
+        if stored and not (members and stored.own):  # a former member would be out of date
+            return [_Target(wanted.name, {}, None, stored.corpus)]
+        if members:
+            known = hint(wanted.name, members, "members")
+            raise Fault(key, f"{alike[0]} makes no {wanted.name!r}. {known}")
+        names = dict.fromkeys(n for kind, n in (*self._makers, *self._lab) if kind == wanted.kind)
+        known = hint(wanted.name, names, _PLURALS[wanted.kind])
         raise Fault(
-            key, f"neither the file nor the lab has a {wanted.kind} {wanted.name!r}. {hint}"
+            key, f"neither the file nor the lab has a {wanted.kind} {wanted.name!r}. {known}"
         )
 
 
-def _target(node: Node, point: Point) -> _Target:
+def _target(node: Node, point: Combination) -> _Target:
     return _Target(node.name, point, node, getattr(node.params, "corpus", None))
 
 
 def _may_bring_translations(node: Node) -> bool:
     """As a WMT file does, whose systems are named CORPUS.SYSTEM."""
     params = node.params
-    if isinstance(params, ImportCorpus | Compare):
-        path = getattr(params, "file", None) or params.source
-        return path is not None and format_of(path) in WMT
-    return False
+    path = (params.file or params.source) if isinstance(params, ImportCorpus) else None
+    return path is not None and format_of(path) in WMT

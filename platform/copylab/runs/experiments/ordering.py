@@ -7,9 +7,9 @@ from graphlib import TopologicalSorter
 
 from copylab.errors import UsageError
 from copylab.records import TAGS, Kind
+from copylab.runs.experiments.faults import Faults, hint
 from copylab.runs.experiments.graph import Known
 from copylab.runs.experiments.nodes import Name, Node, references
-from copylab.runs.experiments.reading import Faults, choices
 from copylab_schemas import params
 
 
@@ -27,7 +27,7 @@ def annotated(node: Node) -> tuple[Kind, str] | None:
 
 def _stage(node: Node) -> int:
     """Cheap steps come first, so that faults and first results show early."""
-    if node.params.makes == "corpus" and not isinstance(node.params, params.Compare):
+    if node.params.makes == "corpus":
         return 0
     if annotated(node):
         return 1
@@ -37,7 +37,7 @@ def _stage(node: Node) -> int:
 def _link(nodes: Sequence[Node], lab: Mapping[Name, Known], faults: Faults) -> None:
     annotations: dict[str, dict[Kind, Node]] = defaultdict(dict)
     translations: dict[str, list[Node]] = defaultdict(list)  # by their corpus
-    metrics: dict[str, list[Node]] = defaultdict(list)  # by their translation
+    metrics: dict[str, dict[str, Node]] = defaultdict(dict)  # by translation and name
     corpus_of = {name.name: one.corpus for name, one in lab.items() if one.corpus}
     for node in nodes:
         if made := annotated(node):
@@ -47,7 +47,9 @@ def _link(nodes: Sequence[Node], lab: Mapping[Name, Known], faults: Faults) -> N
             translations[node.params.corpus].append(node)
             corpus_of[node.name] = node.params.corpus
         elif isinstance(node.params, params.ImportMetric):
-            metrics[node.params.translation].append(node)
+            metric, translation = node.params.metric, node.params.translation
+            if metrics[translation].setdefault(metric, node) is not node:
+                faults.add(node.table, f"{translation!r} can have one {metric} only")
     for node in (node for node in nodes if _stage(node) in (2, 3)):
         read = [name for _, name in references(node.params)]
         corpora = [
@@ -58,7 +60,10 @@ def _link(nodes: Sequence[Node], lab: Mapping[Name, Known], faults: Faults) -> N
         ]
         if isinstance(node.params, params.Rank):
             node.needs += [
-                metric for kind, n in read if kind == "translation" for metric in metrics[n]
+                metric
+                for kind, n in read
+                if kind == "translation"
+                for metric in metrics[n].values()
             ]
         elif isinstance(node.params, params.Coverage) and node.params.bounds:
             node.needs += translations[node.params.test]
@@ -73,12 +78,12 @@ def _without(nodes: Sequence[Node], skipped: Sequence[str]) -> list[Node]:
     every = {path for node in nodes for path in paths(node)}
     for path in set(skipped) - every:
         tables = dict.fromkeys(paths(node)[2] for node in nodes)
-        raise UsageError(f"--skip: there is no {path}. {choices(path, tables, 'tables')}")
+        raise UsageError(f"--skip: there is no {path}. {hint(path, tables, 'tables')}")
     left_out: set[Node] = set()
     for node in nodes:
         if set(paths(node)) & set(skipped) or left_out & {*node.needs, *node.annotations}:
             left_out.add(node)
-    if len(left_out) == len(nodes):
+    if skipped and len(left_out) == len(nodes):
         raise UsageError("--skip leaves nothing to run.")
     return [node for node in nodes if node not in left_out]
 

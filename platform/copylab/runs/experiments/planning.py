@@ -6,16 +6,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from copylab.errors import LabError
-from copylab.records import NAMED, Kind, Result, Run
+from copylab.records import Kind, Result, Run
 from copylab.runs import recording, registry, reuse
-from copylab.runs.experiments.nodes import Name, Node, as_list, in_a_file, name_of
+from copylab.runs.experiments.faults import Faults, in_a_file
+from copylab.runs.experiments.history import History
+from copylab.runs.experiments.nodes import Name, Node, as_list
 from copylab.runs.experiments.ordering import annotated
-from copylab.runs.experiments.reading import Faults
-from copylab.runs.runner import Runner
 from copylab.runs.supplies import Supplies
 from copylab.steps.base import Step
 from copylab.store import results
-from copylab_schemas.params import Compare, DownloadCorpus, Params
+from copylab.store.database import Database
+from copylab.work import Progress
+from copylab_schemas.params import DownloadCorpus, Params
 from copylab_schemas.params.base import options
 
 
@@ -27,44 +29,19 @@ class Forecast(NamedTuple):
     result: Result | None = None  # the stored one that has its content
 
 
+Plan = Mapping[Node, Forecast]
+
+
 class _Unmade(Exception):
     """Something must be computed first. The message says what."""
 
 
-class History:
-    """What the lab holds, and which of it earlier runs of an experiment made or used."""
-
-    def __init__(self, stored: Sequence[Result], every: Sequence[Run], experiment: str) -> None:
-        self.runs = {run.run: run for run in every}
-        self.named = {name_of(result): result for result in stored if result.kind in NAMED}
-        self.finished = [r for r in stored if r.kind == "experiment" and r.name == experiment]
-        own = {run.run for run in every if (run.step, run.subject) == ("run", experiment)}
-        steps = [step for result in self.finished for step in result.summary["steps"]]
-        self._latest = {(step["step"], step["name"]): step["run"] for step in steps}
-        self._owned = {run.run for run in every if run.experiment in own}
-        self._owned |= {step["run"] for step in steps}
-
-    def earlier(self, node: Node) -> Run | None:
-        """The run that last stood in its place."""
-        if node.makes:
-            return self.runs[self.named[node.makes].run] if node.makes in self.named else None
-        return self.runs.get(self._latest.get((node.params.step, node.name), 0))
-
-    def is_foreign(self, node: Node) -> bool:
-        return node.makes in self.named and self.named[node.makes].run not in self._owned
-
-
 @dataclass(frozen=True)
-class _Looker(Runner):
-    """A runner that only finds what is stored."""
+class _Finder:
+    """It finds what a runner would, and makes nothing."""
 
+    db: Database
     changing: set[tuple[Kind, str]] = field(default_factory=set)  # annotations, by their corpus
-
-    def run(self, params: Params, asked: Params | None = None) -> Result:
-        forecast = self.look(params, None)
-        if forecast.action != "done" or forecast.result is None:
-            raise _Unmade(f"it needs `{params.step}` first")
-        return forecast.result
 
     def _supply(self, params: Params) -> Result:
         if found := self.look(params, None).result:
@@ -81,11 +58,13 @@ class _Looker(Runner):
         equal = results.with_key(self.db, key)
         if not (equal and step.reusable):
             return Forecast("run", self._why(step, key, earlier, asked_again=bool(equal)))
-        for result in reversed(equal):
-            if reuse.is_repeat(step, result):
-                for sequel in step.sequels(result):
-                    self.run(sequel)
-                return Forecast("done", f"run {result.run}", result)
+        repeats = [result for result in equal if reuse.is_repeat(step, result)]
+        if repeats and not _is_displaced(step, repeats[-1], earlier):
+            if any(
+                self.look(sequel, None).action != "done" for sequel in step.sequels(repeats[-1])
+            ):
+                raise _Unmade("its file's systems are not all in the lab")
+            return Forecast("done", f"run {repeats[-1].run}", repeats[-1])
         return Forecast("reuse", f"run {equal[0].run} made the same", equal[0])
 
     def _why(self, step: Step[Any], key: str, earlier: Run | None, asked_again: bool) -> str:
@@ -98,14 +77,30 @@ class _Looker(Runner):
         return f"run {earlier.run} differs in {', '.join(reuse.differences(step, earlier))}"
 
 
+def _is_displaced(step: Step[Any], result: Result, earlier: Run | None) -> bool:
+    """As when an edit is undone, and the views still show what the edit made.
+
+    Tables that measure one thing in several ways hide each other's results, which is no reason to
+    run them again. A ranking reads an imported metric from the views, so that must be shown.
+    """
+    undone = earlier is not None and earlier.run != result.run
+    return (undone or result.kind == "metric") and not step.is_shown(result)
+
+
 def plan(
-    nodes: Sequence[Node], runner: Runner, history: History, faults: Faults, *, take_names: bool
-) -> dict[Node, Forecast]:
-    looker, forecasts = _Looker(runner.db, runner.progress, runner.mirror), dict[Node, Forecast]()
+    nodes: Sequence[Node],
+    db: Database,
+    progress: Progress,
+    history: History,
+    faults: Faults,
+    *,
+    take_names: bool,
+) -> Plan:
+    finder, forecasts = _Finder(db), dict[Node, Forecast]()
     for at, node in enumerate(nodes):
-        runner.progress("Planning", at, len(nodes))
+        progress("Planning", at, len(nodes))
         try:
-            forecast = _forecast(node, looker, history, forecasts)
+            forecast = _forecast(node, finder, history, forecasts)
         except _Unmade as unmade:
             forecast = Forecast("run", str(unmade) if history.earlier(node) else "new")
         except LabError as error:
@@ -113,7 +108,7 @@ def plan(
             forecast = Forecast("run", "")
         forecasts[node] = forecast
         if forecast.action != "done":
-            looker.changing.update(filter(None, [annotated(node)]))
+            finder.changing.update(filter(None, [annotated(node)]))
             if forecast.reason and history.is_foreign(node) and not take_names:
                 faults.add(
                     node.table,
@@ -124,7 +119,7 @@ def plan(
 
 
 def _forecast(
-    node: Node, looker: _Looker, history: History, before: Mapping[Node, Forecast]
+    node: Node, finder: _Finder, history: History, before: Mapping[Node, Forecast]
 ) -> Forecast:
     earlier, changed = history.earlier(node), [n for n in node.needs if before[n].action != "done"]
     if unknown := [need for need in changed if before[need].result is None or not need.makes]:
@@ -132,14 +127,7 @@ def _forecast(
     if isinstance(node.params, DownloadCorpus):
         return _of_download(node, earlier, history)
     twins = {need.makes: twin.name for need in changed if (twin := before[need].result)}
-    params = _renamed(node.params, twins)
-    if isinstance(params, Compare):
-        workflow = registry.workflow_for(params)
-        assert workflow is not None
-        found = workflow(params, looker)
-        forecast = Forecast("done", f"run {found.run}", found)
-    else:
-        forecast = looker.look(params, earlier)
+    forecast = finder.look(_renamed(node.params, twins), earlier)
     if forecast.result and changed:
         return Forecast("reuse", f"run {forecast.result.run} made the same", forecast.result)
     return forecast

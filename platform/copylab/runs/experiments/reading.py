@@ -1,46 +1,23 @@
 """Reading an experiment file into its tables, with every key checked."""
 
-import difflib
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import webencodings
 
 from copylab.errors import LabError, UsageError
+from copylab.runs.experiments.faults import Faults, hint
 from copylab_schemas import experiment
 from copylab_schemas.fields import check_name
 from copylab_schemas.params import Params
 
 MAX_BYTES = 1_000_000
 HERE = "here"  # the variable that holds the file's folder
-_FAULTS_SHOWN = 20
 _SCALARS = (str, int, float, bool)
-
-
-@dataclass
-class Faults:
-    """All that is wrong with a file, so that it can be mended at one go."""
-
-    file: Path
-    found: list[str] = field(default_factory=list)
-
-    def add(self, where: object, message: str) -> None:
-        if (
-            fault := f"{where}: {message.rstrip('.')}" + "." * (message[-1] != "?")
-        ) not in self.found:
-            self.found.append(fault)
-
-    def refuse_any(self) -> None:
-        if len(self.found) == 1:
-            raise LabError(f"{self.file}: {self.found[0]}")
-        if self.found:
-            more = len(self.found) - _FAULTS_SHOWN
-            lines = [*self.found[:_FAULTS_SHOWN], *[f"and {more:,} more."] * (more > 0)]
-            raise LabError("\n  ".join([f"{self.file} has {len(self.found):,} faults:", *lines]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +42,6 @@ class Experiment:
     description: str
     variables: Mapping[str, Any]
     tables: Sequence[Table]
-
-
-def choices(wrong: str, valid: Collection[str], plural: str) -> str:
-    close = difflib.get_close_matches(wrong, valid, n=1)
-    listed = f"The {plural} are {', '.join(valid)}." if valid else f"There are no {plural}."
-    return f"Did you mean {close[0]}? {listed}" if close else listed
 
 
 def read(file: Path, assignments: Sequence[str] = ()) -> Experiment:
@@ -139,7 +110,7 @@ def _variables(given: object, assignments: Sequence[str], faults: Faults) -> dic
     for assignment in assignments:
         name, equals, text = map(str.strip, assignment.partition("="))
         if not equals or name not in given:
-            raise UsageError(f"--set takes VARIABLE=VALUE. {choices(name, given, 'variables')}")
+            raise UsageError(f"--set takes VARIABLE=VALUE. {hint(name, given, 'variables')}")
         try:
             given[name] = tomllib.loads(f"value = {text}")["value"]
         except (ValueError, RecursionError):
@@ -153,14 +124,13 @@ def _variables(given: object, assignments: Sequence[str], faults: Faults) -> dic
 
 
 def _tables(document: Mapping[str, Any], prefix: str, faults: Faults) -> Iterator[Table]:
-    below = (path.removeprefix(prefix) for path in experiment.STEPS if path.startswith(prefix))
-    valid = dict.fromkeys(
-        [*(() if prefix else experiment.SETTINGS), *(p.split(".")[0] for p in below)]
-    )
     for word, content in document.items():
         path = prefix + word
-        if word not in valid:
-            faults.add(path, f"there is no such step. {choices(word, valid, 'choices')}")
+        if path == "compare":
+            faults.add(path, "in a file, use corpus.import, translation.import and rank")
+        elif not any(f"{step}.".startswith(f"{path}.") for step in experiment.STEPS):
+            known = [*sorted(experiment.STEPS), *(() if prefix else experiment.SETTINGS)]
+            faults.add(path, f"there is no such step. {hint(path, known, 'choices')}")
         elif not isinstance(content, dict):
             faults.add(path, f"should be a table with a label, as in [{path}.NAME]")
         elif path not in experiment.STEPS:
@@ -185,7 +155,7 @@ def _checked(table: Table, faults: Faults) -> Table:
         if key == "name" and table.model.makes:
             faults.add(where, "the table's label is its name")
         elif key not in valid:
-            faults.add(where, f"there is no such key. {choices(key, valid, 'keys')}")
+            faults.add(where, f"there is no such key. {hint(key, valid, 'keys')}")
         elif key in values:
             faults.add(where, "is given twice")
         elif not _is_plain(value, 1 + valid[key].is_list):

@@ -7,19 +7,13 @@ from math import prod
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from copylab.errors import LabError
-from copylab.runs.experiments.reading import Table, choices
+from copylab.runs.experiments.faults import Fault, hint
+from copylab.runs.experiments.reading import Table
 from copylab_schemas import experiment
 
 MAX_STEPS = 5_000
 _VARIABLE = re.compile(r"(\$?)\$\{(\w+)\}")
 _FIT_FOR_A_NAME = re.compile(r"\w[\w.+-]{0,59}")
-
-
-class Fault(LabError):
-    def __init__(self, key: str, message: str) -> None:
-        super().__init__(message)
-        self.key = key
 
 
 class Axis(NamedTuple):
@@ -34,10 +28,10 @@ class Choice(NamedTuple):
     slug: str  # its part of a name
 
 
-Point = dict[Axis, Choice]
+Combination = dict[Axis, Choice]
 
 
-def joined(first: Point, second: Point) -> Point | None:
+def joined(first: Combination, second: Combination) -> Combination | None:
     """Both at once, unless they differ on an axis."""
     agree = all(first[axis] == second[axis] for axis in first.keys() & second.keys())
     return first | second if agree else None
@@ -73,10 +67,11 @@ def too_many(key: str = "") -> Fault:
     return Fault(key, f"the sweep is over the limit of {MAX_STEPS:,} steps")
 
 
-def _mentioned(value: Any) -> Iterator[str]:
+def mentioned(value: Any) -> Iterator[str]:
+    """The variables in a value."""
     if isinstance(value, list):
         for item in value:
-            yield from _mentioned(item)
+            yield from mentioned(item)
     elif isinstance(value, str):
         yield from (name for escape, name in _VARIABLE.findall(value) if not escape)
 
@@ -92,33 +87,34 @@ def _substituted(value: Any, variables: Mapping[str, Any]) -> Any:
     return _VARIABLE.sub(lambda m: m[0][1:] if m[1] else str(variables[m[2]]), value)
 
 
-def _points(axes: Mapping[Axis, list[Choice]]) -> Iterator[Point]:
+def _points(axes: Mapping[Axis, list[Choice]]) -> Iterator[Combination]:
     if prod(map(len, axes.values())) > MAX_STEPS:
         raise too_many()
     return (dict(zip(axes, chosen, strict=True)) for chosen in product(*axes.values()))
 
 
+def _is_sweep(value: Any, takes_a_list: bool) -> bool:
+    """A list sweeps its key. For a key that takes a list, a list of lists does."""
+    if not isinstance(value, list):
+        return False
+    return not takes_a_list or any(isinstance(item, list) for item in value)
+
+
 def combinations(
     table: Table, variables: Mapping[str, Any]
-) -> Iterator[tuple[dict[str, Any], Point]]:
-    """A list sweeps its key. For a key that takes a list, a list of lists does."""
+) -> Iterator[tuple[dict[str, Any], Combination]]:
     options, shared = experiment.keys(table.model), {}
     for key, value in table.values.items():
-        for name in _mentioned(value):
+        for name in mentioned(value):
             if name not in variables:
-                hint = choices(name, variables, "variables")
-                raise Fault(key, f"there is no variable {name}. {hint} $${{{name}}} is plain text")
+                known = hint(name, variables, "variables")
+                raise Fault(key, f"there is no variable {name}. {known} $${{{name}}} is plain text")
             if isinstance(variables[name], list):
                 shared[Axis(None, name)] = _choices(name, variables[name])
+    swept = [key for key, value in table.values.items() if _is_sweep(value, options[key].is_list)]
     for fixed in _points(shared):
         bound = {**variables, **{axis.key: choice.value for axis, choice in fixed.items()}}
         values = {key: _substituted(value, bound) for key, value in table.values.items()}
-        own = {
-            Axis(table, key): _choices(key, value)
-            for key, value in table.values.items()
-            if isinstance(value, list)
-            and (not options[key].is_list or any(isinstance(item, list) for item in value))
-            for value in [values[key]]
-        }
+        own = {Axis(table, key): _choices(key, values[key]) for key in swept}
         for point in _points(own):
             yield values | {axis.key: choice.value for axis, choice in point.items()}, fixed | point

@@ -1,5 +1,7 @@
 """Writing runs back out as an experiment file that makes the same results."""
 
+import logging
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,21 +9,25 @@ from typing import Any
 
 import tomli_w
 
-from copylab.errors import LabError, UsageError
+from copylab.errors import LabError
 from copylab.records import Run
 from copylab.runs import provenance
-from copylab.runs.experiments import nodes, sweeps
+from copylab.runs.experiments import sweeps
 from copylab.runs.experiments.nodes import Name, as_list
+from copylab.runs.experiments.values import located
 from copylab.runs.provenance import Request
 from copylab.saving import text_output
 from copylab.store.database import Database
 from copylab_schemas import experiment
+from copylab_schemas.fields import SUPERSEDED
 from copylab_schemas.params.base import options
+
+log = logging.getLogger(__name__)
 
 
 def export(db: Database, wanted: Sequence[Run], file: Path | None) -> str:
-    if not wanted:
-        raise UsageError("Give the number of a run. See `copylab runs list`.")
+    for run in (run for run in wanted if run.is_experiment and run.status != "finished"):
+        log.warning("Run %d did not finish, so this has only the steps that it got done.", run.run)
     text = _experiment(db, wanted, file and file.absolute().parent)
     if file:
         with text_output(file) as output:
@@ -58,7 +64,7 @@ def _labels(requests: Sequence[Request]) -> dict[int, str]:
     """A name that several of the runs have had stays with the last."""
     labels, seen = {}, Counter[tuple[str, str]]()
     for run, model, *_ in reversed(requests):
-        name = run.subject.partition("~")[0]
+        name = re.sub(SUPERSEDED, "", run.subject)
         seen[model.makes or model.step, name] += 1
         labels[run.run] = (
             name if seen[model.makes or model.step, name] == 1 else f"{name}-run-{run.run}"
@@ -77,7 +83,7 @@ def _values(
     }
     given = {key: value for key, value in arguments.items() if key in experiment.keys(model)}
     values = {}
-    for key, value in nodes.located(model, given, directory).items():
+    for key, value in located(model, given, directory).items():
         option = options(model)[key]
         items = as_list(value)
         if option.names:

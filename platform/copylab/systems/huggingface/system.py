@@ -9,7 +9,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from copylab.errors import LabError
+from copylab.errors import LabError, lacking
 from copylab.pairs import Segment
 from copylab.processes import child, describe_exit, last_words, python_module
 from copylab.systems.interface import (
@@ -34,9 +34,7 @@ def versions(runtime: str) -> dict[str, str]:
     try:
         return {name: metadata.version(name) for name in names}
     except metadata.PackageNotFoundError as missing:
-        raise LabError(
-            f"{missing.name} is not installed. Install copylab with its extra: copylab[hf]."
-        ) from None
+        raise lacking(missing.name, "hf") from None
 
 
 def _worker(

@@ -6,14 +6,14 @@ from functools import cache
 from importlib import metadata, util
 from typing import Any
 
-from copylab.errors import LabError
+from copylab.errors import LabError, lacking
 from copylab.text.tagging import hanta, tagset
 
 
 @cache
 def _spacy(model: str) -> Any:
     if util.find_spec("spacy") is None:
-        raise LabError("spaCy is not installed. Install copylab with its extra: copylab[spacy].")
+        raise lacking("spaCy", "spacy")
     import spacy
 
     try:

@@ -1,0 +1,42 @@
+"""What a lab holds, as an experiment sees it."""
+
+from copylab.contents import Contents
+from copylab.records import NAMED, Run
+from copylab.runs.experiments.graph import Known
+from copylab.runs.experiments.nodes import Node, name_of
+
+
+class History:
+    """What the lab holds, and which of it earlier runs of an experiment made or used."""
+
+    def __init__(self, contents: Contents, experiment: str) -> None:
+        every = contents.runs
+        self.runs = {run.run: run for run in every}
+        self.named = {name_of(result): result for result in contents.of_kind(*NAMED)}
+        finished = [
+            result for result in contents.of_kind("experiment") if result.name == experiment
+        ]
+        own = [run.run for run in every if run.is_experiment and run.subject == experiment]
+        self.last = contents.made_by(own[-1]) if own else None  # none if it did not finish
+        steps = [step for result in finished for step in result.summary["steps"]]
+        self._latest = {(step["step"], step["name"]): step["run"] for step in steps}
+        self._owned = {run.run for run in every if run.experiment in own}
+        self._owned |= {step["run"] for step in steps}
+        self.known = {
+            name: Known(
+                *name,
+                result.langs,
+                contents.parent(result).name if result.kind == "translation" else None,
+                self.runs[result.run].experiment in own,
+            )
+            for name, result in self.named.items()
+        }
+
+    def earlier(self, node: Node) -> Run | None:
+        """The run that last stood in its place."""
+        if node.makes:
+            return self.runs[self.named[node.makes].run] if node.makes in self.named else None
+        return self.runs.get(self._latest.get((node.params.step, node.name), 0))
+
+    def is_foreign(self, node: Node) -> bool:
+        return node.makes in self.named and self.named[node.makes].run not in self._owned

@@ -1,0 +1,127 @@
+"""The rows of an experiment's table: one for each thing that it ends in.
+
+A translation's row also has the figures of its system and of that system's training data.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from copylab.records import Result
+from copylab.runs.experiments import figures
+from copylab.runs.experiments.figures import Figures, Measurement
+from copylab.runs.experiments.nodes import Name, Node, references
+from copylab.runs.experiments.sweeps import Axis, Choice, Combination
+
+_TEST = Axis(None, "test set")
+
+
+class Row(NamedTuple):
+    kind: str
+    name: str
+    label: str  # of its table in the file
+    run: int
+    point: Combination
+    figures: Figures
+    transductive: bool
+    signatures: Sequence[str] = ()
+
+
+class Rows:
+    """`is_transductive` is asked about a translation's name."""
+
+    def __init__(self, made: Mapping[Node, Result], is_transductive: Callable[[str], bool]) -> None:
+        self._made, self._is_transductive = made, is_transductive
+        self._makers = {node.makes: node for node in made if node.makes}
+        self._measured: dict[Name, list[Measurement]] = defaultdict(list)
+        self._coverage: dict[Name, dict[str, Measurement]] = defaultdict(dict)  # by its test set
+        self._shown: set[object] = set()  # the nodes and coverages that earlier rows have
+        for node, result in made.items():
+            for one in figures.measurements(node, result):
+                if result.kind == "coverage":
+                    self._coverage[one.subject].setdefault(result.summary["test"], one)
+                else:
+                    self._measured[one.subject].append(one)
+        self._contested = {key for each in self._measured.values() for key in _contested(each)}
+
+    def __iter__(self) -> Iterator[Row]:
+        subjects = dict.fromkeys([*self._makers, *self._measured, *self._coverage])
+        builders = {"translation": self._of_translation, "probe": self._of_probe}
+        for kind in ("translation", "probe", "system"):
+            for name in (name for name in subjects if name.kind == kind):
+                if self._makers.get(name) not in self._shown:
+                    yield builders.get(kind, self._of_system)(name)
+        yield from self._of_corpora([name for name in subjects if name.kind == "corpus"])
+
+    def _bare(self, name: Name) -> Row:
+        if (maker := self._makers.get(name)) is None:  # the lab had it
+            return Row(*name, name.name, 0, {}, {}, transductive=False)
+        result = self._made[maker]
+        own, steered = figures.of(maker, result), bool(result.summary.get("transductive"))
+        return Row(*name, maker.table.label, result.run, maker.point, own, steered)
+
+    def _of_translation(self, name: Name) -> Row:
+        row, each = self._bare(name), self._measured[name]
+        found = {
+            self._key(key, one, row.point): value
+            for one in each
+            for key, value in one.figures.items()
+        }
+        if maker := self._makers.get(name):
+            found = self._inherited(maker, getattr(maker.params, "corpus", None)) | found
+        return row._replace(
+            run=row.run or each[0].result.run,
+            figures=found,
+            transductive=self._is_transductive(name.name),
+            signatures=sorted(
+                {*filter(None, (one.result.summary.get("signature") for one in each))}
+            ),
+        )
+
+    def _of_probe(self, name: Name) -> Row:
+        return self._bare(name)._replace(kind=self._makers[name].params.step)
+
+    def _of_system(self, name: Name) -> Row:
+        return self._bare(name)._replace(figures=self._inherited(self._makers[name], None))
+
+    def _inherited(self, node: Node, test: str | None) -> Figures:
+        """Its own figures, and those of its system or training data, back along that line."""
+        self._shown.add(node)
+        inputs, earlier = dict(references(node.params)), Figures()
+        source = inputs.get("system") or inputs.get("train")
+        if source in self._makers:
+            earlier = self._inherited(self._makers[source], test)
+        if source and test and (coverage := self._coverage[source].get(test)):
+            self._shown.add((source, test))
+            earlier |= coverage.figures
+        return earlier | figures.of(node, self._made[node])
+
+    def _of_corpora(self, names: Sequence[Name]) -> Iterator[Row]:
+        unshown = [(n, t) for n in names for t in self._coverage[n] if (n, t) not in self._shown]
+        several = len({test for _, test in unshown}) > 1
+        for name, test in unshown:
+            row, (_, covered, _, result) = self._bare(name), self._coverage[name][test]
+            yield row._replace(
+                run=result.run,
+                point=row.point | ({_TEST: Choice(test, test)} if several else {}),
+                figures=row.figures | covered,
+                transductive=result.summary["transductive"],
+            )
+        for name in names:
+            unmeasured = not self._coverage[name] and self._makers.get(name) not in self._shown
+            if unmeasured and (row := self._bare(name)).figures:
+                yield row
+
+    def _key(self, key: str, one: Measurement, known: Combination) -> str:
+        """A figure that has two values for some row gets a column for each way of measuring it."""
+        if key not in self._contested:
+            return key
+        subject = Axis(one.node.table, next(references(one.node.params))[0])
+        own = [c.slug for axis, c in one.node.point.items() if axis not in (subject, *known)]
+        return "/".join([key, one.node.table.path.split(".")[-1], one.node.table.label, *own])
+
+
+def _contested(each: Sequence[Measurement]) -> Iterator[str]:
+    for key in {key for one in each for key in one.figures}:
+        if len({one.figures[key] for one in each if key in one.figures}) > 1:
+            yield key

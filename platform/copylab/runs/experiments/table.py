@@ -1,0 +1,71 @@
+"""An experiment's comparison table as JSON: its rows, and their means over seeds."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from copylab.records import Result
+from copylab.runs.experiments import sweeps
+from copylab.runs.experiments.nodes import Node
+from copylab.runs.experiments.rows import Row, Rows
+from copylab.runs.experiments.sweeps import Axis
+from copylab.steps.seeds import spread
+from copylab.store import lineage, results
+from copylab.store.database import Database
+
+
+def comparison(db: Database, made: Mapping[Node, Result]) -> dict[str, Any]:
+    def is_transductive(name: str) -> bool:
+        return lineage.is_transductive(db, results.named(db, "translation", name))
+
+    rows = [row for row in Rows(made, is_transductive) if row.figures or row.point]
+    headings, seeds = _headings(rows), _seed_axes(made)
+
+    def values(row: Row, seeded: bool) -> dict[str, Any]:
+        return {headings[a]: c.value for a, c in row.point.items() if seeded or a not in seeds}
+
+    alike: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        alike[repr([row.kind, row.label, values(row, seeded=False)])].append(row)
+    return {
+        "rows": [row._asdict() | {"point": values(row, seeded=True)} for row in rows],
+        "means": [
+            _mean(group) | {"point": values(group[0], seeded=False)}
+            for group in alike.values()
+            if len(group) > 1
+        ],
+        "seed_axes": sorted({heading for axis, heading in headings.items() if axis in seeds}),
+    }
+
+
+def _seed_axes(nodes: Iterable[Node]) -> set[Axis]:
+    tables = {node.table for node in nodes}
+    variables = {name for table in tables for name in sweeps.mentioned(table.values.get("seed"))}
+    return {Axis(table, "seed") for table in tables} | {Axis(None, name) for name in variables}
+
+
+def _headings(rows: Sequence[Row]) -> dict[Axis, str]:
+    """An axis's key, after as much of its table's name as keeps every row's axes apart."""
+
+    def spelt(axis: Axis, detail: int) -> str:
+        table = [axis.table.path, axis.table.label] if axis.table else []
+        return ".".join([*table, axis.key][-detail:])
+
+    def keeps_apart(key: str, detail: int) -> bool:
+        uses = (Counter(spelt(a, detail) for a in row.point if a.key == key) for row in rows)
+        return all(count == 1 for counts in uses for count in counts.values())
+
+    axes = {axis for row in rows for axis in row.point}
+    details = {a.key: next(n for n in (1, 2, 3) if keeps_apart(a.key, n)) for a in axes}
+    return {axis: spelt(axis, details[axis.key]) for axis in axes}
+
+
+def _mean(rows: Sequence[Row]) -> dict[str, Any]:
+    common = [key for key in rows[0].figures if all(key in row.figures for row in rows)]
+    return {
+        "kind": rows[0].kind,
+        "label": rows[0].label,
+        "transductive": any(row.transductive for row in rows),
+        "seeds": len(rows),
+        "figures": {key: spread([row.figures[key] for row in rows]) for key in common},
+    }
