@@ -18,11 +18,14 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 DATA = Path(os.environ.get("COPYLAB_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
+SLOW = {"test_sharing", "test_kills", "test_docs", "test_examples", "test_real_data", "test_phrase"}
+QUICK = {"algorithms", "lab"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a costly fixture go to one worker."""
+    """Tests that share a costly fixture go to one worker, and quick ones fill up the end."""
+    items.sort(key=lambda item: (item.path.stem not in SLOW, item.path.parent.name in QUICK))
     for item in items:
         costly = (name for name in ("trained", "studied") if name in item.fixturenames)
         group = next(costly, item.module.__name__)

@@ -2,29 +2,21 @@
 
 import shutil
 import sys
-import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from copylab.records import Result
-from copylab.reports import catalogue
+from copylab.reports import catalogue, fitting
 from copylab.reports.document import Figure, Report, Table
 from copylab.reports.plots import plot
 from copylab.reports.rows import to_json
-from copylab.reports.terminal import distinguishing, printable, printable_lines
+from copylab.reports.terminal import printable, printable_lines
 from copylab_cli import feedback
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 _PIPE_WIDTH = 1_000_000  # so that nothing is wrapped for a file or for grep
-_SHORT = {
-    "transductive": "trans.",
-    "(embedded)": "(emb.)",
-    "(reformatted)": "(ref.)",
-    "(translation)": "(tr.)",
-    "(substitution)": "(sub.)",
-}
 
 
 def _show(renderable: "RenderableType") -> None:
@@ -108,28 +100,11 @@ def parts(found: Iterable[Table | Figure], spaced: bool = True) -> None:
 
 
 def _report_table(part: Table) -> None:
-    """Too wide for the terminal, a table has its headings and names cut short, and then folded."""
-    cells = [[*map(printable, row)] for row in part.cells()]
-    headings = [*map(printable, part.headings)]
-
-    def too_wide() -> bool:
-        widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
-        room = shutil.get_terminal_size().columns
-        return sys.stdout.isatty() and sum(widths) + 2 * len(widths) - 2 > room
-
-    if too_wide():
-        headings = [_SHORT.get(heading, heading) for heading in headings]
-        if "translation" in headings:
-            at = headings.index("translation")
-            for row, name in zip(cells, distinguishing([row[at] for row in cells]), strict=True):
-                row[at] = name
-    if too_wide():
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        headings = [
-            textwrap.fill(heading, max(width, 1), break_long_words=False)
-            for heading, width in zip(headings, widths, strict=True)
-        ]
-    table(headings, cells, [at for at, right in enumerate(part.figures) if right])
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_WIDTH
+    for at, piece in enumerate(fitting.fitted(part, room)):
+        if at:
+            say()
+        table(*piece)
 
 
 def findings(step: str, result: Result) -> None:

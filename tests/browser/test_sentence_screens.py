@@ -75,7 +75,7 @@ async def test_a_filter_that_cannot_work_says_why_and_keeps_the_list(studied):
             (["o", "2"], "Run `copylab copies audit second`"),
             (["/", "(", "enter"], "missing )"),
             (["f", *"true); DROP TABLE store.run; SELECT (1", "enter"], "one condition"),
-            (["f", *"EXISTS (FROM glob('*'))", "enter"], "disabled"),
+            (["f", "ctrl+u", *"EXISTS (FROM glob('*'))", "enter"], "disabled"),
             ([":", *"9", "enter"], "Give a line from 1 to 5"),
             (["f", "ctrl+u", *"chrff < 50", "enter"], '"chrff" not found'),
         ):

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from copylab.reports import tables
-from copylab.reports.document import Figure, Point, Series, Table, columns
+from copylab.reports.document import Column, Figure, Point, Series, Table, columns
+from copylab.reports.fitting import fitted
 from copylab.reports.plots import plot
 from support import import_pairs, scripted, write
 
@@ -97,3 +98,13 @@ def test_a_terminal_figure_puts_points_and_intervals_where_they_belong():
     first, second = (lines[13].index(tick) for tick in "12")
     assert "".join(line[first] for line in lines[1:12]) == "o||        "
     assert "".join(line[second] for line in lines[1:12]) == "         |o"
+
+
+def test_a_table_too_wide_for_the_terminal_loses_no_column():
+    figures = [Column(f"a long heading {n}", "count") for n in range(12)]
+    table = Table("t", "T", [Column("method"), *figures], [["parfda", *range(10**6, 10**6 + 12)]])
+    pieces = list(fitted(table, 80))
+    assert {piece.rows[0][0] for piece in pieces} == {"parfda"}
+    assert [cell for piece in pieces for cell in piece.rows[0][1:]] == table.cells()[0][1:]
+    assert all(len("  ".join(piece.rows[0])) <= 80 for piece in pieces)
+    assert [piece.headings for piece in fitted(table, 1_000)] == [table.headings]

@@ -16,7 +16,7 @@ from sacrebleu import dataset, utils
 from sacrebleu.dataset.fake_sgml import FakeSGMLDataset
 
 from copylab import LabError
-from support import pairs_of, rows
+from support import pairs_of, rows, write
 
 
 @pytest.fixture(autouse=True)
@@ -68,6 +68,15 @@ def test_a_test_set_is_downloaded_once(lab, cli, served, monkeypatch):
     ]
     Path("set.tgz").unlink()
     assert lab.corpus.download("toy", langs="en-de").reused
+
+
+def test_an_experiment_downloads_once_and_is_exported_as_a_download(lab, served, monkeypatch):
+    offer(monkeypatch, served)
+    table = '[corpus.download.test]\ndataset = "toy"\nlangs = "en-de"\n'
+    lab.run(write("study.toml", table))
+    monkeypatch.delitem(dataset.DATASETS, "toy")
+    assert lab.run("study.toml").reused
+    assert lab.runs.export("test").endswith(table)
 
 
 def test_a_failed_download_names_its_cause(lab, served, monkeypatch):

@@ -28,7 +28,11 @@ def comparison(db: Database, made: Mapping[Node, Result]) -> dict[str, Any]:
     for row in rows:
         alike[repr([row.kind, row.label, values(row, seeded=False)])].append(row)
     return {
-        "rows": [row._asdict() | {"point": values(row, seeded=True)} for row in rows],
+        "rows": [
+            row._asdict() | {"point": values(row, seeded=True)}
+            for group in alike.values()
+            for row in group
+        ],
         "means": [
             _mean(group) | {"point": values(group[0], seeded=False)}
             for group in alike.values()
