@@ -25,7 +25,7 @@ import pyte
 from spliced import spliced
 
 from copylab import Lab
-from copylab.processes import python_module
+from copylab.runtime.processes import python_module
 
 NAME, SIZES, STARTS = "spliced", (3_000, 1_000_000), 5
 ENTER, ESCAPE, DOWN, PAGE = "\r", "\x1b", "j", "\x1b[6~"

@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-from copylab.processes import child
+from copylab.runtime.processes import child
 
 STUDY = Path(__file__).parents[1] / "examples" / "selection-small.toml"
 FAULTS = {"works": signal.SIGCONT, "hangs": signal.SIGSTOP, "is killed": signal.SIGKILL}

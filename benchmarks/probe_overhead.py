@@ -17,13 +17,13 @@ import time
 from pathlib import Path
 
 from copylab import Lab
-from copylab.pairs import Segment
-from copylab.processes import python_module
+from copylab.model.pairs import Segment
+from copylab.runtime.processes import python_module
+from copylab.runtime.work import available_cores
 from copylab.store.folder import Folder
 from copylab.systems.marian import program
 from copylab.systems.marian.system import DEFAULT_FLAGS, MarianSystem
 from copylab.text.tokenizing import Tokenizer
-from copylab.work import available_cores
 
 NAME = "benchmark"
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from copylab.processes import python_module
+from copylab.runtime.processes import python_module
 
 
 def cpu_seconds(*command):

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from spliced import spliced
 
-from copylab.processes import python_module
+from copylab.runtime.processes import python_module
 from copylab.text.tokenizing import Tokenizer
 
 LINES, LARGE, WORDS = 2_000_000, 20_000_000, 4_000_000

@@ -11,7 +11,7 @@ from pathlib import Path
 from rich.terminal_theme import DIMMED_MONOKAI
 
 from copylab import Lab
-from copylab.demo.study import TRANSLATION
+from copylab_cli.demo.study import TRANSLATION
 from copylab_tui.app import Browser
 
 PICTURE = Path(__file__).with_name("figures") / "attention.svg"

@@ -54,7 +54,7 @@ def _command(request, report):
 
 
 def _serve():
-    for module in pkgutil.iter_modules(copylab.steps.__path__, "copylab.steps."):
+    for module in pkgutil.walk_packages(copylab.steps.__path__, "copylab.steps."):
         import_module(module.name)
     for name in ("copylab_schemas.tables", "copylab.reports.drawing", "copylab.text.moses"):
         import_module(name)

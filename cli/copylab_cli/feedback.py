@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TextIO
 
 from copylab.reports.terminal import printable_lines, wrapped
-from copylab.work import Progress
+from copylab.runtime.work import Progress
 
 if TYPE_CHECKING:
     import rich.progress

@@ -27,6 +27,7 @@ from copylab_cli.commands import (
     viewers,
 )
 from copylab_cli.common import LabOption, group
+from copylab_cli.steps import add_other_steps
 
 app = group(
     "Select training data, train translation systems, and see what they copy from the source.\n\n"
@@ -51,18 +52,23 @@ def _before_any_command(
     context.obj = lab
 
 
+_GROUPS = {
+    "corpus": corpus.app,
+    "copies": copies.app,
+    "probe": probe.app,
+    "system": system.app,
+    "translation": translation.app,
+    "metric": scoring.metric,
+    "suite": scoring.suite,
+    "runs": runs.app,
+}
 for _commands in (demo, experiment, selection, report, sql, viewers, upkeep):
     app.add_typer(_commands.app)
 app.add_typer(translation.top_level)
 app.add_typer(scoring.top_level)
-app.add_typer(corpus.app, name="corpus")
-app.add_typer(copies.app, name="copies")
-app.add_typer(probe.app, name="probe")
-app.add_typer(system.app, name="system")
-app.add_typer(translation.app, name="translation")
-app.add_typer(scoring.metric, name="metric")
-app.add_typer(scoring.suite, name="suite")
-app.add_typer(runs.app, name="runs")
+for _name, _group in _GROUPS.items():
+    app.add_typer(_group, name=_name)
+add_other_steps({"": app, **_GROUPS})
 
 
 def _fail(message: object, status: int) -> NoReturn:

@@ -5,12 +5,13 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from copylab.records import Result
-from copylab.reports import catalogue, fitting
+from copylab.model.records import Result
+from copylab.reports import fitting
 from copylab.reports.document import Figure, Report, Table
 from copylab.reports.plots import plot
 from copylab.reports.rows import to_json
 from copylab.reports.terminal import printable, printable_lines
+from copylab.runs import catalogue
 from copylab_cli import feedback
 
 if TYPE_CHECKING:
@@ -108,10 +109,12 @@ def _report_table(part: Table) -> None:
 
 
 def findings(step: str, result: Result) -> None:
-    """The report of a step that has one."""
-    found = catalogue.of_step(step, result.name, result.summary)
-    assert found is not None
-    report(found, provenance(result))
+    """Print a step's report, or its summary if it has no report."""
+    if found := catalogue.of_step(step, result.name, result.summary):
+        report(found, provenance(result))
+    else:
+        heading(f"{result.name} {provenance(result)}")
+        facts({key.replace("_", " "): value for key, value in result.summary.items()})
 
 
 def json(value: Any) -> None:

@@ -3,9 +3,11 @@
 import dataclasses
 import inspect
 import types
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from keyword import iskeyword
+from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Union, cast, get_args, get_origin, get_type_hints
 
 import typer
 from pydantic.fields import FieldInfo
@@ -14,10 +16,11 @@ from copylab import Lab, Result
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, SchedulerOption, opened
 from copylab_cli.completion import names_of
+from copylab_schemas.experiment import STEPS
 from copylab_schemas.fields import Names
-from copylab_schemas.params import Params
+from copylab_schemas.params.base import Params
 
-Method = Callable[[Lab], Callable[..., Result]]
+_ADDED: set[type[Params]] = set()
 
 _METAVARS: dict[object, str] = {Path: "FILE", int: "N", float: "X", str: "TEXT"}
 
@@ -71,6 +74,7 @@ def register(
     ]
     function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    _ADDED.add(model)
     app.command(model.step.split()[-1], help=inspect.getdoc(model))(function)
 
 
@@ -79,16 +83,35 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
     return {k: value for k, value in values.items() if value is not None and k != "scheduler"}
 
 
+def _method(lab: Lab, model: type[Params]) -> Callable[..., Result]:
+    """`corpus import` is `lab.corpus.import_`."""
+    path = (word + "_" * iskeyword(word) for word in model.step.split())
+    return cast(Callable[..., Result], attrgetter(".".join(path))(lab))
+
+
+def add_other_steps(groups: Mapping[str, typer.Typer]) -> None:
+    """Give a command to each step that has none yet. It prints the step's report."""
+    for model in STEPS.values():
+        if model not in _ADDED:
+            add_step(groups[model.step.rpartition(" ")[0]], model)
+
+
 def add_step(
-    app: typer.Typer, model: type[Params], method: Method, show: Callable[[Result], None]
+    app: typer.Typer,
+    model: type[Params],
+    show: Callable[[Result], None] | None = None,
+    before: Callable[[], None] = lambda: None,
 ) -> None:
     def command(invocation: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
+        before()
         with opened(invocation, lab) as open_lab:
-            result = method(open_lab)(**given(values))
+            result = _method(open_lab, model)(**given(values))
         if as_json:
             output.json(output.document(result))
-        else:
+        elif show:
             show(result)
+        else:
+            output.findings(model.step, result)
 
     register(app, model, command)
 
@@ -96,7 +119,6 @@ def add_step(
 def add_repeated_step(
     app: typer.Typer,
     model: type[Params],
-    method: Method,
     show: Callable[[list[Result]], None],
     *,
     over: str,
@@ -111,7 +133,9 @@ def add_repeated_step(
     def command(invocation: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
         check(values)
         with opened(invocation, lab) as open_lab:
-            results = [method(open_lab)(**given(values) | {over: item}) for item in values[over]]
+            results = [
+                _method(open_lab, model)(**given(values) | {over: item}) for item in values[over]
+            ]
         if as_json:
             documents = [output.document(result) for result in results]
             output.json(documents[0] if one_is_bare and len(documents) == 1 else documents)

@@ -7,12 +7,12 @@ from copylab.errors import LabError, UsageError
 
 if TYPE_CHECKING:
     from copylab.lab import Lab
-    from copylab.records import Result, Run
+    from copylab.model.records import Result, Run
 
 __all__ = ["Lab", "LabError", "Result", "Run", "UsageError"]
 
 # Loaded on first use, so that a worker process that needs one algorithm does not load the store.
-_MODULES = {"Lab": "copylab.lab", "Result": "copylab.records", "Run": "copylab.records"}
+_MODULES = {"Lab": "copylab.lab", "Result": "copylab.model.records", "Run": "copylab.model.records"}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,18 +4,34 @@ A step is a table named as its command, with a label after it: `[system.train.sm
 """
 
 from dataclasses import MISSING
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from copylab_schemas import params
 from copylab_schemas.params.base import Option, Params, options
+from copylab_schemas.params.experiments import RunExperiment
+
+
+def _models() -> list[type[Params]]:
+    """Every model that has a command, in the order of their names."""
+    modules = iter_modules(params.__path__, f"{params.__name__}.")
+    found = {
+        name: value
+        for module in modules
+        for name, value in vars(import_module(module.name)).items()
+        if isinstance(value, type) and issubclass(value, Params) and hasattr(value, "step")
+    }
+    return [found[name] for name in sorted(found)]
+
 
 # `compare` is only a short way to import and rank, which a file spells out.
 STEPS: dict[str, type[Params]] = {
     model.step.replace(" ", "."): model
-    for model in (getattr(params, name) for name in params.__all__)
-    if hasattr(model, "step") and model not in (params.RunExperiment, params.Compare)
+    for model in _models()
+    if model.step not in ("run", "compare")
 }
 SETTINGS = {
     "name": "Name of the experiment; by default the file's, less its ending.",
@@ -28,7 +44,7 @@ _OF_THE_COMMAND = ("name", "replace", "dry_run")
 
 def model_of(step: str) -> type[Params]:
     """Of a recorded run."""
-    return STEPS.get(step.replace(" ", "."), params.RunExperiment)
+    return STEPS.get(step.replace(" ", "."), RunExperiment)
 
 
 def keys(model: type[Params]) -> dict[str, Option]:

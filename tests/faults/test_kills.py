@@ -15,7 +15,7 @@ import pytest
 
 from copylab import Lab
 from copylab.corpus.grammar import Grammar
-from copylab.processes import child
+from copylab.runtime.processes import child
 from copylab.store.upkeep import BULK_TABLES
 from copylab_schemas.experiment import STEPS
 from support import assert_whole, has_marian, holdings, import_pairs, rows, write, write_lines

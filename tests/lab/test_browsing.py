@@ -7,7 +7,7 @@ import pytest
 
 import plain
 from copylab.lab.browsing import Browsing
-from copylab.reading import Choice
+from copylab.model.sentences import Choice
 from copylab.store import concordance, corpora, listings
 from support import import_pairs, rows, write_lines
 

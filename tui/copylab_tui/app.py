@@ -15,8 +15,8 @@ from textual.widget import Widget
 from textual.worker import get_current_worker
 
 from copylab import Lab
-from copylab.contents import Contents
 from copylab.lab.browsing import Browsing, CalledOff
+from copylab.model.contents import Contents
 from copylab_tui.ascii import AsciiOnly, terminal_lacks_unicode
 from copylab_tui.errands import explained
 from copylab_tui.keys import Keys, key

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from copylab.saving import replacing
+from copylab.runtime.saving import replacing
 
 _KEPT = 500
 

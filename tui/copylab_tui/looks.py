@@ -7,8 +7,8 @@ from typing import NamedTuple
 from rich.console import Console
 from rich.text import Text
 
-from copylab.reading import Mark
-from copylab.records import OUTCOMES
+from copylab.model.records import OUTCOMES
+from copylab.model.sentences import Mark
 from copylab.reports.terminal import printable
 
 CONSOLE = Console(width=1_000)  # Rich wants one to wrap text; nothing is printed through it

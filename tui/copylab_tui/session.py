@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from copylab import Result
-from copylab.contents import Contents
+from copylab.model.contents import Contents
 
 SECTIONS = ("Runs", "Translations", "Corpora", "Probes", "SQL")
 

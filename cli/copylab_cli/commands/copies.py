@@ -1,19 +1,24 @@
 """`copylab copies`."""
 
-from functools import partial
 from typing import Annotated, Literal, get_args
 
 import typer
 
 from copylab import Result
-from copylab.records import Count
+from copylab.model.records import Count
 from copylab.reports import audits
 from copylab.reports.terminal import percent
 from copylab_cli import listing, output
 from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.completion import named
-from copylab_cli.steps import Method, add_repeated_step, add_step
-from copylab_schemas import params
+from copylab_cli.steps import add_repeated_step, add_step
+from copylab_schemas.params.copies import (
+    Audit,
+    CategorizeWords,
+    CountTags,
+    FindContexts,
+    LabelCopies,
+)
 
 app = group("See what a corpus copies, and audit what a translation does.")
 
@@ -23,24 +28,18 @@ TranslationArgument = Annotated[str, named("translation", "TRANSLATION", "The tr
 
 def _describe_audits(found: list[Result]) -> None:
     if len(found) == 1:
-        output.findings(params.Audit.step, found[0])
+        output.findings(Audit.step, found[0])
     else:
         numbers = " ".join(str(audit.run) for audit in found)
         output.report(audits.comparison([audit.summary for audit in found]))
         output.note(f"`copylab report {numbers}` has each in full.")
 
 
-def _add_step(model: type[params.Params], method: Method) -> None:
-    add_step(app, model, method, partial(output.findings, model.step))
-
-
-_add_step(params.LabelCopies, lambda lab: lab.copies.label)
-_add_step(params.CountTags, lambda lab: lab.copies.tags)
-_add_step(params.FindContexts, lambda lab: lab.copies.contexts)
-_add_step(params.CategorizeWords, lambda lab: lab.copies.categories)
-add_repeated_step(
-    app, params.Audit, lambda lab: lab.copies.audit, _describe_audits, over="translation"
-)
+add_step(app, LabelCopies)
+add_step(app, CountTags)
+add_step(app, FindContexts)
+add_step(app, CategorizeWords)
+add_repeated_step(app, Audit, _describe_audits, over="translation")
 
 
 @app.command()
@@ -56,7 +55,7 @@ def stats(
     if as_json:
         output.json(output.document(labels))
     else:
-        output.findings(params.LabelCopies.step, labels)
+        output.findings(LabelCopies.step, labels)
 
 
 @app.command()

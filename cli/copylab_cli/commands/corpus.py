@@ -12,7 +12,16 @@ from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
-from copylab_schemas import params
+from copylab_schemas.params.corpus import (
+    AlignCorpus,
+    CleanCorpus,
+    DownloadCorpus,
+    GenerateCorpus,
+    ImportCorpus,
+    MergeCorpora,
+    ReverseCorpus,
+    TagCorpus,
+)
 
 app = group("Import, download, combine, clean and export corpora.")
 
@@ -45,12 +54,12 @@ def _describe_cleaning(corpus: Result) -> None:
     output.say(f"Their numbers are in the lab's {corpus.summary['dropped_lines']}.")
 
 
-add_step(app, params.ImportCorpus, lambda lab: lab.corpus.import_, describe)
-add_step(app, params.DownloadCorpus, lambda lab: lab.corpus.download, describe)
-add_step(app, params.GenerateCorpus, lambda lab: lab.corpus.generate, describe)
-add_step(app, params.MergeCorpora, lambda lab: lab.corpus.merge, describe)
-add_step(app, params.ReverseCorpus, lambda lab: lab.corpus.reverse, describe)
-add_step(app, params.CleanCorpus, lambda lab: lab.corpus.clean, _describe_cleaning)
+add_step(app, ImportCorpus, describe)
+add_step(app, DownloadCorpus, describe)
+add_step(app, GenerateCorpus, describe)
+add_step(app, MergeCorpora, describe)
+add_step(app, ReverseCorpus, describe)
+add_step(app, CleanCorpus, _describe_cleaning)
 add_list_and_remove(
     app,
     "corpus",
@@ -78,7 +87,7 @@ def show(
         return
     describe(corpus)
     output.say(f"Origins: {', '.join(corpus.origins)}\n")
-    width = 3 if corpus.summary["references"] else 2
+    width = 3 if corpus.references else 2
     output.table(
         ["line", "source", "target"][:width],
         (list(row.values())[:width] for row in sample),
@@ -132,5 +141,5 @@ def _describe_lexicon(lexicon: Result) -> None:
     )
 
 
-add_step(app, params.TagCorpus, lambda lab: lab.corpus.tag, _describe_tags)
-add_step(app, params.AlignCorpus, lambda lab: lab.corpus.align, _describe_lexicon)
+add_step(app, TagCorpus, _describe_tags)
+add_step(app, AlignCorpus, _describe_lexicon)

@@ -8,8 +8,8 @@ from typing import Any
 import typer
 
 from copylab import Lab
-from copylab.reports import catalogue
 from copylab.reports.terminal import percent
+from copylab.runs import catalogue
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, group, opened
 
@@ -69,7 +69,7 @@ def _print_probes(found: dict[str, Any]) -> None:
 
 
 def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
-    from copylab.demo.study import SELECTION
+    from copylab_cli.demo.study import SELECTION
 
     words = ["copylab" if shutil.which("copylab") else sys.argv[0]]
     if sys.argv[0].endswith(".py") and words != ["copylab"]:
@@ -97,7 +97,7 @@ def demo(context: typer.Context, lab: LabOption = None, as_json: JsonOption = Fa
 
     It takes a few minutes and needs no network. What it adds to the lab is named demo-something.
     """
-    from copylab.demo import study
+    from copylab_cli.demo import study
 
     with opened(context, lab) as open_lab:
         found = study.run(open_lab)

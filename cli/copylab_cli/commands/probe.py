@@ -13,7 +13,7 @@ from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
-from copylab_schemas import params
+from copylab_schemas.params.probes import ProbeCasing, ProbeContexts
 
 app = group("Test what makes a system copy a word: its context, or its casing.")
 
@@ -43,8 +43,8 @@ def _describe(probe: Result) -> None:
     output.note(wording.method(summary))
 
 
-add_step(app, params.ProbeContexts, lambda lab: lab.probe.contexts, _describe)
-add_step(app, params.ProbeCasing, lambda lab: lab.probe.casing, _describe)
+add_step(app, ProbeContexts, _describe)
+add_step(app, ProbeCasing, _describe)
 add_list_and_remove(
     app,
     "probe",

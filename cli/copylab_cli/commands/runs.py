@@ -8,8 +8,8 @@ import typer
 
 from copylab import Run
 from copylab.errors import counted
-from copylab.reports.differences import difference
 from copylab.reports.experiments import experiment
+from copylab.reports.run_diff import difference
 from copylab.reports.runs import headline, sections
 from copylab.reports.terminal import duration, printable
 from copylab_cli import output

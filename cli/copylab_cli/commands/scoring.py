@@ -13,7 +13,15 @@ from copylab.reports.terminal import figure
 from copylab_cli import output
 from copylab_cli.common import group, opened
 from copylab_cli.steps import add_repeated_step, add_step, given, keyword, register
-from copylab_schemas import params
+from copylab_schemas.params.scores import (
+    Compare,
+    CountPhrases,
+    FindUntranslated,
+    ImportMetric,
+    Rank,
+    Score,
+)
+from copylab_schemas.params.translations import ScoreCasing
 
 top_level = group("")
 metric = group("Bring in another tool's sentence scores.")
@@ -88,10 +96,10 @@ def _describe_metric(imported: Result) -> None:
 _BASELINE = typer.Option("--baseline", metavar="TEXT", help="Test each against this translation.")
 _ORDERS = typer.Option("--orders", help="Also print BLEU and F1 for orders 1 to 4.")
 
-add_step(top_level, params.Compare, lambda lab: lab.compare, _show_ranking)
+add_step(top_level, Compare, _show_ranking)
 register(
     top_level,
-    params.Score,
+    Score,
     _score,
     "translation",
     [
@@ -99,22 +107,18 @@ register(
         keyword("orders", Annotated[bool, _ORDERS], False),
     ],
 )
-add_step(top_level, params.Rank, lambda lab: lab.rank, _show_ranking)
-add_repeated_step(
-    top_level, params.ScoreCasing, lambda lab: lab.casing, _together(scores.casing), over="system"
-)
-add_step(metric, params.ImportMetric, lambda lab: lab.metric.import_, _describe_metric)
+add_step(top_level, Rank, _show_ranking)
+add_repeated_step(top_level, ScoreCasing, _together(scores.casing), over="system")
+add_step(metric, ImportMetric, _describe_metric)
 add_repeated_step(
     suite,
-    params.CountPhrases,
-    lambda lab: lab.suite.phrases,
+    CountPhrases,
     _together(scores.phrases),
     over="translation",
 )
 add_repeated_step(
     suite,
-    params.FindUntranslated,
-    lambda lab: lab.suite.untranslated,
+    FindUntranslated,
     _together(scores.untranslated),
     over="translation",
 )

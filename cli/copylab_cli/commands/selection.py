@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 import typer
 
 from copylab import Result
-from copylab.records import COVERAGE_ORDER
+from copylab.model.records import COVERAGE_ORDER
 from copylab.reports import selections
 from copylab_cli import output
 from copylab_cli.commands.corpus import describe
 from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.completion import named
 from copylab_cli.steps import add_repeated_step, add_step
-from copylab_schemas import params
+from copylab_schemas.params.selection import Coverage, Select
 
 app = group("")
 
@@ -35,7 +35,7 @@ def _describe_coverage(measured: list[Result]) -> None:
     output.note(f"`copylab report {runs}` adds the figures, and coverage by tokens.")
 
 
-add_step(app, params.Select, lambda lab: lab.select, _describe_selection)
+add_step(app, Select, _describe_selection)
 
 
 @app.command()
@@ -61,8 +61,7 @@ def why(
 
 add_repeated_step(
     app,
-    params.Coverage,
-    lambda lab: lab.coverage,
+    Coverage,
     _describe_coverage,
     over="train",
     one_is_bare=True,

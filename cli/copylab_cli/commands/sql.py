@@ -12,7 +12,7 @@ import typer
 from copylab import UsageError
 from copylab.reports import rows
 from copylab.reports.terminal import printable_lines
-from copylab.saving import text_output
+from copylab.runtime.saving import text_output
 from copylab_cli import feedback, output
 from copylab_cli.common import JsonOption, LabOption, group, opened
 

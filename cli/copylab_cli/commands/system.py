@@ -11,7 +11,7 @@ from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
-from copylab_schemas import params
+from copylab_schemas.params.systems import AddSystem, TrainSystem, TuneSystem
 
 app = group("Train translation systems, or add ones from elsewhere.")
 
@@ -61,9 +61,9 @@ def _describe(system: Result) -> None:
     )
 
 
-add_step(app, params.TrainSystem, lambda lab: lab.system.train, _describe)
-add_step(app, params.TuneSystem, lambda lab: lab.system.tune, _describe)
-add_step(app, params.AddSystem, lambda lab: lab.system.add, _describe)
+add_step(app, TrainSystem, _describe)
+add_step(app, TuneSystem, _describe)
+add_step(app, AddSystem, _describe)
 add_list_and_remove(
     app, "system", "systems", lambda lab: lab.system, {"engine": "engine", "word links": "links"}
 )

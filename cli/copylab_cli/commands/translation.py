@@ -13,7 +13,7 @@ from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_repeated_step, add_step
-from copylab_schemas import params
+from copylab_schemas.params.translations import ImportTranslation, Translate
 
 app = group("Import, export and list translations.")
 
@@ -46,11 +46,10 @@ def _require_distinct_names(values: dict[str, Any]) -> None:
         )
 
 
-add_step(top_level, params.Translate, lambda lab: lab.translate, _describe)
+add_step(top_level, Translate, _describe)
 add_repeated_step(
     app,
-    params.ImportTranslation,
-    lambda lab: lab.translation.import_,
+    ImportTranslation,
     _describe_each,
     over="file",
     check=_require_distinct_names,

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
 
 Interval = list[float] | None
 _LEAST_RANGE = 0.1  # of the contexts' rates; a line through less says nothing

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copylab.ragged import Array, Ragged
+from copylab.arrays.ragged import Array, Ragged
 from copylab.text.tagging import tagset
 
 TAGS = len(tagset.ALL)

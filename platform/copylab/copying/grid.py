@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from copylab.copying.templates import Context, Template
-from copylab.pairs import Segment
+from copylab.model.pairs import Segment
 from copylab.text.casing import lowercase, uppercase
 from copylab.text.tokenizing import Tokenizer
 

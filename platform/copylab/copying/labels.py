@@ -9,9 +9,9 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from copylab import loops
-from copylab.compiled import compiled
-from copylab.ragged import Array, Ragged
+from copylab.arrays import loops
+from copylab.arrays.compiled import compiled
+from copylab.arrays.ragged import Array, Ragged
 from copylab.text.stems import comparable
 
 INELIGIBLE = -1

@@ -17,7 +17,7 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from copylab.records import OUTCOMES
+from copylab.model.records import OUTCOMES
 from copylab.text.numbers import is_reformatted
 from copylab.text.owners import NO_OWNER
 from copylab.text.stems import comparable

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from copylab.arrays.ragged import Array
 from copylab.copying.bootstrap import Bootstrap, Table, estimate, ratio
 from copylab.copying.grid import CASINGS, Grid, Item
 from copylab.copying.outcomes import NOT_COPIED, Outcome
 from copylab.copying.templates import Context
-from copylab.ragged import Array
-from copylab.records import MOST_SUBWORDS
+from copylab.model.records import MOST_SUBWORDS
 
 Row = dict[str, Any]
 

@@ -7,7 +7,7 @@ from typing import Any
 from copylab.copying.audit import Audited
 from copylab.copying.expectations import Training, names
 from copylab.copying.outcomes import NOT_COPIED, Outcome, Split
-from copylab.records import SLICES
+from copylab.model.records import SLICES
 
 Row = dict[str, Any]
 

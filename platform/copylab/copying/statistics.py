@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from copylab.compiled import compiled
-from copylab.pairs import SIDES
-from copylab.ragged import Array, Ragged
+from copylab.arrays.compiled import compiled
+from copylab.arrays.ragged import Array, Ragged
+from copylab.model.pairs import SIDES
 
 _COUNTED = ("tokens", "eligible", "copied")
 

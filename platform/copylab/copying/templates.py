@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
 from copylab.text.detokenizing import detokenize
 
 _NEIGHBOURS = 3

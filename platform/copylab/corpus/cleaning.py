@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from copylab.pairs import Pairs, Segment
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
+from copylab.model.pairs import Pairs, Segment
 
 # A pair's verdict is the index of the first of these that applies.
 VERDICTS = ("kept", "empty", "too_short", "too_long", "ratio", "untranslated", "duplicate")

@@ -14,8 +14,8 @@ from urllib.error import HTTPError, URLError
 
 from copylab.corpus.records import language_of
 from copylab.errors import LabError, did_you_mean, lacking
-from copylab.processes import child, python_module
-from copylab.work import Progress
+from copylab.runtime.processes import child, python_module
+from copylab.runtime.work import Progress
 
 Files = dict[str, Any]  # as the options of `corpus import`
 

@@ -10,9 +10,9 @@ from copylab.corpus import formats
 from copylab.corpus.objects import OTHER_REFERENCES
 from copylab.corpus.records import Record
 from copylab.errors import LabError, UsageError
-from copylab.pairs import SIDES
-from copylab.saving import replacing, text_output
-from copylab.work import batched
+from copylab.model.pairs import SIDES
+from copylab.runtime.saving import replacing, text_output
+from copylab.runtime.work import batched
 
 _FORMATS = ("tsv", "tmx", "jsonl", "parquet")
 _PARQUET_ROWS = 50_000

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from copylab.errors import LabError, UsageError
-from copylab.lab.core import Core, Namespace, step
+from copylab.lab.core import Core, Namespace
 from copylab.lab.namespaces import (
     Copies,
     Corpora,
@@ -19,11 +19,15 @@ from copylab.lab.namespaces import (
     Systems,
     Translations,
 )
-from copylab.runs import mlflow_server
+from copylab.runs.mlflow import server
+from copylab.runtime.work import Progress, no_progress
+from copylab.steps.registration import method
+from copylab.steps.scores import ScoreCommands
+from copylab.steps.selection import SelectionCommands
+from copylab.steps.translations import TranslateCommands
 from copylab.store import upkeep
 from copylab.store.database import Database
-from copylab.work import Progress, no_progress
-from copylab_schemas import params
+from copylab_schemas.params.experiments import RunExperiment
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -31,7 +35,7 @@ if TYPE_CHECKING:
 __all__ = ["Lab"]
 
 
-class Lab(Namespace):
+class Lab(Namespace, SelectionCommands, TranslateCommands, ScoreCommands):
     """A folder of corpora, systems, translations and runs.
 
     `path` defaults to COPYLAB_LAB, else ./lab; the first import makes the folder. `progress` is
@@ -62,20 +66,13 @@ class Lab(Namespace):
         self.suite = Suites(self._core)
         self.runs = Runs(self._core)
 
-    run = step(params.RunExperiment)
-    select = step(params.Select)
-    coverage = step(params.Coverage)
-    translate = step(params.Translate)
-    score = step(params.Score)
-    rank = step(params.Rank)
-    compare = step(params.Compare)
-    casing = step(params.ScoreCasing)
+    run = method(RunExperiment)
 
     def why(
         self, selection: str, rank: int | None = None, *, line: int | None = None
     ) -> dict[str, Any]:
         """The features that paid for a sentence, given its rank or its line in the pool."""
-        from copylab.steps.explaining import explain
+        from copylab.lab.why import explain
 
         if (rank is None) == (line is None):
             raise UsageError("Give the sentence's RANK, or its --line in the pool.")
@@ -117,24 +114,24 @@ class Lab(Namespace):
 
         With an .html file as `output`, the page alone. Returns the page's path.
         """
-        from copylab.steps.exports import export_report
+        from copylab.lab.exports import export_report
 
         return export_report(
             self._core.db, self._core.runs(runs), None if output is None else Path(output)
         )
 
     @contextmanager
-    def ui(self, port: int = 5000) -> Iterator[mlflow_server.Server]:
+    def ui(self, port: int = 5000) -> Iterator[server.Server]:
         """Serve MLflow's web interface on loopback, at the `url` of what this yields."""
-        with mlflow_server.serving(self._core.db.folder, port, self.runs.sync) as server:
-            yield server
+        with server.serving(self._core.db.folder, port, self.runs.sync) as running:
+            yield running
 
     def doctor(self) -> dict[str, Any]:
         """Under `engines`: each `command`, whether it is `ready`, and what it uses or lacks.
 
         Under `lab`, if there is one: its `problems`, and `notes` on what is harmless.
         """
-        from copylab.steps import doctor
+        from copylab.lab import doctor
 
         return doctor.examine(self._core.db, self._core.progress)
 

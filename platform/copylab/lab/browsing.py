@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from copylab.contents import Contents
-from copylab.reading import (
+from copylab.model.contents import Contents
+from copylab.model.records import Result
+from copylab.model.sentences import (
     Attention,
     Bitext,
     Choice,
@@ -20,7 +21,6 @@ from copylab.reading import (
     TrainingData,
     Word,
 )
-from copylab.records import Result
 from copylab.store import probes, runs, sentences, words
 from copylab.store.findings import as_choices
 from copylab.store.guest import CalledOff, Guest
@@ -105,12 +105,12 @@ class Browsing:
         return probes.sentences(self._db, probe, lines)
 
     def growth(self, train: Result, test: Result) -> Growth:
-        from copylab.steps.covering import Covering
+        from copylab.steps.shared.ngram_matcher import Covering
 
         return Covering(self._db, train, test, self._progress).growth()
 
     def why(self, selection: Result, rank: int) -> dict[str, Any]:
-        from copylab.steps.explaining import explain
+        from copylab.lab.why import explain
 
         return explain(self._db, selection, rank, None)
 

@@ -1,28 +1,23 @@
-"""What the namespaces of a Lab share, and how a parameter model becomes a method."""
+"""What the namespaces of a Lab share."""
 
-import dataclasses
-import inspect
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Concatenate, ParamSpec
-
-from pydantic import ValidationError
+from typing import TYPE_CHECKING
 
 from copylab.errors import UsageError
-from copylab.records import Result, Run
+from copylab.model.records import Result, Run
 from copylab.runs.cluster import Cluster
-from copylab.runs.mirror import Mirror
+from copylab.runs.mlflow.mirror import Mirror
+from copylab.runtime.work import Progress
+from copylab.steps.registration import Commands
 from copylab.store import runs, upkeep
 from copylab.store.database import Database
-from copylab.work import Progress
-from copylab_schemas.params import Params
-from copylab_schemas.params.base import complaint
+from copylab_schemas.params.base import Params
+from copylab_schemas.params.experiments import RunExperiment
 
 if TYPE_CHECKING:
     from copylab.runs.runner import Runner
-
-_P = ParamSpec("_P")
 
 
 class Core:
@@ -47,48 +42,13 @@ class Core:
         return Runner(self.db, self.progress, self.mirror, self.cluster)
 
 
-class Namespace:
+class Namespace(Commands):
     def __init__(self, core: Core) -> None:
         self._core = core
 
+    def _run(self, params: Params) -> Result:
+        if isinstance(params, RunExperiment):
+            from copylab.runs.experiments.running import run_file
 
-def step(model: Callable[_P, Params]) -> Callable[Concatenate[Namespace, _P], Result]:
-    """The method that runs a step. Its signature and its documentation are the model's."""
-
-    def method(self: Namespace, /, *args: _P.args, **kwargs: _P.kwargs) -> Result:
-        try:
-            params = model(*args, **kwargs)
-        except ValidationError as error:
-            raise UsageError(_explain(error, model)) from None
+            return run_file(params, self._core.runner)
         return self._core.runner.run(params)
-
-    own = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
-    fields = [
-        inspect.Parameter(
-            field.name,
-            inspect.Parameter.KEYWORD_ONLY
-            if field.kw_only
-            else inspect.Parameter.POSITIONAL_OR_KEYWORD,
-            default=inspect.Parameter.empty
-            if field.default is dataclasses.MISSING
-            else field.default,
-        )
-        for field in dataclasses.fields(model)  # type: ignore[arg-type]
-    ]
-    method.__signature__ = inspect.Signature([own, *fields])  # type: ignore[attr-defined]
-    method.__doc__ = model.__doc__
-    return method
-
-
-def _explain(error: ValidationError, model: Callable[..., Params]) -> str:
-    """The first fault, with its parameter spelt as on the command line."""
-    fault = error.errors()[0]
-    message = complaint(fault)
-    if not fault["loc"]:
-        return f"{message[0].upper()}{message[1:]}."
-    fields = dataclasses.fields(model)  # type: ignore[arg-type]
-    positional = [field.name for field in fields if not field.kw_only]
-    where = fault["loc"][0]
-    name = (positional[where : where + 1] or ["argument"])[0] if isinstance(where, int) else where
-    spelt = name.upper() if name in positional else "--" + name.rstrip("_").replace("_", "-")
-    return f"{spelt}: {message}."

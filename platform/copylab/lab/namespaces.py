@@ -6,11 +6,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from copylab.lab.core import Namespace, step
-from copylab.records import Count, Kind, Result, Run
+from copylab.lab.core import Namespace
+from copylab.model.records import Count, Kind, Result, Run
 from copylab.runs import provenance
+from copylab.steps.copies import CopiesCommands
+from copylab.steps.corpus import CorpusCommands
+from copylab.steps.probes import ProbeCommands
+from copylab.steps.scores import MetricCommands, SuiteCommands
+from copylab.steps.systems import SystemCommands
+from copylab.steps.translations import TranslationCommands
 from copylab.store import findings, results, runs, upkeep
-from copylab_schemas import params
 
 Pathlike = str | os.PathLike[str]
 
@@ -30,17 +35,8 @@ class _Named(Namespace):
         upkeep.remove(self._core.db, self.show(name))
 
 
-class Corpora(_Named):
+class Corpora(_Named, CorpusCommands):
     _kind = "corpus"
-
-    import_ = step(params.ImportCorpus)
-    download = step(params.DownloadCorpus)
-    generate = step(params.GenerateCorpus)
-    merge = step(params.MergeCorpora)
-    reverse = step(params.ReverseCorpus)
-    clean = step(params.CleanCorpus)
-    tag = step(params.TagCorpus)
-    align = step(params.AlignCorpus)
 
     def sample(self, name: str, *, first: int = 1, lines: int = 5) -> builtins.list[dict[str, Any]]:
         """`line`, `source` and `target` of some consecutive lines."""
@@ -59,7 +55,7 @@ class Corpora(_Named):
         format: Literal["tsv", "tmx", "jsonl", "parquet"] | None = None,
     ) -> None:
         """Write one file or aligned files, in the format and compression of their endings."""
-        from copylab.steps.exports import export_corpus
+        from copylab.lab.exports import export_corpus
 
         targets = [target] if isinstance(target, str | os.PathLike) else target
         export_corpus(
@@ -74,13 +70,7 @@ class Corpora(_Named):
         )
 
 
-class Copies(Namespace):
-    label = step(params.LabelCopies)
-    tags = step(params.CountTags)
-    contexts = step(params.FindContexts)
-    categories = step(params.CategorizeWords)
-    audit = step(params.Audit)
-
+class Copies(Namespace, CopiesCommands):
     def stats(self, corpus: str) -> Result:
         """A corpus's labels, whose summary has the counts. They are made if there are none."""
         return self._core.runner.labels(results.named(self._core.db, "corpus", corpus))
@@ -130,11 +120,8 @@ class Copies(Namespace):
         return results.latest(self._core.db, "audit", translation.id) or self.audit(name)
 
 
-class Probes(_Named):
+class Probes(_Named, ProbeCommands):
     _kind = "probe"
-
-    contexts = step(params.ProbeContexts)
-    casing = step(params.ProbeCasing)
 
     def sentences(
         self, name: str, *, where: Mapping[str, object] | None = None, limit: int | None = None
@@ -143,37 +130,30 @@ class Probes(_Named):
         return findings.probed(self._core.db, self.show(name), where or {}, limit)
 
 
-class Systems(_Named):
+class Systems(_Named, SystemCommands):
     _kind = "system"
-
-    train = step(params.TrainSystem)
-    tune = step(params.TuneSystem)
-    add = step(params.AddSystem)
 
     def folder(self, name: str) -> Path:
         """Where a system's model files are."""
         return self._core.db.folder.system(self.show(name).data_id)
 
 
-class Translations(_Named):
+class Translations(_Named, TranslationCommands):
     _kind = "translation"
-
-    import_ = step(params.ImportTranslation)
 
     def export(self, name: str, file: Pathlike) -> None:
         """Write the outputs, one a line."""
-        from copylab.steps.exports import export_translation
+        from copylab.lab.exports import export_translation
 
         export_translation(self._core.db, self.show(name), Path(file))
 
 
-class Metrics(Namespace):
-    import_ = step(params.ImportMetric)
+class Metrics(Namespace, MetricCommands):
+    """`copylab metric`."""
 
 
-class Suites(Namespace):
-    phrases = step(params.CountPhrases)
-    untranslated = step(params.FindUntranslated)
+class Suites(Namespace, SuiteCommands):
+    """`copylab suite`."""
 
 
 class Runs(Namespace):

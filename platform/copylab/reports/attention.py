@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from copylab.reading import Attention, Rendering
+from copylab.model.sentences import Attention, Rendering
 from copylab.reports.terminal import printable
-from copylab.saving import replacing
+from copylab.runtime.saving import replacing
 
 IMAGE_ENDINGS = (".png", ".pdf", ".svg")
 _INCHES_A_CELL, _LONGEST_LABEL = 0.2, 30

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from copylab.reports import page, tables
 from copylab.reports.document import Figure, Report
-from copylab.saving import replacing
+from copylab.runtime.saving import replacing
 
 PAGE = "report.html"
 

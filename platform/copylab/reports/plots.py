@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from copylab.reports.document import Figure, Point, Series
 from copylab.reports.terminal import printable
-from copylab.work import batched
+from copylab.runtime.work import batched
 
 _HEIGHT, _MARGIN, _GAP = 11, 5, 2
 _NARROWEST, _WIDEST = 16, 36

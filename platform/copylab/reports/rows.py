@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal
 
 from copylab.errors import LabError
-from copylab.saving import replacing, text_output
+from copylab.runtime.saving import replacing, text_output
 
 if TYPE_CHECKING:
     import pyarrow as pa

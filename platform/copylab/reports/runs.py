@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from copylab.differences import inputs
-from copylab.records import Run
+from copylab.model.records import Run
+from copylab.model.run_facts import inputs
 from copylab.reports.terminal import duration, figure, percent, size
 
 # The first of these that a run has is its headline.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from copylab.errors import counted
-from copylab.records import COVERAGE_ORDER
+from copylab.model.records import COVERAGE_ORDER
 from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
 from copylab.reports.wording import Summary
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from copylab.records import DETAILS, OUTCOMES
+from copylab.model.records import DETAILS, OUTCOMES
 from copylab.reports.document import Column, Table
 
 Summary = Mapping[str, Any]

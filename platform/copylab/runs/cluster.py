@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from copylab.errors import LabError, lacking
-from copylab.threads import in_order
-from copylab.work import require_same_versions
+from copylab.runtime.threads import in_order
+from copylab.runtime.work import require_same_versions
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")

@@ -6,8 +6,8 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from copylab.errors import LabError
-from copylab.processes import become_worker
-from copylab.threads import in_order
+from copylab.runtime.processes import become_worker
+from copylab.runtime.threads import in_order
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")

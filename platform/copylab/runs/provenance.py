@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from copylab.differences import differing
 from copylab.errors import LabError
-from copylab.records import Run
+from copylab.model.records import Run
+from copylab.model.run_facts import differing
 from copylab.store import runs
 from copylab.store.database import Database
 from copylab_schemas.experiment import model_of
-from copylab_schemas.params import Params
-from copylab_schemas.params.base import options
+from copylab_schemas.params.base import Params, options
 
 # What tells an annotation that someone chose from one that was made when it was needed.
 ANNOTATING = {

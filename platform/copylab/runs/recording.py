@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from copylab.errors import LabError
-from copylab.records import Status
-from copylab.reports import catalogue, files
+from copylab.model.records import Status
+from copylab.reports import files
+from copylab.runs import catalogue
 from copylab.runs.memory import MemoryMeter
-from copylab.runs.mirror import Mirror
+from copylab.runs.mlflow.mirror import Mirror
 from copylab.store import journal, locks, upkeep
 from copylab.store.database import Database
-from copylab_schemas.params import Params
+from copylab_schemas.params.base import Params
 
 
 def request(params: Params) -> dict[str, Any]:

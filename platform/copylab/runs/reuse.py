@@ -6,13 +6,13 @@ from importlib import metadata
 from platform import python_version
 from typing import Any
 
-from copylab.differences import comparable
-from copylab.records import Result, Run
+from copylab.model.records import Result, Run
+from copylab.model.run_facts import comparable
 from copylab.reports.terminal import exact
-from copylab.steps.base import Step
+from copylab.steps.base import AnyStep
 
 
-def inputs(step: Step[Any]) -> list[dict[str, Any]]:
+def inputs(step: AnyStep) -> list[dict[str, Any]]:
     stored = [
         {
             "role": role,
@@ -29,7 +29,7 @@ def inputs(step: Step[Any]) -> list[dict[str, Any]]:
     ]
 
 
-def key(step: Step[Any]) -> str:
+def key(step: AnyStep) -> str:
     """Names, paths and worker counts have no part in it."""
     facts = {
         "step": [step.params.step, step.version],
@@ -41,7 +41,7 @@ def key(step: Step[Any]) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()
 
 
-def is_repeat(step: Step[Any], result: Result) -> bool:
+def is_repeat(step: AnyStep, result: Result) -> bool:
     """Whether a result with the step's key is also all that the step would publish."""
     return (
         step.draft.name in (None, result.name)
@@ -50,7 +50,7 @@ def is_repeat(step: Step[Any], result: Result) -> bool:
     )
 
 
-def differences(step: Step[Any], run: Run) -> list[str]:
+def differences(step: AnyStep, run: Run) -> list[str]:
     """What keeps an earlier run's result from being this step's."""
     if run.step != step.params.step:
         return ["its step"]

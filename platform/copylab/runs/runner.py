@@ -2,22 +2,22 @@
 
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from typing import Any
 
 from copylab.errors import LabError
-from copylab.records import Result
-from copylab.runs import recording, registry, reuse
+from copylab.model.records import Result
+from copylab.runs import recording, reuse
 from copylab.runs.cluster import Cluster, ClusterExecutor
 from copylab.runs.executors import LocalExecutor
-from copylab.runs.mirror import Mirror
+from copylab.runs.mlflow.mirror import Mirror
 from copylab.runs.supplies import Supplies
-from copylab.steps.base import Job, Step
+from copylab.runtime.threads import Threads
+from copylab.runtime.work import Progress, available_cores
+from copylab.steps import registry
+from copylab.steps.base import AnyStep, Job
 from copylab.store import journal, locks, results, runs, upkeep
 from copylab.store.database import Database
 from copylab.store.journal import Claim, Content, Opening
-from copylab.threads import Threads
-from copylab.work import Progress, available_cores
-from copylab_schemas.params import Params
+from copylab_schemas.params.base import Params
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Runner:
         """A corpus's copy labels, which are made when they are first needed."""
         return Supplies(self.db, self.run).labels(corpus)
 
-    def _result(self, step: Step[Any], asked: Params, held: ExitStack) -> Result:
+    def _result(self, step: AnyStep, asked: Params, held: ExitStack) -> Result:
         key = reuse.key(step)
         if self.db.writable:  # of two equal runs, the second waits, and reuses the first
             waiting = self.db.waiter("the same inputs for the same step")
@@ -66,13 +66,13 @@ class Runner:
             self._require_free_name(step, key)
         return self._execute(step, asked, key, equal[-1] if equal else None)
 
-    def _claim(self, step: Step[Any]) -> Claim:
+    def _claim(self, step: AnyStep) -> Claim:
         """An experiment has checked its names before it started."""
         if self.experiment:
             return "keep"
         return "replace" if getattr(step.params, "replace", False) else None
 
-    def _require_free_name(self, step: Step[Any], key: str) -> None:
+    def _require_free_name(self, step: AnyStep, key: str) -> None:
         draft = step.draft
         holder = results.find(self.db, draft.kind, draft.name) if draft.name else None
         # With the same key, a command is being asked again.
@@ -83,7 +83,7 @@ class Runner:
                 f"{holder.run} differs in {changed}. Choose another name, or give --replace."
             )
 
-    def _execute(self, step: Step[Any], asked: Params, key: str, equal: Result | None) -> Result:
+    def _execute(self, step: AnyStep, asked: Params, key: str, equal: Result | None) -> Result:
         workers, settings = getattr(step.params, "workers", None), step.settings()
         workers = workers or available_cores()
         opening = Opening(
@@ -127,6 +127,6 @@ class Runner:
         return result
 
 
-def _estimate(step: Step[Any], workers: int) -> Result:
+def _estimate(step: AnyStep, workers: int) -> Result:
     languages = {name: getattr(step.draft, name) for name in ("source_language", "target_language")}
     return Result.estimate(step.subject, step.preview(workers), **languages)

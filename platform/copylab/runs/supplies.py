@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from importlib import metadata
 from typing import Any
 
-from copylab.pairs import SideName
-from copylab.records import TAGS, Result
+from copylab.model.pairs import SideName
+from copylab.model.records import TAGS, Result
 from copylab.store import results
 from copylab.store.database import Database
 from copylab.text.tagging.extent import Extent
-from copylab_schemas.params import AlignCorpus, LabelCopies, Params, Score, TagCorpus
+from copylab_schemas.params.base import Params
+from copylab_schemas.params.copies import LabelCopies
+from copylab_schemas.params.corpus import AlignCorpus, TagCorpus
+from copylab_schemas.params.scores import Score
 
 LARGE_TOKENS = 1_000_000  # from here on, only the sentences that are needed are tagged
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from copylab.ragged import Array, Ragged
+from copylab.arrays.ragged import Array, Ragged
 from copylab.scoring import formulas
 from copylab.scoring.tokens import numbered, overlap
 

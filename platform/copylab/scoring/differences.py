@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
 from copylab.scoring import formulas
 
 Text = Sequence[Sequence[str]]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
 
 BLEU_ORDER, CHRF_BETA = 4, 2
 

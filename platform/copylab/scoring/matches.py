@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from copylab.compiled import compiled
-from copylab.ragged import Array, Ragged
+from copylab.arrays.compiled import compiled
+from copylab.arrays.ragged import Array, Ragged
 
 _FREE = -1
 

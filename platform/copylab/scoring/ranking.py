@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
+from copylab.runtime.work import Progress
 from copylab.scoring import formulas, significance
 from copylab.scoring.formulas import Metric
-from copylab.work import Progress
 
 Row = dict[str, Any]
 

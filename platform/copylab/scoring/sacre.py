@@ -11,8 +11,8 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
+from copylab.arrays.ragged import Array, Ragged
 from copylab.errors import LabError
-from copylab.ragged import Array, Ragged
 from copylab.scoring import chrf, formulas, ter
 from copylab.scoring.chrf import References
 from copylab.scoring.formulas import BLEU_ORDER, METRICS

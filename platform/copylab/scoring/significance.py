@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from copylab.ragged import Array
-from copylab.work import Progress
+from copylab.arrays.ragged import Array
+from copylab.runtime.work import Progress
 
 LEVEL = 0.05
 _DRAWS = 1 << 22  # at a time

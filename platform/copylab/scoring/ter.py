@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from copylab.compiled import compiled, compiled_in_place
-from copylab.ragged import Array, Ragged
+from copylab.arrays.compiled import compiled, compiled_in_place
+from copylab.arrays.ragged import Array, Ragged
 
 _LONGEST_RUN, _FURTHEST, _BEAM, _MOST_TRIED = 10, 50, 25, 1_000
 _OUTSIDE = 1 << 29  # the cost of a cell outside the beam

@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from copylab.ragged import Array, Ragged
+from copylab.arrays.ragged import Array, Ragged
 from copylab.scoring import formulas
 from copylab.scoring.formulas import BLEU_ORDER
 from copylab.scoring.matches import matches, totals

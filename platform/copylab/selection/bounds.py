@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copylab import loops
-from copylab.ragged import Ragged
+from copylab.arrays import loops
+from copylab.arrays.ragged import Ragged
 
 DRAWN, REPEATS = 500, 10
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from copylab import loops
-from copylab.compiled import compiled_in_place
-from copylab.ragged import Array, Ragged
+from copylab.arrays import loops
+from copylab.arrays.compiled import compiled_in_place
+from copylab.arrays.ragged import Array, Ragged
 from copylab.selection.ngrams import Ngrams
 
 _NEVER = np.iinfo(np.int64).max

@@ -14,7 +14,7 @@ from itertools import repeat
 
 import numpy as np
 
-from copylab.ragged import Array, Ragged
+from copylab.arrays.ragged import Array, Ragged
 from copylab.selection.ngrams import Ngrams
 
 DISCOUNT = 0.7

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
 from copylab.selection.fda import Settings
 from copylab.selection.ngrams import Ngrams
 

@@ -22,12 +22,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copylab.compiled import compiled_in_place, prefetch
-from copylab.ragged import Array, Ragged
+from copylab.arrays.compiled import compiled_in_place, prefetch
+from copylab.arrays.ragged import Array, Ragged
+from copylab.runtime.work import SERIAL, Executor, Progress, no_progress
 from copylab.selection import novelty
 from copylab.selection.budget import Budget, Ranking
 from copylab.selection.novelty import Targets
-from copylab.work import SERIAL, Executor, Progress, no_progress
 
 # d^k leaves the range of a double in long selections. Sums outside these are redone in logs.
 _SMALLEST_SUM, _LARGEST_SUM = 1e-280, 1e280

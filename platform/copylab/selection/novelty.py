@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copylab.compiled import compiled_in_place, prefetch
-from copylab.ragged import Array, Ragged
+from copylab.arrays.compiled import compiled_in_place, prefetch
+from copylab.arrays.ragged import Array, Ragged
 from copylab.selection import table
 from copylab.selection.table import ABSENT, KEY, VALUE, home, key_of, slot_of
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from copylab.compiled import compiled
-from copylab.ragged import Array, Ragged
+from copylab.arrays.compiled import compiled
+from copylab.arrays.ragged import Array, Ragged
 
 
 class HeldOut:

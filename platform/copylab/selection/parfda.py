@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copylab import loops
-from copylab.ragged import Array, Ragged
+from copylab.arrays import loops
+from copylab.arrays.ragged import Array, Ragged
+from copylab.runtime.threads import end_if_unwanted
+from copylab.runtime.work import Executor, Progress
 from copylab.selection import fda
 from copylab.selection.budget import Budget, Ranking
 from copylab.selection.fda import Sentences
-from copylab.threads import end_if_unwanted
-from copylab.work import Executor, Progress
 
 SHARD_LINES = 2_500_000
 _INITIAL = "initial.npy"

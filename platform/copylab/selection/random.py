@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
 from copylab.selection.budget import Budget, Ranking
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from copylab.compiled import compiled_in_place
-from copylab.ragged import Array
+from copylab.arrays.compiled import compiled_in_place
+from copylab.arrays.ragged import Array
 
 ABSENT = -1
 KEY, VALUE = 0, 1

@@ -1,1 +1,1 @@
-"""One module a step: load from the store, call an algorithm, save."""
+"""The steps, in one package for each topic. A step loads, calls an algorithm, and saves."""

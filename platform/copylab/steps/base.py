@@ -7,31 +7,49 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, cast
+
+from typing_extensions import TypeVar
 
 from copylab.corpus import files
-from copylab.pairs import Pairs, SideName
-from copylab.records import NAMED, Kind, Result
+from copylab.model.pairs import Pairs, SideName
+from copylab.model.records import NAMED, Kind, Result
+from copylab.runtime.work import Executor, Progress, tracked
 from copylab.store import corpora, journal, results, runs
 from copylab.store.database import Database
 from copylab.store.journal import Draft
 from copylab.text.tagging.extent import Extent
-from copylab.work import Executor, Progress, tracked
-from copylab_schemas.params import Params
+from copylab_schemas.params.base import Params
 
 _Params = TypeVar("_Params", bound=Params)
 
+_Summary = TypeVar("_Summary", bound=Mapping[str, Any], default=dict[str, Any])
+_Computed = TypeVar("_Computed", bound=Mapping[str, Any], default=_Summary)
+
 Summary = dict[str, Any]
+Settings = dict[str, Any]
 
 
-class Computed(NamedTuple):
+class Computed(NamedTuple, Generic[_Summary]):
     digest: str
     lines: int
-    summary: Summary
+    summary: _Summary
 
 
 class Watcher(Protocol):
     def update(self, run: int) -> None: ...
+
+
+class StepRunner(Protocol):
+    """What a command such as `compare` gets. It computes nothing itself, and runs other steps."""
+
+    @property
+    def db(self) -> Database: ...
+
+    @property
+    def progress(self) -> Progress: ...
+
+    def run(self, params: Params, asked: Params | None = None) -> Result: ...
 
 
 class Supplier(Protocol):
@@ -89,7 +107,7 @@ class Job:
         self.watcher.update(self.run)
 
 
-class Step(ABC, Generic[_Params]):
+class Step(ABC, Generic[_Params, _Summary, _Computed]):
     """Making one finds and checks its inputs. `compute` is called only if nothing can be reused."""
 
     version: ClassVar[int] = 1  # raise it when the same inputs would give another result
@@ -109,6 +127,18 @@ class Step(ABC, Generic[_Params]):
         self.draft = self.prepare()
 
     @classmethod
+    def chosen_for(cls, params: _Params) -> "type[Step[Any, Any, Any]]":
+        return cls
+
+    @classmethod
+    def figures(cls, params: _Params, summary: _Summary) -> Mapping[str, float | None]:
+        """The figures for an experiment's table.
+
+        A key may end in a slash and a variant, such as "bleu/lowercase", which gets its own column.
+        """
+        return {}
+
+    @classmethod
     def check(cls, params: _Params) -> None:
         """Refuse what cannot work whatever the inputs, which may not be made yet."""
 
@@ -116,7 +146,7 @@ class Step(ABC, Generic[_Params]):
     def prepare(self) -> Draft: ...
 
     @abstractmethod
-    def compute(self, job: Job) -> Computed: ...
+    def compute(self, job: Job) -> Computed[_Computed]: ...
 
     def is_shown(self, result: Result) -> bool:
         """If an earlier result is not, a new run over the same data brings it back to the views."""
@@ -128,22 +158,22 @@ class Step(ABC, Generic[_Params]):
         """The steps that the same command goes on with."""
         return ()
 
-    def preview(self, workers: int) -> Summary:
+    def preview(self, workers: int) -> Mapping[str, Any]:
         """What `compute` would do, for a step that takes --dry-run."""
         raise NotImplementedError
 
     def tidy(self, job: Job) -> None:
         """Called once the result is safely published."""
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> Settings:
         """All that shapes the result, inputs and libraries apart."""
         return self.params.essential()
 
-    def describe(self, summary: Summary) -> Summary:
+    def describe(self, summary: _Computed) -> _Summary:
         """Add what depends on names or on history, and so cannot be taken from a reused result."""
-        return summary
+        return cast(_Summary, summary)
 
-    def metrics(self, summary: Summary) -> dict[str, float]:
+    def metrics(self, summary: _Summary) -> dict[str, float]:
         return {name: value for name, value in summary.items() if type(value) in (int, float)}
 
     def versions(self) -> dict[str, str]:
@@ -167,3 +197,6 @@ class Step(ABC, Generic[_Params]):
         spool.mkdir(exist_ok=True)
         self.files[role] = self._open_files.enter_context(files.opened(path, spool))
         return self.files[role]
+
+
+AnyStep = Step[Any, Any, Any]

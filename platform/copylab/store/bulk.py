@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from copylab import arrow
-from copylab.ragged import Array, Ragged
-from copylab.records import Result
+from copylab.arrays import arrow
+from copylab.arrays.ragged import Array, Ragged
+from copylab.model.records import Result
+from copylab.runtime.threads import Threads
 from copylab.store.database import Database
-from copylab.threads import Threads
 
 BATCH_ROWS = 4 * 122_880  # row groups, which DuckDB compresses on several cores
 _PYTHON_ROWS = 2_000

@@ -9,10 +9,10 @@ from typing import Any
 import duckdb
 
 from copylab.errors import LabError
+from copylab.runtime.work import Progress
 from copylab.store import upkeep
 from copylab.store.connections import STORAGE_VERSION
 from copylab.store.database import Connection, Database
-from copylab.work import Progress
 from copylab_schemas.fields import SUPERSEDED
 from copylab_schemas.views import literal
 

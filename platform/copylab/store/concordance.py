@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pyarrow as pa
 
-from copylab import arrow
-from copylab.ragged import Array
-from copylab.reading import Concordance, Occurrence, Rate, TrainingData
-from copylab.records import Result
+from copylab.arrays import arrow
+from copylab.arrays.ragged import Array
+from copylab.model.records import Result
+from copylab.model.sentences import Concordance, Occurrence, Rate, TrainingData
+from copylab.runtime.work import Progress
 from copylab.store import bulk
 from copylab.store.database import Database
 from copylab.store.listings import rows_of, segments_of
-from copylab.work import Progress
 
 LISTED = 10_000  # of the copied occurrences, and of the others
 _SCAN_LINES = 100_000

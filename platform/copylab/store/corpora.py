@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from copylab import arrow
-from copylab.pairs import Pairs, Side, SideName
-from copylab.ragged import Array, Ragged
-from copylab.records import Result
+from copylab.arrays import arrow
+from copylab.arrays.ragged import Array, Ragged
+from copylab.model.pairs import Pairs, Side, SideName
+from copylab.model.records import Result
+from copylab.runtime.work import SERIAL, Executor
 from copylab.store import bulk
 from copylab.store.database import Database
 from copylab.store.results import removed
-from copylab.work import SERIAL, Executor
 
 READ_LINES = 100_000
 
@@ -91,7 +91,7 @@ def pairs(db: Database, corpus: Result) -> Iterator[Pairs]:
 
     columns = "source, target, other_references, origin, source_ids, target_ids, document"
     for table in _tables(db, corpus, columns):
-        references = corpus.summary["references"]
+        references = corpus.references
         others = table["other_references"].to_pylist() if references > 1 else []
         yield Pairs(
             side(table, "source"),

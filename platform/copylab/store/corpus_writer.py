@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from copylab import arrow
-from copylab.pairs import SIDES, Pairs, Side
-from copylab.ragged import Array, Ragged
-from copylab.records import Result
+from copylab.arrays import arrow
+from copylab.arrays.ragged import Array, Ragged
+from copylab.model.pairs import SIDES, Pairs, Side
+from copylab.model.records import Result
 from copylab.store import bulk
 from copylab.store.database import Database
 
@@ -117,7 +117,7 @@ def write_selection(
         }
         known = {name: values for name, values in columns.items() if values is not None}
         members.add(rank=members.next_lines(len(lines)), **known)
-    written = Written(pool.summary["tokenized"], references=pool.summary["references"])
+    written = Written(pool.tokenized, references=pool.references)
     written.count(*lengths)
     written.digest = hashlib.sha256(pool.digest.encode() + lines.tobytes()).hexdigest()
     return written

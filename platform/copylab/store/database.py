@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import duckdb
 
 from copylab.errors import LabError
+from copylab.runtime.threads import end_if_unwanted
 from copylab.store import connections, formats, locks
 from copylab.store.connections import Connection
 from copylab.store.folder import Folder
-from copylab.threads import end_if_unwanted
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
 from copylab.errors import LabError, UsageError
-from copylab.reading import Choice
-from copylab.records import DETAILS, OUTCOMES, SLICES, Count, Result
+from copylab.model.records import DETAILS, OUTCOMES, SLICES, Count, Result
+from copylab.model.sentences import Choice
 from copylab.store.database import Database
 from copylab.text.tagging import tagset
 from copylab_schemas.views import literal

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from copylab.errors import LabError
-from copylab.records import NAMED, Result
+from copylab.model.records import NAMED, Result
 from copylab.store.bulk import BATCH_ROWS, line_ranges
 from copylab.store.database import Database
 from copylab.store.upkeep import TABLES

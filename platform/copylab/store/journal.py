@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal
 
 from copylab.errors import LabError
-from copylab.records import ANNOTATIONS, Kind, Status
+from copylab.model.records import ANNOTATIONS, Kind, Status
 from copylab.store.database import Database
 from copylab.store.results import namespace
 from copylab.store.runs import Point

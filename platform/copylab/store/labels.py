@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 import pyarrow as pa
 
-from copylab import arrow
-from copylab.pairs import SIDES, SideName
-from copylab.ragged import Array, Ragged
-from copylab.records import Result
+from copylab.arrays import arrow
+from copylab.arrays.ragged import Array, Ragged
+from copylab.model.pairs import SIDES, SideName
+from copylab.model.records import Result
 from copylab.store import bulk
 from copylab.store.database import Database
 

@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from copylab import arrow
-from copylab.records import Result
+from copylab.arrays import arrow
+from copylab.model.records import Result
 from copylab.store import bulk, corpora
 from copylab.store.database import Database
 from copylab.text.lexicon import Entries, Lexicon

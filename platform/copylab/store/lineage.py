@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from copylab.pairs import SIDES, SideName
-from copylab.records import Result
+from copylab.model.pairs import SIDES, SideName
+from copylab.model.records import Result
 from copylab.store import corpora, results, runs
 from copylab.store.database import Database
 

@@ -13,14 +13,14 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from copylab import arrow
+from copylab.arrays import arrow
 from copylab.errors import LabError
-from copylab.reading import Bitext, Choice, numbered
-from copylab.records import ALIGNER, OUTCOMES, Result
+from copylab.model.records import ALIGNER, OUTCOMES, Result
+from copylab.model.sentences import Bitext, Choice, numbered
+from copylab.runtime.work import Progress
 from copylab.store import bulk
 from copylab.store.database import Connection, Database
 from copylab.store.results import removed
-from copylab.work import Progress
 
 _SCAN_LINES = 50_000
 _KEY_CHARACTERS = 24_000_000  # for all lines together, when texts are sorted

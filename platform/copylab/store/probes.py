@@ -3,8 +3,8 @@
 from array import array
 from collections.abc import Mapping, Sequence
 
-from copylab.reading import Probed
-from copylab.records import MOST_SUBWORDS, Result
+from copylab.model.records import MOST_SUBWORDS, Result
+from copylab.model.sentences import Probed
 from copylab.store.database import Connection, Database
 from copylab.store.results import removed
 from copylab.store.sentences import by_line

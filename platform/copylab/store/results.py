@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from copylab.errors import LabError, did_you_mean
-from copylab.records import NAMED, Kind, Result
+from copylab.model.records import NAMED, Kind, Result
 from copylab.store.database import Connection, Database
 
 CORPORA: tuple[Kind, ...] = ("corpus", "selection")

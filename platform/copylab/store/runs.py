@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from copylab.contents import Contents
 from copylab.errors import LabError
-from copylab.records import Run
+from copylab.model.contents import Contents
+from copylab.model.records import Run
 from copylab.store import locks, results
 from copylab.store.database import Connection, Database
 from copylab.store.folder import Folder

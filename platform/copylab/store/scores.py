@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from copylab import arrow
-from copylab.ragged import Array, Ragged
-from copylab.records import Result
+from copylab.arrays import arrow
+from copylab.arrays.ragged import Array, Ragged
+from copylab.model.records import Result
 from copylab.store import bulk, corpora
 from copylab.store.database import Database
 

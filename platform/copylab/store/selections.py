@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from copylab import arrow
-from copylab.ragged import Array
-from copylab.records import Result
+from copylab.arrays import arrow
+from copylab.arrays.ragged import Array
+from copylab.model.records import Result
 from copylab.store import bulk
 from copylab.store.database import Database
 

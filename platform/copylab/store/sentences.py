@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import accumulate, groupby, repeat
 from typing import Any, NamedTuple
 
-from copylab.reading import (
+from copylab.model.records import Result
+from copylab.model.sentences import (
     MARK_OF_OUTCOME,
     Attention,
     Bitext,
@@ -17,7 +18,6 @@ from copylab.reading import (
     Token,
     Translation,
 )
-from copylab.records import Result
 from copylab.store.database import Connection, Database
 from copylab.store.results import removed
 from copylab.text.stems import comparable, is_word

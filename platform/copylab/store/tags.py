@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from copylab import arrow
-from copylab.pairs import SideName
-from copylab.ragged import Array, Ragged
-from copylab.records import Result
+from copylab.arrays import arrow
+from copylab.arrays.ragged import Array, Ragged
+from copylab.model.pairs import SideName
+from copylab.model.records import Result
 from copylab.store import bulk, corpora, results
 from copylab.store.database import Database
 

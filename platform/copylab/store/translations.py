@@ -6,10 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from copylab.records import Result
+from copylab.model.records import Result
+from copylab.runtime.work import batched
 from copylab.store import bulk, corpora
 from copylab.store.database import Database
-from copylab.work import batched
 
 _BUFFERED_LINES = 1_000
 _TEXTS, _NUMBERS = pa.list_(pa.string()), pa.list_(pa.int32())

@@ -4,7 +4,7 @@ import shutil
 from contextlib import suppress
 
 from copylab.errors import LabError
-from copylab.records import Result
+from copylab.model.records import Result
 from copylab.store import locks
 from copylab.store.database import Connection, Database
 

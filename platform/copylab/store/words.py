@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from copylab.reading import Rate, TrainingData, Word
+from copylab.model.sentences import Rate, TrainingData, Word
 from copylab.store.database import Connection, Database
 
 TRANSLATIONS, NOTABLE_SHARE = 3, 0.01

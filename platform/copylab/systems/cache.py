@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from copylab.errors import LabError
-from copylab.pairs import Segment
+from copylab.model.pairs import Segment
 from copylab.systems.interface import Output, Subwords
 from copylab.systems.translator import Translator
 

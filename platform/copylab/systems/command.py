@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from copylab.errors import LabError, UsageError, counted
-from copylab.pairs import Segment
-from copylab.processes import child, describe_exit, last_words
+from copylab.model.pairs import Segment
+from copylab.runtime.processes import child, describe_exit, last_words
+from copylab.runtime.work import batched
 from copylab.systems.interface import (
     Decoding,
     Output,
@@ -24,7 +25,6 @@ from copylab.systems.interface import (
     require_defaults,
     write_setup,
 )
-from copylab.work import batched
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
+from copylab.arrays.ragged import Array
 from copylab.errors import LabError, UsageError
-from copylab.pairs import Segment
-from copylab.ragged import Array
+from copylab.model.pairs import Segment
 from copylab.text.casing import Truecaser
 
 _SETUP = "system.json"

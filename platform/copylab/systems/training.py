@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from copylab.errors import counted
-from copylab.pairs import SIDES, Segment
+from copylab.model.pairs import SIDES, Segment
 from copylab.text.casing import Truecaser
 
 log = logging.getLogger(__name__)

@@ -12,12 +12,12 @@ from itertools import takewhile
 from pathlib import Path
 
 from copylab.errors import UsageError
-from copylab.pairs import Segment
+from copylab.model.pairs import Segment
+from copylab.runtime.work import Executor, require_same_versions
 from copylab.systems import engines
 from copylab.systems.command import CommandSystem
 from copylab.systems.interface import Decoding, Output, Resources, System
 from copylab.systems.marian.system import MarianSystem
-from copylab.work import Executor, require_same_versions
 
 _PORTION_LINES = 512  # each portion loads the model
 

@@ -11,8 +11,8 @@ from itertools import islice
 from pathlib import Path
 
 from copylab.errors import LabError
-from copylab.processes import child, describe_exit, python_module
-from copylab.work import Progress, batched, no_progress
+from copylab.runtime.processes import child, describe_exit, python_module
+from copylab.runtime.work import Progress, batched, no_progress
 
 MAX_TRAINING_PAIRS = 300_000  # Thot holds them in memory; the rest are only aligned
 _BATCH_PAIRS = 2_000

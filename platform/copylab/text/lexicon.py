@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
+from copylab.runtime.work import Progress
 from copylab.text import alignment
-from copylab.work import Progress
 
 NO_WORD = ""
 MAX_TOKENS = 200  # a longer pair teaches little, and takes long

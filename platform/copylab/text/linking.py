@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from copylab.compiled import compiled
-from copylab.ragged import Array
+from copylab.arrays.compiled import compiled
+from copylab.arrays.ragged import Array
 from copylab.text.lexicon import Lexicon
 
 MAX_TOKENS = 500  # the time grows with the cube of the length

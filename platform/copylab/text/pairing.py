@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copylab.pairs import Pairs
+from copylab.model.pairs import Pairs
 from copylab.text.leftovers import Leftovers
 from copylab.text.tokenizing import Tokenizer
 

@@ -7,9 +7,9 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 
-from copylab import arrow, loops
-from copylab.compiled import compiled, compiled_in_place
-from copylab.ragged import Array, Ragged
+from copylab.arrays import arrow, loops
+from copylab.arrays.compiled import compiled, compiled_in_place
+from copylab.arrays.ragged import Array, Ragged
 
 _SPACE, _FREE = ord(" "), -1
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from copylab.pairs import Side
-from copylab.ragged import Ragged
+from copylab.arrays.ragged import Ragged
+from copylab.model.pairs import Side
 from copylab.text import detokenizing
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Tokenizer:
     def side(self, texts: list[str]) -> Side:
         """Tokens are numbered as they first occur."""
         if self.tokenized and len(texts) >= _WORTH_COMPILED_CODE:
-            from copylab import arrow
+            from copylab.arrays import arrow
             from copylab.text import stretches
 
             encoded = arrow.texts(texts)

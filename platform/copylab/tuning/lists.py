@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copylab.ragged import Array, Ragged
+from copylab.arrays.ragged import Array, Ragged
 from copylab.scoring import formulas, tokens
 from copylab.systems.interface import Hypothesis
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
+from copylab.runtime.work import Progress
 from copylab.scoring import formulas
 from copylab.systems.interface import Decode
 from copylab.tuning.lists import Accumulator, normalized
-from copylab.work import Progress
 
 Words = Sequence[str]
 

@@ -7,8 +7,8 @@ along whichever weight gains most, until none does, from the old weights and fro
 
 import numpy as np
 
-from copylab.compiled import compiled
-from copylab.ragged import Array, Ragged
+from copylab.arrays.compiled import compiled
+from copylab.arrays.ragged import Array, Ragged
 from copylab.scoring import formulas
 from copylab.tuning.lists import Lists, normalized
 

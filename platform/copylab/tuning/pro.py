@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from copylab.ragged import Array
+from copylab.arrays.ragged import Array
 from copylab.scoring.formulas import BLEU_ORDER
 from copylab.tuning.lists import Lists, normalized
 

@@ -1,14 +1,11 @@
 """The steps that make systems and translations."""
 
 from dataclasses import KW_ONLY
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from copylab_schemas.fields import (
     CorpusName,
     Languages,
-    Mark,
-    Name,
     Names,
     Replace,
     Seed,
@@ -16,23 +13,11 @@ from copylab_schemas.fields import (
     Workers,
 )
 from copylab_schemas.params.base import (
-    BatchSize,
-    Beam,
-    Corpus,
     Devices,
     File,
-    FileEncoding,
     MarianOptions,
-    MaxLength,
     NewName,
-    Normalize,
     Params,
-    RecaseInput,
-    Reuse,
-    Timeout,
-    Tokenized,
-    UndoBpe,
-    Unescape,
     doc,
     model,
 )
@@ -240,58 +225,3 @@ class AddSystem(Params):
             raise ValueError("give --lowercase or truecasers, not both")
         if self.bpe and self.sentencepiece:
             raise ValueError("give --bpe or --sentencepiece, not both")
-
-
-@model
-class Translate(Params):
-    """Translate a corpus, and store each output with any subwords and attention."""
-
-    step = "translate"
-    spreads = True
-    makes = "translation"
-    system: Annotated[SystemName, doc("The system.")]
-    corpus: Corpus
-    _: KW_ONLY
-    name: Annotated[
-        Name | None, doc("Name of the translation; by default SYSTEM.CORPUS."), Mark.INCIDENTAL
-    ] = None
-    beam: Beam = 6
-    normalize: Normalize = 0.6
-    max_length: MaxLength = 250
-    recase_input: RecaseInput = False
-    output_casing: Annotated[
-        int, doc("0: detruecase the output; 1: only truecase it; 2: do both.", ge=0, le=2)
-    ] = 0
-    align_casing: Annotated[
-        bool, doc("Give each output word the casing of the source word that is linked to it.")
-    ] = False
-    nbest: Annotated[
-        int | None, doc("Phrase-based: also write lists of this many translations.", ge=1, le=1000)
-    ] = None
-    marian_options: MarianOptions = ""
-    reuse: Reuse = False
-    timeout: Timeout = None
-    batch_size: BatchSize = None
-    devices: Devices = None
-    workers: Workers = None
-    replace: Replace = False
-
-
-@model
-class ImportTranslation(Params):
-    """Import a system's output, one line for each line of a corpus, or as WMT SGML or XML."""
-
-    step = "translation import"
-    makes = "translation"
-    corpus: Corpus
-    file: Annotated[Path, doc("The output."), Mark.INCIDENTAL]
-    _: KW_ONLY
-    name: Annotated[
-        Name | None, doc("Name of the translation; by default the file's name."), Mark.INCIDENTAL
-    ] = None
-    system: Annotated[str | None, doc("Which of a WMT file's systems, if it has several.")] = None
-    tokenized: Tokenized = False
-    undo_bpe: UndoBpe = False
-    unescape: Unescape = False
-    encoding: FileEncoding = "utf-8"
-    replace: Replace = False

@@ -7,8 +7,8 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 
-from copylab.reading import Attention, Rendering, Sentence, Translation
-from copylab.records import ALIGNER, PHRASE_PAIRS
+from copylab.model.records import ALIGNER, PHRASE_PAIRS
+from copylab.model.sentences import Attention, Rendering, Sentence, Translation
 from copylab.reports import attention
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, spread

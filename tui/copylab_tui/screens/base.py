@@ -13,8 +13,8 @@ from textual.containers import Container
 from textual.screen import Screen
 from textual.widget import Widget
 
-from copylab.contents import Contents
 from copylab.lab.browsing import Browsing
+from copylab.model.contents import Contents
 from copylab_tui.errands import Errands, Then, completed
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, spread, wrapped

@@ -7,8 +7,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from copylab import Result
-from copylab.reading import Growth
-from copylab.records import COVERAGE_ORDER
+from copylab.model.records import COVERAGE_ORDER
+from copylab.model.sentences import Growth
 from copylab.reports.document import Column, Table
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain

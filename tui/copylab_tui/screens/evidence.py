@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from copylab import Result
 from copylab.errors import counted
 from copylab.lab.browsing import Browsing
-from copylab.reading import (
+from copylab.model.sentences import (
     Bitext,
     Concordance,
     Occurrence,
@@ -187,7 +187,7 @@ class EvidenceScreen(LabScreen):
                 "No training data is known. Import it with `copylab corpus import`, and label it "
                 "with `copylab copies label`; t chooses among the lab's corpora."
             )
-        if not self._corpus.summary["references"]:
+        if not self._corpus.references:
             return f"{self._corpus.name} has no target side. t chooses another corpus."
         return (
             f"{self._corpus.name} has no copy labels yet. Run `copylab copies label "

@@ -8,9 +8,9 @@ from textual.app import ComposeResult
 
 from copylab import Result
 from copylab.lab.browsing import as_choices
-from copylab.reading import Choice, Fault
-from copylab.records import Kind
-from copylab.reports import catalogue
+from copylab.model.records import Kind
+from copylab.model.sentences import Choice, Fault
+from copylab.runs import catalogue
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, wrapped
 from copylab_tui.screens.base import LabScreen

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from copylab import Result, Run
-from copylab.contents import Contents
-from copylab.records import Kind
-from copylab.reports import catalogue
+from copylab.model.contents import Contents
+from copylab.model.records import Kind
+from copylab.runs import catalogue
 from copylab_tui.screens.base import LabScreen
 
 # A column with a name, the column with a line of it, and what may have that name.

@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from rich.text import Text
 
-from copylab.reading import Attention, Bitext, Choice, Sentence
-from copylab.records import ALIGNER
+from copylab.model.records import ALIGNER
+from copylab.model.sentences import Attention, Bitext, Choice, Sentence
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
 from copylab_tui.screens.base import LabScreen

@@ -9,8 +9,9 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from copylab import Result
-from copylab.reports import catalogue, wording
+from copylab.reports import wording
 from copylab.reports.document import Column, columns
+from copylab.runs import catalogue
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, wrapped
 from copylab_tui.screens.dialogs import Page

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from copylab import Result
-from copylab.reading import MARK_OF_OUTCOME, Probed
+from copylab.model.sentences import MARK_OF_OUTCOME, Probed
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import MARKS, OUTCOME_MENU, fitted, hanging, legend, plain, wrapped
 from copylab_tui.screens.base import LabScreen

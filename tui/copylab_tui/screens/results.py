@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from copylab import Result
-from copylab.records import Kind
+from copylab.model.records import Kind
 from copylab.reports.document import Column, columns
 from copylab_tui.keys import Keys, key
 from copylab_tui.screens import opening

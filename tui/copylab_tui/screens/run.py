@@ -7,8 +7,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from copylab import Run
-from copylab.differences import differing
-from copylab.reports.differences import difference
+from copylab.model.run_facts import differing
+from copylab.reports.run_diff import difference
 from copylab.reports.runs import sections
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain

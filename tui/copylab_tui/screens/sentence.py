@@ -8,7 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from copylab import Result
-from copylab.reading import Attention, Sentence, Token, TrainingData, Word
+from copylab.model.sentences import Attention, Sentence, Token, TrainingData, Word
 from copylab.reports import attention, selections
 from copylab.reports.document import Report
 from copylab_tui.keys import Keys, key

@@ -13,7 +13,7 @@ from textual.app import ComposeResult
 from copylab import Result
 from copylab.errors import counted
 from copylab.lab.browsing import Browsing, tags_of
-from copylab.reading import Bitext, Choice, Fault, Sentence
+from copylab.model.sentences import Bitext, Choice, Fault, Sentence
 from copylab.reports import rows
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import MARK_HELP, OUTCOME_MENU, plain

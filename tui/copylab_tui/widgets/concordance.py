@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from copylab.reading import Sentence, Token
+from copylab.model.sentences import Sentence, Token
 from copylab_tui.looks import MARKS, fitted, plain
 
 LINES = 2

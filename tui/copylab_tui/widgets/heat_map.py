@@ -7,7 +7,7 @@ from typing import ClassVar
 from rich.cells import cell_len
 from rich.text import Text
 
-from copylab.reading import Attention
+from copylab.model.sentences import Attention
 from copylab.reports.terminal import printable
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import CURSOR, fitted, spread

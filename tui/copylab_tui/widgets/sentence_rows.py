@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from copylab.reading import Bitext, Mark, Passage, Sentence, Span
+from copylab.model.sentences import Bitext, Mark, Passage, Sentence, Span
 from copylab_tui.looks import HEADING, MARKS, beside, fitted, hanging, legend, plain, wrapped
 
 _ALL_IN_COLUMNS, _OUTPUTS_IN_COLUMNS = 44, 30  # the narrowest column for each layout

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual.geometry import Size
 
-from copylab.reading import Passage, Sentence, Token
+from copylab.model.sentences import Passage, Sentence, Token
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import CURSOR, LIT, MARKS, fitted, plain
 from copylab_tui.widgets.pane import Pane

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from copylab.errors import counted
-from copylab.records import Result
+from copylab.model.records import Result
 from copylab.runs.experiments.nodes import Node
 from copylab.runs.experiments.planning import Plan
 

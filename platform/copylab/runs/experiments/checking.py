@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from copylab.errors import LabError
-from copylab.runs import registry
 from copylab.runs.experiments.faults import Faults, in_a_file
 from copylab.runs.experiments.graph import Known
 from copylab.runs.experiments.nodes import Name, Node, as_list, references
-from copylab.steps.checks import require_fit
-from copylab_schemas import params
-from copylab_schemas.params.base import options
+from copylab.steps import registry
+from copylab.steps.shared.requirements import require_fit
+from copylab_schemas.params.base import Params, options
+from copylab_schemas.params.corpus import GenerateCorpus, ReverseCorpus
+from copylab_schemas.params.selection import Coverage
 
 # The inputs that must be in the same languages. The first that a step has gives its own.
 _MUST_FIT = (
@@ -63,7 +64,7 @@ def _check_files(node: Node, faults: Faults) -> None:
 
 
 def _check_languages(node: Node, inputs: list[tuple[str, Known]], faults: Faults) -> None:
-    if isinstance(node.params, params.Coverage) or getattr(node.params, "language", None):
+    if isinstance(node.params, Coverage) or getattr(node.params, "language", None):
         return
     for key, other in inputs[1:]:
         pair = sorted([other, inputs[0][1]], key=lambda one: one.kind != "corpus")
@@ -73,10 +74,10 @@ def _check_languages(node: Node, inputs: list[tuple[str, Known]], faults: Faults
             faults.add(f"{node.table} {key}", in_a_file(str(error)))
 
 
-def _languages(step: params.Params, inputs: Mapping[str, Known]) -> str:
-    if isinstance(step, params.GenerateCorpus):
+def _languages(step: Params, inputs: Mapping[str, Known]) -> str:
+    if isinstance(step, GenerateCorpus):
         return "en-de"
     if own := getattr(step, "langs", None) or getattr(step, "language", None):
         return str(own)
     langs = next(inputs[key] for key in _MUST_FIT if key in inputs).langs
-    return "-".join(langs.split("-")[::-1]) if isinstance(step, params.ReverseCorpus) else langs
+    return "-".join(langs.split("-")[::-1]) if isinstance(step, ReverseCorpus) else langs

@@ -6,13 +6,13 @@ A key is a figure's name, then after a slash whatever keeps it from comparing wi
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from copylab.records import Result
+from copylab.model.records import Result
 from copylab.runs.experiments.nodes import Name, Node, references
+from copylab.steps import registry
 
 Figures = dict[str, float]
 Summary = Mapping[str, Any]
 
-_PLAIN = {"phrases": "f1", "untranslated": "clean_share", "system": "best_valid_bleu"}
 _RECALL = {"proper nouns": "copy_recall/estimate", "list": "copy_recall/listed"}
 
 
@@ -40,32 +40,11 @@ def _copying(summary: Summary, expected_from: str) -> Figures:
     )
 
 
-def _probed(summary: Summary) -> Figures:
-    """For the first tag."""
-    groups = summary.get("categories") or summary["casings"]
-    measure, by = ("slope", "category") if "categories" in summary else ("share", "casing")
-    first = [group for group in groups if group["pos"] == groups[0]["pos"]]
-    return _known({f"{measure}/{group[by]}": group[measure] for group in first})
-
-
 def of(node: Node, result: Result) -> Figures:
-    summary = result.summary
-    match result.kind:
-        case "selection":
-            return {"pairs": result.lines}
-        case "coverage":
-            return _known({f"{s}_2": summary[s][1] for s in ("scov", "tcov") if summary[s]})
-        case "score":
-            return _scores(summary, node.params)
-        case "audit":
-            return _copying(summary, summary["expected_from"])
-        case "metric":
-            return {summary["metric"]: summary["mean"]}
-        case "probe":
-            return _probed(summary)
-        case kind if kind in _PLAIN:
-            return _known({_PLAIN[kind]: summary.get(_PLAIN[kind])})
-    return {}
+    if result.kind == "score":
+        return _scores(result.summary, node.params)
+    step = registry.REGISTERED[node.params.step].load()
+    return _known(step.figures(node.params, result.summary)) if hasattr(step, "figures") else {}
 
 
 def measurements(node: Node, result: Result) -> Iterator[Measurement]:

@@ -15,8 +15,9 @@ from copylab.runs.experiments.nodes import Name, Node, as_list
 from copylab.runs.experiments.reading import Experiment, Table
 from copylab.runs.experiments.sweeps import Axis, Choice, Combination, joined
 from copylab.runs.experiments.values import located, validated
-from copylab_schemas.params import ImportCorpus, Rank
 from copylab_schemas.params.base import options
+from copylab_schemas.params.corpus import ImportCorpus
+from copylab_schemas.params.scores import Rank
 
 _PLURALS = {"corpus": "corpora", "system": "systems", "translation": "translations"}
 

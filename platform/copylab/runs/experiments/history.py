@@ -1,7 +1,7 @@
 """What a lab holds, as an experiment sees it."""
 
-from copylab.contents import Contents
-from copylab.records import NAMED, Run
+from copylab.model.contents import Contents
+from copylab.model.records import NAMED, Run
 from copylab.runs.experiments.graph import Known
 from copylab.runs.experiments.nodes import Node, name_of
 

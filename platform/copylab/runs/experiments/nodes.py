@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from copylab.records import Result
+from copylab.model.records import Result
 from copylab.runs.experiments.reading import Table
 from copylab.runs.experiments.sweeps import Combination
 from copylab.store.results import namespace
-from copylab_schemas.params import Params
-from copylab_schemas.params.base import options
+from copylab_schemas.params.base import Params, options
 
 
 class Name(NamedTuple):

@@ -6,21 +6,25 @@ from collections.abc import Mapping, Sequence
 from graphlib import TopologicalSorter
 
 from copylab.errors import UsageError
-from copylab.records import TAGS, Kind
+from copylab.model.records import TAGS, Kind
 from copylab.runs.experiments.faults import Faults, hint
 from copylab.runs.experiments.graph import Known
 from copylab.runs.experiments.nodes import Name, Node, references
-from copylab_schemas import params
+from copylab_schemas.params.copies import LabelCopies
+from copylab_schemas.params.corpus import AlignCorpus, TagCorpus
+from copylab_schemas.params.scores import ImportMetric, Rank
+from copylab_schemas.params.selection import Coverage
+from copylab_schemas.params.translations import ImportTranslation, Translate
 
 
 def annotated(node: Node) -> tuple[Kind, str] | None:
     """The kind of annotation that it makes, and of which corpus."""
     match node.params:
-        case params.LabelCopies(corpus=corpus):
+        case LabelCopies(corpus=corpus):
             return "labels", corpus
-        case params.AlignCorpus(corpus=corpus):
+        case AlignCorpus(corpus=corpus):
             return "lexicon", corpus
-        case params.TagCorpus(corpus=corpus, side=side):
+        case TagCorpus(corpus=corpus, side=side):
             return TAGS[side], corpus
     return None
 
@@ -43,10 +47,10 @@ def _link(nodes: Sequence[Node], lab: Mapping[Name, Known], faults: Faults) -> N
         if made := annotated(node):
             if annotations[made[1]].setdefault(made[0], node) is not node:
                 faults.add(node.table, f"{made[1]!r} can have its {made[0]} made in one way only")
-        elif isinstance(node.params, params.Translate | params.ImportTranslation):
+        elif isinstance(node.params, Translate | ImportTranslation):
             translations[node.params.corpus].append(node)
             corpus_of[node.name] = node.params.corpus
-        elif isinstance(node.params, params.ImportMetric):
+        elif isinstance(node.params, ImportMetric):
             metric, translation = node.params.metric, node.params.translation
             if metrics[translation].setdefault(metric, node) is not node:
                 faults.add(node.table, f"{translation!r} can have one {metric} only")
@@ -58,14 +62,14 @@ def _link(nodes: Sequence[Node], lab: Mapping[Name, Known], faults: Faults) -> N
         node.annotations = [
             a for corpus in dict.fromkeys(corpora) for a in annotations[corpus].values()
         ]
-        if isinstance(node.params, params.Rank):
+        if isinstance(node.params, Rank):
             node.needs += [
                 metric
                 for kind, n in read
                 if kind == "translation"
                 for metric in metrics[n].values()
             ]
-        elif isinstance(node.params, params.Coverage) and node.params.bounds:
+        elif isinstance(node.params, Coverage) and node.params.bounds:
             node.needs += translations[node.params.test]
 
 

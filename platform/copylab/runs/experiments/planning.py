@@ -6,19 +6,20 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from copylab.errors import LabError
-from copylab.records import Kind, Result, Run
-from copylab.runs import recording, registry, reuse
+from copylab.model.records import Kind, Result, Run
+from copylab.runs import recording, reuse
 from copylab.runs.experiments.faults import Faults, in_a_file
 from copylab.runs.experiments.history import History
 from copylab.runs.experiments.nodes import Name, Node, as_list
 from copylab.runs.experiments.ordering import annotated
 from copylab.runs.supplies import Supplies
-from copylab.steps.base import Step
+from copylab.runtime.work import Progress
+from copylab.steps import registry
+from copylab.steps.base import AnyStep
 from copylab.store import results
 from copylab.store.database import Database
-from copylab.work import Progress
-from copylab_schemas.params import DownloadCorpus, Params
-from copylab_schemas.params.base import options
+from copylab_schemas.params.base import Params, options
+from copylab_schemas.params.corpus import DownloadCorpus
 
 
 class Forecast(NamedTuple):
@@ -67,7 +68,7 @@ class _Finder:
             return Forecast("done", f"run {repeats[-1].run}", repeats[-1])
         return Forecast("reuse", f"run {equal[0].run} made the same", equal[0])
 
-    def _why(self, step: Step[Any], key: str, earlier: Run | None, asked_again: bool) -> str:
+    def _why(self, step: AnyStep, key: str, earlier: Run | None, asked_again: bool) -> str:
         if self.db.folder.checkpoints(key).exists():
             return "it resumes"
         if asked_again:
@@ -77,7 +78,7 @@ class _Finder:
         return f"run {earlier.run} differs in {', '.join(reuse.differences(step, earlier))}"
 
 
-def _is_displaced(step: Step[Any], result: Result, earlier: Run | None) -> bool:
+def _is_displaced(step: AnyStep, result: Result, earlier: Run | None) -> bool:
     """As when an edit is undone, and the views still show what the edit made.
 
     Tables that measure one thing in several ways hide each other's results, which is no reason to

@@ -13,7 +13,7 @@ from copylab.errors import LabError, UsageError
 from copylab.runs.experiments.faults import Faults, hint
 from copylab_schemas import experiment
 from copylab_schemas.fields import check_name
-from copylab_schemas.params import Params
+from copylab_schemas.params.base import Params
 
 MAX_BYTES = 1_000_000
 HERE = "here"  # the variable that holds the file's folder

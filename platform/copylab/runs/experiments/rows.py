@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from copylab.records import Result
+from copylab.model.records import Result
 from copylab.runs.experiments import figures
 from copylab.runs.experiments.figures import Figures, Measurement
 from copylab.runs.experiments.nodes import Name, Node, references

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from copylab.errors import LabError, counted
-from copylab.records import Result
+from copylab.model.records import Result
 from copylab.runs import recording, reuse
 from copylab.runs.experiments import accounts, checking, ordering, planning, reading
 from copylab.runs.experiments.faults import Faults
@@ -24,7 +24,7 @@ from copylab.runs.experiments.table import comparison
 from copylab.runs.runner import Runner
 from copylab.store import journal, locks, results, runs, upkeep
 from copylab.store.database import Database
-from copylab_schemas.params import RunExperiment
+from copylab_schemas.params.experiments import RunExperiment
 
 log = logging.getLogger(__name__)
 

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from copylab.records import Result
+from copylab.model.records import Result
 from copylab.runs.experiments import sweeps
 from copylab.runs.experiments.nodes import Node
 from copylab.runs.experiments.rows import Row, Rows
 from copylab.runs.experiments.sweeps import Axis
-from copylab.steps.seeds import spread
+from copylab.steps.scores.rank.seeds import spread
 from copylab.store import lineage, results
 from copylab.store.database import Database
 

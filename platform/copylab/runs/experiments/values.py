@@ -8,8 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from copylab.runs.experiments.faults import Fault, in_a_file
-from copylab_schemas.params import Params
-from copylab_schemas.params.base import complaint, options
+from copylab_schemas.params.base import Params, complaint, options
 
 # Each is a name, unless there is such a folder.
 _MAY_BE_FOLDERS = {"system add": "hf", "corpus tag": "model"}

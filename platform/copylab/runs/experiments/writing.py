@@ -10,13 +10,13 @@ from typing import Any
 import tomli_w
 
 from copylab.errors import LabError
-from copylab.records import Run
+from copylab.model.records import Run
 from copylab.runs import provenance
 from copylab.runs.experiments import sweeps
 from copylab.runs.experiments.nodes import Name, as_list
 from copylab.runs.experiments.values import located
 from copylab.runs.provenance import Request
-from copylab.saving import text_output
+from copylab.runtime.saving import text_output
 from copylab.store.database import Database
 from copylab_schemas import experiment
 from copylab_schemas.fields import SUPERSEDED

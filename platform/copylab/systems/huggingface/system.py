@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from copylab.errors import LabError, lacking
-from copylab.pairs import Segment
-from copylab.processes import child, describe_exit, last_words, python_module
+from copylab.model.pairs import Segment
+from copylab.runtime.processes import child, describe_exit, last_words, python_module
 from copylab.systems.interface import (
     Decoding,
     Output,

@@ -19,7 +19,7 @@ from huggingface_hub import try_to_load_from_cache
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from copylab.errors import LabError
-from copylab.work import batched
+from copylab.runtime.work import batched
 
 Request = SimpleNamespace
 Batches = list[list[list[str]]]  # of sentences of subwords

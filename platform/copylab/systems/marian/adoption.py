@@ -12,7 +12,7 @@ import numpy as np
 import yaml
 
 from copylab.errors import LabError
-from copylab.pairs import SIDES, SideName
+from copylab.model.pairs import SIDES, SideName
 from copylab.systems.marian import vocabulary
 from copylab.systems.marian.pipeline import SPLIT_HYPHEN
 from copylab.systems.marian.setup import Setup, SideSetup

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from copylab.pairs import Segment
+from copylab.model.pairs import Segment
 from copylab.systems.interface import Subwords
 from copylab.systems.marian import vocabulary
 from copylab.systems.marian.setup import Setup, SideSetup

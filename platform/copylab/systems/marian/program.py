@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from copylab.errors import LabError
-from copylab.processes import child, describe_exit, python_module
+from copylab.runtime.processes import child, describe_exit, python_module
 from copylab.systems.interface import Resources
 from copylab.systems.marian.options import Options, to_flags
 

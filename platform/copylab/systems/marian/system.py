@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from copylab.arrays.ragged import Array
 from copylab.errors import LabError
-from copylab.pairs import Segment
-from copylab.ragged import Array
+from copylab.model.pairs import Segment
 from copylab.systems.interface import Decoding, Output, Resources
 from copylab.systems.marian import options, program
 from copylab.systems.marian.pipeline import Pipeline

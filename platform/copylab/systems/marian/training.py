@@ -14,7 +14,8 @@ from typing import Any
 import yaml
 
 from copylab.errors import LabError
-from copylab.saving import replacing
+from copylab.runtime.saving import replacing
+from copylab.runtime.work import Progress
 from copylab.systems.interface import Resources
 from copylab.systems.marian import logs, options, preparation, program
 from copylab.systems.marian.options import Options
@@ -24,7 +25,6 @@ from copylab.systems.marian.recipe import Recipe
 from copylab.systems.marian.setup import DECODER_CONFIG, Setup
 from copylab.systems.training import Encoded, Reader
 from copylab.text import alignment
-from copylab.work import Progress
 
 log = logging.getLogger(__name__)
 

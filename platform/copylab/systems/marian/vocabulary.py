@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from copylab.errors import LabError
-from copylab.records import END_OF_SENTENCE
+from copylab.model.records import END_OF_SENTENCE
 
 UNKNOWN = "<unk>"
 _MAPPINGS = (".yml", ".yaml", ".json")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from copylab.errors import LabError
-from copylab.processes import child, describe_exit, last_words
+from copylab.runtime.processes import child, describe_exit, last_words
 
 SETTING = "COPYLAB_MOSES"
 DECODER, SCRIPT = "moses", "train-model.perl"

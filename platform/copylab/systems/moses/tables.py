@@ -9,9 +9,9 @@ from pathlib import Path
 from xopen import xopen
 
 from copylab.errors import LabError
+from copylab.runtime.work import Progress
 from copylab.systems.interface import Resources
 from copylab.systems.moses import programs
-from copylab.work import Progress
 
 ALIGNMENT, REORDERING = "grow-diag-final-and", "wbe-msd-bidirectional-fe"
 PHRASES, ORIENTATIONS = "phrase-table.gz", f"reordering-table.{REORDERING}.gz"

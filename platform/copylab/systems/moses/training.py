@@ -12,7 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from copylab.pairs import SIDES, Segment
+from copylab.model.pairs import SIDES, Segment
+from copylab.runtime.work import Progress
 from copylab.systems.interface import Resources
 from copylab.systems.moses import programs, tables
 from copylab.systems.moses.config import FILE, Config
@@ -20,7 +21,6 @@ from copylab.systems.moses.text import escape, unescape
 from copylab.systems.phrase import lexicon, texts
 from copylab.systems.phrase.setup import Setup
 from copylab.systems.training import Reader
-from copylab.work import Progress
 
 _CLASSES = ("-c50", "-n3")  # the script would run mkcls only twice
 _MGIZA = "m1=7,m2=3,m3=5,m4=5,mh=7,maxfertility=10"

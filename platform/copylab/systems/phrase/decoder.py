@@ -3,11 +3,11 @@
 import subprocess
 from collections.abc import Generator, Sequence
 
+from copylab.runtime.work import batched
 from copylab.systems.interface import Hypothesis
 from copylab.systems.phrase import program
 from copylab.systems.phrase.parts import cut, joined
 from copylab.systems.phrase.setup import shield, unshield
-from copylab.work import batched
 
 MAX_TOKENS = 80  # Thot's limit is 200 on either side, and its time grows faster than the length
 

@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copylab.ragged import Array
-from copylab.work import Progress
+from copylab.arrays.ragged import Array
+from copylab.runtime.work import Progress
 
 PRUNED_FROM = 3  # the order from which n-grams that occur once are left out
 

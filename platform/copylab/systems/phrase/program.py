@@ -11,7 +11,7 @@ from subprocess import PIPE
 from typing import Any
 
 from copylab.errors import LabError
-from copylab.processes import child, describe_exit, last_words, python_module
+from copylab.runtime.processes import child, describe_exit, last_words, python_module
 from copylab.systems.interface import Resources
 
 

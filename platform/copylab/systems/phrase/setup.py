@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import unquote
 
-from copylab.pairs import Segment
+from copylab.model.pairs import Segment
 from copylab.systems.interface import read_setup, write_setup
 from copylab.systems.training import TRUECASERS
 from copylab.text.casing import Truecaser, sparing

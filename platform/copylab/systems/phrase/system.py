@@ -7,7 +7,8 @@ from importlib import metadata
 from itertools import starmap
 from pathlib import Path
 
-from copylab.pairs import Segment
+from copylab.model.pairs import Segment
+from copylab.runtime.work import batched
 from copylab.systems.interface import (
     Decode,
     Decoding,
@@ -22,7 +23,6 @@ from copylab.systems.phrase.decoder import Decoder
 from copylab.systems.phrase.setup import Setup, Words
 from copylab.text.casing import Truecaser, detruecase, sparing, starts_in_lower_case
 from copylab.text.detokenizing import detokenize
-from copylab.work import batched
 
 
 class PhraseSystem:

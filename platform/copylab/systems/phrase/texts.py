@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from copylab.errors import LabError
-from copylab.pairs import SIDES, Segment
+from copylab.model.pairs import SIDES, Segment
 from copylab.systems.phrase.setup import Setup, Words
 from copylab.systems.training import Encoded, Reader, learn_truecasers
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from copylab.pairs import Segment
+from copylab.model.pairs import Segment
+from copylab.runtime.work import Progress
 from copylab.systems.interface import Resources
 from copylab.systems.phrase import language_model, program
 from copylab.systems.phrase.setup import LANGUAGE_MODEL, TABLES, Setup, shield
 from copylab.systems.phrase.texts import Texts
 from copylab.systems.training import Reader
 from copylab.text import alignment
-from copylab.work import Progress
 
 
 def train(

@@ -1,0 +1,1 @@
+"""An example plug-in for copylab, with one system and one metric."""

@@ -1,0 +1,1 @@
+"""Arrow, ragged arrays and compiled loops."""

@@ -1,0 +1,76 @@
+"""Writing corpora, translations and reports to files. These are not runs."""
+
+from collections.abc import Iterator, Sequence
+from itertools import starmap, zip_longest
+from pathlib import Path
+
+from copylab.corpus import writing
+from copylab.corpus.records import Record
+from copylab.errors import LabError, UsageError, counted
+from copylab.model.records import Result, Run
+from copylab.reports import files
+from copylab.runs import catalogue
+from copylab.runtime.work import Progress, tracked
+from copylab.store import corpora, runs, translations
+from copylab.store.database import Database
+
+
+def export_corpus(
+    db: Database,
+    corpus: Result,
+    progress: Progress,
+    *,
+    file: Path | None,
+    source: Path | None,
+    targets: Sequence[Path],
+    tokenized: bool,
+    kind: str | None,
+) -> None:
+    if (file is not None) == bool(source or targets):
+        raise UsageError("Give either one FILE, or --source and --target files.")
+    if kind and not file:
+        raise UsageError("--format is for one FILE.")
+    if len(targets) > corpus.references:
+        held = counted(corpus.references, "target")
+        raise LabError(f"{corpus.name!r} has {held} a line, too few for the --target files.")
+
+    def records() -> Iterator[Record]:
+        for batch in tracked(corpora.pairs(db, corpus), progress, "Exporting", corpus.lines):
+            columns = batch.columns
+            if tokenized:
+                tokens = [[" ".join(line.tokens) for line in s.segments()] for s in batch.sides]
+                columns[: len(tokens)] = tokens
+            rows = zip(*columns[0 if file or source else 1 :], strict=True)
+            yield from starmap(Record, zip_longest(rows, batch.documents))
+
+    if file:
+        languages = corpus.langs.split("-")[: 1 + corpus.references]
+        writing.write_file(file, kind, records(), languages)
+    else:
+        writing.write_aligned(
+            [source, *targets] if source else targets, (r.texts for r in records())
+        )
+
+
+def export_translation(db: Database, translation: Result, file: Path) -> None:
+    writing.write_aligned([file], ([text] for text in translations.texts(db, translation)))
+
+
+def export_report(db: Database, wanted: Sequence[Run], folder: Path | None) -> Path:
+    """An experiment brings the findings of its steps."""
+
+    def reported(run: Run) -> catalogue.Reported:
+        points = [(point.name, point.step, point.value) for point in runs.points(db, run.run)]
+        return catalogue.Reported(run, runs.summary(db, run), points)
+
+    asked = {run.run: run for run in wanted}
+    steps = {
+        one.run: one
+        for run in wanted
+        if run.is_experiment
+        for one in runs.members(db, run)
+        if one.run not in asked
+    }
+    ends = dict.fromkeys([wanted[0].run, wanted[-1].run])
+    found = catalogue.of_runs([*map(reported, asked.values())], [*map(reported, steps.values())])
+    return files.write_report(found, folder or Path("-".join(["report", *map(str, ends)])))

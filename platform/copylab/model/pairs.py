@@ -1,0 +1,68 @@
+"""A batch of sentence pairs, as it passes between readers, algorithms and the store."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress, pairwise
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from copylab.arrays.ragged import Array, Ragged
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+SideName = Literal["source", "target"]
+SIDES: tuple[SideName, SideName] = ("source", "target")
+
+
+class Segment(NamedTuple):
+    text: str
+    tokens: list[str]
+    keep_case: str | None = None  # a token that no truecaser may change
+
+
+@dataclass(frozen=True)
+class Side:
+    """Segments as read, and their tokens as indexes into a vocabulary."""
+
+    texts: list[str]
+    ids: Ragged
+    vocabulary: Sequence[str]
+    encoded: "pa.Array | None" = None  # the texts, if they have been in Arrow already
+
+    def segments(self) -> Iterator[Segment]:
+        tokens = [self.vocabulary[token] for token in self.ids.values.tolist()]
+        for text, (start, end) in zip(self.texts, pairwise(self.ids.offsets.tolist()), strict=True):
+            yield Segment(text, tokens[start:end])
+
+    def where(self, keep: Array) -> "Side":
+        return Side(list(compress(self.texts, keep)), self.ids.where(keep), self.vocabulary)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    source: Side
+    target: Side | None
+    other_references: list[list[str]]  # one list a reference, each as long as the batch
+    origins: Array  # indexes into the corpus's origins
+    documents: Sequence[str | None] = ()  # empty if no line has one
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    @property
+    def sides(self) -> list[Side]:
+        return [self.source] if self.target is None else [self.source, self.target]
+
+    @property
+    def columns(self) -> list[list[str]]:
+        """The texts of the source and of each reference."""
+        return [*(side.texts for side in self.sides), *self.other_references]
+
+    def where(self, keep: Array) -> "Pairs":
+        return Pairs(
+            self.source.where(keep),
+            None if self.target is None else self.target.where(keep),
+            [list(compress(texts, keep)) for texts in self.other_references],
+            self.origins[keep],
+            list(compress(self.documents, keep)),
+        )

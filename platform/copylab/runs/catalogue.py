@@ -1,0 +1,108 @@
+"""Which report goes with which run."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
+
+from copylab.model.records import Run
+from copylab.reports import (
+    experiments,
+    tuning,
+)
+from copylab.reports.document import Figure, Point, Report, Series, Table, columns
+from copylab.reports.runs import sections
+from copylab.steps.registry import REGISTERED
+from copylab_schemas.params.experiments import RunExperiment
+
+Summary = Mapping[str, Any]
+
+
+class Reported(NamedTuple):
+    run: Run
+    summary: Summary | None  # none unless it finished
+    points: Sequence[tuple[str, int, float]]  # metric, step and value
+
+
+def has_findings(step: str) -> bool:
+    known = REGISTERED.get(step)
+    return step == RunExperiment.step or bool(known and (known.report or known.comparison))
+
+
+def of_step(step: str, subject: str, summary: Summary) -> Report | None:
+    """The report on one run, or None if its step has no report."""
+    if step == RunExperiment.step:
+        return experiments.experiment(subject, cast(Any, summary))
+    if "tuning_bleu" in summary:
+        return tuning.tuning({subject: cast(Any, summary)})
+    if report := REGISTERED[step].report:
+        return report(subject, summary)
+    return compare([summary]) if (compare := REGISTERED[step].comparison) else None
+
+
+def _curves(points: Sequence[tuple[str, int, float]]) -> list[Figure]:
+    curves: dict[str, list[Point]] = defaultdict(list)
+    for name, step, value in points:
+        if step:
+            curves[name].append(Point(step, value))
+    return [
+        Figure(name, title, "Step", title, series, x_axis="count", y_is_share=False)
+        for name, title, metrics in (
+            ("loss", "Loss", ("loss", "valid_loss")),
+            ("bleu", "Validation BLEU", ("valid_bleu",)),
+        )
+        if (series := [Series(metric, curves[metric]) for metric in metrics if metric in curves])
+    ]
+
+
+def _of_run(reported: Reported) -> Report:
+    run = reported.run
+    found = of_step(run.step, run.subject, reported.summary) if reported.summary else None
+    report = found or Report(f"{run.step} {run.subject}", parts=_curves(reported.points))
+    facts = [
+        [title.partition(":")[0], name, value]
+        for title, group in sections(run).items()
+        for name, value in group.items()
+        if not (found and title == "Metrics")
+    ]
+    record = Table(
+        "run",
+        "How it was made",
+        columns(part="text", name="text", value="text"),
+        facts,
+        in_terminal=not found,
+    )
+    return replace(report, parts=[*report.parts, record])
+
+
+def _comparisons(runs: Sequence[Reported]) -> dict[str, Report]:
+    """By step, of the runs that can be compared."""
+    reports = {}
+    for step, (*_, compare) in REGISTERED.items():
+        summaries = [one.summary for one in runs if one.run.step == step and one.summary]
+        if compare and len(summaries) > 1:
+            reports[step] = compare(summaries)
+    tuned = {
+        f"{one.run.subject}, run {one.run.run}": cast(Any, one.summary)
+        for one in runs
+        if one.summary and "tuning_bleu" in one.summary
+    }
+    return reports | ({"tuning": tuning.tuning(tuned)} if len(tuned) > 1 else {})
+
+
+def _numbered(report: Report, run: Run) -> Report:
+    return replace(report, parts=[replace(p, name=f"{run.run}-{p.name}") for p in report.parts])
+
+
+def of_runs(runs: Sequence[Reported], steps: Sequence[Reported] = ()) -> list[Report]:
+    """Experiments first, then comparisons, then each other run.
+
+    Of `steps`, those of the experiments, there are only the findings that no comparison has.
+    """
+    own = [_numbered(_of_run(one), one.run) if len(runs) > 1 else _of_run(one) for one in runs]
+    compared, findings = _comparisons([*runs, *steps]), []
+    for run, summary, _ in steps:
+        if summary and run.step not in compared and has_findings(run.step):
+            findings += [_numbered(r, run) for r in [of_step(run.step, run.subject, summary)] if r]
+    first = [report for report, one in zip(own, runs, strict=True) if one.run.is_experiment]
+    return [*first, *compared.values(), *(r for r in own if r not in first), *findings]

@@ -1,0 +1,1 @@
+"""Copying runs to MLflow, and serving its web interface."""

@@ -1,0 +1,148 @@
+"""Keeping MLflow up to date, without ever making a run wait long for it or fail because of it.
+
+MLflow runs in a process of its own (`copylab.runs.mlflow_writer`). Its slow start overlaps the
+work, and it can be given up on when a server hangs.
+"""
+
+import logging
+import os
+import select
+import subprocess
+from collections import deque
+from contextlib import ExitStack, suppress
+
+from copylab.errors import LabError, counted
+from copylab.runs.mlflow.target import LOCAL_FILE, Target
+from copylab.runtime.processes import child, python_module
+from copylab.runtime.work import Progress
+from copylab.store import runs, upkeep
+from copylab.store.database import Database
+
+log = logging.getLogger(__name__)
+
+_SERVER_SECONDS, _LOCAL_SECONDS = 20, 120  # that the end of a run waits for its record
+
+
+class Mirror:
+    def __init__(self, db: Database, enabled: bool) -> None:
+        self._db, self._enabled = db, enabled
+        self._running = ExitStack()
+        self._writer: subprocess.Popen[bytes] | None = None
+        self._target = Target.of(db.folder)
+        self._owed: deque[int] = deque()  # the runs that the writer has yet to answer for
+        self._faults: dict[int, str] = {}
+
+    @property
+    def pid(self) -> int | None:
+        return self._writer.pid if self._writer else None
+
+    def start(self) -> None:
+        if self._enabled:
+            self._started()
+
+    def update(self, run: int) -> None:
+        """Have a live run's record brought up to date, without waiting."""
+        if self._enabled:
+            self._send(f"update {run}")
+
+    def finish(self, run: int, *, wait: bool = True) -> None:
+        """Have a run's record completed. Waiting is also for those that were not waited for."""
+        if not self._enabled:
+            return
+        self._request(run)
+        if not wait:
+            self._collect(0)
+            return
+        seconds = _SERVER_SECONDS if self._target.uri else _LOCAL_SECONDS
+        self._await(seconds)
+        if self._faults and run not in self._faults:  # the server is back
+            for missed in [*self._faults]:
+                self._request(missed)
+            self._await(seconds)
+        if faults := dict(self._faults):
+            self._faults.clear()
+            log.warning(
+                "%s in the lab, but not in MLflow (%s): %s. `copylab runs sync` catches up.",
+                f"Run {run} is"
+                if len(faults) == 1 and run in faults
+                else f"{counted(len(faults), 'run')} are",
+                self._target.name,
+                faults[max(faults)],
+            )
+
+    def sync(self, progress: Progress, *, everything: bool) -> list[int]:
+        """Mirror every run whose complete record the store lacks, and return their numbers."""
+        upkeep.mark_dead_runs(self._db)
+        self._db.require_writable()
+        self.close()
+        ended = [run for run in runs.every(self._db) if run.status != "running"]
+        lost = everything or not (
+            self._target.uri or (self._db.folder.mlflow / LOCAL_FILE).exists()
+        )
+        behind = [run.run for run in ended if lost or run.mirrored_to != self._target.name]
+        try:
+            # With none behind, one is copied again: that checks a server, and mends a moved store.
+            for done, run in enumerate(behind or [run.run for run in ended[:1]]):
+                progress("Mirroring runs", done, len(behind) or None)
+                self._request(run)
+                self._await(None)
+                if fault := self._faults.pop(run, None):
+                    raise LabError(f"Cannot mirror run {run} to {self._target.name}: {fault}.")
+        finally:
+            self.close()
+        return behind
+
+    def close(self) -> None:
+        self._writer, self._target = None, Target.of(self._db.folder)
+        self._owed.clear()
+        with suppress(BrokenPipeError):
+            self._running.close()
+
+    def _started(self) -> subprocess.Popen[bytes]:
+        if self._writer and self._writer.poll() is not None:
+            self.close()
+        if self._writer is None:
+            target = self._target
+            writer = child(
+                [*python_module("copylab.runs.mlflow.writer"), self._db.folder.root, target.name],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                bufsize=0,
+                cwd=target.working_folder,
+                env=target.environment,
+            )
+            self._writer = self._running.enter_context(writer)
+        return self._writer
+
+    def _send(self, request: str) -> None:
+        writer = self._started()
+        assert writer.stdin is not None
+        os.set_blocking(writer.stdin.fileno(), False)  # a writer that hangs must not stop the run
+        with suppress(BrokenPipeError):
+            writer.stdin.write(f"{request}\n".encode())
+
+    def _request(self, run: int) -> None:
+        self._send(f"finish {run}")
+        self._owed.append(run)
+        self._faults[run] = "MLflow's client ended unexpectedly"  # until it answers
+
+    def _collect(self, seconds: float | None) -> None:
+        """Take the answers that are owed, as long as each comes in time."""
+        while self._owed and self._writer and (answers := self._writer.stdout):
+            if not select.select([answers], [], [], seconds)[0]:
+                return
+            if not (answer := answers.readline()):
+                self.close()
+            elif fault := answer.decode().strip():
+                self._faults[self._owed.popleft()] = fault
+            else:
+                self._faults.pop(self._owed.popleft(), None)
+
+    def _await(self, seconds: float | None) -> None:
+        try:
+            self._collect(seconds)
+        finally:
+            if self._owed:  # or a late answer would be taken for the next run's
+                self._faults |= dict.fromkeys(self._owed, f"no answer in {seconds} seconds")
+                self.close()

@@ -1,0 +1,1 @@
+"""Processes, threads, progress, plug-in registries and safe file writing."""

@@ -1,0 +1,230 @@
+"""`copies audit`."""
+
+import logging
+from collections.abc import Iterator
+from itertools import pairwise, repeat
+from typing import Any, NamedTuple
+
+from copylab.copying import lists, outcomes, slices
+from copylab.copying.audit import Audited, Auditor, Line
+from copylab.copying.categories import Categorizer
+from copylab.copying.expectations import Expectation, Training
+from copylab.copying.outcomes import Judge, Split
+from copylab.copying.thresholds import thresholds
+from copylab.corpus.files import read_lines
+from copylab.errors import some
+from copylab.model.pairs import Segment
+from copylab.model.records import ALIGNER
+from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.shared.outputs import sources
+from copylab.steps.shared.requirements import require_fit, require_pairs, require_same_tags
+from copylab.store import bulk, corpora, lexicons, lineage, results, translations
+from copylab.store.annotated import Annotated
+from copylab.store.evidence import evidence
+from copylab.store.journal import Draft
+from copylab.text import lexicon, linking, numbers
+from copylab.text.tagging import tagset
+from copylab.text.tagging.extent import Extent
+from copylab.text.tokenizing import Tokenizer
+from copylab_schemas.params.copies import Audit
+from copylab_schemas.params.corpus import AlignCorpus
+
+log = logging.getLogger(__name__)
+
+Row = dict[str, Any]
+
+_OUTPUT_COLUMNS = (
+    "text, tokens, held, source_subwords, output_subwords, source_owners, output_owners, links"
+)
+_PROGRESS_LINES = 200
+
+
+class _Stored(NamedTuple):
+    source: Segment
+    reference: Segment | None
+    labels: list[bool]
+    tags: list[str]
+    output: Row
+
+
+class AuditStep(Step[Audit]):
+    libraries = ("sacremoses", "sil-thot")
+    views_show_latest = True
+
+    @classmethod
+    def figures(cls, params: Audit, summary: Summary) -> dict[str, float | None]:
+        variant = {"proper nouns": "/estimate", "list": "/listed"}.get(summary["expected_from"], "")
+        return {
+            f"copy_recall{variant}": summary["copy_recall"],
+            "copy_error_rate": summary["copy_error_rate"],
+        }
+
+    def prepare(self) -> Draft:
+        params, supplier = self.params, self.supplier
+        translation = self.read("translation", "translation", params.translation)
+        corpus = self.inputs["corpus"] = results.parent_of(self.db, translation)
+        train = None if params.train is None else self.read("train", "corpus", params.train)
+        self._listed = None
+        if params.expect:
+            lines = read_lines(self.open("expect", params.expect), params.encoding)
+            tokenize = Tokenizer(corpus.source_language, corpus.tokenized)
+            self._listed = lists.expected_phrases(lines, params.expect, tokenize)
+        if train:
+            require_pairs(train, "--train")
+            require_fit(train, translation)
+        if corpus.references:
+            self.inputs["labels"] = supplier.labels(corpus)
+        tags = self.inputs["tags"] = supplier.tags(corpus, "source", like=train)
+        if train:
+            self.inputs["train labels"] = supplier.labels(train)
+            own = self.inputs["train tags"] = supplier.tags(
+                train, "source", extent=Extent(params.min_seen), like=corpus
+            )
+            require_same_tags(own.summary["tagger"], tags.summary["tagger"], train, corpus)
+        self._links = translation.summary["links"]
+        if train or corpus.references:
+            self.inputs["lexicon"] = supplier.lexicon(train or corpus)
+        return Draft(
+            "audit", None, corpus.source_language, translation.target_language, translation.id
+        )
+
+    def settings(self) -> Summary:
+        # A translation's digest is of its text alone, but its links count too.
+        return super().settings() | {"made_as": self.inputs["translation"].reuse_key[:16]}
+
+    def _stored(self, side: Annotated) -> Iterator[_Stored]:
+        rows = translations.rows(self.db, self.inputs["translation"], _OUTPUT_COLUMNS)
+        for batch, text in zip(corpora.pairs(self.db, side.corpus), side.texts(), strict=True):
+            references = batch.target.segments() if batch.target else repeat(None)
+            bounds = pairwise(text.ids.offsets.tolist())
+            for source, reference, (start, end) in zip(
+                batch.source.segments(), references, bounds, strict=False
+            ):
+                tags = [tagset.ALL[tag] for tag in text.tags[start:end].tolist()]
+                yield _Stored(source, reference, text.copied[start:end].tolist(), tags, next(rows))
+
+    def _annotated(self, job: Job, *roles: str) -> Annotated:
+        corpus, labels, tags = roles
+        return Annotated(
+            self.db, job.progress, self.inputs[corpus], self.inputs.get(labels), self.inputs[tags]
+        )
+
+    def _training(self, job: Job, side: Annotated, train: Annotated) -> Training:
+        params = self.params
+        bigrams = (pair for source in sources(job, side.corpus) for pair in pairwise(source.tokens))
+        observed = params.min_observed or thresholds(params.preset, train.corpus.lines).min_observed
+        categorize = Categorizer(observed, params.copy_from, params.non_copy_to)
+        return Training(
+            train.counts(side.vocabulary), train.rates(bigrams, params.min_seen), categorize
+        )
+
+    def _lexicon(self, job: Job, side: Annotated) -> lexicon.Lexicon | None:
+        if "lexicon" in self.inputs:
+            return lexicons.read(self.db, self.inputs["lexicon"])
+        if self._links != ALIGNER:
+            return None
+        # With no parallel text at hand, the outputs themselves teach the aligner.
+        pairs = ((line.source.tokens, line.output["tokens"]) for line in self._stored(side))
+        share = min(AlignCorpus.max_pairs / side.corpus.lines, 1)
+        entries, _ = lexicon.learn(
+            pairs, job.scratch, share=share, seed=1, workers=job.workers, progress=job.progress
+        )
+        return lexicon.Lexicon(entries)
+
+    def _line(self, stored: _Stored, expect: Expectation, words: lexicon.Lexicon | None) -> Line:
+        row, expected = stored.output, expect(stored.source.tokens, stored.tags, stored.labels)
+        source = Split(stored.source.tokens, row["source_subwords"], row["source_owners"] or ())
+        output = Split(row["tokens"], row["output_subwords"], row["output_owners"] or ())
+        links = None
+        if row["links"] is not None:
+            links = outcomes.word_links(source, output, row["links"])
+        elif words and self._links == ALIGNER:
+            links = linking.link(source.tokens, output.tokens, words)
+        reference = stored.reference and stored.reference.tokens
+        return Line(
+            stored.source.text, row["text"], source, output, reference, expected, row["held"], links
+        )
+
+    def compute(self, job: Job) -> Computed:
+        side, train, training = self._annotated(job, "corpus", "labels", "tags"), None, None
+        if "train" in self.inputs:
+            train = self._annotated(job, "train", "train labels", "train tags")
+            training = self._training(job, side, train)
+        expect = Expectation(self._listed, side.labels is not None, training)
+        words = self._lexicon(job, side)
+        sums = self._audit_lines(job, side, expect, words)
+        if unmatched := sorted(map(" ".join, (self._listed or set()) - expect.matched)):
+            log.warning("The source never holds these lines of --expect: %s.", some(unmatched))
+        worst = sums.worst(self.params.worst)
+        if train and words:
+            shown = evidence([row["word"] for row in worst], train, words)
+            worst = [row | {"training": facts} for row, facts in zip(worst, shown, strict=True)]
+        summary = sums.summary() | {
+            "worst": worst,
+            "lines": side.corpus.lines,
+            "expected_from": expect.basis,
+            "estimate": expect.basis == "proper nouns",
+            "links": self._links,
+            "tagger": self.inputs["tags"].summary["tagger"],
+            "thresholds": vars(training.categorize) if training else {},
+        }
+        return Computed(job.reuse_key, side.corpus.lines, summary)
+
+    def _audit_lines(
+        self, job: Job, side: Annotated, expect: Expectation, words: lexicon.Lexicon | None
+    ) -> slices.Sums:
+        params, languages = self.params, (self.draft.source_language, self.draft.target_language)
+        # A lexicon that was learnt from the outputs would support whatever they say.
+        known = words.translations if words and "lexicon" in self.inputs else None
+        judge = Judge(languages, params.similarity, params.support, known)
+        audit = Auditor(judge, params.sentence_copy, params.length_ratio)
+        sums = slices.Sums(expect.has_reference)
+        with (
+            bulk.RowAppender(self.db, "audit_line", job.run) as line_rows,
+            bulk.RowAppender(self.db, "audit_token", job.run) as token_rows,
+            bulk.RowAppender(self.db, "audit_literal", job.run) as literal_rows,
+        ):
+            for number, stored in enumerate(self._stored(side), 1):
+                line = self._line(stored, expect, words)
+                audited = audit(line)
+                sums.add_line(audited)
+                line_rows.append(_line_row(number, line, audited))
+                for row in slices.token_rows(line.source, stored.tags, audited, expect.training):
+                    sums.add_token(row)
+                    token_rows.append({"line": number} | row)
+                for literal in numbers.literals(line.source_text, line.output_text, languages):
+                    sums.add_literal(literal.kind, literal.found)
+                    literal_rows.append({"line": number} | literal._asdict())
+                if number % _PROGRESS_LINES == 0:
+                    job.progress(f"Auditing {self.subject}", number, side.corpus.lines)
+        return sums
+
+    def describe(self, summary: Summary) -> Summary:
+        translation, train = self.inputs["translation"], self.inputs.get("train")
+        system = lineage.system_of(self.db, translation)
+        taught = self.inputs["lexicon"].name if "lexicon" in self.inputs else translation.name
+        return summary | {
+            "translation": translation.name,
+            "corpus": self.inputs["corpus"].name,
+            "train": train and train.name,
+            "trained_on": bool(system and train and lineage.was_trained_on(self.db, system, train)),
+            "aligner_trained_on": taught if self._links == ALIGNER else None,
+        }
+
+
+def _line_row(number: int, line: Line, audited: Audited) -> Row:
+    """Its outcomes are for `output_tokens`, where repeats are not clipped."""
+    fates = [
+        verdict.outcome._replace(outcome="copied", detail=None) if held else verdict.outcome
+        for verdict, held in zip(audited.verdicts, line.held, strict=True)
+    ]
+    return {
+        "line": number,
+        "tokens": audited.tokens,
+        "copied": audited.copied,
+        "flags": audited.flags,
+        "outcomes": [fate.outcome for fate in fates],
+        "details": [fate.detail for fate in fates],
+        "aligned_to": [fate.aligned_to for fate in fates],
+        "word_links": line.links,
+    }

@@ -1,0 +1,67 @@
+"""`copies label`."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from copylab.arrays.ragged import Ragged
+from copylab.copying.labels import Labeller
+from copylab.copying.statistics import Tally
+from copylab.model.pairs import SIDES
+from copylab.runtime.work import tracked
+from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.shared.requirements import require_pairs
+from copylab.store import corpora, labels
+from copylab.store.journal import Draft
+from copylab_schemas.params.copies import LabelCopies
+
+log = logging.getLogger(__name__)
+
+
+class LabelStep(Step[LabelCopies]):
+    def prepare(self) -> Draft:
+        corpus = self.read("corpus", "corpus", self.params.corpus)
+        self._languages = require_pairs(corpus, "labelling copies")
+        return Draft("labels", None, *self._languages, parent_id=corpus.id)
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"exclude": sorted(set(self.params.exclude))}
+
+    def compute(self, job: Job) -> Computed:
+        corpus, params = self.inputs["corpus"], self.params
+        vocabulary = corpora.vocabulary(self.db, corpus)
+        for word in sorted(word for word in set(params.exclude) if word not in vocabulary):
+            log.warning("%r is no token of this corpus. Give --exclude once for each word.", word)
+        label = Labeller(vocabulary, self._languages, params.min_characters, set(params.exclude))
+        tally = Tally(label.eligible, len(corpus.origins))
+
+        def labelled() -> Iterator[tuple[Ragged, Ragged]]:
+            batches = corpora.id_pairs(self.db, corpus, job.threads)
+            for batch in tracked(batches, job.progress, "Labelling copies", corpus.lines):
+                copied = label(batch.source, batch.target)
+                tally.add((batch.source, batch.target), copied, batch.origins)
+                yield copied
+
+        labels.write_labels(self.db, job.run, labelled())
+        labels.write_word_counts(
+            self.db,
+            job.run,
+            vocabulary,
+            eligible=label.eligible,
+            seen=tally.seen,
+            copied=tally.copied,
+        )
+        return Computed(job.reuse_key, corpus.lines, tally.summary() | self.settings())
+
+    def describe(self, summary: Summary) -> Summary:
+        corpus = self.inputs["corpus"]
+        origins = zip(summary["origins"], corpus.origins, strict=True)
+        return summary | {"origins": [counts | {"origin": name} for counts, name in origins]}
+
+    def metrics(self, summary: Summary) -> dict[str, float]:
+        return {
+            f"{side}_{name}": value
+            for side in SIDES
+            for name, value in summary[side].items()
+            if value is not None
+        }

@@ -1,0 +1,41 @@
+"""`corpus align`."""
+
+from collections.abc import Iterator
+
+from copylab.steps.base import Computed, Job, Step
+from copylab.steps.shared.requirements import require_pairs
+from copylab.store import lexicons
+from copylab.store.journal import Draft
+from copylab.text import lexicon
+from copylab_schemas.params.corpus import AlignCorpus
+
+
+class AlignStep(Step[AlignCorpus]):
+    libraries = ("sil-thot",)
+
+    def prepare(self) -> Draft:
+        corpus = self.read("corpus", "corpus", self.params.corpus)
+        return Draft("lexicon", None, *require_pairs(corpus, "the word aligner"), corpus.id)
+
+    def compute(self, job: Job) -> Computed:
+        corpus, params = self.inputs["corpus"], self.params
+
+        def pairs() -> Iterator[tuple[list[str], list[str]]]:
+            for batch in job.pairs(corpus, "Reading pairs for the word aligner"):
+                assert batch.target is not None
+                for source, target in zip(
+                    batch.source.segments(), batch.target.segments(), strict=True
+                ):
+                    yield source.tokens, target.tokens
+
+        entries, used = lexicon.learn(
+            pairs(),
+            job.scratch,
+            share=min(params.max_pairs / corpus.lines, 1),
+            seed=params.seed,
+            workers=job.workers,
+            progress=job.progress,
+        )
+        lexicons.write(self.db, job.run, entries)
+        size = len(entries.source)
+        return Computed(job.reuse_key, size, {"pairs_used": used, "entries": size})

@@ -1,0 +1,55 @@
+"""`corpus clean`."""
+
+from collections.abc import Iterator
+from typing import IO
+
+import numpy as np
+
+from copylab.arrays.ragged import Array
+from copylab.corpus.cleaning import KEPT, VERDICTS, Rules, judge
+from copylab.errors import LabError
+from copylab.model.pairs import Pairs
+from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.store import corpus_writer
+from copylab.store.journal import Draft
+from copylab_schemas.params.corpus import CleanCorpus
+
+DROPPED_LINES = "dropped.tsv"
+
+
+class CleanStep(Step[CleanCorpus]):
+    def prepare(self) -> Draft:
+        corpus = self.read("corpus", "corpus", self.params.corpus)
+        languages = corpus.source_language, corpus.target_language
+        return Draft("corpus", self.params.name, *languages, origins=corpus.origins)
+
+    def compute(self, job: Job) -> Computed:
+        corpus = self.inputs["corpus"]
+        verdicts = judge(job.pairs(corpus, "Checking pairs"), Rules(**self.settings()))
+        dropped = dict(
+            zip(VERDICTS, np.bincount(verdicts, minlength=len(VERDICTS)).tolist(), strict=True)
+        )
+        if not dropped.pop(VERDICTS[KEPT]):
+            reasons = ", ".join(f"{count:,} {reason}" for reason, count in dropped.items() if count)
+            raise LabError(f"Cleaning would drop every line of {corpus.name!r}: {reasons}.")
+        with (job.artifacts / DROPPED_LINES).open("w") as listing:
+            listing.write("line\treason\n")
+            kept = _kept(job.pairs(corpus, "Writing"), verdicts, listing)
+            written = corpus_writer.write_corpus(self.db, job.run, kept, tokenized=corpus.tokenized)
+        listed = (job.artifacts / DROPPED_LINES).relative_to(self.db.folder.root)
+        summary = written.summary | {"dropped": dropped, "dropped_lines": str(listed)}
+        return Computed(written.digest, written.lines, summary)
+
+    def metrics(self, summary: Summary) -> dict[str, float]:
+        dropped = {f"dropped_{reason}": count for reason, count in summary["dropped"].items()}
+        return super().metrics(summary) | dropped
+
+
+def _kept(batches: Iterator[Pairs], verdicts: Array, listing: IO[str]) -> Iterator[Pairs]:
+    done = 0
+    for batch in batches:
+        judged = verdicts[done : done + len(batch)]
+        for index in np.flatnonzero(judged != KEPT).tolist():
+            listing.write(f"{done + index + 1}\t{VERDICTS[judged[index]]}\n")
+        done += len(batch)
+        yield batch.where(judged == KEPT)

@@ -1,0 +1,32 @@
+"""`corpus reverse`."""
+
+import logging
+
+from copylab.model.pairs import Pairs
+from copylab.steps.base import Computed, Job, Step
+from copylab.steps.shared.requirements import require_pairs
+from copylab.store import corpus_writer
+from copylab.store.journal import Draft
+from copylab_schemas.params.corpus import ReverseCorpus
+
+log = logging.getLogger(__name__)
+
+
+def _reversed(batch: Pairs) -> Pairs:
+    assert batch.target is not None
+    return Pairs(batch.target, batch.source, [], batch.origins, batch.documents)
+
+
+class ReverseStep(Step[ReverseCorpus]):
+    def prepare(self) -> Draft:
+        corpus = self.read("corpus", "corpus", self.params.corpus)
+        source, target = require_pairs(corpus, "reversing")
+        if corpus.references > 1:
+            log.warning("The first reference becomes the source; the others are left out.")
+        return Draft("corpus", self.params.name, target, source, origins=corpus.origins)
+
+    def compute(self, job: Job) -> Computed:
+        corpus = self.inputs["corpus"]
+        batches = map(_reversed, job.pairs(corpus, "Reversing"))
+        written = corpus_writer.write_corpus(self.db, job.run, batches, tokenized=corpus.tokenized)
+        return Computed(written.digest, written.lines, written.summary)

@@ -1,0 +1,111 @@
+"""`corpus tag`."""
+
+import logging
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from copylab.arrays.ragged import Array
+from copylab.copying import contexts
+from copylab.corpus.files import read_lines
+from copylab.model.records import TAGS
+from copylab.runtime.work import batched
+from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.shared.requirements import language_of
+from copylab.store import corpora, results, tags
+from copylab.store.annotated import Annotated
+from copylab.store.journal import Draft
+from copylab.text.tagging import conllu, hanta, tagset
+from copylab.text.tagging.extent import Extent
+from copylab.text.tagging.sentences import Sentence, tag
+from copylab.text.tagging.taggers import Tagger
+from copylab_schemas.params.corpus import TagCorpus
+
+log = logging.getLogger(__name__)
+
+_BATCH_LINES = 500
+
+
+class TagStep(Step[TagCorpus]):
+    def prepare(self) -> Draft:
+        params = self.params
+        corpus = self.read("corpus", "corpus", params.corpus)
+        language = language_of(corpus, params.side)
+        usual = "hanta" if language in hanta.LANGUAGES else "shapes"
+        name = "conllu" if params.conllu else "spacy" if params.model else params.tagger or usual
+        self._tagger = Tagger(name, language, params.model or "")
+        self.programs |= self._tagger.versions()
+        if params.conllu:
+            self.open("conllu", params.conllu)
+        self._extent = Extent(params.min_seen, params.min_types, sorted(set(params.context)))
+        self._made_by = {"tagger": name, "model": params.model, "versions": self.programs}
+        # The same tagger's earlier tags need not be made again, and what rests on them still holds.
+        self._earlier = results.latest(self.db, TAGS[params.side], corpus.id)
+        if params.conllu or not (
+            self._earlier and self._made_by.items() <= self._earlier.summary.items()
+        ):
+            self._earlier = None
+        return Draft(
+            TAGS[params.side], None, language, None, corpus.id, extends=bool(self._earlier)
+        )
+
+    def settings(self) -> Summary:
+        return super().settings() | {"tagger": self._tagger.name}
+
+    def compute(self, job: Job) -> Computed:
+        corpus, params = self.inputs["corpus"], self.params
+        if self._tagger.name == "shapes" and params.tagger is None:
+            log.warning(
+                "There is no tagger for %r, so word shapes stand in for tags: capitalised, numeric "
+                "and other. `copylab corpus tag` takes a spaCy model or a CoNLL-U file.",
+                self._tagger.language,
+            )
+        digest, tagged = tags.write_tags(self.db, job.run, self._tracked(job))
+        summary = self._made_by | {"side": params.side, "extent": self._extent._asdict()}
+        return Computed(
+            digest, corpus.lines, summary | {"lines": corpus.lines, "tagged_lines": tagged}
+        )
+
+    def _tracked(self, job: Job) -> Iterator[tuple[int, list[str]]]:
+        sentences, corpus = self._sentences(job), self.inputs["corpus"]
+        if file := self.files.get("conllu"):
+            words = conllu.words(read_lines(file, self.params.encoding), file.path)
+            matched = conllu.matched((sentence.tokens for sentence in sentences), words, file.path)
+            batches = batched(enumerate(matched, 1), _BATCH_LINES)
+        else:
+            batches = job.executor.map(partial(tag, self._tagger), batched(sentences, _BATCH_LINES))
+        for batch in batches:
+            yield from batch
+            job.progress(f"Tagging {corpus.name}", batch[-1][0], corpus.lines)
+
+    def _sentences(self, job: Job) -> Iterator[Sentence]:
+        side = Annotated(
+            self.db, job.progress, self.inputs["corpus"], None, self._earlier, self.params.side
+        )
+        bigrams, first = self._bigrams(side), 1
+        for text in side.texts():
+            wanted = (
+                np.ones(len(text), bool) if bigrams is None else contexts.holding(bigrams, text.ids)
+            )
+            for at in np.flatnonzero(wanted).tolist():
+                span = slice(*text.ids.offsets[at : at + 2])
+                tokens = [side.vocabulary[token] for token in text.ids.values[span].tolist()]
+                known = [
+                    tagset.ALL[tag] for tag in text.tags[span].tolist() if tag != contexts.UNTAGGED
+                ]
+                yield Sentence(first + at, tokens, known)
+            first += len(text)
+
+    def _bigrams(self, side: Annotated) -> Array | None:
+        """Those whose sentences are to be tagged, or None for all."""
+        extent = self._extent
+        if extent.whole:
+            return None
+        bigrams = side.bigrams(context.partition(" ")[::2] for context in extent.context)
+        if extent.min_seen:
+            side.progress("Finding frequent contexts", 0, None)
+            read = partial(corpora.token_ids, self.db, side.corpus, side.side)
+            frequent = contexts.frequent_bigrams(read, extent.min_seen, extent.min_types)
+            bigrams = np.union1d(bigrams, frequent)
+        return bigrams

@@ -1,0 +1,80 @@
+"""`compare`: the imports, and then a ranking."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from copylab.corpus.formats import uncompressed
+from copylab.errors import LabError, UsageError, some
+from copylab.model.records import Result
+from copylab.steps.base import StepRunner
+from copylab.steps.shared.requirements import default_name, system_name
+from copylab.store import results
+from copylab.store.database import Database
+from copylab_schemas.params.base import Params
+from copylab_schemas.params.corpus import ImportCorpus
+from copylab_schemas.params.scores import Compare, Rank
+from copylab_schemas.params.translations import ImportTranslation
+
+
+def _names(paths: Sequence[Path]) -> list[str]:
+    """Each file's name, with as many of its folders as tell it from the others."""
+    parts = [path.absolute().parts for path in paths]
+
+    def shortest(own: tuple[str, ...]) -> str:
+        others = [other for other in parts if other != own]
+        depth = next(n for n in range(1, len(own) + 1) if all(o[-n:] != own[-n:] for o in others))
+        return default_name(str(Path(*own[-depth:])))
+
+    return [shortest(own) for own in parts]
+
+
+def _shared(params: Compare, model: type[Params], *apart: str) -> dict[str, Any]:
+    """The options that it has in common with a step."""
+    names = {field.name for field in dataclasses.fields(model) if field.kw_only}
+    return {name: getattr(params, name) for name in names - {*apart} if hasattr(params, name)}
+
+
+def _taken(db: Database, corpus: str) -> set[str]:
+    """The names of the other test sets' translations."""
+    others = {one.id for one in results.of_kind(db, "corpus") if one.name not in (None, corpus)}
+    return {one.name for one in results.of_kind(db, "translation") if one.parent_id in others}
+
+
+def compare(params: Compare, runner: StepRunner) -> Result:
+    db, run = runner.db, runner.run
+    for path in (params.source, *params.reference, *params.outputs):
+        if str(path) != "-":
+            path.stat()  # so that a slip is seen before any work
+    outputs = dict(zip(_names(params.outputs), params.outputs, strict=True))
+    name = params.name or default_name(f"{uncompressed(params.source).stem}.{params.langs}")
+    corpus = run(
+        ImportCorpus(name, target=params.reference, **_shared(params, ImportCorpus, "name"))
+    )
+    if not _taken(db, name).isdisjoint(outputs):
+        outputs = {system_name(name, output): file for output, file in outputs.items()}
+    systems = {system_name(name, system): system for system in corpus.summary.get("systems", ())}
+    if not outputs and not systems:
+        raise UsageError("Give the systems' outputs, as in `copylab compare ... a.de b.de`.")
+    baseline = _baseline(params.baseline, {**outputs, **systems})
+    options = _shared(params, ImportTranslation, "name")
+    for done, (translation, file) in enumerate(outputs.items()):
+        runner.progress("Importing outputs", done, len(outputs))
+        run(ImportTranslation(name, file, name=translation, **options))
+    whole, options = not params.scores_only, _shared(params, Rank, "baseline")
+    return run(
+        Rank([*systems, *outputs], baseline=baseline, audit=whole, differences=whole, **options)
+    )
+
+
+def _baseline(given: str | None, translations: dict[str, Path | str]) -> str | None:
+    """It may be given by its name, its file or its name in a WMT file."""
+    if given is None or given in translations:
+        return given
+    for name, origin in translations.items():
+        if origin == given or (
+            isinstance(origin, Path) and origin.absolute() == Path(given).absolute()
+        ):
+            return name
+    raise LabError(f"--baseline must be one of the outputs: {some([*translations], 30)}.")

@@ -1,0 +1,58 @@
+"""Where the translations of a ranking differ."""
+
+from collections.abc import Sequence
+
+from copylab.arrays.ragged import Array
+from copylab.model.records import Result
+from copylab.scoring import differences
+from copylab.steps.base import Job, Summary
+from copylab.store import corpora, tags, translations
+from copylab.text.tagging import tagset
+
+
+def _reference(job: Job, corpus: Result, tagged: Result) -> differences.Reference:
+    vocabulary, text, tag_names = corpora.vocabulary(job.db, corpus), [], []
+    for ids, _, indexes in tags.annotated(job.db, corpus, "target", None, tagged, tagset.ALL):
+        text += [[vocabulary[token] for token in row.tolist()] for row in ids]
+        tag_names += [[tagset.ALL[tag] for tag in row.tolist()] for row in ids.with_values(indexes)]
+    return differences.Reference(text, tag_names)
+
+
+def analyse(
+    job: Job,
+    corpus: Result,
+    tagged: Result,
+    train: Result | None,
+    outputs: Sequence[tuple[Result, Array]],
+    baseline: int,
+) -> tuple[Summary, list[Summary]]:
+    """The bands, and the findings for each translation, which comes with its BLEU statistics."""
+    reference = _reference(job, corpus, tagged)
+    frequency = corpora.word_counts(job.db, train, "target") if train else reference.words
+
+    def matched(translation: Result) -> differences.Matched:
+        rows = translations.rows(job.db, translation, "tokens")
+        return reference.matched([row["tokens"] for row in rows])
+
+    theirs, findings = matched(outputs[baseline][0]), []
+    for at, (translation, statistics) in enumerate(outputs):
+        job.progress("Finding differences", at, len(outputs))
+        ours = theirs if at == baseline else matched(translation)
+        findings.append(
+            {
+                "f1_by_frequency": reference.f1_by_frequency(ours, frequency),
+                "recall_by_tag": reference.recall_by_tag(ours),
+                "bleu_by_length": reference.bleu_by_length(statistics),
+                "better_ngrams": differences.better_ngrams(ours.ngrams, theirs.ngrams),
+                "worse_ngrams": differences.better_ngrams(theirs.ngrams, ours.ngrams),
+            }
+        )
+    frequencies, lengths = map(
+        differences.band_names, (differences.FREQUENCIES, differences.LENGTHS)
+    )
+    bands = {
+        "frequency": list(zip(frequencies, reference.words_by_frequency(frequency), strict=True)),
+        "tag": reference.tags.most_common(),
+        "length": list(zip(lengths, reference.sentences_by_length(), strict=True)),
+    }
+    return bands, findings

@@ -1,0 +1,70 @@
+"""Which translations differ only in their training seed, and their mean and spread."""
+
+import json
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from copylab.errors import LabError
+from copylab.model.records import Result
+from copylab.steps.base import Summary
+from copylab.store import lineage, runs
+from copylab.store.database import Database
+from copylab_schemas.params.base import Params
+from copylab_schemas.params.systems import TrainSystem, TuneSystem
+from copylab_schemas.params.translations import Translate
+
+_TRAININGS: dict[str, type[Params]] = {model.step: model for model in (TrainSystem, TuneSystem)}
+_WITH_THE_SEED = ("seed", "marian_flags")
+
+
+def _recipe(db: Database, translation: Result) -> tuple[str, int | None] | None:
+    """All that made a trained system's translation but the seed, and the seed."""
+    system = lineage.system_of(db, translation)
+    training = system and runs.numbered(db, system.run)
+    if not training or training.step not in _TRAININGS:
+        return None
+    decoding = runs.numbered(db, translation.run)
+    facts = [
+        [given["digest"] for given in training.inputs],
+        *(
+            {
+                k: v
+                for k, v in run.parameters.items()
+                if k not in (*model.incidental(), *_WITH_THE_SEED)
+            }
+            for run, model in ((training, _TRAININGS[training.step]), (decoding, Translate))
+        ),
+    ]
+    return json.dumps(facts, sort_keys=True), training.seed
+
+
+def groups(
+    db: Database, translations: Sequence[Result], patterns: Sequence[str]
+) -> dict[str, list[str]]:
+    """Names by pattern. Without patterns, those of systems that were trained here, seeds apart."""
+    names = [translation.name for translation in translations]
+    found = {pattern: [n for n in names if fnmatchcase(n, pattern)] for pattern in patterns}
+    for pattern, members in found.items():
+        if len(members) < 2:
+            raise LabError(f"--group {pattern!r} matches fewer than two of the translations.")
+    if found:
+        return found
+    alike: dict[str, dict[int | None, str]] = defaultdict(dict)
+    for translation in translations:
+        if recipe := _recipe(db, translation):
+            alike[recipe[0]].setdefault(recipe[1], translation.name)
+    for by_seed in alike.values():
+        if len(members := list(by_seed.values())) > 1:
+            found[", ".join(members)] = members
+    return found
+
+
+def spread(scores: Sequence[float]) -> Summary:
+    return {
+        "mean": statistics.fmean(scores),
+        "sd": statistics.stdev(scores),
+        "min": min(scores),
+        "max": max(scores),
+    }

@@ -1,0 +1,244 @@
+"""`select`."""
+
+import logging
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+
+from copylab.arrays import loops
+from copylab.arrays.ragged import Array, Ragged
+from copylab.errors import LabError, counted
+from copylab.model.pairs import SideName
+from copylab.model.records import Result
+from copylab.selection import cross_entropy, fda, parfda, random
+from copylab.selection.budget import Budget, Ranking
+from copylab.selection.ngrams import Ngrams
+from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.selection.select.pool import Pool, PoolBatch
+from copylab.steps.shared.requirements import require_fit, side_in
+from copylab.store import corpora, corpus_writer, lineage, selections
+from copylab.store.journal import Draft
+from copylab_schemas.params.selection import Select
+
+log = logging.getLogger(__name__)
+
+_FDA_SETTINGS = [field.name for field in fields(fda.Settings)]
+_ORDER, _LM_ORDER = 3, 2
+
+
+class SelectStep(Step[Select]):
+    @classmethod
+    def figures(cls, params: Select, summary: Summary) -> dict[str, float | None]:
+        return {"pairs": summary["lines"]}
+
+    def prepare(self) -> Draft:
+        params = self.params
+        pool = self.read("pool", "corpus", params.pool)
+        self._wanted: tuple[Result, SideName] | None = None
+        self._held_out: dict[int, tuple[Result, SideName]] = {}
+        if params.for_ is not None:
+            # A random sample is not steered by it, and only checked against it.
+            test = self.read(
+                "held-out" if params.method == "random" else "for", "corpus", params.for_
+            )
+            self._require_source(test, pool)
+            self._wanted = self._held_out[1] = test, "source"
+        if params.lm_for is not None:
+            self._wanted = self._lm_text(self.read("lm-for", "corpus", params.lm_for), pool)
+        for name in dict.fromkeys(name for name in params.held_out if name != params.for_):
+            corpus = self.read(f"held-out-{len(self.inputs)}", "corpus", name)
+            if (side := side_in(corpus, pool.source_language)) is None:
+                raise LabError(
+                    f"--held-out {name!r} has no text in {pool.source_language}, as the pool has."
+                )
+            self._held_out[len(self.inputs) - 1] = corpus, side
+        return Draft(
+            "selection",
+            params.name,
+            pool.source_language,
+            pool.target_language,
+            parent_id=pool.id,
+            text_id=pool.text_id,
+            origins=pool.origins,
+        )
+
+    def _require_source(self, test: Result, pool: Result) -> None:
+        if pool.target_language is None and side_in(test, pool.source_language) == "target":
+            raise LabError(
+                f"{pool.name!r} is in the target language of {test.name!r}, whose reference must "
+                "not be read. For language-model data, give the training data as --lm-for."
+            )
+        require_fit(test, pool, source_only=True)
+
+    def _lm_text(self, train: Result, pool: Result) -> tuple[Result, SideName]:
+        if pool.references or side_in(train, pool.source_language) != "target":
+            raise LabError(
+                f"--lm-for needs a monolingual pool in the target language of {train.name!r}, "
+                f"which is {train.langs}, but {pool.name!r} is {pool.langs}."
+            )
+        if lineage.steered_a_selection(self.db, train):
+            raise LabError(
+                f"{train.name!r} is a test set, since data was selected for it, and its reference "
+                "must not be read. Give the training data as --lm-for."
+            )
+        return train, "target"
+
+    def settings(self) -> dict[str, Any]:
+        """Those that the method reads, with the defaults that depend on the inputs."""
+        params, pool = self.params, self.inputs["pool"]
+        is_parallel = params.method == "parfda"
+        beta = float(is_parallel) if params.target_decay is None else params.target_decay
+        shards = params.shards or (parfda.shards_for(pool.lines) if is_parallel else 1)
+        settings = super().settings() | {
+            "order": params.order or (_LM_ORDER if params.lm_for else _ORDER),
+            "target_decay": beta if pool.references else 0.0,
+            "shards": min(shards, pool.lines),
+        }
+        unread = {"seed"} if settings["shards"] == 1 else set()
+        if params.method in ("random", "cross-entropy"):
+            unread = {"shards", *_FDA_SETTINGS, *["order"] * (params.method == "random")}
+        return {name: value for name, value in settings.items() if name not in unread}
+
+    def compute(self, job: Job) -> Computed:
+        params, corpus = self.params, self.inputs["pool"]
+        budget, facts = Budget(params.words, params.sentences), Summary()
+        pool, shards = Pool(job, corpus, self._held_out, params.exclude_overlap), None
+        if params.method == "random":
+            for _ in pool.map(len, "Reading the pool"):
+                pass
+            ranking = random.rank(pool.lengths, budget, params.seed)
+        elif params.method == "cross-entropy":
+            ranking = self._by_cross_entropy(pool, budget)
+        else:
+            ranking, shards, facts = self._by_feature_decay(job, pool, budget)
+        self._check_size(ranking, pool.lengths, budget)
+        taken = ranking.indexes
+        written = corpus_writer.write_selection(
+            self.db,
+            job.run,
+            corpus,
+            taken + 1,
+            (
+                pool.lengths[taken],
+                None if pool.target_lengths is None else pool.target_lengths[taken],
+            ),
+            ranking.log_scores,
+            shards,
+        )
+        if empty := written.summary["empty_lines"]:
+            log.warning(
+                "It took %s with an empty target, which training leaves out. `corpus clean` "
+                "drops them from a pool.",
+                counted(empty, "pair"),
+            )
+        selections.write_overlap(self.db, job.run, pool.overlap)
+        facts |= {"method": params.method, "overlap": self._overlap(pool.overlap, taken + 1)}
+        return Computed(written.digest, written.lines, written.summary | facts)
+
+    def _wanted_text(self) -> tuple[Ragged, list[str]]:
+        assert self._wanted is not None
+        corpus, side = self._wanted
+        text = Ragged.concatenate(corpora.token_ids(self.db, corpus, side))
+        if not len(text.values):
+            raise LabError(f"{corpus.name!r} has no words to select for.")
+        return text, corpora.vocabulary(self.db, corpus)
+
+    def _by_feature_decay(
+        self, job: Job, pool: Pool, budget: Budget
+    ) -> tuple[Ranking, Array, Summary]:
+        given = self.settings()
+        settings, count = (
+            fda.Settings(**{name: given[name] for name in _FDA_SETTINGS}),
+            given["shards"],
+        )
+        features = Ngrams(*self._wanted_text(), given["order"])
+        word_ids = features.word_ids(pool.vocabulary)
+        dealt = parfda.deal(pool.corpus.lines, count, self.params.seed)
+
+        def split(batch: PoolBatch) -> parfda.Batch:
+            start, source, target = batch
+            if settings.target_decay and target is not None and not target.lengths.all():
+                source = source.emptied(target.lengths == 0)  # or they would never decay
+            found = features.occurrences(loops.mapped(source, word_ids))
+            sentences = fda.Sentences(
+                found, source.lengths, target if settings.target_decay else None
+            )
+            return parfda.split(sentences, dealt[start : start + len(source)], count, len(features))
+
+        shards = parfda.Shards(job.scratch, dealt, count, len(features))
+        for batch in pool.map(split, "Finding features"):
+            shards.add(batch)
+        # A small pool is ranked before a process could start.
+        spread = job.executor.spans_machines or pool.corpus.lines > parfda.SHARD_LINES
+        executor = job.executor if count > 1 and spread else job.threads
+        ranking = shards.rank(features.orders, budget, settings, executor, job.progress)
+        present = np.flatnonzero(shards.counts)
+        selections.write_features(self.db, job.run, features.spelt(present), shards.counts[present])
+        facts = {"shards": count, "features": len(features), "pool_words": shards.words}
+        facts["settings"] = asdict(settings) | {"order": given["order"]}
+        return ranking, dealt[ranking.indexes] + 1, facts
+
+    def _by_cross_entropy(self, pool: Pool, budget: Budget) -> Ranking:
+        wanted, vocabulary = self._wanted_text()
+        for _ in pool.map(len, "Measuring the pool"):
+            pass
+        drawn = np.zeros(len(pool.lengths), bool)
+        drawn[random.rank(pool.lengths, Budget(len(wanted.values)), self.params.seed).indexes] = (
+            True
+        )
+        if not drawn.any():
+            return Ranking(np.flatnonzero(drawn), None)
+
+        def sampled(batch: PoolBatch) -> Ragged:
+            return batch.source.where(drawn[batch.start : batch.start + len(batch.source)])
+
+        sample = Ragged.concatenate(pool.map(sampled, "Sampling the pool"))
+        score = cross_entropy.Scorer(
+            wanted, vocabulary, sample, pool.vocabulary, self.settings()["order"]
+        )
+        scores = np.concatenate(list(pool.map(lambda batch: score(batch.source), "Scoring")))
+        order = np.argsort(-scores, kind="stable")
+        order = order[pool.lengths[order] > 0]
+        order = order[: budget.reached_after(pool.lengths[order])]
+        return Ranking(order, scores[order])
+
+    def _overlap(self, found: Array, selected: Array) -> list[Summary]:
+        rows = []
+        for place, (_, side) in self._held_out.items():
+            pool_lines, _, lines = found[found[:, 1] == place].T
+            pool_lines = np.unique(pool_lines)
+            counts = {"sentences": len(np.unique(lines)), "in_pool": len(pool_lines)}
+            rows.append(
+                {"side": side, **counts, "selected": int(np.isin(pool_lines, selected).sum())}
+            )
+        return rows
+
+    def _check_size(self, ranking: Ranking, lengths: Array, budget: Budget) -> None:
+        usable = "is not empty"
+        if self._wanted and self.params.method in ("fda", "parfda"):
+            usable = f"shares a word with {self._wanted[0].name!r}"
+        usable += " and is not held out" if self.params.exclude_overlap else ""
+        if not len(ranking.indexes):
+            raise LabError(f"The pool has no sentence that {usable}.")
+        spent = int(budget.costs(lengths[ranking.indexes]).sum())
+        if budget.limit and spent < budget.limit:
+            part = "A shard" if self.settings().get("shards", 1) > 1 else "The pool"
+            log.warning(
+                "%s ran out at %s of %s %s: its every sentence that %s is taken.",
+                part,
+                f"{spent:,}",
+                f"{budget.limit:,}",
+                "words" if budget.words else "sentences",
+                usable,
+            )
+
+    def describe(self, summary: Summary) -> Summary:
+        held_out = zip(summary["overlap"], self._held_out.values(), strict=True)
+        steered = self.inputs.get("lm-for")
+        return summary | {
+            "overlap": [row | {"corpus": corpus.name} for row, (corpus, _) in held_out],
+            "excluded": self.params.exclude_overlap,
+            "transductive": "for" in self.inputs
+            or bool(steered and lineage.is_steered(self.db, steered)),
+        }

@@ -1,0 +1,1 @@
+"""Code that several steps use. Nothing here is a step."""

@@ -1,0 +1,116 @@
+"""Storing any system's outputs, with what became of each source token."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from copylab.copying import outcomes
+from copylab.copying.audit import clipped
+from copylab.model.pairs import Segment
+from copylab.model.records import END_OF_SENTENCE, Result
+from copylab.runtime.work import batched
+from copylab.scoring.chrf import sentence_chrf
+from copylab.steps.base import Computed, Job
+from copylab.store import corpora, translations
+from copylab.systems.interface import Output, Subwords
+from copylab.text.owners import find_owners
+from copylab.text.stems import comparable, is_word
+from copylab.text.tokenizing import Tokenizer
+
+Row = dict[str, Any]
+
+OUTPUT_FILE = "output.txt"
+_PROGRESS_LINES, _SCORED_LINES = 20, 500
+
+
+def sources(job: Job, corpus: Result) -> Iterator[Segment]:
+    for batch in corpora.pairs(job.db, corpus):
+        yield from batch.source.segments()
+
+
+def _pairs(job: Job, corpus: Result) -> Iterator[tuple[Segment, list[str] | None, list[str]]]:
+    """Each source, with its first reference's tokens and the texts of all its references."""
+    for batch in corpora.pairs(job.db, corpus):
+        targets = (s.tokens for s in batch.target.segments()) if batch.target else repeat(None)
+        texts = zip(*batch.columns, strict=True)
+        for source, target, (_, *references) in zip(
+            batch.source.segments(), targets, texts, strict=False
+        ):
+            yield source, target, references
+
+
+def store_outputs(
+    job: Job, corpus: Result, outputs: Iterable[Output], tokenizer: Tokenizer, task: str
+) -> Computed:
+    counts = Counter(empty=0, cropped=0)
+    judge = outcomes.Judge((corpus.source_language, tokenizer.language))
+
+    def rows() -> Iterator[tuple[Row, list[str]]]:
+        job.progress(task, 0, corpus.lines)
+        with (job.artifacts / OUTPUT_FILE).open("w", encoding="utf-8", newline="\n") as file:
+            lines = zip(_pairs(job, corpus), outputs, strict=True)
+            for line, ((source, target, references), output) in enumerate(lines, 1):
+                file.write(output.text + "\n")
+                tokens = tokenizer(output.text)
+                counts.update(empty=int(not tokens), cropped=int(output.cropped))
+                # The user's own tokens, such as AT&T, may be ones that Moses would split.
+                unsplit = (output.words or output.text.split()) if own_tokens else ()
+                held = outcomes.held(source.tokens, [*tokens, *unsplit], judge.languages)
+                yield _row(source.tokens, target, tokens, held, output, judge), references
+                if line % _PROGRESS_LINES == 0 or line == corpus.lines:
+                    job.progress(task, line, corpus.lines)
+
+    own_tokens = corpus.tokenized
+    digest = translations.write_outputs(job.db, job.run, _scored(rows()))
+    summary = {"lines": corpus.lines} | {f"{name}_lines": count for name, count in counts.items()}
+    return Computed(digest, corpus.lines, summary)
+
+
+def _scored(lines: Iterable[tuple[Row, list[str]]]) -> Iterator[Row]:
+    for batch in batched(lines, _SCORED_LINES):
+        rows, references = zip(*batch, strict=True)
+        if references[0]:
+            scores = sentence_chrf([r["text"] for r in rows], list(zip(*references, strict=True)))
+            for row, score in zip(rows, scores.tolist(), strict=True):
+                row["chrf"] = score
+        yield from rows
+
+
+def split(tokens: list[str], subwords: Subwords | None) -> outcomes.Split:
+    if subwords is None:
+        return outcomes.Split(tokens)
+    return outcomes.Split(tokens, subwords.pieces, find_owners(subwords.surfaces, tokens))
+
+
+def _row(
+    source: list[str],
+    reference: list[str] | None,
+    tokens: list[str],
+    held: list[bool],
+    output: Output,
+    judge: outcomes.Judge,
+) -> Row:
+    row: Row = {"text": output.text, "tokens": tokens, "cropped": output.cropped, "held": held}
+    row["outcomes"], linked = ["copied" if kept else None for kept in held], None
+    if output.subwords:
+        given, written = split(source, output.subwords[0]), split(tokens, output.subwords[1])
+        row["source_subwords"] = [*output.subwords[0].pieces, END_OF_SENTENCE]
+        row["output_subwords"] = [*output.subwords[1].pieces, END_OF_SENTENCE]
+        row["source_owners"], row["output_owners"] = given.owners, written.owners
+        if output.links is not None:
+            linked = outcomes.word_links(given, written, output.links)
+            fates = [judge(given, i, written, linked[i], copied=held[i]) for i in range(len(held))]
+            row["links"], row["outcomes"] = output.links, [fate.outcome for fate in fates]
+            row["aligned_to"], row["word_links"] = [fate.aligned_to for fate in fates], linked
+    if output.attention is not None:
+        row["attention"] = np.rint(output.attention.ravel().clip(0, 1) * 255).astype(np.uint8)
+    words, written_words = (comparable(side, judge.languages) for side in (source, tokens))
+    wanted = reference and comparable(reference, judge.languages)
+    copies = clipped(words, written_words, wanted, held, linked)
+    counted = list(zip(map(is_word, words), copies, strict=True))
+    row["uncopied"] = [word and not copied for word, (copied, _) in counted]
+    row["wrong"] = [word and wrong for word, (_, wrong) in counted]
+    return row

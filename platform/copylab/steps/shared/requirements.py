@@ -1,0 +1,74 @@
+"""Checks of inputs that several steps share."""
+
+from typing import Protocol
+
+from copylab.errors import LabError
+from copylab.model.pairs import SideName
+from copylab.model.records import Result
+from copylab_schemas.fields import check_name
+
+
+class InLanguages(Protocol):
+    """A result, or what is known of one that is still to be made."""
+
+    @property
+    def kind(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def langs(self) -> str: ...
+
+
+def require_pairs(corpus: Result, purpose: str) -> tuple[str, str]:
+    """The languages of a corpus, which must have a target side."""
+    if not corpus.references or corpus.target_language is None:
+        raise LabError(
+            f"{corpus.name!r} has no target side, which {purpose} needs. Import it with --target."
+        )
+    return corpus.source_language, corpus.target_language
+
+
+def require_fit(corpus: InLanguages, other: InLanguages, *, source_only: bool = False) -> None:
+    """The source languages must agree, and so must the target languages if both have one."""
+    (source, *target), (wanted, *wanted_target) = corpus.langs.split("-"), other.langs.split("-")
+    if source == wanted and (source_only or len({*target, *wanted_target}) < 2):
+        return
+    swapped = target == [wanted]
+    way_out = (
+        f" Swap its sides with `copylab corpus reverse NAME {corpus.name}`." if swapped else ""
+    )
+    raise LabError(
+        f"The languages do not fit: {other.kind} {other.name!r} is {other.langs}, but "
+        f"{corpus.name!r} is {corpus.langs}.{way_out}"
+    )
+
+
+def default_name(name: str) -> str:
+    try:
+        return check_name(name)
+    except ValueError as error:
+        raise LabError(f"{name!r} cannot be its name: {error}. Give one with --name.") from None
+
+
+def system_name(corpus: str, system: str) -> str:
+    """Of the translation that a system of a WMT file becomes."""
+    return default_name(f"{corpus}.{system}")
+
+
+def language_of(corpus: Result, side: SideName) -> str:
+    return corpus.source_language if side == "source" else require_pairs(corpus, "--side target")[1]
+
+
+def require_same_tags(tagger: str, other_tagger: str, corpus: Result, other: Result) -> None:
+    if (tagger == "shapes") != (other_tagger == "shapes"):
+        plain, tagged = (corpus, other) if tagger == "shapes" else (other, corpus)
+        raise LabError(
+            f"{tagged.name!r} has tags, but {plain.name!r} has only word shapes. Tag both alike "
+            "with `copylab corpus tag`."
+        )
+
+
+def side_in(corpus: Result, language: str) -> SideName | None:
+    if corpus.source_language == language:
+        return "source"
+    return "target" if corpus.references and corpus.target_language == language else None

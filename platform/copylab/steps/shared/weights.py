@@ -1,0 +1,65 @@
+"""Tuning a phrase-based system's folder, for the steps that train and that only tune."""
+
+import logging
+
+from copylab.errors import LabError
+from copylab.model.records import Result
+from copylab.steps.base import Job, Summary
+from copylab.steps.shared.training_pairs import reader
+from copylab.systems.engines import PHRASE_BASED
+from copylab.systems.interface import Decoding, Resources
+from copylab.systems.phrase import decoder
+from copylab.systems.training import complete
+from copylab.tuning import loop
+from copylab_schemas.params.systems import TrainSystem, TuneSystem
+
+log = logging.getLogger(__name__)
+
+LIBRARIES = ("sacremoses", "sil-thot", "scikit-learn")
+
+
+def resources(job: Job, engine: str) -> Resources:
+    return Resources(job.scratch, job.artifacts / f"{engine}.log", job.workers)
+
+
+def tune(job: Job, engine: str, dev: Result, params: TrainSystem | TuneSystem) -> Summary:
+    """Keep the weights that translate the development set best, in the job's own system."""
+    system = PHRASE_BASED[engine](job.db.folder.system(job.run))
+    usable = [
+        (system.source(source), system.target(target))
+        for source, target in complete(reader(job, dev)("Reading the development set"))
+        if len(source.tokens) <= decoder.MAX_TOKENS
+    ]
+    if not usable:
+        raise LabError(
+            f"--dev has no pair with a target and 1 to {decoder.MAX_TOKENS} source tokens."
+        )
+    lines = min(params.tune_lines, len(usable))
+    pairs = [usable[at * len(usable) // lines] for at in range(lines)]
+    features, history = list(system.setup.weights), []
+    with system.decoder(Decoding.beam, resources(job, engine)) as decode:
+        for found in loop.tune(
+            decode,
+            pairs,
+            list(system.setup.weights.values()),
+            tuner=params.tuner,
+            iterations=params.iterations,
+            seed=params.seed,
+            progress=job.progress,
+        ):
+            history.append(found)
+            curves = {"valid_bleu": found.bleu, "length_ratio": found.length_ratio}
+            curves |= {f"weight_{name}": w for name, w in zip(features, found.weights, strict=True)}
+            job.record(curves, len(history))
+            log.info("Iteration %d: development BLEU %.2f", len(history), found.bleu)
+    best = max(history, key=lambda found: found.bleu)
+    weights = dict(zip(features, best.weights, strict=True))
+    system.keep(weights)
+    return {
+        "tuner": params.tuner,
+        "tuned_lines": lines,
+        "tuning_bleu": [found.bleu for found in history],
+        "best_iteration": history.index(best) + 1,
+        "best_valid_bleu": best.bleu,
+        "weights": weights,
+    }

@@ -1,0 +1,73 @@
+"""`casing`."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from copylab.scoring import tokens
+from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.shared import engine
+from copylab.steps.shared.outputs import sources
+from copylab.steps.shared.requirements import require_fit, require_pairs
+from copylab.store import corpora, lineage
+from copylab.store.journal import Draft
+from copylab.systems.output_casing import recased, require_truecasing
+from copylab.text.casing import lowercase
+from copylab.text.recasing import VARIANTS, Variant
+from copylab.text.tokenizing import Tokenizer
+from copylab_schemas.params.translations import ScoreCasing
+
+
+class CasingStep(Step[ScoreCasing]):
+    libraries = engine.LIBRARIES
+
+    def prepare(self) -> Draft:
+        system = self.read("system", "system", self.params.system)
+        corpus = self.read("corpus", "corpus", self.params.corpus)
+        self._languages = require_pairs(corpus, "scoring")
+        require_fit(corpus, system)
+        self._engine = engine.Engine(self, system, self.params)
+        self._truecasing = require_truecasing(self._engine.system, system)
+        return Draft("casing", None, *self._languages, system.id)
+
+    def _references(self) -> Iterator[list[str]]:
+        for batch in corpora.pairs(self.db, self.inputs["corpus"]):
+            assert batch.target is not None
+            yield from (segment.tokens for segment in batch.target.segments())
+
+    def compute(self, job: Job) -> Computed:
+        corpus, language = self.inputs["corpus"], self._languages[1]
+        tokenize = Tokenizer(language)
+        outputs = self._engine.translator_for(job)(sources(job, corpus))
+        texts: dict[str, list[list[str]]] = {str(variant): [] for variant in VARIANTS}
+        with closing(outputs):
+            for line, (source, output) in enumerate(
+                zip(sources(job, corpus), outputs, strict=True)
+            ):
+                job.progress("Translating", line, corpus.lines)
+                for variant in VARIANTS:
+                    cased = recased(self._truecasing, variant, source, output)
+                    own_tokens = corpus.tokenized
+                    texts[str(variant)].append(
+                        [*cased.words] if own_tokens else tokenize(cased.text)
+                    )
+        references = list(self._references())
+        scores = {name: tokens.bleu(*tokens.numbered([t, references])) for name, t in texts.items()}
+        lowered = (
+            [[lowercase(token, language) for token in line] for line in text]
+            for text in (texts[str(Variant())], references)
+        )
+        scores["lc"] = tokens.bleu(*tokens.numbered(lowered))
+        summary = {"bleu": scores, "recase_input": self.params.recase_input}
+        return Computed(job.reuse_key, corpus.lines, summary)
+
+    def describe(self, summary: Summary) -> Summary:
+        system, corpus = self.inputs["system"], self.inputs["corpus"]
+        return summary | {
+            "system": system.name,
+            "corpus": corpus.name,
+            "casing": system.summary.get("casing", "tc"),
+            "transductive": lineage.was_selected_for(self.db, system, corpus),
+        }
+
+    def metrics(self, summary: Summary) -> dict[str, float]:
+        return {f"bleu_{name.replace(' ', '_')}": bleu for name, bleu in summary["bleu"].items()}

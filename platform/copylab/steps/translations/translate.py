@@ -1,0 +1,75 @@
+"""`translate`."""
+
+import logging
+import time
+from collections.abc import Iterable
+from contextlib import closing
+from functools import partial
+from itertools import starmap
+
+from copylab.errors import counted
+from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.shared import engine
+from copylab.steps.shared.outputs import sources, store_outputs
+from copylab.steps.shared.requirements import default_name, require_fit
+from copylab.store.journal import Draft
+from copylab.systems.interface import Output
+from copylab.systems.output_casing import recased, require_truecasing
+from copylab.systems.phrase import nbest
+from copylab.systems.phrase.system import PhraseSystem
+from copylab.text.recasing import Variant
+from copylab.text.tokenizing import Tokenizer
+from copylab_schemas.params.translations import Translate
+
+log = logging.getLogger(__name__)
+
+
+class TranslateStep(Step[Translate]):
+    libraries = engine.LIBRARIES
+
+    def prepare(self) -> Draft:
+        params = self.params
+        system = self.read("system", "system", params.system)
+        corpus = self.read("corpus", "corpus", params.corpus)
+        require_fit(corpus, system)
+        self._engine = engine.Engine(self, system, params)
+        self._variant = Variant(params.output_casing, params.align_casing)
+        self._truecasing = None
+        if self._variant != Variant() or params.recase_input:
+            self._truecasing = require_truecasing(self._engine.system, system)
+        name = params.name or default_name(f"{system.name}.{corpus.name}")
+        if corpus.references:
+            self.supplier.labels(corpus)
+        return Draft("translation", name, system.source_language, system.target_language, corpus.id)
+
+    def compute(self, job: Job) -> Computed:
+        params, system, corpus = self.params, self.inputs["system"], self.inputs["corpus"]
+        assert system.target_language is not None
+        started, outputs = time.monotonic(), self._engine.translator_for(job)(sources(job, corpus))
+        recorder = None
+        with closing(outputs):
+            cased: Iterable[Output] = outputs
+            if isinstance(model := self._engine.system, PhraseSystem):
+                recorder = nbest.Recorder(job.artifacts, model.setup.weights, bool(params.nbest))
+                cased = recorder.passing(cased)
+            if self._truecasing and self._variant != Variant():
+                lines = zip(sources(job, corpus), cased, strict=True)
+                cased = starmap(partial(recased, self._truecasing, self._variant), lines)
+            stored = store_outputs(
+                job, corpus, cased, Tokenizer(system.target_language), "Translating"
+            )
+        if recorder:
+            # A later run that reuses this one has no files of its own.
+            files = str(job.artifacts.relative_to(self.db.folder.root))
+            stored.summary.update(unknown_words=recorder.unknown_words, files=files)
+        self._engine.cache().note_pace(corpus.summary["source_tokens"], time.monotonic() - started)
+        if cropped := stored.summary["cropped_lines"]:
+            log.warning(
+                "%s had over %d subwords; the rest was cropped. --max-length raises the limit.",
+                counted(cropped, "line"),
+                params.max_length,
+            )
+        return stored
+
+    def describe(self, summary: Summary) -> Summary:
+        return summary | {"links": self.inputs["system"].summary["links"]}

@@ -1,0 +1,88 @@
+"""A corpus's side with its labels and tags, as the steps of the copying study read it."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from copylab.arrays.ragged import Array
+from copylab.copying import contexts
+from copylab.copying.categories import UNSEEN, Counts
+from copylab.copying.contexts import Contexts, Text
+from copylab.copying.templates import Context
+from copylab.model.pairs import SideName
+from copylab.model.records import Result
+from copylab.runtime.work import Progress, tracked
+from copylab.store import corpora, labels, tags
+from copylab.store.database import Database
+from copylab.text.tagging import tagset
+
+
+@dataclass(frozen=True)
+class Annotated:
+    db: Database
+    progress: Progress
+    corpus: Result
+    labels: Result | None
+    tags: Result | None = None
+    side: SideName = "source"
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        return corpora.vocabulary(self.db, self.corpus)
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {token: number for number, token in enumerate(self.vocabulary)}
+
+    @cached_property
+    def eligible(self) -> Array:
+        """By token id."""
+        assert self.labels is not None
+        eligible = np.ones(len(self.vocabulary), bool)
+        eligible[[self.ids[t] for t in labels.ineligible(self.db, self.labels, self.side)]] = False
+        return eligible
+
+    def texts(self, task: str | None = None) -> Iterator[Text]:
+        batches = tags.annotated(
+            self.db, self.corpus, self.side, self.labels, self.tags, tagset.ALL
+        )
+        texts = (Text(*batch) for batch in batches)
+        return tracked(texts, self.progress, task, self.corpus.lines) if task else texts
+
+    def tagged_tokens(self) -> Iterator[tuple[str, str]]:
+        for text in self.texts("Reading tags"):
+            for token, tag in zip(text.ids.values.tolist(), text.tags.tolist(), strict=True):
+                yield self.vocabulary[token], tagset.ALL[tag]
+
+    def counts(self, words: Collection[str]) -> dict[str, Counts]:
+        assert self.labels is not None
+        found = labels.counts_of(self.db, self.labels, self.side, words)
+        return dict.fromkeys(words, UNSEEN) | {word: Counts(*counts) for word, *counts in found}
+
+    def bigrams(self, pairs: Iterable[tuple[str, str]]) -> Array:
+        """Those pairs of tokens that the corpus may hold, sorted."""
+        ids = self.ids
+        known = {ids[a] << 32 | ids[b] for a, b in pairs if a in ids and b in ids}
+        return np.array(sorted(known), np.int64)
+
+    def contexts(self, bigrams: Array, min_seen: int) -> tuple[Contexts, dict[int, Context]]:
+        """The contexts of these sorted bigrams that are seen so often, by their numbers."""
+        studied = Contexts(bigrams, self.eligible)
+        counted = studied.count(self.texts("Counting contexts"))
+        found = {}
+        for number in np.flatnonzero(counted.seen >= min_seen).tolist():
+            first, second, pos = studied.describe(number)
+            seen, copied, types = (int(counts[number]) for counts in counted)
+            context = f"{self.vocabulary[first]} {self.vocabulary[second]}"
+            found[number] = Context(context, pos, seen, types, copied)
+        return studied, found
+
+    def rates(
+        self, wanted: Iterable[tuple[str, str]], min_seen: int
+    ) -> dict[tuple[str, str], Context]:
+        """The contexts that these pairs of tokens make, by context and tag."""
+        batches = corpora.token_ids(self.db, self.corpus, self.side)
+        bigrams = contexts.seen_at_least(self.bigrams(wanted), batches, min_seen)
+        return {(c.context, c.pos): c for c in self.contexts(bigrams, min_seen)[1].values()}

@@ -1,0 +1,133 @@
+"""The steps that probe a system."""
+
+from dataclasses import KW_ONLY
+from typing import Annotated
+
+from copylab_schemas.fields import (
+    Mark,
+    Names,
+    Replace,
+    Seed,
+    SystemName,
+    Workers,
+)
+from copylab_schemas.params.base import (
+    BatchSize,
+    Beam,
+    Devices,
+    File,
+    FileEncoding,
+    MarianOptions,
+    MaxLength,
+    NewName,
+    Normalize,
+    Params,
+    Reuse,
+    Timeout,
+    doc,
+    model,
+)
+from copylab_schemas.params.copies import (
+    CopyFrom,
+    MinObserved,
+    MinSeen,
+    MinSeenOther,
+    MinTypes,
+    NearDuplicate,
+    NonCopyTo,
+    PerContext,
+    Preset,
+    Similarity,
+    Support,
+    Tags,
+    TemplateLength,
+    Train,
+    require_ordered,
+)
+
+
+@model
+class Probe(Params):
+    """What both probes take."""
+
+    name: NewName
+    _: KW_ONLY
+    system: Annotated[SystemName, doc("The system.")]
+    train: Train
+    test: Annotated[
+        str | None, doc("The corpus whose words are put into the templates."), Names.CORPUS
+    ] = None
+    budget: Annotated[
+        int | None,
+        doc("Sentences in a balanced sample; by default the whole grid.", ge=1, lt=2**62),
+    ] = None
+    dry_run: Annotated[bool, doc("Only give the size and a likely time."), Mark.INCIDENTAL] = False
+    words: Annotated[File, doc("Your own words, one a line, in place of --test.")] = None
+    templates: Annotated[File, doc("Your own templates, one a line, with a slot as [PROPN].")] = (
+        None
+    )
+    encoding: FileEncoding = "utf-8"
+    pos: Annotated[
+        Tags, doc("A tag to study; by default PROPN, and for contexts NOUN and NUM.")
+    ] = ()
+    preset: Preset = "scaled"
+    min_seen: MinSeen = None
+    min_seen_other: MinSeenOther = None
+    min_types: MinTypes = None
+    per_context: PerContext = 50
+    template_length: TemplateLength = 100
+    near_duplicate: NearDuplicate = 0.7
+    min_observed: MinObserved = None
+    copy_from: CopyFrom = 0.7
+    non_copy_to: NonCopyTo = 0.3
+    similarity: Similarity = 0.7
+    support: Support = 0.05
+    resamples: Annotated[int, doc("Bootstrap samples.", ge=100, le=10_000)] = 1_000
+    beam: Beam = 6
+    normalize: Normalize = 0.6
+    max_length: MaxLength = 250
+    marian_options: MarianOptions = ""
+    seed: Seed = 1
+    reuse: Reuse = False
+    timeout: Timeout = None
+    batch_size: BatchSize = None
+    devices: Devices = None
+    workers: Workers = None
+    replace: Replace = False
+
+    def __post_init__(self) -> None:
+        require_ordered(self.non_copy_to, self.copy_from)
+        if self.test is None and self.words is None:
+            raise ValueError("give --test CORPUS or --words FILE, the words to probe with")
+
+
+@model
+class ProbeContexts(Probe):
+    """Put words into many contexts, and see whether the context makes the system copy them.
+
+    This gives Figures 1 and 3 and Table 3 of Knowles and Koehn. If it is stopped, the same command
+    resumes it.
+    """
+
+    step = "probe contexts"
+    spreads = True
+    makes = "probe"
+    _: KW_ONLY
+    outlier: Annotated[float, doc("Least distance of an outlier from its line.", ge=0, le=1)] = 0.15
+
+
+@model
+class ProbeCasing(Probe):
+    """Put novel names into contexts in lower case, as they are, and in upper case.
+
+    This gives Figures 2 and 4 of Knowles and Koehn. If it is stopped, the same command resumes it.
+    """
+
+    step = "probe casing"
+    spreads = True
+    makes = "probe"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.budget is not None and self.budget < 3:
+            raise ValueError("--budget must be 3 or more, since each word takes three casings")

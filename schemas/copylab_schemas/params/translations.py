@@ -1,0 +1,105 @@
+"""The steps that make translations."""
+
+from dataclasses import KW_ONLY
+from pathlib import Path
+from typing import Annotated
+
+from copylab_schemas.fields import (
+    Mark,
+    Name,
+    Replace,
+    SystemName,
+    Workers,
+)
+from copylab_schemas.params.base import (
+    BatchSize,
+    Beam,
+    Corpus,
+    Devices,
+    FileEncoding,
+    MarianOptions,
+    MaxLength,
+    Normalize,
+    Params,
+    RecaseInput,
+    Reuse,
+    Timeout,
+    Tokenized,
+    UndoBpe,
+    Unescape,
+    doc,
+    model,
+)
+
+
+@model
+class Translate(Params):
+    """Translate a corpus, and store each output with any subwords and attention."""
+
+    step = "translate"
+    spreads = True
+    makes = "translation"
+    system: Annotated[SystemName, doc("The system.")]
+    corpus: Corpus
+    _: KW_ONLY
+    name: Annotated[
+        Name | None, doc("Name of the translation; by default SYSTEM.CORPUS."), Mark.INCIDENTAL
+    ] = None
+    beam: Beam = 6
+    normalize: Normalize = 0.6
+    max_length: MaxLength = 250
+    recase_input: RecaseInput = False
+    output_casing: Annotated[
+        int, doc("0: detruecase the output; 1: only truecase it; 2: do both.", ge=0, le=2)
+    ] = 0
+    align_casing: Annotated[
+        bool, doc("Give each output word the casing of the source word that is linked to it.")
+    ] = False
+    nbest: Annotated[
+        int | None, doc("Phrase-based: also write lists of this many translations.", ge=1, le=1000)
+    ] = None
+    marian_options: MarianOptions = ""
+    reuse: Reuse = False
+    timeout: Timeout = None
+    batch_size: BatchSize = None
+    devices: Devices = None
+    workers: Workers = None
+    replace: Replace = False
+
+
+@model
+class ImportTranslation(Params):
+    """Import a system's output, one line for each line of a corpus, or as WMT SGML or XML."""
+
+    step = "translation import"
+    makes = "translation"
+    corpus: Corpus
+    file: Annotated[Path, doc("The output."), Mark.INCIDENTAL]
+    _: KW_ONLY
+    name: Annotated[
+        Name | None, doc("Name of the translation; by default the file's name."), Mark.INCIDENTAL
+    ] = None
+    system: Annotated[str | None, doc("Which of a WMT file's systems, if it has several.")] = None
+    tokenized: Tokenized = False
+    undo_bpe: UndoBpe = False
+    unescape: Unescape = False
+    encoding: FileEncoding = "utf-8"
+    replace: Replace = False
+
+
+@model
+class ScoreCasing(Params):
+    """Translate a corpus once, and score every way of casing the output (Biçici's Table 6)."""
+
+    step = "casing"
+    spreads = True
+    system: Annotated[SystemName, doc("A system that has truecasers.")]
+    corpus: Corpus
+    _: KW_ONLY
+    recase_input: RecaseInput = False
+    beam: Beam = 6
+    normalize: Normalize = 0.6
+    max_length: MaxLength = 250
+    marian_options: MarianOptions = ""
+    devices: Devices = None
+    workers: Workers = None
