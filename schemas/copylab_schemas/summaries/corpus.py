@@ -7,16 +7,26 @@ from typing_extensions import TypedDict
 
 
 class CorpusSummary(TypedDict):
-    tokenized: bool  # by the user, before the import
+    tokenized: bool  # whether the user tokenised the text before the import
     lines: int
     references: int
     source_tokens: int
     target_tokens: int
-    empty_lines: int  # with no token on at least one side
+    empty_lines: int  # lines that have no token on at least one side
 
 
 class ImportSummary(CorpusSummary):
-    systems: NotRequired[list[str]]  # whose outputs a WMT file holds
+    systems: NotRequired[list[str]]  # the systems whose outputs are in the imported file
+
+
+class CleaningSummary(CorpusSummary):
+    dropped: dict[str, int]  # lines, by reason
+    dropped_lines: str  # the file that lists them, relative to the lab
+
+
+class LexiconSummary(TypedDict):
+    pairs_used: int
+    entries: int
 
 
 class TaggedExtent(TypedDict):
