@@ -1,8 +1,56 @@
 """Summaries of systems."""
 
+from typing import Annotated
+
+from pydantic import JsonValue
 from typing_extensions import TypedDict
 
 
-class SystemSummary(TypedDict):
+class Trial(TypedDict):
+    """The sentence that `system add` tried a system on."""
+
+    source: str
+    subwords: list[str]
+    unknown: list[str]
+    output: str
+
+
+class SystemFacts(TypedDict, total=False):
+    """What an engine or a tuner may report. `system show` prints the keys that have a label."""
+
+    package: Annotated[str, "plug-in"]
+    options: dict[str, JsonValue]  # given with --option
+    command: Annotated[str, "command"]
+    runs_in: Annotated[str, "runs in"]
+    model: Annotated[str, "model"]
+    revision: Annotated[str | None, "revision"]
+    runtime: Annotated[str, "run by"]
+    precision: Annotated[str | None, "precision"]
+    prefix: Annotated[str, "prefix"]
+    source_code: Annotated[str | None, "source code"]
+    target_token: Annotated[str | None, "target code"]
+    architecture: Annotated[str | None, "architecture"]
+    preset: Annotated[str | None, "preset"]
+    preprocessing: Annotated[list[str], "preprocessing"]
+    casing: str
+    pairs_used: Annotated[int, "training pairs"]
+    pairs_empty: int
+    pairs_too_long: int
+    phrase_pairs: Annotated[int, "phrase pairs"]
+    lm_words: Annotated[int, "language model's words"]
+    lm_ngrams: int
+    tuner: Annotated[str, "tuner"]
+    tuned_lines: int
+    tuning_bleu: list[float]  # of each iteration
+    weights: dict[str, float]
+    best_iteration: Annotated[int, "kept the weights of iteration"]
+    updates: Annotated[int, "updates"]
+    best_update: Annotated[int | None, "kept the model of update"]
+    best_valid_loss: Annotated[float | None, "its validation loss"]
+    best_valid_bleu: Annotated[float | None, "its validation BLEU"]
+    trial: Trial
+
+
+class SystemSummary(SystemFacts):
     engine: str
-    links: str  # where the word links of its translations come from
+    links: Annotated[str, "word links"]  # where the word links of its translations come from
