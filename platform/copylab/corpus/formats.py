@@ -33,3 +33,7 @@ def require_one_side(path: Path) -> None:
             f"{path} is named as {kind.upper()}, but this takes text with one segment a line, or "
             "a WMT file. Import a table as the FILE of `copylab corpus import`."
         )
+
+
+def may_hold_systems(path: Path) -> bool:
+    return format_of(path) in WMT
