@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from copylab.model.records import Result
-from copylab.reports import fitting
 from copylab.reports.document import Figure, Report, Table
 from copylab.reports.plots import plot
 from copylab.reports.rows import to_json
@@ -101,11 +100,12 @@ def parts(found: Iterable[Table | Figure], spaced: bool = True) -> None:
 
 
 def _report_table(part: Table) -> None:
+    from rich.text import Text
+
+    from copylab.reports.text_tables import table_lines
+
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_WIDTH
-    for at, piece in enumerate(fitting.fitted(part, room)):
-        if at:
-            say()
-        table(*piece)
+    _show(Text("\n").join(Text.assemble(*line) for line in table_lines(part, room)))
 
 
 def findings(step: str, result: Result) -> None:

@@ -4,13 +4,17 @@ from pathlib import Path
 
 import pytest
 
-from copylab.reports import tables
-from copylab.reports.document import Column, Figure, Point, Series, Table, columns
-from copylab.reports.fitting import fitted
+from copylab.reports import page, tables
+from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
 from copylab.reports.plots import plot
+from copylab.reports.text_tables import table_lines
 from support import import_pairs, scripted, write
 
 HOSTILE = "=<script>$x_{1}$|\\&"
+
+
+def text(lines):
+    return ["".join(part for part, _ in line) for line in lines]
 
 
 class Page(HTMLParser):
@@ -33,10 +37,10 @@ def test_a_probes_report_is_self_contained_and_names_stay_text(planted, cli):
     probe = planted.probe.contexts(
         HOSTILE, system=HOSTILE, train=f"{HOSTILE} pool", test="test", budget=200
     )
-    page = Page(cli(f"report {probe.run} --json").json["page"])
-    assert "script" not in page.tags
-    assert f"Context probe {HOSTILE}" in page.text
-    assert [address[:22] for address in page.addresses] == ["data:image/png;base64,"]
+    html = Page(cli(f"report {probe.run} --json").json["page"])
+    assert "script" not in html.tags
+    assert f"Context probe {HOSTILE}" in html.text
+    assert [address[:22] for address in html.addresses] == ["data:image/png;base64,"]
     folder = Path(f"report-{probe.run}")
     assert (folder / "contexts-PROPN.pdf").read_bytes().startswith(b"%PDF")
     assert {path.suffix for path in folder.glob("slopes.*")} == {".csv", ".md", ".tex"}
@@ -55,7 +59,7 @@ def test_every_run_has_a_report_and_audits_are_compared(lab, cli):
     lab.copies.contexts("c", min_seen=1, min_types=1)
     lab.copies.categories("c", "c")
     assert cli("translation import c", write("short", "a\n")).status == 1
-    page = Page(lab.report(*(run.run for run in lab.runs.list()), output="all.html"))
+    html = Page(lab.report(*(run.run for run in lab.runs.list()), output="all.html"))
     for words in (
         "Audit of 2 translations",
         "Scores",
@@ -63,7 +67,7 @@ def test_every_run_has_a_report_and_audits_are_compared(lab, cli):
         "Copies in a pair",
         "Nothing was stored",
     ):
-        assert words in page.text
+        assert words in html.text
     assert "no run 99" in cli("report 99").err
 
 
@@ -103,8 +107,56 @@ def test_a_terminal_figure_puts_points_and_intervals_where_they_belong():
 def test_a_table_too_wide_for_the_terminal_loses_no_column():
     figures = [Column(f"a long heading {n}", "count") for n in range(12)]
     table = Table("t", "T", [Column("method"), *figures], [["parfda", *range(10**6, 10**6 + 12)]])
-    pieces = list(fitted(table, 80))
-    assert {piece.rows[0][0] for piece in pieces} == {"parfda"}
-    assert [cell for piece in pieces for cell in piece.rows[0][1:]] == table.cells()[0][1:]
-    assert all(len("  ".join(piece.rows[0])) <= 80 for piece in pieces)
-    assert [piece.headings for piece in fitted(table, 1_000)] == [table.headings]
+    lines = text(table_lines(table, 80))
+    rows = [line.split() for line in lines if line.startswith("parfda")]
+    assert len(rows) == 2
+    assert [cell for row in rows for cell in row[1:]] == table.cells()[0][1:]
+    assert max(map(len, lines)) <= 80
+    assert len(text(table_lines(table, 1_000))) == 2
+
+
+def test_long_texts_wrap_and_wide_characters_keep_the_columns_in_line():
+    rows = [["東京", 1], ["one two three four five", 22]]
+    assert text(table_lines(Table("t", "T", columns(name="text", n="count"), rows), 18)) == [
+        "name             n",
+        "東京             1",
+        "one two three   22",
+        "four five",
+    ]
+
+
+GROUPED = Table(
+    "t",
+    "T",
+    [
+        *columns(words="text", drop="count"),
+        *(Column(heading, "count", "change & co") for heading in ("total", "embedded", "case")),
+    ],
+    [["names", 1, 5, 3, 2]],
+)
+
+
+def test_a_header_of_two_levels():
+    assert text(table_lines(GROUPED, 80)) == [
+        "             ---- change & co ----",
+        "words  drop  total  embedded  case",
+        "names     1      5         3     2",
+    ]
+    assert text(table_lines(GROUPED, 30)) == [
+        "words  drop",
+        "names     1",
+        "",
+        "       ---- change & co ----",
+        "words  total  embedded  case",
+        "names      5         3     2",
+    ]
+    assert tables.latex(GROUPED).splitlines()[4:7] == [
+        r"\multicolumn{2}{c}{} & \multicolumn{3}{c}{change \& co} \\",
+        r"\cmidrule(lr){3-5}",
+        r"words & drop & total & embedded & case \\",
+    ]
+    html = page.page([Report("R", parts=[GROUPED])], {})
+    assert '<th colspan="3" class="group">change &amp; co</th>' in html
+    flat = ["words", "drop", "change & co: total", "change & co: embedded", "change & co: case"]
+    assert tables.comma_separated(GROUPED).splitlines()[0] == ",".join(flat)
+    assert r"| drop | change \& co: total |" in tables.markdown(GROUPED)

@@ -1,7 +1,8 @@
 """A report as plain data: tables and figures, which the terminal and every file format render."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from copylab.reports.terminal import duration, figure, percent
@@ -31,9 +32,14 @@ _FORMS: dict[Form, Callable[[Any], str]] = {
 }
 
 
-class Column(NamedTuple):
+@dataclass(frozen=True)
+class Column:
     heading: str
     form: Form = "text"
+    group: str = ""  # an upper heading, which spans the neighbouring columns that share it
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.heading, self.form))
 
     def cell(self, value: Any) -> str:
         return "-" if value is None else _FORMS[self.form](value)
@@ -51,7 +57,14 @@ class Table:
 
     @property
     def headings(self) -> list[str]:
-        return [column.heading for column in self.columns]
+        """Each on one level, such as "change: embedded"."""
+        return [f"{c.group}: {c.heading}" if c.group else c.heading for c in self.columns]
+
+    @property
+    def groups(self) -> list[tuple[str, int]]:
+        """The upper headings, each with its number of columns. Empty if there are none."""
+        names = [column.group for column in self.columns]
+        return [(name, len([*own])) for name, own in groupby(names)] if any(names) else []
 
     @property
     def figures(self) -> list[bool]:

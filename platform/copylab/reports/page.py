@@ -16,6 +16,7 @@ h2, details { margin: 2rem 0 .5rem } summary { cursor: pointer }
 table { border-collapse: collapse; display: block; overflow-x: auto }
 th, td { padding: .2rem .7rem; text-align: left; vertical-align: top }
 th { border-bottom: 1px solid #444 } tbody tr:nth-child(even) { background: #f3f4f6 }
+.group { text-align: center; border-inline: .5rem solid white } .blank { border: 0 }
 .figure { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
 figure { margin: 2rem 0 } img { width: 44rem; max-width: 100% } p, figcaption { color: #555 }
 """
@@ -40,7 +41,12 @@ def _table(table: Table) -> Iterator[str]:
         if table.in_terminal
         else f"<details><summary>{title}</summary>"
     )
-    yield f"<table><thead>{row('th', table.headings)}</thead><tbody>"
+    groups = "".join(
+        f'<th colspan="{span}" class="{"group" if name else "blank"}">{_text(name)}</th>'
+        for name, span in table.groups
+    )
+    yield "<table><thead>" + (f"<tr>{groups}</tr>" if groups else "")
+    yield row("th", [column.heading for column in table.columns]) + "</thead><tbody>"
     yield from (row("td", cells) for cells in table.cells())
     yield "</tbody></table>" + (f"<p>{_text(table.note)}</p>" if table.note else "")
     yield "</section>" if table.in_terminal else "</details>"

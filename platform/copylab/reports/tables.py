@@ -49,12 +49,19 @@ def latex(table: Table) -> str:
     def row(cells: Iterable[str]) -> str:
         return " & ".join(map(escaped, cells)) + r" \\"
 
+    groups, rules, end = [], "", 0
+    for name, span in table.groups:
+        groups.append(rf"\multicolumn{{{span}}}{{c}}{{{escaped(name)}}}")
+        rules += rf"\cmidrule(lr){{{end + 1}-{end + span}}}" if name else ""
+        end += span
+    header = [" & ".join(groups) + r" \\", rules] if groups else []
+    header.append(row(column.heading for column in table.columns))
     caption = f"{table.title}. {table.note} {'; '.join(table.small_print)}"
     lines = [
         r"\begin{table}",
         r"\centering",
         r"\begin{tabular}{" + "".join("r" if right else "l" for right in table.figures) + "}",
-        *(r"\toprule", row(table.headings), r"\midrule", *map(row, table.cells()), r"\bottomrule"),
+        *(r"\toprule", *header, r"\midrule", *map(row, table.cells()), r"\bottomrule"),
         r"\end{tabular}",
         r"\caption{" + escaped(caption.strip()) + "}",
         r"\end{table}",

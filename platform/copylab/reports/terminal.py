@@ -4,6 +4,9 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+# A line of a table or a chart, in parts. Each part has a style: "", "bold", "dim" or a colour.
+Line = list[tuple[str, str]]
+
 # A control character becomes its picture. Others that could move the cursor or reorder the line
 # become the replacement character.
 _VISIBLE = {code: chr(0x2400 + code) for code in range(0x20)} | {0x7F: "␡"}

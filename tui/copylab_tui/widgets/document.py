@@ -7,8 +7,9 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from copylab.reports.document import Report, Table
+from copylab.reports.text_tables import table_lines
 from copylab_tui.keys import Keys, key
-from copylab_tui.looks import HEADING, beside, fitted, hanging, narrowed, plain, spread, wrapped
+from copylab_tui.looks import HEADING, fitted, hanging, plain, spread, wrapped
 from copylab_tui.widgets.pane import Pane
 
 Content = Callable[[int], Iterable[Text]]  # its lines for a width
@@ -77,23 +78,4 @@ def report(found: Report, width: int) -> Iterator[Text]:
 
 
 def tabulated(table: Table, width: int) -> Iterator[Text]:
-    """Where it is too wide, headings and texts wrap. Figures never do: each row is then a list."""
-    rows, room = table.cells(), width - 2 * (len(table.columns) - 1)
-    widths = [max(map(cell_len, column)) for column in zip(table.headings, *rows, strict=True)]
-    if sum(widths) > room:
-        widths = [
-            max(map(cell_len, [*heading.split(), *column]))
-            for heading, *column in zip(table.headings, *rows, strict=True)
-        ]
-    widths = narrowed(widths, [not right for right in table.figures], room)
-    if sum(widths) > room:
-        records = {row[0]: dict(zip(table.headings[1:], row[1:], strict=True)) for row in rows}
-        if len(records) == len(rows):
-            yield from facts(records, width)
-            return
-    for row, style in ((table.headings, "dim"), *((row, "") for row in rows)):
-        cells = (
-            [fitted(line, w, right=right) for line in wrapped(plain(cell, style), w)]
-            for cell, w, right in zip(row, widths, table.figures, strict=True)
-        )
-        yield from beside(list(cells), widths)
+    return (Text.assemble(*line) for line in table_lines(table, width))
