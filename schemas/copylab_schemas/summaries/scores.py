@@ -1,0 +1,254 @@
+"""Summaries of scores, rankings and test suites.
+
+A score is stored under its metric's name. So the types that allow extra keys have one for each
+metric, which `score_in` reads.
+"""
+
+from collections.abc import Mapping
+from typing import NotRequired, TypeVar, cast
+
+from pydantic import with_config
+from typing_extensions import TypedDict
+
+_Row = TypeVar("_Row", bound=Mapping[str, object])
+
+
+def score_in(row: Mapping[str, object], metric: str) -> float:
+    return cast(float, row[metric])
+
+
+def interval_in(row: Mapping[str, object], metric: str) -> list[float]:
+    return cast(list[float], row[f"{metric}_interval"])
+
+
+def with_metrics(row: _Row, by_metric: Mapping[str, object]) -> _Row:
+    """Add keys that are named after metrics, which a TypedDict cannot declare."""
+    return cast(_Row, {**row, **by_metric})
+
+
+def signature_key(default_metric: str) -> str:
+    return f"{default_metric}_signature".removeprefix("bleu_")
+
+
+class AddedMetric(TypedDict):
+    """All that a report needs to know of a metric, whose plug-in may be gone by then."""
+
+    title: str
+    signature: str
+    lower_is_better: bool
+
+
+class Signatures(TypedDict, total=False):
+    """The four default metrics are absent if the corpus has no reference."""
+
+    signature: str  # of BLEU
+    chrf_signature: str
+    chrfpp_signature: str
+    ter_signature: str
+    added_metrics: dict[str, AddedMetric]  # those that were computed besides the default ones
+
+
+class DefaultScores(TypedDict, total=False):
+    bleu: float
+    chrf: float
+    chrfpp: float
+    ter: float
+
+
+class BleuDetails(TypedDict, total=False):
+    brevity_penalty: float
+    length_ratio: float
+    bleu_orders: list[float]  # for n-grams up to 1, 2, 3 and 4
+    f1_orders: list[float]
+    bleu_orders_lc: list[float]
+    f1_orders_lc: list[float]
+
+
+class ScoreOptions(TypedDict):
+    tokenize: str | None
+    lowercase: bool
+    cased_ter: bool
+
+
+class ComputedScore(DefaultScores, BleuDetails, Signatures):
+    tokenized: bool
+    options: ScoreOptions
+
+
+@with_config(extra="allow")
+class ScoreSummary(ComputedScore):
+    translation: str
+    corpus: str
+    transductive: bool
+
+
+class ComputedMetric(TypedDict):
+    """Only `metric compute` gives the last three keys."""
+
+    metric: str
+    mean: float  # of the sentence scores
+    lower_is_better: bool
+    score: NotRequired[float]  # of the whole translation
+    title: NotRequired[str]
+    signature: NotRequired[str]
+
+
+class MetricSummary(ComputedMetric):
+    translation: str
+
+
+class PairedTest(TypedDict):
+    difference: float
+    interval: list[float]
+    p: float
+    p_corrected: float
+
+
+class ComputedPair(PairedTest):
+    metric: str
+    places: list[int]
+
+
+class RankedPair(ComputedPair):
+    translation: str
+    other: str
+
+
+class NgramMatches(TypedDict):
+    ngram: str
+    matches: int
+    other_matches: int
+
+
+class Differences(TypedDict, total=False):
+    """The first three have one value for each of the ranking's bands."""
+
+    f1_by_frequency: list[float | None]
+    recall_by_tag: list[float | None]
+    bleu_by_length: list[float | None]
+    better_ngrams: list[NgramMatches]
+    worse_ngrams: list[NgramMatches]
+
+
+class AuditFigures(TypedDict, total=False):
+    copy_ratio: float | None
+    copy_error_rate: float | None
+    copy_recall: float | None
+    sentence_copies: int
+
+
+class ComputedSystem(DefaultScores, AuditFigures, Differences):
+    """Each metric also has a key such as `bleu_interval`, which `interval_in` reads."""
+
+    place: int  # among the ranking's translations, from 0
+    rank: int
+    rank_range: list[int] | None
+
+
+@with_config(extra="allow")
+class RankedSystem(ComputedSystem):
+    translation: str
+    transductive: NotRequired[bool]
+    tokenized: NotRequired[bool]
+    score_run: NotRequired[int]
+    audit_run: NotRequired[int]
+
+
+class Spread(TypedDict):
+    mean: float
+    sd: float
+    min: float
+    max: float
+
+
+@with_config(extra="allow")
+class SeedGroup(TypedDict):
+    """Each metric has a key with its `Spread`, which `spread_in` reads."""
+
+    group: str
+    translations: list[str]
+
+
+def spread_in(group: Mapping[str, object], metric: str) -> Spread:
+    return cast(Spread, group[metric])
+
+
+Bands = dict[str, list[tuple[str, int]]]  # for frequency, tag and length: each band and its size
+
+
+class RankingFacts(TypedDict):
+    metric: str
+    metrics: list[str]
+    lower_is_better: list[str]
+    lines: int
+    samples: int
+    seed: int
+    bands: NotRequired[Bands]
+    tagger: NotRequired[str]
+
+
+class ComputedRanking(RankingFacts):
+    systems: list[ComputedSystem]
+    pairs: list[ComputedPair]
+
+
+class RankingSummary(RankingFacts, Signatures):
+    systems: list[RankedSystem]  # best first
+    pairs: list[RankedPair]
+    corpus: str
+    train: str | None
+    baseline: str | None
+    unreferenced: bool
+    estimate: bool
+    groups: list[SeedGroup]
+
+
+class PhraseCounts(TypedDict):
+    f1: float | None
+    output: int
+    expected: int
+
+
+class PhraseRow(PhraseCounts):
+    term: str | None
+    phrase: str
+    matched: int
+    missing_in: list[int]
+
+
+class PhraseTotals(PhraseCounts):
+    clipped_f1: float | None
+
+
+class ComputedPhrases(PhraseTotals):
+    line_f1: float | None
+    phrases: list[PhraseRow]
+
+
+class PhrasesSummary(ComputedPhrases):
+    translation: str
+    corpus: str
+
+
+class UntranslatedWord(TypedDict):
+    word: str
+    count: int
+    best: str  # its best entry in the lexical table
+
+
+class ComputedUntranslated(TypedDict):
+    clean_share: float | None
+    non_translations: int
+    non_translation_share: float | None
+    not_in_table: int
+    oov: int
+    oov_share: float | None
+    table_entries: int
+    self_entry_share: float | None
+    words: list[UntranslatedWord]
+
+
+class UntranslatedSummary(ComputedUntranslated):
+    translation: str
+    corpus: str
+    train: str
