@@ -1,0 +1,129 @@
+"""Summaries of probes. A share runs from 0 to 1, and an interval is its 95% confidence interval."""
+
+
+from typing_extensions import TypedDict
+
+from copylab_schemas.summaries.copies import CategoryThresholds
+
+Interval = list[float] | None
+
+
+class ProbeThresholds(CategoryThresholds, total=False):
+    min_seen: int
+    min_seen_other: int
+    min_types: int
+
+
+class ProbeSize(TypedDict):
+    probe: str  # its kind, such as "casing"
+    system: str
+    links: str
+    contexts: int
+    words: int
+    grid: int  # the number of sentences without --budget
+    sentences: int
+
+
+class ProbeSummary(ProbeSize):
+    """What every kind of probe has."""
+
+    translated: int  # the sentences that were not in the cache
+
+
+class DryRun(ProbeSize):
+    to_translate: int
+    seconds: float | None
+    examples: list[str]
+
+
+class TrainingFacts(TypedDict):
+    """What a probe that takes --train adds, in a dry run too."""
+
+    train: str
+    trained_on: bool  # whether the system is known to have been trained on `train`
+    tagger: str
+    thresholds: ProbeThresholds
+
+
+class WordDryRun(DryRun, TrainingFacts):
+    trains_aligner: bool
+
+
+class WordProbeSummary(ProbeSummary, TrainingFacts):
+    skipped: int
+
+
+class Share(TypedDict):
+    """The share of some sentences whose word was copied."""
+
+    sentences: int
+    share: float
+    interval: Interval
+
+
+class GroupShare(Share):
+    contexts: int
+    words: int
+
+
+class CategoryShare(GroupShare):
+    category: str
+    outcomes: dict[str, int]  # of the words that were not copied
+
+
+class SharesSummary(ProbeSummary):
+    """The summary of a probe that only counts the copies in each category."""
+
+    categories: list[CategoryShare]
+
+
+class ContextShare(Share):
+    context: str
+    seen: int  # in training
+    rate: float | None  # the context's copy rate in training
+
+
+class Outlier(ContextShare):
+    pos: str
+    category: str
+    expected: float  # the share on the fitted line
+    near_duplicates: float | None
+    neighbours: dict[str, float]
+
+
+class FittedShare(TypedDict):
+    rate: float
+    share: float
+    interval: Interval
+
+
+class CategoryByContext(CategoryShare):
+    pos: str
+    slope: float | None
+    slope_interval: Interval
+    intercept: float | None
+    line: list[FittedShare]
+    points: list[ContextShare]
+
+
+class ContextProbeSummary(WordProbeSummary):
+    categories: list[CategoryByContext]
+    outliers: list[Outlier]
+
+
+class SubwordShare(GroupShare):
+    subwords: int
+
+
+class CasingShare(GroupShare):
+    pos: str
+    casing: str
+    outcomes: dict[str, int]
+    difference: float | None  # from the share in the natural casing
+    difference_interval: Interval
+    mean_subwords: float | None
+    by_subwords: list[SubwordShare]
+
+
+class CasingProbeSummary(WordProbeSummary):
+    casings: list[CasingShare]
