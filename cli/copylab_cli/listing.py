@@ -1,4 +1,4 @@
-"""The options and the layout of commands that open a count into its sentences."""
+"""Options and output shared by the commands that list the sentences behind a count."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -15,13 +15,11 @@ _USUAL_LIMIT = 20
 
 WhereOption = Annotated[
     list[str] | None,
-    typer.Option(metavar="COLUMN=VALUE", help="Only rows with this value. May be repeated."),
+    typer.Option(metavar="COLUMN=VALUE", help="Show only rows with this value. Repeatable."),
 ]
 LimitOption = Annotated[
     int | None,
-    typer.Option(
-        min=0, metavar="N", help="How many, or 0 for all. By default 20, and in JSON all."
-    ),
+    typer.Option(min=0, metavar="N", help="Rows to show; 0 for all. Default: 20, or all in JSON."),
 ]
 
 
@@ -30,7 +28,7 @@ def conditions(where: list[str] | None) -> dict[str, str]:
     for condition in where or ():
         column, equals, value = condition.partition("=")
         if not equals or column.strip() in found:
-            raise UsageError("--where takes COLUMN=VALUE, and each column once.")
+            raise UsageError("--where takes COLUMN=VALUE. Give each column only once.")
         found[column.strip()] = value.strip()
     return found
 
@@ -40,7 +38,7 @@ def _shown(limit: int | None, as_json: bool) -> int | None:
 
 
 def to_fetch(limit: int | None, as_json: bool) -> int | None:
-    """One more than is shown, which tells whether there are more."""
+    """Fetch one extra row, to find out whether the list was cut short."""
     shown = _shown(limit, as_json)
     return shown and shown + 1
 

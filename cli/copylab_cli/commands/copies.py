@@ -19,8 +19,9 @@ from copylab_schemas.params.copies import (
     FindContexts,
     LabelCopies,
 )
+from copylab_schemas.summaries.copies import AuditSummary
 
-app = group("See what a corpus copies, and audit what a translation does.")
+app = group("Measure copying in a corpus or in a translation.")
 
 CorpusArgument = Annotated[str, named("corpus", "CORPUS", "A corpus or selection.")]
 TranslationArgument = Annotated[str, named("translation", "TRANSLATION", "The translation.")]
@@ -31,14 +32,12 @@ def _describe_audits(found: list[Result]) -> None:
         output.findings(Audit.step, found[0])
     else:
         numbers = " ".join(str(audit.run) for audit in found)
-        output.report(audits.comparison([audit.summary for audit in found]))
-        output.note(f"`copylab report {numbers}` has each in full.")
+        output.report(audits.comparison([audit.summary_as(AuditSummary) for audit in found]))
+        output.note(f"For each audit in full, run `copylab report {numbers}`.")
 
 
-add_step(app, LabelCopies)
-add_step(app, CountTags)
-add_step(app, FindContexts)
-add_step(app, CategorizeWords)
+for model in (LabelCopies, CountTags, FindContexts, CategorizeWords):
+    add_step(app, model)
 add_repeated_step(app, Audit, _describe_audits, over="translation")
 
 
@@ -65,14 +64,14 @@ def words(
     words: Annotated[
         list[str] | None, typer.Argument(metavar="WORD", help="Words to look up.")
     ] = None,
-    side: Annotated[Literal["source", "target"], typer.Option(help="The side.")] = "source",
-    sort: Annotated[Literal["copied", "seen", "rate"], typer.Option(help="The order.")] = "copied",
-    min_seen: Annotated[int, typer.Option(min=1, metavar="N", help="Leave out rarer words.")] = 1,
+    side: Annotated[Literal["source", "target"], typer.Option(help="Which side.")] = "source",
+    sort: Annotated[Literal["copied", "seen", "rate"], typer.Option(help="Sort by.")] = "copied",
+    min_seen: Annotated[int, typer.Option(min=1, metavar="N", help="Minimum frequency.")] = 1,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many words to show.")] = 20,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show how often given words, or the top ones, are copied."""
+    """Show how often the given words are copied. With no words, list the most copied ones."""
     with opened(context, lab) as open_lab:
         rows = open_lab.copies.words(
             corpus, words or (), side=side, sort=sort, min_seen=min_seen, limit=limit
@@ -101,7 +100,7 @@ def list_(
 ) -> None:
     """List the sentences behind a count of a translation's latest audit.
 
-    --where takes a slice, as in frequency=1-9, or token, outcome, detail or line.
+    --where filters by a slice (such as frequency=1-9), or by token, outcome, detail or line.
     """
     with opened(context, lab) as open_lab:
         rows = open_lab.copies.list(
@@ -116,7 +115,7 @@ def list_(
 def _print_names(rows: list[listing.Row]) -> None:
     counts = ("seen", "copied", "expected", "missed")
     output.table(
-        ["name", *counts, "where not copied, it became"],
+        ["name", *counts, "output when not copied"],
         (
             [
                 row["name"],
@@ -137,7 +136,7 @@ def names(
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the source's proper nouns with what each became, the most often missed first."""
+    """List the source's proper nouns and what became of them, most often missed first."""
     with opened(context, lab) as open_lab:
         rows = open_lab.copies.names(translation, limit=listing.to_fetch(limit, as_json))
     listing.show(rows, limit, as_json, _print_names)

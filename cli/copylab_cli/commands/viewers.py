@@ -20,14 +20,11 @@ app = group("")
 def browse(
     context: typer.Context,
     run: Annotated[
-        str | None,
-        named(None, "RUN", "A run to open at once, or the name of what it made."),
+        str | None, named(None, "RUN", "What to open first: a run number or a result's name.")
     ] = None,
     ascii_only: Annotated[
         bool | None,
-        typer.Option(
-            "--ascii/--unicode", help="What the terminal shows; by default as the locale."
-        ),
+        typer.Option("--ascii/--unicode", help="Characters to draw with. Default: by the locale."),
     ] = None,
     lab: LabOption = None,
 ) -> None:
@@ -38,7 +35,7 @@ def browse(
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise LabError("The browser needs a terminal. Over SSH, use `ssh -t`.")
     browser = Browser(open_lab, run, ascii_only)
-    browser.run(mouse=False)  # which leaves selecting and copying text to the terminal
+    browser.run(mouse=False)  # so that the terminal can still select and copy text
     raise typer.Exit(browser.return_code or 0)
 
 
@@ -46,11 +43,11 @@ def browse(
 def ui(
     context: typer.Context,
     port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 for any free one.")
+        int, typer.Option(min=0, max=65535, metavar="N", help="Port to use; 0 picks a free one.")
     ] = 5000,
     lab: LabOption = None,
 ) -> None:
-    """Serve MLflow's web interface for the lab, on loopback only."""
+    """Serve MLflow's web interface for the lab. It listens only on 127.0.0.1."""
     with ExitStack() as serving:
         with opened(context, lab) as open_lab:
             server = serving.enter_context(open_lab.ui(port))

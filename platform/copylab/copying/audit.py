@@ -1,11 +1,11 @@
-"""The audit of one line of any output. The first two measures are those of Liu et al. (2021).
+"""Auditing one output line. Copy ratio and copy error rate are from Liu et al. (2021).
 
-Only tokens that hold a letter or digit count, case-sensitively. Repeats are clipped to the
-smaller count.
+Only tokens that contain a letter or digit count, and case matters. A repeated token is clipped to
+the smaller of its two counts, as in BLEU.
 
     copy ratio       output tokens also in the source / output tokens
     copy error rate  those copies that the reference lacks / copies
-    copy recall      expected source tokens that the output holds / expected source tokens
+    copy recall      expected source tokens in the output / expected source tokens
 """
 
 import re
@@ -36,7 +36,7 @@ class Line:
 
 
 class Verdict(NamedTuple):
-    """On one source token."""
+    """The audit's judgement of one source token."""
 
     expected: bool
     copied: bool
@@ -59,10 +59,10 @@ def clipped(
     links: Sequence[Sequence[int]] | None,
     expected: Sequence[bool] = (),
 ) -> list[tuple[bool, bool]]:
-    """Whether each source token is copied, and whether wrongly. The tokens are comparable ones."""
+    """For each source token, (copied, wrongly copied). Pass tokens through `comparable` first."""
 
     def rank(i: int) -> tuple[bool, bool]:
-        """Of a repeated word, the occurrences linked to a copy are those that were copied."""
+        """If a word is repeated, prefer the occurrences that are linked to a copy."""
         linked = links is not None and any(output[j] == source[i] for j in links[i])
         return not linked, not (expected and expected[i])
 
@@ -71,14 +71,14 @@ def clipped(
     for position in sorted(compress(range(len(source)), held), key=rank):
         token = source[position]
         taken[token] += 1
-        # `held` also knows the words of a corpus that has its own tokens.
+        # In a pre-tokenised corpus, `held` may find a word that is not one output token.
         if taken[token] <= max(in_output[token], 1):
             copies[position] = True, reference is not None and taken[token] > in_reference[token]
     return copies
 
 
 def _width(text: str) -> int:
-    """A Chinese, Japanese or Korean character says about as much as three letters."""
+    """The length of a text. A Chinese, Japanese or Korean character counts as three letters."""
     text = text.strip()
     wide = sum(unicodedata.east_asian_width(c) == "W" for c in _PERHAPS_WIDE.findall(text))
     return len(text) + 2 * wide

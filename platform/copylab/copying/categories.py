@@ -10,8 +10,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from copylab_schemas.summaries.copies import CategoryThresholds
+
 CATEGORIES = ("observed-copy", "observed-non-copy", "novel-copy", "novel-non-copy")
-LISTED = "listed"  # a user's own word that is in none of them
+LISTED = "listed"  # the category of a word from the user's list that fits none of the four
 
 
 class Counts(NamedTuple):
@@ -27,6 +29,12 @@ class Categorizer:
     min_observed: int
     copy_from: float = 0.7
     non_copy_to: float = 0.3
+
+    @property
+    def thresholds(self) -> CategoryThresholds:
+        return CategoryThresholds(
+            min_observed=self.min_observed, copy_from=self.copy_from, non_copy_to=self.non_copy_to
+        )
 
     def novelty(self, in_training: Counts) -> str:
         if in_training.seen >= self.min_observed:
@@ -44,7 +52,7 @@ class Categorizer:
 
 
 def usual_tags(tagged: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Each word's most frequent tag; of equally frequent ones, the first that it had."""
+    """Each word's most frequent tag. In a tie, the tag that was seen first wins."""
     tags: dict[str, Counter[str]] = defaultdict(Counter)
     for word, tag in tagged:
         tags[word][tag] += 1

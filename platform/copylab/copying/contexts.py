@@ -1,10 +1,10 @@
 """Left contexts and their copy rates (Knowles and Koehn 2018, Tables 4 and 5, Appendix A).
 
-A context is the two tokens left of a word, with that word's tag. Its rate is the share of eligible
-such words that are copied. A sentence's first two words have none.
+A context is the two tokens before a word, together with that word's tag. Its copy rate is the
+share of the eligible words in it that are copied. A sentence's first two words have no context.
 
-Everything here works on token ids. A bigram is one integer, and the contexts under study are
-numbered: their bigram's place in a sorted array, times TAGS, plus their tag.
+This module works on token ids, and packs a bigram into one integer. A context's number is
+(index of its bigram in a sorted array) * TAGS + (index of its tag).
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -38,14 +38,14 @@ def bigram(first: Array | int, second: Array | int) -> Array:
 
 
 def _after_a_bigram(ids: Ragged) -> tuple[Array, Array]:
-    """Where the tokens that have a context are, and the bigram before each."""
+    """The positions of the tokens that have a context, and the bigram before each."""
     has_context = np.arange(len(ids.values)) - np.repeat(ids.offsets[:-1], ids.lengths) >= 2
     at = np.flatnonzero(has_context)
     return at, bigram(ids.values[at - 2], ids.values[at - 1])
 
 
 def _among(bigrams: Array, ids: Ragged) -> tuple[Array, Array]:
-    """Where the tokens after one of the sorted bigrams are, and that bigram's place."""
+    """The positions of the tokens that follow one of `bigrams`, and that bigram's index."""
     at, before = _after_a_bigram(ids)
     places = np.searchsorted(bigrams, before)
     found = np.append(bigrams, -1)[places] == before
@@ -53,7 +53,7 @@ def _among(bigrams: Array, ids: Ragged) -> tuple[Array, Array]:
 
 
 class _Distinct:
-    """Counts the distinct words of each numbered thing."""
+    """Counts the distinct words that follow each bigram or context."""
 
     def __init__(self) -> None:
         self._pairs = np.empty(0, np.int64)
@@ -67,12 +67,11 @@ class _Distinct:
 
 
 def frequent_bigrams(read: Callable[[], Iterable[Ragged]], min_seen: int, min_types: int) -> Array:
-    """The bigrams that can reach these thresholds with some tag, sorted. It needs no tags."""
+    """The sorted bigrams that reach both thresholds when tags are ignored."""
 
     def bucket(bigrams: Array) -> Array:
-        return (bigrams.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)).view(
-            np.int64
-        )
+        hashes = bigrams.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
+        return (hashes >> np.uint64(40)).view(np.int64)
 
     # Counting by hash first keeps the many rare bigrams out of memory.
     at_most = np.zeros(_BUCKETS, np.uint32)
@@ -109,7 +108,7 @@ def holding(bigrams: Array, ids: Ragged) -> Array:
 
 
 class Counted(NamedTuple):
-    """By the context's number."""
+    """Each array is indexed by context number."""
 
     seen: Array
     copied: Array
@@ -137,7 +136,7 @@ class Contexts:
         return Counted(seen, copied, words.counts(size))
 
     def sentences(self, texts: Iterable[Text], kept: Array) -> Iterator[tuple[int, Array, int]]:
-        """Each occurrence of a kept context: its number, the sentence, and the word's place."""
+        """Yield (context number, sentence, word position) wherever a kept context occurs."""
         for text in texts:
             at, numbers = self._occurrences(text)
             at, numbers = at[kept[numbers]], numbers[kept[numbers]]

@@ -1,4 +1,4 @@
-"""What an output should copy, and what training data says about the source's words."""
+"""Deciding which source tokens an output should copy."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from functools import cached_property
 from copylab.copying.categories import Categorizer, Counts
 from copylab.copying.templates import Context
 from copylab.text.stems import is_word
+from copylab_schemas.summaries.copies import ExpectedFrom
 
 _SHORTEST_NAME = 3
 
@@ -23,22 +24,26 @@ class Training:
 
 
 def names(tokens: Sequence[str], tags: Sequence[str]) -> list[bool]:
-    """Whether each token is a proper noun. By shape alone, a sentence's first word is none."""
+    """Whether each token is a proper noun. With no tagger, the first word never is."""
     first = next((at for at, token in enumerate(tokens) if is_word(token)), 0)
     return [tag == "PROPN" or (tag == "capitalised" and at != first) for at, tag in enumerate(tags)]
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """The user's list; else what the reference copies; else the names that are not translated."""
+    """Marks the source tokens that the output should contain.
+
+    These are the words of the user's list, if there is one. Otherwise they are the tokens that the
+    reference copies. With no reference, they are the names that training does not translate.
+    """
 
     listed: Collection[tuple[str, ...]] | None  # words and phrases
     has_reference: bool
     training: Training | None
-    matched: set[tuple[str, ...]] = field(default_factory=set)  # of the listed, so far
+    matched: set[tuple[str, ...]] = field(default_factory=set)  # the listed phrases seen so far
 
     @property
-    def basis(self) -> str:
+    def basis(self) -> ExpectedFrom:
         if self.listed is not None:
             return "list"
         return "reference" if self.has_reference else "proper nouns"

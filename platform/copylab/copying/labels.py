@@ -1,8 +1,8 @@
 """Copy labels (Knowles and Koehn 2018).
 
 A token is copied if it is eligible (3 or more characters) and occurs equally often in the source
-and the target of its pair. Tokens are compared in their natural case; in Turkish, by the stem
-before an apostrophe.
+and the target of its pair. The comparison is case-sensitive. In Turkish, only the stem before an
+apostrophe is compared.
 """
 
 from collections.abc import Collection, Sequence
@@ -46,7 +46,7 @@ def _label(
     source: Array, source_offsets: Array, target: Array, target_offsets: Array, distinct: int
 ) -> tuple[Array, Array]:
     source_copied, target_copied = np.empty(len(source), np.bool_), np.empty(len(target), np.bool_)
-    surplus = np.zeros(distinct + 1, np.int32)  # source less target; the last is INELIGIBLE's
+    surplus = np.zeros(distinct + 1, np.int32)  # source count - target count; [-1] is INELIGIBLE
     for pair in range(len(source_offsets) - 1):
         in_source = range(source_offsets[pair], source_offsets[pair + 1])
         in_target = range(target_offsets[pair], target_offsets[pair + 1])

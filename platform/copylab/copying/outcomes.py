@@ -1,12 +1,14 @@
 """What became of each source token in an output (Knowles and Koehn 2018, Table 3).
 
-A word's translation is every output word linked to it. If the output does not hold the word, it
-is a *drop* when there is none, a *change* when one shares a subword with it, and else *other*.
-Without subwords, a change goes by character similarity.
+A source word that is not copied has one of three outcomes, given the output words linked to it:
 
-A change is marked *embedded* if the word stands inside a longer one, and *reformatted* if it is a
-number in another convention. A heuristic splits other: *translation* if the training lexicon or
-the reference supports the linked word, else *substitution*.
+    drop    no output word is linked to it
+    change  a linked word shares a subword with it (without subwords: is spelt similarly)
+    other   any other case
+
+A change is *embedded* if the word is part of a longer word, and *reformatted* if it is a number in
+another format. Other is a *translation* if the training lexicon or the reference supports the
+linked word, and a *substitution* if not. This last distinction is a heuristic.
 """
 
 import re
@@ -30,7 +32,7 @@ _SHORTEST_EMBEDDED = 3
 
 @dataclass(frozen=True)
 class Split:
-    """A sentence's tokens and, if the system shows them, its subwords with the token of each."""
+    """A sentence's tokens, and its subwords if known. `owners` has each subword's token index."""
 
     tokens: Sequence[str]
     subwords: Sequence[str] | None = None
@@ -49,7 +51,7 @@ class Split:
 
 
 class Outcome(NamedTuple):
-    outcome: str | None  # none for a token that the system never saw, or that has no links
+    outcome: str | None  # None if the token was cropped off, or if the line has no links
     detail: str | None = None
     aligned_to: str | None = None
 
@@ -61,13 +63,13 @@ class Outcome(NamedTuple):
 def held(
     source: Sequence[str], output: Sequence[str], languages: Collection[str | None]
 ) -> list[bool]:
-    """Whether the output holds each source token."""
+    """Whether each source token occurs in the output."""
     in_output = set(comparable(output, languages))
     return [token in in_output for token in comparable(source, languages)]
 
 
 def word_links(source: Split, output: Split, links: Sequence[int]) -> list[list[int]]:
-    """From each output subword's source subword, each source token's output tokens."""
+    """Turn subword links into word links: for each source token, its output tokens."""
     linked: list[set[int]] = [set() for _ in source.tokens]
     for link, word in zip(links, output.owners, strict=True):
         if NO_OWNER not in (word, source.owners[link]):
@@ -126,7 +128,7 @@ class Judge:
         return Outcome("other", "translation" if supported else "substitution", became)
 
     def _supported(self, token: str, words: list[str], reference: Collection[str] | None) -> bool:
-        # Of several words, the longest: any reference has the articles.
+        # Check only the longest word, since short ones such as articles are in any reference.
         if reference and max(words, key=len) in reference:
             return True
         known = self.translations(token) if self.translations else {}

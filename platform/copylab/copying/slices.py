@@ -1,4 +1,4 @@
-"""The kinds of word that an audit tells apart, and its sums: overall, by slice and by word."""
+"""An audit's totals: overall, by word, and by slice (a kind of word, such as rare words)."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,13 +7,14 @@ from typing import Any
 from copylab.copying.audit import Audited
 from copylab.copying.expectations import Training, names
 from copylab.copying.outcomes import NOT_COPIED, Outcome, Split
+from copylab.copying.statistics import share
 from copylab.model.records import SLICES
+from copylab_schemas.summaries.copies import AuditCounts, CopyMeasures, SliceMeasures, WorstWord
 
 Row = dict[str, Any]
 
 _FREQUENCIES = dict(zip((0, 1, 10, 100, 1_000), SLICES["frequency"], strict=True))
 _MOST_SUBWORDS = len(SLICES["subwords"])
-_FLAGS = {"sentence copy": "sentence_copies", "empty": "empty", "long": "long", "short": "short"}
 
 
 def _casing(token: str) -> str:
@@ -44,7 +45,7 @@ def _in_training(word: str, context: str | None, pos: str, training: Training) -
 def token_rows(
     source: Split, tags: Sequence[str], audited: Audited, training: Training | None
 ) -> Iterator[Row]:
-    """Each source token that is a name, expected or copied, with its verdict and its slices."""
+    """A row for each source token that is a name, is expected in the output, or is copied."""
     tokens = source.tokens
     for at, (name, verdict) in enumerate(zip(names(tokens, tags), audited.verdicts, strict=True)):
         if name or verdict.expected or verdict.copied:
@@ -63,10 +64,6 @@ def token_rows(
             yield row | (_in_training(tokens[at], context, tags[at], training) if training else {})
 
 
-def _share(part: int, whole: int) -> float | None:
-    return part / whole if whole else None
-
-
 class Sums:
     def __init__(self, has_reference: bool) -> None:
         self._has_reference = has_reference
@@ -77,10 +74,10 @@ class Sums:
 
     def add_line(self, audited: Audited) -> None:
         self._all["output_tokens"] += audited.tokens
-        self._all.update(_FLAGS[flag] for flag in audited.flags)
+        self._all.update(audited.flags)
 
     def add_literal(self, kind: str, found: bool) -> None:
-        self._all.update({f"{kind}s": 1, f"{kind}s_missed": not found})
+        self._all.update({f"{kind}s": 1, f"{kind}s_missed": int(not found)})
 
     def add_token(self, row: Mapping[str, Any]) -> None:
         facts = [fact for fact in ("expected", "copied", "wrong") if row[fact]]
@@ -96,56 +93,52 @@ class Sums:
             if row.get(name) is not None:
                 values[row[name]].update(facts)
 
-    def _measures(self, counts: Counter[str]) -> Row:
+    def _measures(self, counts: Counter[str]) -> CopyMeasures:
         judged = self._has_reference
         return {
-            "copy_error_rate": _share(counts["wrong"], counts["copied"]) if judged else None,
-            "copy_recall": _share(counts["expected"] - counts["missed"], counts["expected"]),
+            "copy_error_rate": share(counts["wrong"], counts["copied"]) if judged else None,
+            "copy_recall": share(counts["expected"] - counts["missed"], counts["expected"]),
             "copied": counts["copied"],
             "wrong": counts["wrong"] if judged else None,
             "expected": counts["expected"],
             "missed": counts["missed"],
         }
 
-    def summary(self) -> Row:
+    def summary(self, worst_words: int) -> AuditCounts:
         counts = self._all
-        listed = (
-            "output_tokens",
-            *_FLAGS.values(),
-            "numbers",
-            "numbers_missed",
-            "urls",
-            "urls_missed",
-        )
-        slices = {
-            name: [
-                {"value": value} | self._measures(values[value])
-                for value in SLICES[name] or sorted(values, key=lambda v: -values[v].total())
-                if value in values
-            ]
-            for name, values in self._slices.items()
-            if values
+        return {
+            "copy_ratio": share(counts["copied"], counts["output_tokens"]),
+            **self._measures(counts),
+            "output_tokens": counts["output_tokens"],
+            "sentence_copies": counts["sentence copy"],
+            "empty": counts["empty"],
+            "long": counts["long"],
+            "short": counts["short"],
+            "numbers": counts["numbers"],
+            "numbers_missed": counts["numbers_missed"],
+            "urls": counts["urls"],
+            "urls_missed": counts["urls_missed"],
+            "outcomes": {name: counts[name] for name in NOT_COPIED},
+            "slices": {name: self._slice(name) for name in SLICES if self._slices[name]},
+            "worst": self._worst(worst_words),
         }
-        return (
-            {"copy_ratio": _share(counts["copied"], counts["output_tokens"])}
-            | self._measures(counts)
-            | {name: int(counts[name]) for name in listed}
-            | {"outcomes": {name: counts[name] for name in NOT_COPIED}, "slices": slices}
-        )
 
-    def worst(self, count: int) -> list[Row]:
-        """The words most often missed or wrongly copied, with what the missed ones became.
+    def _slice(self, name: str) -> list[SliceMeasures]:
+        counts = self._slices[name]
+        order = SLICES[name] or sorted(counts, key=lambda value: -counts[value].total())
+        return [{"value": v, **self._measures(counts[v])} for v in order if v in counts]
 
-        The wrong copies of a very short word are mostly those of a homograph, such as `in`.
+    def _worst(self, count: int) -> list[WorstWord]:
+        """The words that are most often missed or wrongly copied.
+
+        Wrong copies of one or two letters do not count. Most are homographs, such as `in`.
         """
         errors = {
             word: counts["missed"] + counts["wrong"] * (len(word) > 2)
             for word, counts in self._errors.items()
         }
         return [
-            {"word": word}
-            | self._measures(self._errors[word])
-            | {"became": [list(pair) for pair in self._became[word].most_common(3)]}
-            for word in sorted(errors, key=lambda word: (-errors[word], word))[:count]
-            if errors[word]
+            {"word": w, **self._measures(self._errors[w]), "became": self._became[w].most_common(3)}
+            for w in sorted(errors, key=lambda word: (-errors[word], word))[:count]
+            if errors[w]
         ]

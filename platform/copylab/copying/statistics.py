@@ -1,25 +1,35 @@
 """Counts of copied tokens: by side, word, sentence and origin."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from copylab.arrays.compiled import compiled
 from copylab.arrays.ragged import Array, Ragged
 from copylab.model.pairs import SIDES
+from copylab_schemas.summaries.copies import CopyRates, OriginRates, PairRates
 
 _COUNTED = ("tokens", "eligible", "copied")
 
 
-def rates(tokens: int, eligible: int, copied: int) -> dict[str, Any]:
+def share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def rates(tokens: int, eligible: int, copied: int) -> CopyRates:
     """The rate over eligible tokens is the one in Knowles and Koehn's Table 1."""
     return {
         "tokens": tokens,
         "eligible": eligible,
         "copied": copied,
-        "rate": copied / eligible if eligible else None,
-        "rate_of_all": copied / tokens if tokens else None,
+        "rate": share(copied, eligible),
+        "rate_of_all": share(copied, tokens),
     }
+
+
+def _pair_rates(pairs: int, counts: Array) -> PairRates:
+    source, target = counts.tolist()
+    return {"pairs": pairs, "source": rates(*source), "target": rates(*target)}
 
 
 class Tally:
@@ -29,7 +39,7 @@ class Tally:
         self.copied = np.zeros_like(self.seen)
         self._by_origin = np.zeros((origins, len(SIDES), len(_COUNTED)), np.int64)
         self._pairs_by_origin = np.zeros(origins, np.int64)
-        self._pairs_by_copies = np.zeros(1, np.int64)
+        self.pairs_by_copies = np.zeros(1, np.int64)
 
     def add(
         self, ids: tuple[Ragged, Ragged], labels: tuple[Ragged, Ragged], origins: Array
@@ -38,21 +48,16 @@ class Tally:
             counts = self.seen[side], self.copied[side], self._by_origin[:, side]
             _add(tokens.values, tokens.offsets, copied.values, origins, self._eligible, *counts)
         self._pairs_by_origin += np.bincount(origins, minlength=len(self._pairs_by_origin))
-        histogram = np.bincount(labels[0].sums(), minlength=len(self._pairs_by_copies))
-        histogram[: len(self._pairs_by_copies)] += self._pairs_by_copies
-        self._pairs_by_copies = histogram
+        histogram = np.bincount(labels[0].sums(), minlength=len(self.pairs_by_copies))
+        histogram[: len(self.pairs_by_copies)] += self.pairs_by_copies
+        self.pairs_by_copies = histogram
 
-    def summary(self) -> dict[str, Any]:
-        def sides(counts: Array) -> dict[str, Any]:
-            return {side: rates(*row) for side, row in zip(SIDES, counts.tolist(), strict=True)}
+    def totals(self) -> PairRates:
+        return _pair_rates(int(self._pairs_by_origin.sum()), self._by_origin.sum(axis=0))
 
-        by_origin = zip(self._pairs_by_origin.tolist(), self._by_origin, strict=True)
-        return {
-            "pairs": int(self._pairs_by_origin.sum()),
-            **sides(self._by_origin.sum(axis=0)),
-            "pairs_by_copies": self._pairs_by_copies.tolist(),
-            "origins": [{"pairs": pairs, **sides(counts)} for pairs, counts in by_origin],
-        }
+    def origins(self, names: Sequence[str]) -> list[OriginRates]:
+        rows = zip(names, self._pairs_by_origin.tolist(), self._by_origin, strict=True)
+        return [{**_pair_rates(pairs, counts), "origin": name} for name, pairs, counts in rows]
 
 
 @compiled
@@ -67,10 +72,12 @@ def _add(
     by_origin: Array,
 ) -> None:
     for pair, origin in enumerate(origins):
-        can = did = 0
+        eligible_tokens = copies = 0
         for at in range(offsets[pair], offsets[pair + 1]):
             seen[ids[at]] += 1
             copied[ids[at]] += labels[at]
-            can, did = can + eligible[ids[at]], did + labels[at]
-        for counted, count in enumerate((offsets[pair + 1] - offsets[pair], can, did)):
-            by_origin[origin, counted] += count
+            eligible_tokens += eligible[ids[at]]
+            copies += labels[at]
+        tokens = offsets[pair + 1] - offsets[pair]
+        for column, count in enumerate((tokens, eligible_tokens, copies)):
+            by_origin[origin, column] += count

@@ -54,7 +54,7 @@ class Context:
 
 
 class Draw:
-    """A uniform sample of one context's distinct templates: those with the lowest seeded hashes."""
+    """Samples a context's distinct templates uniformly, by keeping the lowest seeded hashes."""
 
     def __init__(self, size: int, longest: int, seed: int) -> None:
         self._size, self._longest, self._key = size, longest, seed.to_bytes(8)
@@ -86,7 +86,7 @@ class Draw:
         ]
 
     def near_duplicates(self, overlap: float) -> float | None:
-        """The share that recur in training, or whose token sets overlap so much with another's."""
+        """The share of templates that repeat, or whose Jaccard overlap with another is high."""
         words = {rank: {*before, *after} for rank, before, after in self._heap}
         near = {rank for rank, count in self._occurrences.items() if count > 1}
         for (one, ours), (other, theirs) in combinations(words.items(), 2):
@@ -96,7 +96,7 @@ class Draw:
         return len(near) / len(words) if words else None
 
     def neighbours(self, vocabulary: Sequence[str]) -> dict[str, float]:
-        """The commonest tokens right of the slot, with their shares."""
+        """The most frequent tokens after the slot, with their shares."""
         return {
             _END if token is None else vocabulary[token]: count / self._neighbours.total()
             for token, count in self._neighbours.most_common(_NEIGHBOURS)

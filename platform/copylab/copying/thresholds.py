@@ -1,7 +1,7 @@
 """How often a context or a word must occur to be studied.
 
-The paper's counts suit millions of pairs. With r = min(1, pairs / 8 million), the default scales
-counts of occurrences by r and counts of distinct words by √r, down to floors.
+The paper's thresholds suit millions of pairs. With r = min(1, pairs / 8 million), the default
+multiplies occurrence counts by r and counts of distinct words by √r, but never goes below _FLOORS.
 """
 
 import math

@@ -1,8 +1,9 @@
-"""A lab's runs and results at one moment, and how they belong together."""
+"""A lab's runs and results at one moment, and the links between them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import get_args
 
 from copylab.errors import LabError, did_you_mean
 from copylab.model.records import NAMED, Kind, Result, Run
@@ -26,7 +27,7 @@ class Contents:
         return next((run for run in self.runs if run.run == number), None)
 
     def find_run(self, given: int | str) -> Run:
-        """By its number, or by the name of what it made. An experiment's is its last."""
+        """Find a run by number or by its result's name. An experiment gives its latest run."""
         if isinstance(given, int) or given.isdecimal():
             if found := self.run(int(given)):
                 return found
@@ -56,8 +57,13 @@ class Contents:
         return next((result for result in self.of_kind(*kinds) if result.name == name), None)
 
     def latest(self, kind: Kind, of: Result) -> Result | None:
-        """An annotation or a measurement."""
+        """The newest annotation or measurement of this kind that was made for `of`."""
         return self._latest.get((kind, of.id))
+
+    def measurements(self, of: Result) -> list[Result]:
+        """The newest annotation or measurement of each kind that was made for `of`."""
+        found = (self.latest(kind, of) for kind in get_args(Kind) if kind not in NAMED)
+        return list(filter(None, found))
 
     def parent(self, result: Result) -> Result:
         assert result.parent_id is not None
@@ -69,7 +75,7 @@ class Contents:
         return self.by_id.get(ids.get(role, 0))
 
     def text(self, *results: Result) -> Bitext:
-        """Of one corpus, or of translations of one corpus."""
+        """The text of one corpus, or of several translations of one corpus."""
         translations = [result for result in results if result.kind == "translation"]
         corpus = self.parent(translations[0]) if translations else results[0]
         return Bitext(
@@ -80,9 +86,9 @@ class Contents:
         )
 
     def renewed(self, text: Bitext) -> Bitext | None:
-        """The same text with the annotations that it has now, unless it is removed.
+        """The same text with its current annotations, or None if it has been removed.
 
-        A translation's name is followed to another translation of the same corpus.
+        If a translation was replaced by one of the same corpus, the new one is used.
         """
         found = [self.by_id.get(text.corpus.id)]
         for old, _ in text.translations:
@@ -97,10 +103,10 @@ class Contents:
         return self.input(self.input(made, "system"), "train")
 
     def evidence_for(self, subject: Result) -> Result | None:
-        """The corpus that best explains a translation, a probe, or a corpus's own tokens.
+        """The corpus in which to look for evidence about a translation, a probe or a corpus.
 
-        That is what it was audited or probed with, else what its system was trained on, else the
-        largest labelled corpus in its languages.
+        The first choice is the --train of the audit or probe. The second is the system's training
+        data. The last is the largest labelled corpus in the same languages.
         """
         if subject.kind in ("corpus", "selection") and subject.references:
             return self.by_id.get(subject.id)
@@ -109,14 +115,14 @@ class Contents:
         return given or self.trained_on(subject) or next(filter(self.training, others), None)
 
     def training(self, corpus: Result) -> TrainingData | None:
-        """None until it has copy labels."""
+        """The corpus with its annotations, or None if it has no copy labels."""
         labels, tags = self.latest("labels", corpus), self.latest("source tags", corpus)
         return (
             TrainingData(corpus, labels, tags, self.latest("lexicon", corpus)) if labels else None
         )
 
     def parallel(self, like: Result) -> list[Result]:
-        """The corpora that could be its training data, largest first."""
+        """The parallel corpora in the languages of `like`, largest first."""
         fitting = (
             corpus
             for corpus in self.of_kind("corpus", "selection")
@@ -127,6 +133,6 @@ class Contents:
         return sorted(fitting, key=lambda corpus: -corpus.lines)
 
     def tests(self, train: Result) -> Iterable[Result]:
-        """The corpora that its coverage was measured on, or that it was selected for."""
+        """The test sets that `train` was selected for, or that its coverage was measured on."""
         measured = [self.input(self.latest("coverage", train), "test"), self.input(train, "for")]
         return filter(None, measured)

@@ -1,4 +1,4 @@
-"""Sentences and their training evidence, as people read them. None of it is public API."""
+"""Sentences and training evidence, as the browser shows them. These types are not public."""
 
 import re
 from collections.abc import Sequence
@@ -6,16 +6,22 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from copylab.model.records import Result
+from copylab_schemas.summaries.translations import TranslationSummary
 
 
 class Translation(NamedTuple):
     result: Result
     audit: Result | None
 
+    @property
+    def links(self) -> str:
+        """Where its word links come from."""
+        return self.result.summary_as(TranslationSummary)["links"]
+
 
 @dataclass(frozen=True)
 class Bitext:
-    """A corpus or selection, its annotations, and the translations that are read beside it."""
+    """A corpus or selection, its annotations, and the translations shown with it."""
 
     corpus: Result
     labels: Result | None = None
@@ -37,7 +43,7 @@ class Bitext:
 
     @property
     def columns(self) -> list[str]:
-        """What its sentences can be sorted, filtered and exported by."""
+        """The columns for sorting, filtering and exporting its sentences."""
         compared = range(len(self.translations))
         of_translation, of_corpus = bool(self.translations), not self.translations
         of_selection = of_corpus and self.corpus.kind == "selection"
@@ -58,7 +64,7 @@ def numbered(column: str, translation: int) -> str:
 
 
 class TrainingData(NamedTuple):
-    """A labelled corpus, as evidence."""
+    """A labelled corpus in which the browser looks for evidence."""
 
     corpus: Result
     labels: Result
@@ -66,7 +72,7 @@ class TrainingData(NamedTuple):
     lexicon: Result | None
 
 
-# 'dropped' and 'changed' are missed copies too, of which the links tell more.
+# 'dropped' and 'changed' are missed copies whose outcome is known from the word links.
 Mark = Literal["copied", "missed", "dropped", "changed", "wrong"]
 MARK_OF_OUTCOME: dict[str | None, Mark] = {
     "copied": "copied",
@@ -96,6 +102,8 @@ class Passage:
 
 @dataclass(frozen=True)
 class Rendering:
+    """One translation of a sentence."""
+
     source: Passage  # marked by what this translation did with it
     output: Passage
     chrf: float | None
@@ -144,22 +152,19 @@ class Choice:
 
     @property
     def filters(self) -> list[str]:
-        """Those that are set, in words."""
+        """A short description of each filter that is set."""
         token = " ".join(filter(None, (self.outcome or self.fault, self.tag)))
-        return list(
-            filter(
-                None, (token, self.pattern and f"/{self.pattern}/", self.label or self.condition)
-            )
-        )
+        pattern = self.pattern and f"/{self.pattern}/"
+        return list(filter(None, (token, pattern, self.label or self.condition)))
 
     def without_a_scan(self, text: Bitext) -> range | None:
-        """Its lines, if they are simply all of them."""
+        """The line numbers, or None if finding them needs a query."""
         if self.filters or self.order != "line":
             return None
         return range(1, text.corpus.lines + 1)[:: -1 if self.descending else 1]
 
     def first_in(self, tokens: Sequence[Token]) -> int:
-        """The source token to look at first: one that the filters ask for, else any error."""
+        """Where the cursor starts: on a token that matches the filters, or else on an error."""
 
         def interest(token: Token) -> tuple[bool, ...]:
             is_error = token.mark not in (None, "copied")
@@ -176,9 +181,8 @@ class Choice:
     def smart_pattern(self) -> str:
         """A pattern without capitals ignores case."""
         letters = re.sub(r"\\[pPx]\{[^}]*\}|\\[pP]?.", "", self.pattern)
-        return (
-            f"(?i){self.pattern}" if self.pattern and letters == letters.lower() else self.pattern
-        )
+        ignores_case = self.pattern and letters == letters.lower()
+        return f"(?i){self.pattern}" if ignores_case else self.pattern
 
 
 class Rate(NamedTuple):
@@ -222,7 +226,7 @@ class Probed(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """How coverage grows down a training text: `shares['TCOV'][n - 1]` has one entry a size."""
+    """A coverage curve. `shares['TCOV'][n - 1][i]` is the coverage by `lines[i]` lines."""
 
     lines: list[int]
     words: list[int]

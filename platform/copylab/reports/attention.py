@@ -1,4 +1,4 @@
-"""A sentence's attention by subword or by word, soft or hard, and as an image."""
+"""Converting a sentence's attention (to words, or to hard links), and saving it as an image."""
 
 import warnings
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _INCHES_A_CELL, _LONGEST_LABEL = 0.2, 30
 
 
 def of_links(rendering: Rendering) -> Attention | None:
-    """Word links alone, as the aligner's are."""
+    """A matrix of zeros and ones from the word links, for a system without attention."""
     if rendering.links is None or not (rendering.source.tokens and rendering.output.tokens):
         return None
     source, output = (
@@ -35,7 +35,7 @@ def hard(attention: Attention) -> Attention:
 
 
 def _words(owners: Sequence[int]) -> list[list[int]]:
-    """The subwords of each word. One that is part of no token stays by itself."""
+    """Group subword indexes by word. A subword outside any token forms its own group."""
     runs = groupby(range(len(owners)), lambda at: owners[at] if owners[at] >= 0 else -1 - at)
     return [list(units) for _, units in runs]
 
@@ -64,7 +64,7 @@ def by_word(attention: Attention, rendering: Rendering) -> Attention:
 
 
 def save_image(attention: Attention, title: str, path: Path) -> bool:
-    """Returns whether the font has all the labels' letters."""
+    """Save the heat map. Return False if the font lacks a character of the labels."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 

@@ -1,4 +1,4 @@
-"""A corpus's side with its labels and tags, as the steps of the copying study read it."""
+"""Reading one side of a corpus together with its copy labels and part-of-speech tags."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Annotated:
 
     @cached_property
     def eligible(self) -> Array:
-        """By token id."""
+        """For each token id, whether the token can be labelled as a copy."""
         assert self.labels is not None
         eligible = np.ones(len(self.vocabulary), bool)
         eligible[[self.ids[t] for t in labels.ineligible(self.db, self.labels, self.side)]] = False
@@ -62,13 +62,13 @@ class Annotated:
         return dict.fromkeys(words, UNSEEN) | {word: Counts(*counts) for word, *counts in found}
 
     def bigrams(self, pairs: Iterable[tuple[str, str]]) -> Array:
-        """Those pairs of tokens that the corpus may hold, sorted."""
+        """Encode the token pairs as sorted integers, leaving out those with an unknown token."""
         ids = self.ids
         known = {ids[a] << 32 | ids[b] for a, b in pairs if a in ids and b in ids}
         return np.array(sorted(known), np.int64)
 
     def contexts(self, bigrams: Array, min_seen: int) -> tuple[Contexts, dict[int, Context]]:
-        """The contexts of these sorted bigrams that are seen so often, by their numbers."""
+        """The contexts of these bigrams that occur `min_seen` times, by context number."""
         studied = Contexts(bigrams, self.eligible)
         counted = studied.count(self.texts("Counting contexts"))
         found = {}
@@ -82,7 +82,7 @@ class Annotated:
     def rates(
         self, wanted: Iterable[tuple[str, str]], min_seen: int
     ) -> dict[tuple[str, str], Context]:
-        """The contexts that these pairs of tokens make, by context and tag."""
+        """The counts of the wanted two-token contexts, by their text and tag."""
         batches = corpora.token_ids(self.db, self.corpus, self.side)
         bigrams = contexts.seen_at_least(self.bigrams(wanted), batches, min_seen)
         return {(c.context, c.pos): c for c in self.contexts(bigrams, min_seen)[1].values()}

@@ -1,4 +1,4 @@
-"""Where a labelled corpus holds a word or a left context, and how often it is then copied."""
+"""Finding the occurrences of a word or a context in a labelled corpus, copied or not."""
 
 from collections.abc import Collection, Sequence
 
@@ -14,7 +14,7 @@ from copylab.store import bulk
 from copylab.store.database import Database
 from copylab.store.listings import rows_of, segments_of
 
-LISTED = 10_000  # of the copied occurrences, and of the others
+LISTED = 10_000  # the longest list of copied occurrences, and of those not copied
 _SCAN_LINES = 100_000
 
 
@@ -60,7 +60,7 @@ def _pairs(corpus: Result, labels: Result, side: str, within: str) -> str:
 def of_word(
     db: Database, training: TrainingData, side: str, word: str, rate: Rate, progress: Progress
 ) -> Concordance:
-    """The rate is the stored one, so the scan ends once the lists are full."""
+    """The rate is already known, so the scan can stop once both lists are full."""
     corpus, gathered = training.corpus, _Gathered()
     number = _ids(db, corpus, [word]).get(word)
     for first, last in bulk.line_ranges(corpus.lines, _SCAN_LINES):
@@ -86,7 +86,10 @@ def of_context(
     pos: str | None,
     progress: Progress,
 ) -> tuple[Concordance, Concordance | None]:
-    """Its eligible words of any tag; and those with this tag, if all of them are tagged."""
+    """The eligible words after a context: all of them, and those tagged `pos`.
+
+    The second is None if some of the words have no tag.
+    """
     corpus, tags = training.corpus, training.tags if pos and side == "source" else None
     any_tag, this_tag, all_tagged = _Gathered(), _Gathered(), tags is not None
     ids = _ids(db, corpus, context)

@@ -11,7 +11,7 @@ from copylab.store.database import Database
 
 
 def write_contexts(db: Database, data_id: int, contexts: Iterable[Context]) -> str:
-    """Returns their digest."""
+    """Store the contexts, and return their digest."""
     digest = hashlib.sha256()
     with bulk.RowAppender(db, "context", data_id) as rows:
         for line, context in enumerate(contexts, 1):

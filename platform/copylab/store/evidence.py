@@ -1,7 +1,6 @@
-"""What training data shows about a word: its counts, its translations, and pairs that hold it."""
+"""What the training data shows about a word: its counts, translations and example pairs."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -9,33 +8,35 @@ from copylab.store import corpora
 from copylab.store.annotated import Annotated
 from copylab.store.words import NOTABLE_SHARE, TRANSLATIONS
 from copylab.text.lexicon import Lexicon
+from copylab_schemas.summaries.copies import ExamplePair, WordEvidence
 
 _READABLE_TOKENS = 10  # the example is the pair nearest to this length
 
 
-def evidence(words: Sequence[str], train: Annotated, lexicon: Lexicon) -> list[dict[str, Any]]:
+def evidence(words: Sequence[str], train: Annotated, lexicon: Lexicon) -> list[WordEvidence]:
     examples = _example_lines(words, train)
     counts = train.counts(words)
     unlabelled = {w for w in words if not counts[w].seen or not train.eligible[train.ids[w]]}
 
-    def usual(word: str) -> list[tuple[str, float]]:
+    def usual(word: str) -> dict[str, float]:
         best = list(lexicon.translations(word).items())[:TRANSLATIONS]
-        return [(text, share) for text, share in best if share >= NOTABLE_SHARE]
+        return {text: share for text, share in best if share >= NOTABLE_SHARE}
 
-    def example(word: str, copied: bool) -> dict[str, Any] | None:
+    def example(word: str, copied: bool) -> ExamplePair | None:
         if (word, copied) not in examples or word in unlabelled:
             return None
         line = examples[word, copied]
         [pair] = corpora.read_range(
             train.db, train.corpus, "source, target", line, line
         ).to_pylist()
-        return {"line": line, **pair}
+        return {"line": line, "source": pair["source"], "target": pair["target"]}
 
     return [
         {
-            **counts[word]._asdict(),
+            "seen": counts[word].seen,
+            "copied": counts[word].copied,
             "rate": None if word in unlabelled else counts[word].copied / counts[word].seen,
-            "translations": dict(usual(word)),
+            "translations": usual(word),
             "copied_in": example(word, True),
             "not_copied_in": example(word, False),
         }
@@ -52,9 +53,8 @@ def _example_lines(words: Sequence[str], train: Annotated) -> dict[tuple[str, bo
         lines = np.searchsorted(text.ids.offsets, at, side="right") - 1
         distances = np.abs(text.ids.lengths[lines] - _READABLE_TOKENS)
         order = np.argsort(distances, kind="stable")
-        for nearest in order[
-            np.unique((text.ids.values[at] * 2 + text.copied[at])[order], return_index=True)[1]
-        ]:
+        word_and_label = text.ids.values[at] * 2 + text.copied[at]
+        for nearest in order[np.unique(word_and_label[order], return_index=True)[1]]:
             key = train.vocabulary[text.ids.values[at[nearest]]], bool(text.copied[at[nearest]])
             found = int(distances[nearest]), first + int(lines[nearest])
             best[key] = min(found, best.get(key, found))

@@ -1,17 +1,18 @@
-"""Opening the counts of audits and probes into their sentences."""
+"""Listing the sentences behind the counts of audits and probes."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from copylab.errors import LabError, UsageError
 from copylab.model.records import DETAILS, OUTCOMES, SLICES, Count, Result
 from copylab.model.sentences import Choice
 from copylab.store.database import Database
+from copylab.store.sentences import Row, records
 from copylab.text.tagging import tagset
+from copylab_schemas.summaries.copies import AuditSummary
 from copylab_schemas.views import literal
 
-Row = dict[str, Any]
 Choices = Mapping[str, Sequence[str]]
 
 
@@ -53,14 +54,6 @@ _CHOICES: Choices = {
     "pos": tagset.ALL,
 }
 _OPTIONAL = ("subwords", "novelty", "frequency", "context_band")
-_FLAGGED: tuple[Count, ...] = (
-    "numbers-missed",
-    "urls-missed",
-    "sentence-copies",
-    "empty",
-    "long",
-    "short",
-)
 _ALL = 2**62
 
 
@@ -71,7 +64,7 @@ def _filters(
         raise UsageError(
             f"--where cannot use {unknown[0]!r} here. Choose from {', '.join(columns)}."
         )
-    # An outcome's detail has a column of its own in tables, so it is asked for in the same way.
+    # Reports show a detail such as 'embedded' like an outcome, so outcome=embedded must work.
     conditions = (
         "? IN (outcome, detail)" if n == "outcome" else f'"{n}"::VARCHAR = ?' for n in where
     )
@@ -80,43 +73,40 @@ def _filters(
 
 
 def _as_stored(column: str, value: str, choices: Choices) -> str:
-    """A slip in a value must not look like a count of nothing."""
+    """Refuse a mistyped value, which would otherwise look like an empty result."""
     if column not in choices:
         return value
     if absent := re.fullmatch(r"absent from .+?(?:, ((?:non-)?copy))?", value):
         value = f"novel-{absent[1]}" if absent[1] else "novel"
     alike = [choice for choice in choices[column] if choice.lower() == value.lower()]
     if not alike:
-        raise UsageError(f"{column} is never {value!r}. Choose from {', '.join(choices[column])}.")
+        raise UsageError(f"Unknown {column} {value!r}. Choose from {', '.join(choices[column])}.")
     return value if value in alike else alike[0]
 
 
 def _records(db: Database, query: str, *parameters: object) -> list[Row]:
-    with db.read() as connection:
-        cursor = connection.execute(query, parameters)
-        columns = [column[0] for column in cursor.description]
-        return [dict(zip(columns, row, strict=True)) for row in cursor.fetchall()]
+    return db.ask(lambda connection: records(connection.execute(query, parameters)))
 
 
 def counted(
     db: Database, audit: Result, count: Count, where: Mapping[str, object], limit: int | None
 ) -> list[Row]:
-    """What a translation's latest audit counted, each with its sentence."""
+    """The tokens or lines behind one count of an audit, each with its sentence."""
     if count not in _COUNTS:
         raise UsageError(
-            f"{count!r} is no count of an audit. Choose from {', '.join(get_args(Count))}."
+            f"{count!r} is not a count of an audit. Choose from {', '.join(get_args(Count))}."
         )
     listing, condition = _COUNTS[count]
     latest = f"The latest audit of {audit.name!r}, run {audit.run},"
-    if count == "wrong" and audit.summary["wrong"] is None:
-        raise LabError(f"{latest} has no reference, so no copy is known to be wrong.")
-    if lacking := [
-        name for name in where if name in _OPTIONAL and name not in audit.summary["slices"]
-    ]:
-        needs = (
-            "a system that shows subwords" if lacking[0] == "subwords" else "an audit with --train"
-        )
-        raise LabError(f"{latest} has no slice {lacking[0]}. That needs {needs}.")
+    summary = audit.summary_as(AuditSummary)
+    if count == "wrong" and summary["wrong"] is None:
+        raise LabError(f"{latest} has no reference, so it cannot tell which copies are wrong.")
+    for name in where:
+        if name in _OPTIONAL and name not in summary["slices"]:
+            needs = (
+                "a system that shows subwords" if name == "subwords" else "an audit with --train"
+            )
+            raise LabError(f"{latest} has no slice {name}. That needs {needs}.")
     filters, values = _filters(listing.columns, where, {**SLICES, **_CHOICES})
     query = f"""
         SELECT found.*, source, reference, output
@@ -128,7 +118,7 @@ def counted(
 
 
 def names(db: Database, audit: Result, limit: int | None) -> list[Row]:
-    """Proper nouns, and expected words with a capital, which a tagger may have overlooked."""
+    """Proper nouns. Capitalised expected words count too, since a tagger may miss a name."""
     query = """
         WITH tokens AS (
             FROM audit_tokens WHERE translation = ?
@@ -140,16 +130,14 @@ def names(db: Database, audit: Result, limit: int | None) -> list[Row]:
             FROM tokens GROUP BY ALL
         )
         SELECT token AS name, sum(count)::BIGINT AS seen,
-               sum(count * copied::INT)::BIGINT AS copies, sum(expected)::BIGINT AS expected,
-               sum(expected * (NOT copied)::INT)::BIGINT AS missed,
+               sum(count * fates.copied::INT)::BIGINT AS copied, sum(expected)::BIGINT AS expected,
+               sum(expected * (NOT fates.copied)::INT)::BIGINT AS missed,
                coalesce(list({'text': text, 'outcome': outcome, 'detail': detail, 'count': count}
-                             ORDER BY count DESC, text, detail) FILTER (NOT copied), []) AS became
+                             ORDER BY count DESC, text, detail)
+                        FILTER (NOT fates.copied), []) AS became
         FROM fates GROUP BY token
-        ORDER BY missed DESC, seen - copies DESC, seen DESC, token LIMIT ?"""
-    rows = _records(db, query, audit.name, min(limit or _ALL, _ALL))
-    return [
-        {"copied" if key == "copies" else key: value for key, value in row.items()} for row in rows
-    ]
+        ORDER BY missed DESC, sum(count * (NOT fates.copied)::INT) DESC, seen DESC, token LIMIT ?"""
+    return _records(db, query, audit.name, min(limit or _ALL, _ALL))
 
 
 def probed(
@@ -165,7 +153,7 @@ def probed(
 
 
 def as_choices(audit: Result) -> Iterator[tuple[int, Choice]]:
-    """Each of an audit's counts that is not nought, with the sentences that it is in."""
+    """Each non-zero count of an audit, with the filter that lists its sentences."""
 
     def choice(label: str, count: Count, column: str = "", value: str = "") -> Choice:
         listing, test = _COUNTS[count]
@@ -173,9 +161,17 @@ def as_choices(audit: Result) -> Iterator[tuple[int, Choice]]:
         rows = f"FROM {listing.view} WHERE translation = {literal(audit.name)} AND {test}"
         return Choice(condition=f"line IN (SELECT line {rows})", label=label)
 
-    summary = audit.summary
+    summary = audit.summary_as(AuditSummary)
+    flagged: dict[Count, int] = {
+        "numbers-missed": summary["numbers_missed"],
+        "urls-missed": summary["urls_missed"],
+        "sentence-copies": summary["sentence_copies"],
+        "empty": summary["empty"],
+        "long": summary["long"],
+        "short": summary["short"],
+    }
     counts = [(summary["outcomes"][name], Choice(outcome=name)) for name in (*OUTCOMES, *DETAILS)]
-    counts += [(summary[name.replace("-", "_")], choice(name, name)) for name in _FLAGGED]
+    counts += [(count, choice(name, name)) for name, count in flagged.items()]
     counts += [
         (row["missed"], choice(f"missed {row['word']}", "missed", "token", row["word"]))
         for row in summary["worst"]

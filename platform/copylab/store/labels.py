@@ -58,7 +58,7 @@ def word_rates(
     order: WordOrder,
     limit: int,
 ) -> list[dict[str, Any]]:
-    """The given words' counts, or without any, those of the top eligible words."""
+    """The counts of the given words. If none are given, those of the top eligible words."""
     rows = db.rows(
         f"""SELECT token, seen, copied, copied / seen FROM store.word_count
             WHERE data_id = ? AND side = ?
@@ -82,7 +82,7 @@ def ineligible(db: Database, labels: Result, side: SideName) -> list[str]:
 def counts_of(
     db: Database, labels: Result, side: SideName, words: Collection[str]
 ) -> list[tuple[str, int, int]]:
-    """Those of the words that occur, each with its occurrences and its copies."""
+    """(word, seen, copied) for each of the words that occurs in the corpus."""
     with db.read() as connection:
         connection.register("wanted", pa.table({"token": pa.array(list(words), pa.string())}))
         return connection.execute(

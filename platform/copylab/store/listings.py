@@ -1,6 +1,6 @@
-"""The lines of a text that a choice of filters keeps, in its order, and their rows for export.
+"""Filtering, sorting and exporting the lines of a text.
 
-A text is scanned a range of lines at a time, so that neither memory nor a lock grows with it.
+A text is scanned in ranges of lines, so memory use and lock time do not grow with its size.
 """
 
 import re
@@ -21,6 +21,7 @@ from copylab.runtime.work import Progress
 from copylab.store import bulk
 from copylab.store.database import Connection, Database
 from copylab.store.results import removed
+from copylab_schemas.summaries.corpus import TagsSummary
 
 _SCAN_LINES = 50_000
 _KEY_CHARACTERS = 24_000_000  # for all lines together, when texts are sorted
@@ -32,7 +33,7 @@ def rows_of(table: str, result: Result, within: str) -> str:
 
 
 def segments_of(corpus: Result, within: str) -> str:
-    """Some lines of a corpus, or ranks of a selection, as SQL. `within` is a test of a number."""
+    """SQL for some lines of a corpus or selection. `within` is like 'BETWEEN 1 AND 9'."""
     if corpus.kind == "corpus":
         return rows_of("segment", corpus, within)
     return f"""(
@@ -74,7 +75,7 @@ class _Relation:
     within: str
 
     def sql(self, wanted: str) -> str:
-        """The costly columns are there only if `wanted` mentions them."""
+        """Columns that need an extra join are included only if `wanted` mentions them."""
         text, within = self.text, self.within
         named = set(re.findall(r"\w+", wanted.lower()))
         joins, columns = [f"{segments_of(text.corpus, within)} s"], {"line": "line"}
@@ -110,8 +111,7 @@ class _Relation:
         elif tags:
             yield f"line IN (SELECT line FROM {tags} WHERE list_contains(tags, $tag))"
         if choice.pattern:
-            texts = (c for c in text.columns if _TEXT_COLUMN.fullmatch(c) and c != "origin")
-            sides = list(texts)
+            sides = [c for c in text.columns if _TEXT_COLUMN.fullmatch(c) and c != "origin"]
             if choice.smart_pattern != choice.pattern and "tr" in text.corpus.langs.split("-"):
                 sides += [f"translate({side}, 'İI', 'iı')" for side in sides]  # RE2 pairs I with i
             yield " OR ".join(f"regexp_matches({side}, $pattern)" for side in sides)
@@ -120,18 +120,18 @@ class _Relation:
 
 
 def _require_what_it_needs(text: Bitext, choice: Choice) -> None:
-    if choice.tag and not (text.tags and text.tags.summary["tagged_lines"] == text.corpus.lines):
+    tagged_lines = text.tags.summary_as(TagsSummary)["tagged_lines"] if text.tags else None
+    if choice.tag and tagged_lines != text.corpus.lines:
         lack = "Only some sentences have tags" if text.tags else "There are no tags yet"
         raise LabError(f"{lack}. Run `copylab corpus tag {text.corpus.name}`.")
     if choice.fault == "wrong" and not text.has_target:
-        raise LabError("Without a reference, no copy is known to be wrong.")
+        raise LabError("Without a reference, copylab cannot tell which copies are wrong.")
     audit = f"Run `copylab copies audit {text.name}`."
     if (choice.fault == "missed" or choice.outcome) and not text.knows_misses:
-        raise LabError(f"Without a reference, only an audit knows what to expect. {audit}")
-    if choice.outcome and not text.translations[0].audit:
-        has_links = text.translations[0].result.summary["links"] != ALIGNER
-        if not has_links or choice.outcome not in OUTCOMES:
-            raise LabError(f"Only an audit tells this outcome. {audit}")
+        raise LabError(f"Without a reference, finding missed copies needs an audit. {audit}")
+    first = text.translations[0] if choice.outcome else None
+    if first and not first.audit and (first.links == ALIGNER or choice.outcome not in OUTCOMES):
+        raise LabError(f"Filtering by this outcome needs an audit. {audit}")
 
 
 def _table(connection: Connection, query: str, values: dict[str, object]) -> pa.Table:
@@ -143,7 +143,7 @@ def _table(connection: Connection, query: str, values: dict[str, object]) -> pa.
         return connection.sql(query, params=given).to_arrow_table()
     except duckdb.Error as error:
         cause = str(error).partition("\n\nLINE")[0]  # the rest would quote our own query
-        raise LabError(f"DuckDB refuses the filter. {cause}") from None
+        raise LabError(f"The filter is not valid. {cause}") from None
 
 
 def chosen_lines(db: Database, text: Bitext, choice: Choice, progress: Progress) -> Sequence[int]:
@@ -196,7 +196,7 @@ def exported(
     def tables() -> Iterator[pa.Table]:
         yield first
         yield from map(batch, range(_SCAN_LINES, len(lines), _SCAN_LINES))
-        progress("Exporting", len(lines), len(lines))  # the last chance to call it off
+        progress("Exporting", len(lines), len(lines))  # the last chance to cancel
 
     first = batch(0)
     return pa.RecordBatchReader.from_batches(

@@ -1,4 +1,4 @@
-"""A page of sentences, with their tokens marked, and one sentence's attention."""
+"""Reading sentences with their copy marks, and one sentence's attention."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -25,6 +25,12 @@ from copylab.text.stems import comparable, is_word
 Row = dict[str, Any]
 
 
+def records(cursor: Connection) -> list[Row]:
+    """The rows of the query that was just executed, as dictionaries."""
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
 def by_line(
     connection: Connection,
     table: str,
@@ -43,8 +49,7 @@ def by_line(
             for lines in stretches
         )
     )
-    names = [column[0] for column in cursor.description]
-    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+    return records(cursor)
 
 
 class _Page(NamedTuple):
@@ -83,7 +88,7 @@ class _Page(NamedTuple):
         return dict(self.connection.execute(query, [corpus.text_id]).fetchall())
 
     def outputs(self, translation: Translation) -> dict[int, Row]:
-        """An audit's verdicts take the place of those that came with the translation."""
+        """If the translation has an audit, its verdicts replace those stored with the output."""
         columns = "text, tokens, chrf, cropped"
         if translation.audit is None:
             columns += ", uncopied, wrong, outcomes, word_links"
@@ -91,16 +96,17 @@ class _Page(NamedTuple):
         rows = self.whole("output", translation.result, columns)
         audited = self.whole("audit_line", translation.audit, "outcomes, details, word_links")
         rows = {line: row | audited[line] | {"verdicts": {}} for line, row in rows.items()}
-        columns, data_id = (
-            "position, expected, copied, wrong, outcome, detail",
-            translation.audit.data_id,
-        )
+        columns = "position, expected, copied, wrong, outcome, detail"
+        data_id = translation.audit.data_id
         for verdict in by_line(self.connection, "audit_token", data_id, columns, self.lines):
             rows[verdict["line"]]["verdicts"][verdict["position"] - 1] = verdict
         return rows
 
     def matches(self, pattern: str, texts: Iterable[str]) -> dict[str, list[Span]]:
-        """By the engine that filters, whose dialect is not Python's. No segment holds a newline."""
+        """Find the matches with DuckDB, as the filter does: its regex dialect is not Python's.
+
+        Newlines mark where each match starts and ends, since no segment contains one.
+        """
         query = r"""SELECT text, regexp_replace(text, ?, E'\n\\0\n', 'g')
                     FROM (SELECT unnest(?::VARCHAR[]) AS text)"""
         found = {}
@@ -207,7 +213,7 @@ def _rendering(
 
 
 def attention(db: Database, translation: Result, line: int) -> Attention | None:
-    """By subword. The last of each side ends the sentence, and is linked to nothing."""
+    """Attention by subword. Each side ends with the end-of-sentence symbol, which has no link."""
     columns = "source_subwords, output_subwords, source_owners, output_owners, links, attention"
     rows = db.ask(lambda c: _Page(c, [line]).whole("output", translation, columns))
     if not (weights := rows[line]["attention"]):

@@ -1,4 +1,4 @@
-"""What training data's stored counts and lexicon say about words."""
+"""Looking up words in the stored counts and the lexicon of a training corpus."""
 
 from collections import defaultdict
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""The steps of the copying study."""
+"""Parameters of the steps that measure copying."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
@@ -22,32 +22,40 @@ from copylab_schemas.params.base import (
     model,
 )
 
+Side = Annotated[Literal["source", "target"], doc("Which side of the corpus to use.")]
 Preset = Annotated[
-    Literal["scaled", "paper"], doc("The paper's thresholds, scaled to the corpus or as they are.")
+    Literal["scaled", "paper"],
+    doc("Default thresholds: those of Knowles and Koehn (paper), or scaled to the corpus size."),
 ]
 Tags = Annotated[
-    Sequence[str], BeforeValidator(listed), doc("A tag to study; by default PROPN, NOUN and NUM.")
+    Sequence[str],
+    BeforeValidator(listed),
+    doc("A part-of-speech tag to study. The default is PROPN, NOUN and NUM."),
 ]
-MinSeen = Annotated[int | None, doc("Fewest occurrences of a context.", ge=1)]
-MinSeenOther = Annotated[
-    int | None, doc("The same for tags other than PROPN, if it differs.", ge=1)
+MinSeen = Annotated[int | None, doc("Use only contexts that occur at least this often.", ge=1)]
+MinSeenOther = Annotated[int | None, doc("Like --min-seen, for tags other than PROPN.", ge=1)]
+MinTypes = Annotated[
+    int | None, doc("Use only contexts that precede at least this many different words.", ge=1)
 ]
-MinTypes = Annotated[int | None, doc("Fewest distinct words after a context.", ge=1)]
-PerContext = Annotated[int, doc("Templates to draw for each context.", ge=1, le=10_000)]
-TemplateLength = Annotated[int, doc("Most tokens in a template.", ge=3)]
+PerContext = Annotated[int, doc("Number of templates to sample per context.", ge=1, le=10_000)]
+TemplateLength = Annotated[int, doc("Maximum length of a template, in tokens.", ge=3)]
 NearDuplicate = Annotated[
-    float, doc("Share of words that near-duplicates have in common.", gt=0, le=1)
+    float, doc("Templates with this share of words in common are near-duplicates.", gt=0, le=1)
 ]
-MinObserved = Annotated[int | None, doc("Fewest occurrences of an observed word.", ge=1)]
-CopyFrom = Annotated[float, doc("Lowest copy rate of a copy word.", ge=0, le=1)]
-NonCopyTo = Annotated[float, doc("Highest copy rate of a non-copy word.", ge=0, le=1)]
+MinObserved = Annotated[
+    int | None, doc("A word counts as observed if it occurs this often in training.", ge=1)
+]
+CopyFrom = Annotated[float, doc("A copy word has at least this copy rate.", ge=0, le=1)]
+NonCopyTo = Annotated[float, doc("A non-copy word has at most this copy rate.", ge=0, le=1)]
 Similarity = Annotated[
-    float, doc("Without subwords, the character similarity that makes a change.", gt=0, le=1)
+    float,
+    doc("Without subwords, an output word this similar in spelling is a change.", gt=0, le=1),
 ]
 Support = Annotated[
-    float, doc("Share of a word's links in training that makes a translation.", gt=0, le=1)
+    float,
+    doc("An output word is a translation if it has this share of training links.", gt=0, le=1),
 ]
-Train = Annotated[CorpusName, doc("The training corpus, or one that stands in for it.")]
+Train = Annotated[CorpusName, doc("The training corpus, or a similar one if you do not have it.")]
 
 
 def require_ordered(non_copy_to: float, copy_from: float) -> None:
@@ -57,14 +65,14 @@ def require_ordered(non_copy_to: float, copy_from: float) -> None:
 
 @model
 class LabelCopies(Params):
-    """Label every token of both sides as copied or not, in place of any earlier labels."""
+    """Label every token of both sides as copied or not. This replaces any earlier labels."""
 
     step = "copies label"
     corpus: Corpus
     _: KW_ONLY
-    min_characters: Annotated[int, doc("Fewest characters of a copied token.", ge=1)] = 3
+    min_characters: Annotated[int, doc("Shorter tokens never count as copies.", ge=1)] = 3
     exclude: Annotated[
-        Sequence[str], BeforeValidator(listed), doc("A homograph that is no copy, such as was.")
+        Sequence[str], BeforeValidator(listed), doc("A word that is never a copy, such as 'was'.")
     ] = ()
 
 
@@ -75,20 +83,20 @@ class CountTags(Params):
     step = "copies tags"
     corpus: Corpus
     _: KW_ONLY
-    side: Annotated[Literal["source", "target"], doc("The side.")] = "source"
+    side: Side = "source"
 
 
 @model
 class FindContexts(Params):
-    """Find the frequent left contexts and their copy rates, and draw templates for them.
+    """Find frequent contexts and their copy rates, and sample templates for them.
 
-    This gives Tables 4 and 5 of Knowles and Koehn.
+    A context is the two tokens before a word. This gives Tables 4 and 5 of Knowles and Koehn.
     """
 
     step = "copies contexts"
     corpus: Corpus
     _: KW_ONLY
-    side: Annotated[Literal["source", "target"], doc("The side.")] = "source"
+    side: Side = "source"
     pos: Tags = ()
     preset: Preset = "scaled"
     min_seen: MinSeen = None
@@ -123,21 +131,21 @@ class CategorizeWords(Params):
 
 @model
 class Audit(Params):
-    """Measure what a translation copies, what it should have, and what became of the rest.
+    """Measure which source words a translation copies, misses or wrongly copies.
 
-    `copies list` opens any count into its sentences, and `copies names` lists the names.
+    `copies list` shows the sentences behind any count, and `copies names` lists the names.
     """
 
     step = "copies audit"
     translation: Annotated[TranslationName, doc("The translation.")]
     _: KW_ONLY
     train: Annotated[
-        str | None, doc("Training data, to slice by and to give evidence from."), Names.CORPUS
+        str | None, doc("Training corpus. Adds word frequencies and examples."), Names.CORPUS
     ] = None
-    expect: Annotated[File, doc("The words that must be copied, one a line.")] = None
+    expect: Annotated[File, doc("A file of words that must be copied, one per line.")] = None
     encoding: FileEncoding = "utf-8"
     sentence_copy: Annotated[
-        float, doc("An output with more than this share of copies is a sentence copy.", ge=0, lt=1)
+        float, doc("Flag an output if more than this share of it is copied.", ge=0, lt=1)
     ] = 0.5
     length_ratio: Annotated[
         float, doc("Flag outputs this many times longer or shorter than the source.", gt=1)
@@ -146,10 +154,10 @@ class Audit(Params):
     support: Support = 0.05
     preset: Preset = "scaled"
     min_observed: MinObserved = None
-    min_seen: Annotated[int, doc("Fewest occurrences of a context that has a rate.", ge=1)] = 10
+    min_seen: Annotated[int, doc("A context needs this many occurrences to get a rate.", ge=1)] = 10
     copy_from: CopyFrom = 0.7
     non_copy_to: NonCopyTo = 0.3
-    worst: Annotated[int, doc("How many of the worst words to explain.", ge=0, le=1000)] = 10
+    worst: Annotated[int, doc("How many of the worst words to show.", ge=0, le=1000)] = 10
 
     def __post_init__(self) -> None:
         require_ordered(self.non_copy_to, self.copy_from)

@@ -15,7 +15,7 @@ from copylab.corpus.files import read_lines
 from copylab.errors import some
 from copylab.model.pairs import Segment
 from copylab.model.records import ALIGNER
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared.outputs import sources
 from copylab.steps.shared.requirements import require_fit, require_pairs, require_same_tags
 from copylab.store import bulk, corpora, lexicons, lineage, results, translations
@@ -28,6 +28,9 @@ from copylab.text.tagging.extent import Extent
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.copies import Audit
 from copylab_schemas.params.corpus import AlignCorpus
+from copylab_schemas.summaries.copies import AuditSummary, ComputedAudit
+from copylab_schemas.summaries.corpus import TagsSummary
+from copylab_schemas.summaries.translations import TranslationSummary
 
 log = logging.getLogger(__name__)
 
@@ -47,12 +50,12 @@ class _Stored(NamedTuple):
     output: Row
 
 
-class AuditStep(Step[Audit]):
+class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
     libraries = ("sacremoses", "sil-thot")
     views_show_latest = True
 
     @classmethod
-    def figures(cls, params: Audit, summary: Summary) -> dict[str, float | None]:
+    def figures(cls, params: Audit, summary: AuditSummary) -> dict[str, float | None]:
         variant = {"proper nouns": "/estimate", "list": "/listed"}.get(summary["expected_from"], "")
         return {
             f"copy_recall{variant}": summary["copy_recall"],
@@ -75,21 +78,22 @@ class AuditStep(Step[Audit]):
         if corpus.references:
             self.inputs["labels"] = supplier.labels(corpus)
         tags = self.inputs["tags"] = supplier.tags(corpus, "source", like=train)
+        self._tagger = tags.summary_as(TagsSummary)["tagger"]
         if train:
             self.inputs["train labels"] = supplier.labels(train)
             own = self.inputs["train tags"] = supplier.tags(
                 train, "source", extent=Extent(params.min_seen), like=corpus
             )
-            require_same_tags(own.summary["tagger"], tags.summary["tagger"], train, corpus)
-        self._links = translation.summary["links"]
+            require_same_tags(own.summary_as(TagsSummary)["tagger"], self._tagger, train, corpus)
+        self._links = translation.summary_as(TranslationSummary)["links"]
         if train or corpus.references:
             self.inputs["lexicon"] = supplier.lexicon(train or corpus)
         return Draft(
             "audit", None, corpus.source_language, translation.target_language, translation.id
         )
 
-    def settings(self) -> Summary:
-        # A translation's digest is of its text alone, but its links count too.
+    def settings(self) -> Settings:
+        # A translation's digest covers only its text, but an audit also reads its word links.
         return super().settings() | {"made_as": self.inputs["translation"].reuse_key[:16]}
 
     def _stored(self, side: Annotated) -> Iterator[_Stored]:
@@ -123,7 +127,7 @@ class AuditStep(Step[Audit]):
             return lexicons.read(self.db, self.inputs["lexicon"])
         if self._links != ALIGNER:
             return None
-        # With no parallel text at hand, the outputs themselves teach the aligner.
+        # There is no parallel text, so the aligner is trained on the sources and the outputs.
         pairs = ((line.source.tokens, line.output["tokens"]) for line in self._stored(side))
         share = min(AlignCorpus.max_pairs / side.corpus.lines, 1)
         entries, _ = lexicon.learn(
@@ -145,7 +149,7 @@ class AuditStep(Step[Audit]):
             stored.source.text, row["text"], source, output, reference, expected, row["held"], links
         )
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[ComputedAudit]:
         side, train, training = self._annotated(job, "corpus", "labels", "tags"), None, None
         if "train" in self.inputs:
             train = self._annotated(job, "train", "train labels", "train tags")
@@ -154,19 +158,20 @@ class AuditStep(Step[Audit]):
         words = self._lexicon(job, side)
         sums = self._audit_lines(job, side, expect, words)
         if unmatched := sorted(map(" ".join, (self._listed or set()) - expect.matched)):
-            log.warning("The source never holds these lines of --expect: %s.", some(unmatched))
-        worst = sums.worst(self.params.worst)
+            log.warning("These lines of --expect do not occur in the source: %s.", some(unmatched))
+        counts = sums.summary(self.params.worst)
         if train and words:
-            shown = evidence([row["word"] for row in worst], train, words)
-            worst = [row | {"training": facts} for row, facts in zip(worst, shown, strict=True)]
-        summary = sums.summary() | {
-            "worst": worst,
+            found = evidence([row["word"] for row in counts["worst"]], train, words)
+            for row, facts in zip(counts["worst"], found, strict=True):
+                row["training"] = facts
+        summary: ComputedAudit = {
+            **counts,
             "lines": side.corpus.lines,
             "expected_from": expect.basis,
             "estimate": expect.basis == "proper nouns",
             "links": self._links,
-            "tagger": self.inputs["tags"].summary["tagger"],
-            "thresholds": vars(training.categorize) if training else {},
+            "tagger": self._tagger,
+            "thresholds": training.categorize.thresholds if training else {},
         }
         return Computed(job.reuse_key, side.corpus.lines, summary)
 
@@ -174,7 +179,7 @@ class AuditStep(Step[Audit]):
         self, job: Job, side: Annotated, expect: Expectation, words: lexicon.Lexicon | None
     ) -> slices.Sums:
         params, languages = self.params, (self.draft.source_language, self.draft.target_language)
-        # A lexicon that was learnt from the outputs would support whatever they say.
+        # A lexicon trained on the outputs cannot judge them: it would accept every word.
         known = words.translations if words and "lexicon" in self.inputs else None
         judge = Judge(languages, params.similarity, params.support, known)
         audit = Auditor(judge, params.sentence_copy, params.length_ratio)
@@ -199,22 +204,23 @@ class AuditStep(Step[Audit]):
                     job.progress(f"Auditing {self.subject}", number, side.corpus.lines)
         return sums
 
-    def describe(self, summary: Summary) -> Summary:
+    def describe(self, summary: ComputedAudit) -> AuditSummary:
         translation, train = self.inputs["translation"], self.inputs.get("train")
         system = lineage.system_of(self.db, translation)
-        taught = self.inputs["lexicon"].name if "lexicon" in self.inputs else translation.name
-        return summary | {
+        aligner_data = self.inputs["lexicon"].name if "lexicon" in self.inputs else translation.name
+        return {
+            **summary,
             "translation": translation.name,
             "corpus": self.inputs["corpus"].name,
-            "train": train and train.name,
+            "train": train.name if train else None,
             "trained_on": bool(system and train and lineage.was_trained_on(self.db, system, train)),
-            "aligner_trained_on": taught if self._links == ALIGNER else None,
+            "aligner_trained_on": aligner_data if self._links == ALIGNER else None,
         }
 
 
 def _line_row(number: int, line: Line, audited: Audited) -> Row:
-    """Its outcomes are for `output_tokens`, where repeats are not clipped."""
-    fates = [
+    """These outcomes feed the view `output_tokens`, which does not clip repeated words."""
+    unclipped = [
         verdict.outcome._replace(outcome="copied", detail=None) if held else verdict.outcome
         for verdict, held in zip(audited.verdicts, line.held, strict=True)
     ]
@@ -223,8 +229,8 @@ def _line_row(number: int, line: Line, audited: Audited) -> Row:
         "tokens": audited.tokens,
         "copied": audited.copied,
         "flags": audited.flags,
-        "outcomes": [fate.outcome for fate in fates],
-        "details": [fate.detail for fate in fates],
-        "aligned_to": [fate.aligned_to for fate in fates],
+        "outcomes": [one.outcome for one in unclipped],
+        "details": [one.detail for one in unclipped],
+        "aligned_to": [one.aligned_to for one in unclipped],
         "word_links": line.links,
     }

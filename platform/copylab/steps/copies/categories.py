@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from itertools import product
+from typing import Any
 
 from copylab.copying.categories import CATEGORIES, Categorizer, usual_tags
 from copylab.copying.thresholds import thresholds
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.store import bulk
 from copylab.store.annotated import Annotated
@@ -13,11 +15,11 @@ from copylab.store.journal import Draft
 from copylab.text.stems import is_word
 from copylab.text.tagging import tagset
 from copylab_schemas.params.copies import CategorizeWords
+from copylab_schemas.summaries.copies import CategoriesSummary, CategoryCount, ComputedCategories
+from copylab_schemas.summaries.corpus import TagsSummary
 
-_EXAMPLES = 3
 
-
-class CategoriesStep(Step[CategorizeWords]):
+class CategoriesStep(Step[CategorizeWords, CategoriesSummary, ComputedCategories]):
     views_show_latest = True
 
     def prepare(self) -> Draft:
@@ -30,15 +32,16 @@ class CategoriesStep(Step[CategorizeWords]):
         self.inputs["train labels"] = self.supplier.labels(train)
         self.inputs["test labels"] = self.supplier.labels(test)
         tags = self.inputs["tags"] = self.supplier.tags(test, "source", like=train)
-        self._studied = tagset.studied(params.pos, tags.summary["tagger"] == "shapes")
+        self._tagger = tags.summary_as(TagsSummary)["tagger"]
+        self._studied = tagset.studied(params.pos, self._tagger == "shapes")
         min_observed = params.min_observed or thresholds(params.preset, train.lines).min_observed
         self._categorize = Categorizer(min_observed, params.copy_from, params.non_copy_to)
         return Draft("categories", None, *languages, test.id)
 
-    def settings(self) -> Summary:
-        return super().settings() | vars(self._categorize) | {"pos": self._studied}
+    def settings(self) -> Settings:
+        return super().settings() | {**self._categorize.thresholds, "pos": self._studied}
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[ComputedCategories]:
         roles = ("train", "test", "train labels", "test labels", "tags")
         train, test, train_labels, test_labels, tags = (self.inputs[role] for role in roles)
         side = Annotated(self.db, job.progress, test, test_labels, tags)
@@ -49,7 +52,7 @@ class CategoriesStep(Step[CategorizeWords]):
         }
         in_test = side.counts(tagged)
         in_training = Annotated(self.db, job.progress, train, train_labels).counts(tagged)
-        rows: list[Summary] = [
+        rows: list[dict[str, Any]] = [
             {"word": word, "pos": pos, "category": category}
             | (in_training if in_training[word].seen else in_test)[word]._asdict()
             for word, pos in tagged.items()
@@ -58,22 +61,21 @@ class CategoriesStep(Step[CategorizeWords]):
         with bulk.RowAppender(self.db, "category", job.run) as stored:
             for line, row in enumerate(rows, 1):
                 stored.append({"line": line} | row)
-        groups = []
-        for pos in self._studied:
-            for category in CATEGORIES:
-                own = [row for row in rows if (row["pos"], row["category"]) == (pos, category)]
-                examples = [
-                    row["word"] for row in sorted(own, key=lambda row: -row["seen"])[:_EXAMPLES]
-                ]
-                groups.append(
-                    {"pos": pos, "category": category, "words": len(own), "examples": examples}
-                )
-        summary = {"tagger": tags.summary["tagger"], "thresholds": vars(self._categorize)}
         digest = hashlib.sha256(json.dumps(rows).encode()).hexdigest()
-        return Computed(digest, len(rows), summary | {"categories": groups})
+        rows.sort(key=lambda row: -row["seen"])
+        groups: list[CategoryCount] = []
+        for pos, category in product(self._studied, CATEGORIES):
+            words = [r["word"] for r in rows if (r["pos"], r["category"]) == (pos, category)]
+            groups.append(
+                {"pos": pos, "category": category, "words": len(words), "examples": words[:3]}
+            )
+        summary = ComputedCategories(
+            tagger=self._tagger, thresholds=self._categorize.thresholds, categories=groups
+        )
+        return Computed(digest, len(rows), summary)
 
-    def describe(self, summary: Summary) -> Summary:
-        return summary | {role: self.inputs[role].name for role in ("train", "test")}
+    def describe(self, summary: ComputedCategories) -> CategoriesSummary:
+        return {**summary, "train": self.inputs["train"].name, "test": self.inputs["test"].name}
 
-    def metrics(self, summary: Summary) -> dict[str, float]:
+    def metrics(self, summary: CategoriesSummary) -> dict[str, float]:
         return {f"words_{g['pos']}_{g['category']}": g["words"] for g in summary["categories"]}

@@ -8,7 +8,7 @@ import numpy as np
 from copylab.copying import contexts
 from copylab.copying.templates import Context, Draw
 from copylab.copying.thresholds import thresholds
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared.requirements import language_of
 from copylab.store import corpora
 from copylab.store.annotated import Annotated
@@ -17,9 +17,17 @@ from copylab.store.journal import Draft
 from copylab.text.tagging import tagset
 from copylab.text.tagging.extent import Extent
 from copylab_schemas.params.copies import FindContexts
+from copylab_schemas.summaries.copies import ContextRate, ContextsSummary, ContextThresholds
+from copylab_schemas.summaries.corpus import TagsSummary
 
 
-class ContextsStep(Step[FindContexts]):
+def _row(c: Context) -> ContextRate:
+    return ContextRate(
+        context=c.context, pos=c.pos, seen=c.seen, types=c.types, copied=c.copied, rate=c.rate
+    )
+
+
+class ContextsStep(Step[FindContexts, ContextsSummary]):
     libraries = ("sacremoses",)
     views_show_latest = True
 
@@ -29,38 +37,34 @@ class ContextsStep(Step[FindContexts]):
         tagset.studied(params.pos, None)
         self.inputs["labels"] = self.supplier.labels(corpus)
         usual = thresholds(params.preset, corpus.lines)
-        self._limits = {
+        self._limits: ContextThresholds = {
             "min_seen": params.min_seen or usual.min_seen,
             "min_seen_other": params.min_seen_other or params.min_seen or usual.min_seen_other,
             "min_types": params.min_types or usual.min_types,
         }
-        self._least = (
-            min(self._limits["min_seen"], self._limits["min_seen_other"]),
-            self._limits["min_types"],
-        )
-        tags = self.inputs["tags"] = self.supplier.tags(
-            corpus, params.side, extent=Extent(*self._least)
-        )
-        self._studied = tagset.studied(params.pos, tags.summary["tagger"] == "shapes")
+        self._min_seen = min(self._limits["min_seen"], self._limits["min_seen_other"])
+        extent = Extent(self._min_seen, self._limits["min_types"])
+        tags = self.inputs["tags"] = self.supplier.tags(corpus, params.side, extent=extent)
+        self._tagger = tags.summary_as(TagsSummary)["tagger"]
+        self._studied = tagset.studied(params.pos, self._tagger == "shapes")
         return Draft("contexts", None, corpus.source_language, corpus.target_language, corpus.id)
 
-    def settings(self) -> Summary:
-        return super().settings() | self._limits | {"pos": self._studied}
+    def settings(self) -> Settings:
+        return super().settings() | {**self._limits, "pos": self._studied}
 
     def _is_kept(self, context: Context) -> bool:
         min_seen = self._limits["min_seen" if context.pos in tagset.NAMES else "min_seen_other"]
         frequent = context.seen >= min_seen and context.types >= self._limits["min_types"]
         return frequent and context.pos in self._studied
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[ContextsSummary]:
         params = self.params
         corpus, labels, tags = (self.inputs[role] for role in ("corpus", "labels", "tags"))
         side = Annotated(self.db, job.progress, corpus, labels, tags, params.side)
         job.progress("Finding frequent contexts", 0, None)
         read = partial(corpora.token_ids, self.db, corpus, params.side)
-        studied, found = side.contexts(
-            contexts.frequent_bigrams(read, *self._least), self._least[0]
-        )
+        bigrams = contexts.frequent_bigrams(read, self._min_seen, self._limits["min_types"])
+        studied, found = side.contexts(bigrams, self._min_seen)
         draws = {
             number: Draw(params.per_context, params.template_length, params.seed)
             for number, context in found.items()
@@ -83,20 +87,14 @@ class ContextsStep(Step[FindContexts]):
         drawn.sort(
             key=lambda c: (self._studied.index(c.pos), -c.copied / c.seen, -c.seen, c.context)
         )
-        summary = {
+        summary: ContextsSummary = {
             "side": params.side,
-            "tagger": tags.summary["tagger"],
+            "tagger": self._tagger,
             "thresholds": self._limits,
+            "counts": {pos: sum(c.pos == pos for c in drawn) for pos in self._studied},
+            "contexts": list(map(_row, drawn)),
         }
-        summary["counts"] = {pos: sum(c.pos == pos for c in drawn) for pos in self._studied}
-        summary["contexts"] = [
-            {
-                name: getattr(c, name)
-                for name in ("context", "pos", "seen", "types", "copied", "rate")
-            }
-            for c in drawn
-        ]
         return Computed(write_contexts(self.db, job.run, drawn), len(drawn), summary)
 
-    def metrics(self, summary: Summary) -> dict[str, float]:
+    def metrics(self, summary: ContextsSummary) -> dict[str, float]:
         return {f"contexts_{pos}": count for pos, count in summary["counts"].items()}

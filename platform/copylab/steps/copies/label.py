@@ -2,36 +2,36 @@
 
 import logging
 from collections.abc import Iterator
-from typing import Any
 
 from copylab.arrays.ragged import Ragged
 from copylab.copying.labels import Labeller
 from copylab.copying.statistics import Tally
 from copylab.model.pairs import SIDES
 from copylab.runtime.work import tracked
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared.requirements import require_pairs
 from copylab.store import corpora, labels
 from copylab.store.journal import Draft
 from copylab_schemas.params.copies import LabelCopies
+from copylab_schemas.summaries.copies import LabelsSummary
 
 log = logging.getLogger(__name__)
 
 
-class LabelStep(Step[LabelCopies]):
+class LabelStep(Step[LabelCopies, LabelsSummary]):
     def prepare(self) -> Draft:
         corpus = self.read("corpus", "corpus", self.params.corpus)
         self._languages = require_pairs(corpus, "labelling copies")
         return Draft("labels", None, *self._languages, parent_id=corpus.id)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> Settings:
         return super().settings() | {"exclude": sorted(set(self.params.exclude))}
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[LabelsSummary]:
         corpus, params = self.inputs["corpus"], self.params
         vocabulary = corpora.vocabulary(self.db, corpus)
         for word in sorted(word for word in set(params.exclude) if word not in vocabulary):
-            log.warning("%r is no token of this corpus. Give --exclude once for each word.", word)
+            log.warning("%r is not a token of this corpus. Give one --exclude per word.", word)
         label = Labeller(vocabulary, self._languages, params.min_characters, set(params.exclude))
         tally = Tally(label.eligible, len(corpus.origins))
 
@@ -51,17 +51,24 @@ class LabelStep(Step[LabelCopies]):
             seen=tally.seen,
             copied=tally.copied,
         )
-        return Computed(job.reuse_key, corpus.lines, tally.summary() | self.settings())
+        summary: LabelsSummary = {
+            **tally.totals(),
+            "pairs_by_copies": tally.pairs_by_copies.tolist(),
+            "origins": tally.origins(corpus.origins),
+            "min_characters": params.min_characters,
+            "exclude": sorted(set(params.exclude)),
+        }
+        return Computed(job.reuse_key, corpus.lines, summary)
 
-    def describe(self, summary: Summary) -> Summary:
-        corpus = self.inputs["corpus"]
-        origins = zip(summary["origins"], corpus.origins, strict=True)
-        return summary | {"origins": [counts | {"origin": name} for counts, name in origins]}
+    def describe(self, summary: LabelsSummary) -> LabelsSummary:
+        """A reused summary may come from an equal corpus whose origins have other names."""
+        origins = zip(summary["origins"], self.inputs["corpus"].origins, strict=True)
+        return {**summary, "origins": [{**rates, "origin": name} for rates, name in origins]}
 
-    def metrics(self, summary: Summary) -> dict[str, float]:
+    def metrics(self, summary: LabelsSummary) -> dict[str, float]:
         return {
             f"{side}_{name}": value
             for side in SIDES
             for name, value in summary[side].items()
-            if value is not None
+            if isinstance(value, int | float)
         }

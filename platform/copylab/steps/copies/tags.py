@@ -2,22 +2,24 @@
 
 import numpy as np
 
-from copylab.copying.statistics import rates
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.copying.statistics import rates, share
+from copylab.steps.base import Computed, Job, Step
 from copylab.store.annotated import Annotated
 from copylab.store.journal import Draft
 from copylab.text.tagging import tagset
 from copylab_schemas.params.copies import CountTags
+from copylab_schemas.summaries.copies import TagCountsSummary, TagRates
+from copylab_schemas.summaries.corpus import TagsSummary
 
 
-class CountTagsStep(Step[CountTags]):
+class CountTagsStep(Step[CountTags, TagCountsSummary]):
     def prepare(self) -> Draft:
         corpus = self.read("corpus", "corpus", self.params.corpus)
         self.inputs["labels"] = self.supplier.labels(corpus)
         self.inputs["tags"] = self.supplier.tags(corpus, self.params.side)
         return Draft("tag counts", None, corpus.source_language, corpus.target_language, corpus.id)
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[TagCountsSummary]:
         corpus, labels, tags = (self.inputs[role] for role in ("corpus", "labels", "tags"))
         side = Annotated(self.db, job.progress, corpus, labels, tags, self.params.side)
         counts = np.zeros((3, len(tagset.ALL)), np.int64)
@@ -25,14 +27,15 @@ class CountTagsStep(Step[CountTags]):
             chosen = (text.tags, text.tags[side.eligible[text.ids.values]], text.tags[text.copied])
             counts += [np.bincount(own, minlength=len(tagset.ALL)) for own in chosen]
         copies = int(counts[2].sum())
-        rows: list[Summary] = [
-            {"pos": pos} | rates(*row) | {"share_of_copies": row[2] / copies if copies else None}
-            for pos, row in zip(tagset.ALL, counts.T.tolist(), strict=True)
-            if row[1]
+        rows: list[TagRates] = [
+            {"pos": pos, **rates(seen, eligible, copied), "share_of_copies": share(copied, copies)}
+            for pos, (seen, eligible, copied) in zip(tagset.ALL, counts.T.tolist(), strict=True)
+            if eligible
         ]
-        summary = {"side": self.params.side, "tagger": tags.summary["tagger"]}
         rows.sort(key=lambda row: (-row["copied"], -row["eligible"]))
-        return Computed(job.reuse_key, corpus.lines, summary | {"tags": rows})
+        tagger = tags.summary_as(TagsSummary)["tagger"]
+        summary = TagCountsSummary(side=self.params.side, tagger=tagger, tags=rows)
+        return Computed(job.reuse_key, corpus.lines, summary)
 
-    def metrics(self, summary: Summary) -> dict[str, float]:
-        return {f"rate_{row['pos']}": row["rate"] for row in summary["tags"]}
+    def metrics(self, summary: TagCountsSummary) -> dict[str, float]:
+        return {f"rate_{r['pos']}": r["rate"] for r in summary["tags"] if r["rate"] is not None}
