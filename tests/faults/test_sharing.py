@@ -2,9 +2,12 @@
 
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 from copylab import Lab
+from copylab.store import database
 from support import (
     PAIRS,
     assert_whole,
@@ -20,17 +23,24 @@ from support import (
 )
 
 
-def test_a_finished_result_waits_a_minute_for_another_program(lab):
+def test_a_finished_result_waits_for_hours_for_another_program(lab, monkeypatch, caplog):
     import_pairs(lab, "c")
     lab.system.add("s", langs="en-de", command=scripted("all", "log", 0))
-    process = start("translate", "s", "c")
-    wait_for(Path("log.waiting").exists)
-    with outside_client(lab) as client:
-        write("log.go", "")
-        assert f"Waiting for process {client.pid}" in process.stderr.readline()
-        time.sleep(60)
-        assert process.poll() is None
-    assert finish(process).status == 0
+    retries = []  # each moves the database's clock on by an hour
+    clock = SimpleNamespace(
+        monotonic=lambda: time.monotonic() + 3600 * len(retries),
+        sleep=lambda seconds: retries.append(time.sleep(seconds)),
+    )
+    monkeypatch.setattr(database, "time", clock)
+    with ThreadPoolExecutor(1) as thread:
+        translating = thread.submit(lab.translate, "s", "c")
+        wait_for(Path("log.waiting").exists)
+        with outside_client(lab) as client:
+            write("log.go", "")
+            wait_for(lambda: len(retries) > 5)
+            assert f"Waiting for process {client.pid}" in caplog.text
+            assert not translating.done()
+        assert translating.result().lines == len(PAIRS)
     assert rows(lab, "SELECT count(*) FROM outputs") == [(len(PAIRS),)]
     assert Path("log").read_text().count("\n") == len(PAIRS)  # none was translated twice
     assert_whole(lab)

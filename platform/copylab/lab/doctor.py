@@ -1,13 +1,12 @@
 """`doctor`: what can run on this machine, and whether a lab is whole. It is not a run."""
 
 from collections.abc import Iterator
-from importlib import metadata
 from typing import Any
 
 from copylab.errors import LabError, counted, lacking
 from copylab.model.records import Result
 from copylab.reports.terminal import size
-from copylab.runtime.work import Progress
+from copylab.runtime.work import Progress, installed
 from copylab.store import compacting, integrity, results, runs, upkeep
 from copylab.store.database import Database
 from copylab.systems import doctor
@@ -31,10 +30,9 @@ def examine(db: Database, progress: Progress) -> dict[str, Any]:
 
 def _extra(command: str) -> dict[str, Any]:
     name, extra = _EXTRAS[command]
-    try:
-        return {"command": command, "ready": True, "detail": f"{name} {metadata.version(name)}"}
-    except metadata.PackageNotFoundError:
-        return {"command": command, "ready": False, "detail": str(lacking(name, extra))}
+    version = installed(name)
+    detail = f"{name} {version}" if version else str(lacking(name, extra))
+    return {"command": command, "ready": bool(version), "detail": detail}
 
 
 def _lab(db: Database, progress: Progress) -> dict[str, Any]:

@@ -5,14 +5,13 @@ import pickle
 import socket
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
-from functools import cache
-from importlib import metadata, util
+from importlib import util
 from pathlib import Path
 from typing import Any, TypeVar
 
 from copylab.errors import LabError, lacking
 from copylab.runtime.threads import in_order
-from copylab.runtime.work import require_same_versions
+from copylab.runtime.work import installed, require_same_versions
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
@@ -69,7 +68,7 @@ class ClusterExecutor:
 
     def __init__(self, cluster: Cluster, versions: Mapping[str, str]) -> None:
         self._cluster, self._told = cluster, False
-        self._versions = {n: v for n, v in versions.items() if _installed(n) == v}
+        self._versions = {n: v for n, v in versions.items() if installed(n) == v}
 
     def map(self, function: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
         client = self._cluster.connected()
@@ -108,14 +107,9 @@ class ClusterExecutor:
         return max(2 * threads, _LEAST_AHEAD)
 
 
-@cache
-def _installed(name: str) -> str | None:
-    return next((found.version for found in metadata.distributions(name=name)), None)
-
-
 def _work(versions: Mapping[str, str], task: bytes) -> bytes:
     """What runs on a worker."""
-    require_same_versions(versions, {name: _installed(name) for name in versions})
+    require_same_versions(versions, {name: installed(name) for name in versions})
     function, item = pickle.loads(task)
     try:
         return pickle.dumps(function(item), pickle.HIGHEST_PROTOCOL)

@@ -33,13 +33,8 @@ def request(run: Run) -> Request:
     if run.request is None:
         raise LabError(f"Run {run.run} is from before labs kept each command as it was given.")
     model = model_of(run.request["step"])
-    known = options(model)
-    arguments = {
-        key: value
-        for key, value in run.request["arguments"].items()
-        if key not in _NOT_REPEATED
-        and (tuple(value) if isinstance(value, list) else value) != known[key].default
-    }
+    changed = model.without_defaults(run.request["arguments"])
+    arguments = {key: value for key, value in changed.items() if key not in _NOT_REPEATED}
     return Request(run, model, arguments, Path(run.request["directory"]))
 
 

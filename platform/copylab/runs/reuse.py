@@ -1,7 +1,8 @@
-"""When two runs would give the same result."""
+"""Deciding whether a stored result is the one that a step would compute."""
 
 import hashlib
 import json
+from collections.abc import Mapping
 from importlib import metadata
 from platform import python_version
 from typing import Any
@@ -9,19 +10,17 @@ from typing import Any
 from copylab.model.records import Result, Run
 from copylab.model.run_facts import comparable
 from copylab.reports.terminal import exact
+from copylab.runtime.work import installed
 from copylab.steps.base import AnyStep
+from copylab.store import runs
+
+_STEP_VERSION = "step"  # its name among a run's versions
 
 
 def inputs(step: AnyStep) -> list[dict[str, Any]]:
     stored = [
-        {
-            "role": role,
-            "name": result.name,
-            "digest": result.digest,
-            "id": result.id,
-            "run": result.run,
-        }
-        for role, result in step.inputs.items()
+        {"role": role, "name": one.name, "digest": one.digest, "id": one.id, "run": one.run}
+        for role, one in step.inputs.items()
     ]
     return stored + [
         {"role": role, "name": str(file.path), "digest": file.digest}
@@ -29,20 +28,43 @@ def inputs(step: AnyStep) -> list[dict[str, Any]]:
     ]
 
 
-def key(step: AnyStep) -> str:
-    """Names, paths and worker counts have no part in it."""
-    facts = {
+def facts(step: AnyStep) -> dict[str, Any]:
+    """Everything that the reuse key is made from.
+
+    Names, paths and worker counts are left out. So is every option at its default, which lets a
+    step gain an option without losing its earlier results.
+    """
+    return {
         "step": [step.params.step, step.version],
-        "settings": step.settings(),
+        "settings": step.params.without_defaults(step.settings()),
         "inputs": [[given["role"], given["digest"]] for given in inputs(step)],
         "languages": [result.langs for result in step.inputs.values()],
         "libraries": step.versions(),
     }
-    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def key(step: AnyStep) -> str:
+    """The hash of the step's facts, or the older key under which this lab holds the same work.
+
+    Releases up to lab format 2 hashed the defaults too. Their runs record which options the step
+    had at the time, so their keys can be worked out again.
+    """
+    current, settings = facts(step), step.settings()
+    option_sets, stored = runs.options_and_keys(step.db, step.params.step)
+    for known in option_sets:
+        with_defaults = {name: settings[name] for name in known if name in settings}
+        older = _hashed(current | {"settings": with_defaults | current["settings"]})
+        if older in stored or step.db.folder.checkpoints(older).exists():
+            return older
+    return _hashed(current)
+
+
+def _hashed(value: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
 
 
 def is_repeat(step: AnyStep, result: Result) -> bool:
-    """Whether a result with the step's key is also all that the step would publish."""
+    """Whether a result with the step's key also has the same name, origins and inputs."""
     return (
         step.draft.name in (None, result.name)
         and step.draft.origins == result.origins
@@ -51,7 +73,7 @@ def is_repeat(step: AnyStep, result: Result) -> bool:
 
 
 def differences(step: AnyStep, run: Run) -> list[str]:
-    """What keeps an earlier run's result from being this step's."""
+    """List the reasons why an earlier run's result cannot be reused."""
     if run.step != step.params.step:
         return ["its step"]
     ours, theirs = (
@@ -66,6 +88,7 @@ def differences(step: AnyStep, run: Run) -> list[str]:
         f"{name} ({exact(then.get(name))} → {exact(now.get(name))})"
         for name in dict.fromkeys([*now, *flags])
         if then.get(name) != now.get(name)
+        and (name in then or name in step.params.without_defaults(now))
     ]
     found += [
         f"the version of {n}" for n, v in step.versions().items() if run.libraries.get(n) != v
@@ -73,6 +96,15 @@ def differences(step: AnyStep, run: Run) -> list[str]:
     return found or ["its origin or the version of copylab"]
 
 
-def platform() -> dict[str, str]:
-    """Versions that a run records, though they do not shape its result."""
-    return {"python": python_version(), "copylab": metadata.version("copylab")}
+def platform(step_version: int = 1) -> dict[str, str]:
+    """The versions that a run records besides those of its libraries."""
+    raised = {_STEP_VERSION: str(step_version)} if step_version > 1 else {}
+    return {"python": python_version(), "copylab": metadata.version("copylab")} | raised
+
+
+def is_outdated(run: Run, step_version: int) -> bool:
+    """Whether the step, or a library that it used, has another version now."""
+    libraries = {n: v for n, v in run.libraries.items() if n not in (*platform(), _STEP_VERSION)}
+    return run.libraries.get(_STEP_VERSION, "1") != str(step_version) or any(
+        installed(name) not in (None, version) for name, version in libraries.items()
+    )

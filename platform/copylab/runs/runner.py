@@ -92,7 +92,7 @@ class Runner:
             step.params.given() | settings,
             recording.request(asked),
             reuse.inputs(step),
-            step.versions() | reuse.platform(),
+            step.versions() | reuse.platform(step.version),
             settings.get("seed"),
             equal.data_id if equal else None,
             self.experiment,

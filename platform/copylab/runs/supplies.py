@@ -1,19 +1,21 @@
-"""Labels, tags, lexicons and scores, made when a step first needs them."""
+"""Labels, tags, lexicons and scores, made when a step first needs them or they are outdated."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from importlib import metadata
+from dataclasses import dataclass, replace
 from typing import Any
 
 from copylab.model.pairs import SideName
-from copylab.model.records import TAGS, Result
-from copylab.store import results
+from copylab.model.records import TAGS, Kind, Result, Run
+from copylab.runs import reuse
+from copylab.steps.registry import REGISTERED
+from copylab.store import results, runs
 from copylab.store.database import Database
 from copylab.text.tagging.extent import Extent
 from copylab_schemas.params.base import Params
 from copylab_schemas.params.copies import LabelCopies
 from copylab_schemas.params.corpus import AlignCorpus, TagCorpus
 from copylab_schemas.params.scores import Score
+from copylab_schemas.summaries.corpus import CorpusSummary, TagsSummary
 
 LARGE_TOKENS = 1_000_000  # from here on, only the sentences that are needed are tagged
 
@@ -24,25 +26,31 @@ class Supplies:
     run: Callable[[Params], Result]
     workers: int | None = None
 
+    def is_current(self, result: Result) -> bool:
+        return _is_current(runs.numbered(self.db, result.run))
+
     def labels(self, corpus: Result) -> Result:
-        return results.latest(self.db, "labels", corpus.id) or self.run(LabelCopies(corpus.name))
+        return self._annotation("labels", corpus, LabelCopies(corpus.name))
 
     def lexicon(self, corpus: Result) -> Result:
-        made = results.latest(self.db, "lexicon", corpus.id)
-        return made or self.run(AlignCorpus(corpus.name, workers=self.workers))
+        return self._annotation("lexicon", corpus, AlignCorpus(corpus.name, workers=self.workers))
+
+    def _annotation(self, kind: Kind, corpus: Result, usual: Params) -> Result:
+        """An outdated one is made again with the options that the user chose for it."""
+        if not (made := results.latest(self.db, kind, corpus.id)):
+            return self.run(usual)
+        run = runs.numbered(self.db, made.run)
+        return made if _is_current(run) else self.run(replace(usual, **_chosen(usual, run)))
 
     def scores(self, translations: Sequence[Result], options: Mapping[str, Any]) -> list[Result]:
-        latest = {score.parent_id: score for score in results.of_kind(self.db, "score")}
-        version = f"version:{metadata.version('sacrebleu')}"
+        """Running each step would give the same, but this reads the lab only once."""
+        contents = runs.contents(self.db)
 
         def score(translation: Result) -> Result:
-            made = latest.get(translation.id)
-            fits = (
-                made
-                and made.summary["options"] == options
-                and made.summary["signature"].endswith(version)
-            )
-            return made if made and fits else self.run(Score(translation.name, **options))
+            wanted, made = Score(translation.name, **options), contents.latest("score", translation)
+            run = made and contents.run(made.run)
+            fits = run and _chosen(wanted, run) == wanted.without_defaults(wanted.essential())
+            return made if made and run and fits and _is_current(run) else self.run(wanted)
 
         return list(map(score, translations))
 
@@ -55,16 +63,28 @@ class Supplies:
         like: Result | None = None,
     ) -> Result:
         extent, made = extent or Extent(), results.latest(self.db, TAGS[side], corpus.id)
-        if made:
-            tagged = Extent(**made.summary["extent"])
-            if tagged.covers(extent):
+        model = made or (like and results.latest(self.db, TAGS[side], like.id))
+        earlier = model.summary_as(TagsSummary) if model else None
+        imported = earlier and earlier["tagger"] == "conllu"  # which only the user can do again
+        if made and earlier:
+            tagged = Extent(**earlier["extent"])
+            if tagged.covers(extent) and (imported or self.is_current(made)):
                 return made
             extent = extent.union(tagged)
-        if corpus.summary[f"{side}_tokens"] < LARGE_TOKENS:
+        size = corpus.summary_as(CorpusSummary)
+        if size["source_tokens" if side == "source" else "target_tokens"] < LARGE_TOKENS:
             extent = Extent()
-        model = made or (like and results.latest(self.db, TAGS[side], like.id))
-        usable = model and model.summary["tagger"] != "conllu"
-        tagger = {name: model.summary[name] for name in ("tagger", "model") if model and usable}
-        return self.run(
-            TagCorpus(corpus.name, side=side, workers=self.workers, **tagger, **extent._asdict())
-        )
+        options = extent._asdict()
+        if earlier and not imported:
+            options |= {"tagger": earlier["tagger"], "model": earlier["model"]}
+        return self.run(TagCorpus(corpus.name, side=side, workers=self.workers, **options))
+
+
+def _is_current(run: Run) -> bool:
+    return not reuse.is_outdated(run, REGISTERED[run.step].load().version)
+
+
+def _chosen(params: Params, run: Run) -> dict[str, Any]:
+    """The options of a run that shaped its result and were not at their defaults."""
+    essential = params.essential()
+    return params.without_defaults({k: v for k, v in run.parameters.items() if k in essential})

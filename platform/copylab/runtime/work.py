@@ -3,6 +3,7 @@
 import os
 import socket
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from importlib import metadata
 from itertools import islice
 from typing import Protocol, TypeVar
 
@@ -71,3 +72,11 @@ def tracked(
         yield batch
         done += len(batch)
         progress(task, done, total)
+
+
+def installed(distribution: str) -> str | None:
+    """Its version, or None if it is not installed."""
+    try:
+        return metadata.version(distribution)
+    except metadata.PackageNotFoundError:
+        return None

@@ -70,6 +70,17 @@ def numbered(db: Database, run: int) -> Run:
     return found[0]
 
 
+def options_and_keys(db: Database, step: str) -> tuple[list[list[str]], set[str]]:
+    """Each set of parameter names that a step's runs have had, and their results' reuse keys."""
+    rows = db.rows(
+        """SELECT json_keys(parameters), list(reuse_key)
+           FROM store.run LEFT JOIN store.result ON run_id = run.id
+           WHERE step = ? GROUP BY ALL ORDER BY min(run.id)""",
+        step,
+    )
+    return [names for names, _ in rows], {key for _, keys in rows for key in keys}
+
+
 def points(db: Database, run: int) -> list[Point]:
     query = "SELECT name, step, value, recorded FROM store.metric WHERE data_id = ? ORDER BY 2, 1"
     return [Point(*row) for row in db.rows(query, run)]

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
+from dataclasses import MISSING
 from functools import cache
 from pathlib import Path
 from typing import (
@@ -96,6 +97,16 @@ class Params:
     @classmethod
     def incidental(cls) -> set[str]:
         return {key for key, option in options(cls).items() if option.incidental}
+
+    @classmethod
+    def without_defaults(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Leave out each parameter that has its default value. Other keys are kept."""
+        defaults = {key: option.default for key, option in options(cls).items()}
+        return {
+            key: value
+            for key, value in values.items()
+            if (tuple(value) if isinstance(value, list) else value) != defaults.get(key, MISSING)
+        }
 
     def essential(self) -> dict[str, Any]:
         """The parameters that shape the result."""

@@ -3,15 +3,16 @@
 import logging
 from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
 import numpy as np
 
 from copylab.arrays.ragged import Array
 from copylab.copying import contexts
 from copylab.corpus.files import read_lines
-from copylab.model.records import TAGS
+from copylab.model.records import TAGS, Result
 from copylab.runtime.work import batched
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared.requirements import language_of
 from copylab.store import corpora, results, tags
 from copylab.store.annotated import Annotated
@@ -21,13 +22,14 @@ from copylab.text.tagging.extent import Extent
 from copylab.text.tagging.sentences import Sentence, tag
 from copylab.text.tagging.taggers import Tagger
 from copylab_schemas.params.corpus import TagCorpus
+from copylab_schemas.summaries.corpus import TaggedExtent, TagsSummary
 
 log = logging.getLogger(__name__)
 
 _BATCH_LINES = 500
 
 
-class TagStep(Step[TagCorpus]):
+class TagStep(Step[TagCorpus, TagsSummary]):
     def prepare(self) -> Draft:
         params = self.params
         corpus = self.read("corpus", "corpus", params.corpus)
@@ -39,21 +41,24 @@ class TagStep(Step[TagCorpus]):
         if params.conllu:
             self.open("conllu", params.conllu)
         self._extent = Extent(params.min_seen, params.min_types, sorted(set(params.context)))
-        self._made_by = {"tagger": name, "model": params.model, "versions": self.programs}
-        # The same tagger's earlier tags need not be made again, and what rests on them still holds.
-        self._earlier = results.latest(self.db, TAGS[params.side], corpus.id)
-        if params.conllu or not (
-            self._earlier and self._made_by.items() <= self._earlier.summary.items()
-        ):
-            self._earlier = None
+        self._earlier = None if params.conllu else self._tags_to_extend(corpus)
         return Draft(
             TAGS[params.side], None, language, None, corpus.id, extends=bool(self._earlier)
         )
 
-    def settings(self) -> Summary:
+    def _tags_to_extend(self, corpus: Result) -> Result | None:
+        """Earlier tags by the same tagger are kept, and so is all that was measured with them."""
+        if not (earlier := results.latest(self.db, TAGS[self.params.side], corpus.id)):
+            return None
+        then = earlier.summary_as(TagsSummary)
+        now = self._tagger.name, self.params.model, self.programs
+        same = (then["tagger"], then["model"], then["versions"]) == now
+        return earlier if same and self.supplier.is_current(earlier) else None
+
+    def settings(self) -> Settings:
         return super().settings() | {"tagger": self._tagger.name}
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[TagsSummary]:
         corpus, params = self.inputs["corpus"], self.params
         if self._tagger.name == "shapes" and params.tagger is None:
             log.warning(
@@ -62,10 +67,16 @@ class TagStep(Step[TagCorpus]):
                 self._tagger.language,
             )
         digest, tagged = tags.write_tags(self.db, job.run, self._tracked(job))
-        summary = self._made_by | {"side": params.side, "extent": self._extent._asdict()}
-        return Computed(
-            digest, corpus.lines, summary | {"lines": corpus.lines, "tagged_lines": tagged}
+        summary = TagsSummary(
+            tagger=self._tagger.name,
+            model=params.model,
+            versions=self.programs,
+            side=params.side,
+            extent=cast(TaggedExtent, self._extent._asdict()),
+            lines=corpus.lines,
+            tagged_lines=tagged,
         )
+        return Computed(digest, corpus.lines, summary)
 
     def _tracked(self, job: Job) -> Iterator[tuple[int, list[str]]]:
         sentences, corpus = self._sentences(job), self.inputs["corpus"]
@@ -98,7 +109,7 @@ class TagStep(Step[TagCorpus]):
             first += len(text)
 
     def _bigrams(self, side: Annotated) -> Array | None:
-        """Those whose sentences are to be tagged, or None for all."""
+        """Only sentences with one of these bigrams are tagged. None stands for all sentences."""
         extent = self._extent
         if extent.whole:
             return None
