@@ -13,14 +13,14 @@ from copylab_cli import feedback
 
 LabOption = Annotated[
     Path | None,
-    typer.Option("--lab", metavar="DIR", help="The lab; by default $COPYLAB_LAB, else ./lab."),
+    typer.Option("--lab", metavar="DIR", help="The lab's folder. Default: $COPYLAB_LAB or ./lab."),
 ]
 SchedulerOption = Annotated[
     str | None,
     typer.Option(
         "--scheduler",
         metavar="ADDRESS",
-        help="Share the work with this Dask scheduler's workers; by default $COPYLAB_SCHEDULER.",
+        help="Use the workers of this Dask scheduler. Default: $COPYLAB_SCHEDULER.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -28,7 +28,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 class _Group(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        """Each with its whole first line, which would otherwise be cut to fit."""
+        """List each command with the whole first line of its help. Typer would shorten it."""
         for command in self.commands.values():
             command.short_help = (command.help or "").partition("\n")[0]
         super().format_commands(ctx, formatter)
@@ -48,7 +48,7 @@ def group(description: str) -> typer.Typer:
 
 @contextmanager
 def opened(context: typer.Context, path: Path | None) -> Iterator[Lab]:
-    """The lab named after the command or before it. Print results only after leaving this."""
+    """Open the lab that --lab names, before or after the command. Print after closing it."""
     scheduler = context.params.get("scheduler")
     with (
         feedback.shown() as progress,

@@ -13,7 +13,7 @@ _PATIENCE_SECONDS = 1
 
 
 def names_of(kind: str | None) -> Callable[[typer.Context, str], list[str]]:
-    """Without a kind, whatever stands for a run."""
+    """Complete the names of one kind of result, or with None any name that identifies a run."""
     kinds = ("corpus", "selection") if kind == "corpus" else (kind,)
 
     def complete(context: typer.Context, incomplete: str) -> list[str]:

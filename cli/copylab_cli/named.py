@@ -43,7 +43,7 @@ def add_list_and_remove(
                 list(columns), ([*map(figure, row[:-1]), row[-1]] for row in rows), figures
             )
 
-    @app.command(help="Remove one, unless something else was made from it.")
+    @app.command(help=f"Remove a {kind}, unless another result was made from it.")
     def remove(
         context: typer.Context,
         name: Annotated[str, named(kind, "NAME")],

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from keyword import iskeyword
 from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Any, Union, cast, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin, get_type_hints
 
 import typer
 from pydantic.fields import FieldInfo
@@ -61,9 +61,16 @@ def register(
     function: Callable[..., None],
     many: str | None = None,
     extra: Sequence[inspect.Parameter] = (),
+    choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
-    """`function` gets a list for the field `many`, and the `extra` options too."""
+    """Add `function` as the step's command.
+
+    The field `many` takes several values. `extra` adds options that the model does not have.
+    `choices` gives the valid values of fields that a registry defines.
+    """
     hints = get_type_hints(model, include_extras=True)
+    for name, values in (choices or {}).items():
+        hints[name] = Annotated[(Literal[tuple(values)] | None, *hints[name].__metadata__)]
     parameters = [
         keyword("invocation", typer.Context),
         *(_parameter(f, hints[f.name], f.name == many) for f in dataclasses.fields(model)),
@@ -79,7 +86,7 @@ def register(
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:
-    """The step's own parameters. `opened` takes the scheduler."""
+    """The values to pass to the step. --scheduler is for `opened`, and is left out."""
     return {k: value for k, value in values.items() if value is not None and k != "scheduler"}
 
 
@@ -101,6 +108,7 @@ def add_step(
     model: type[Params],
     show: Callable[[Result], None] | None = None,
     before: Callable[[], None] = lambda: None,
+    choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
     def command(invocation: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
         before()
@@ -113,7 +121,7 @@ def add_step(
         else:
             output.findings(model.step, result)
 
-    register(app, model, command)
+    register(app, model, command, choices=choices)
 
 
 def add_repeated_step(

@@ -1,11 +1,11 @@
-"""The errors that a user can put right."""
+"""The errors that a user can fix, and helpers for their messages."""
 
 import difflib
 from collections.abc import Collection
 
 
 class LabError(Exception):
-    """Something could not be done. The message names the cause and the way out."""
+    """Something could not be done. The message gives the cause and how to fix it."""
 
 
 class UsageError(LabError, ValueError):
@@ -24,7 +24,7 @@ def some(items: list[str], shown: int = 5) -> str:
 
 
 def did_you_mean(wrong: str, valid: Collection[str]) -> str:
-    """Empty if nothing is near. A name is near its first or its last parts."""
+    """Suggest a similar name, or one that `wrong` begins or ends. Empty if there is none."""
     longer = [name for name in valid if name.startswith(f"{wrong}.") or name.endswith(f".{wrong}")]
     near = longer or difflib.get_close_matches(wrong, valid, n=1)
     return f"Did you mean {some(near, 3)}?" if near else ""

@@ -34,16 +34,16 @@ STEPS: dict[str, type[Params]] = {
     if model.step not in ("run", "compare")
 }
 SETTINGS = {
-    "name": "Name of the experiment; by default the file's, less its ending.",
-    "description": "What it is for.",
-    "variables": "Values for ${NAME}. A list sweeps every table that uses it, in step.",
+    "name": "Name of the experiment. Default: the file's name without its extension.",
+    "description": "What the experiment is for.",
+    "variables": "Values for ${NAME}. For a list, each table that uses it runs once per value.",
 }
 _NOTES = ("description", "default")
 _OF_THE_COMMAND = ("name", "replace", "dry_run")
 
 
 def model_of(step: str) -> type[Params]:
-    """Of a recorded run."""
+    """Find the parameter model of a recorded run's step."""
     return STEPS.get(step.replace(" ", "."), RunExperiment)
 
 
@@ -62,7 +62,7 @@ def required(model: type[Params]) -> list[str]:
 
 
 def _shape(schema: dict[str, Any], option: Option) -> dict[str, Any]:
-    """A value, a variable in its place, or a sweep."""
+    """The schema of a key, which takes a value, a variable, or a list to sweep over."""
     # TOML has no null, and a path is any text.
     kind = next(kind for kind in schema.get("anyOf", [schema]) if kind.get("type") != "null")
     plain = {
@@ -75,7 +75,7 @@ def _shape(schema: dict[str, Any], option: Option) -> dict[str, Any]:
 
 
 def _step(model: type[Params], shapes: dict[str, Any]) -> dict[str, Any]:
-    """`shapes` gains those that it lacks, each named for the first key that has it."""
+    """The schema of a step's table. Its keys' schemas are added to `shapes`, to be shared."""
     fields, properties = TypeAdapter(model).json_schema()["properties"], {}
     for key, option in keys(model).items():
         schema = fields[option.field]

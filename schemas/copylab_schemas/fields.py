@@ -17,7 +17,7 @@ class Mark(Enum):
 
 
 class Names(Enum):
-    """The field names a result of this kind, which counts by its content."""
+    """Marks a field that names a result. The result's content enters the reuse key."""
 
     CORPUS = "corpus"
     SYSTEM = "system"
@@ -39,7 +39,7 @@ def check_name(name: str) -> str:
 
 
 def _check_languages(text: str) -> str:
-    """Give `EN-deu` as `en-de`: sacremoses silently ignores any other spelling."""
+    """Normalise `EN-deu` to `en-de`, because sacremoses silently ignores other spellings."""
     import langcodes
 
     codes = text.split("-")
@@ -67,10 +67,10 @@ Encoding = Annotated[str, AfterValidator(_check_encoding)]
 
 Replace = Annotated[
     bool,
-    Field(description="Move the name here if it is in use for something else."),
+    Field(description="Replace any other result that has this name."),
     Mark.INCIDENTAL,
 ]
 Workers = Annotated[
-    int | None, Field(ge=1, description="Cores to use; all of them if not given."), Mark.INCIDENTAL
+    int | None, Field(ge=1, description="CPU cores to use. Default: all."), Mark.INCIDENTAL
 ]
 Seed = Annotated[int, Field(ge=1, lt=2**31, description="Random seed.")]

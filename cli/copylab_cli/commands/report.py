@@ -17,7 +17,7 @@ def report(
     context: typer.Context,
     runs: Annotated[
         list[str],
-        named(None, "RUN", "Its number, or its result's name. Several are compared."),
+        named(None, "RUN", "A run's number, or its result's name. Give several to compare them."),
     ],
     folder: Annotated[
         Path | None,
@@ -25,7 +25,7 @@ def report(
             "--output",
             "-o",
             metavar="PATH",
-            help="A folder, by default report-RUN; or an .html file for the page alone.",
+            help="The folder to write (default: report-RUN), or an .html file for the page only.",
         ),
     ] = None,
     lab: LabOption = None,
@@ -33,7 +33,7 @@ def report(
 ) -> None:
     """Write a run's findings as one self-contained HTML page.
 
-    Beside it go its figures as PNG and PDF, and its tables as Markdown, CSV and LaTeX.
+    The same folder gets each figure as PNG and PDF, and each table as Markdown, CSV and LaTeX.
     """
     with opened(context, lab) as open_lab:
         page = open_lab.report(*runs, output=folder)

@@ -18,7 +18,7 @@ from copylab_cli.completion import named
 
 app = group("List, inspect, compare and export runs, and bring MLflow up to date.")
 
-_RUN = "Its number, or its result's name."
+_RUN = "A run's number, or its result's name."
 RunArgument = Annotated[str, named(None, "RUN", _RUN)]
 
 
@@ -74,7 +74,7 @@ def diff(
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show how two runs differ, back to the settings and files behind their inputs."""
+    """Show how two runs differ, including the options and files behind their inputs."""
     with opened(context, lab) as open_lab:
         numbers = open_lab.runs.show(first).run, open_lab.runs.show(second).run
         rows = open_lab.runs.diff(*numbers)
@@ -90,7 +90,7 @@ def export(
     runs: Annotated[list[str], named(None, "RUN", _RUN)],
     file: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="By default, standard output."),
+        typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
     ] = None,
     lab: LabOption = None,
     as_json: JsonOption = False,
@@ -110,7 +110,7 @@ def export(
 def sync(
     context: typer.Context,
     everything: Annotated[
-        bool, typer.Option("--all", help="Send every run, as to a server that has lost them.")
+        bool, typer.Option("--all", help="Send every run again, even if it was sent.")
     ] = False,
     lab: LabOption = None,
     as_json: JsonOption = False,

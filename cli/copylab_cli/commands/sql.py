@@ -69,19 +69,20 @@ def sql(
     context: typer.Context,
     query: Annotated[str, typer.Argument(metavar="QUERY", help="SQL, or - for standard input.")],
     form: Annotated[
-        Format | None, typer.Option("--format", help="By default a table, or as --output ends.")
+        Format | None,
+        typer.Option("--format", help="Default: a table, or the extension of --output."),
     ] = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     file: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
     ] = None,
     max_rows: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Most rows in a table.")
+        int, typer.Option(min=1, metavar="N", help="Show at most this many rows in a table.")
     ] = 1_000,
     verbatim: Annotated[
         bool,
         typer.Option(
-            "--verbatim", help="In CSV, put no ' before text that a spreadsheet would run."
+            "--verbatim", help="In CSV, do not put ' before text that looks like a formula."
         ),
     ] = False,
     lab: LabOption = None,

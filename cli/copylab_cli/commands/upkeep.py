@@ -29,7 +29,7 @@ def _describe_lab(found: dict[str, Any] | None) -> None:
 
 @app.command()
 def doctor(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
-    """Say which engines and extras can run here, and check that every result is whole.
+    """Show which engines and extras are installed, and check the lab for damage.
 
     It reads the whole lab. The exit status is 1 if the lab has a problem.
     """
@@ -42,7 +42,7 @@ def doctor(context: typer.Context, lab: LabOption = None, as_json: JsonOption = 
         rows = [
             (tool["command"], "yes" if tool["ready"] else "no", tool["detail"]) for tool in tools
         ]
-        output.table(["command", "ready", "what it uses, or lacks"], rows)
+        output.table(["command", "ready", "details"], rows)
         _describe_lab(found["lab"])
     raise typer.Exit(1 if found["lab"] and found["lab"]["problems"] else 0)
 
@@ -52,18 +52,18 @@ def compact(
     context: typer.Context,
     superseded: Annotated[
         bool,
-        typer.Option("--superseded", help="Also remove results named NAME~RUN that nothing needs."),
+        typer.Option("--superseded", help="Also remove unused superseded results (NAME~RUN)."),
     ] = False,
     unfinished: Annotated[
         bool,
         typer.Option(
-            "--unfinished", help="Also delete what stopped trainings and probes would resume from."
+            "--unfinished", help="Also delete the checkpoints of stopped trainings and probes."
         ),
     ] = False,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Give back the disk space of what has been removed.
+    """Free the disk space of removed results.
 
     It needs room for a copy of the database. Other commands wait until it is done.
     """

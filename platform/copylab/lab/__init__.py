@@ -1,4 +1,4 @@
-"""`Lab`, the public face of copylab."""
+"""`Lab`, the entry point of the Python API."""
 
 import os
 from collections.abc import Iterator
@@ -71,7 +71,7 @@ class Lab(Namespace, SelectionCommands, TranslateCommands, ScoreCommands):
     def why(
         self, selection: str, rank: int | None = None, *, line: int | None = None
     ) -> dict[str, Any]:
-        """The features that paid for a sentence, given its rank or its line in the pool."""
+        """Explain which n-grams got a sentence selected. Give its rank or its line in the pool."""
         from copylab.lab.why import explain
 
         if (rank is None) == (line is None):
@@ -112,7 +112,7 @@ class Lab(Namespace, SelectionCommands, TranslateCommands, ScoreCommands):
     def report(self, *runs: int | str, output: Pathlike | None = None) -> Path:
         """Write a self-contained HTML page, with its tables and figures beside it, into a folder.
 
-        With an .html file as `output`, the page alone. Returns the page's path.
+        If `output` ends in .html, only the page is written. Returns the page's path.
         """
         from copylab.lab.exports import export_report
 
@@ -127,16 +127,17 @@ class Lab(Namespace, SelectionCommands, TranslateCommands, ScoreCommands):
             yield running
 
     def doctor(self) -> dict[str, Any]:
-        """Under `engines`: each `command`, whether it is `ready`, and what it uses or lacks.
+        """Check which engines and extras are installed, and whether the lab is intact.
 
-        Under `lab`, if there is one: its `problems`, and `notes` on what is harmless.
+        `engines` and `extras` list each `command`, whether it is `ready`, and a `detail`. `lab` has
+        `problems` and `notes`, or is None if there is no lab.
         """
         from copylab.lab import doctor
 
         return doctor.examine(self._core.db, self._core.progress)
 
     def compact(self, *, superseded: bool = False, unfinished: bool = False) -> dict[str, Any]:
-        """Give disk back. Returns the lab's bytes `before` and `after`, and the names `removed`."""
+        """Free disk space. Returns the bytes `before` and `after`, and the names `removed`."""
         from copylab.store import compacting
 
         return compacting.compact(

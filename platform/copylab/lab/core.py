@@ -29,7 +29,7 @@ class Core:
         weakref.finalize(self, self.mirror.close)
 
     def runs(self, given: Sequence[int | str]) -> list[Run]:
-        """By their numbers or their results' names."""
+        """Find runs by their numbers, or by the names of their results."""
         if not given:
             raise UsageError("Give a run's number or its result's name. See `copylab runs list`.")
         upkeep.mark_dead_runs(self.db)
@@ -37,7 +37,7 @@ class Core:
 
     @cached_property
     def runner(self) -> "Runner":
-        from copylab.runs.runner import Runner  # which a reader need not wait for
+        from copylab.runs.runner import Runner  # slow to import, and queries do not need it
 
         return Runner(self.db, self.progress, self.mirror, self.cluster)
 

@@ -1,4 +1,4 @@
-"""`doctor`: what can run on this machine, and whether a lab is whole. It is not a run."""
+"""`doctor`: what can run on this machine, and whether a lab is intact. It is not a run."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +13,7 @@ from copylab.systems import doctor
 from copylab.systems.interface import folder_digest
 from copylab_schemas import FORMAT_VERSION
 
-# Each with its distribution and its extra.
+# For each command, the distribution that it needs and the extra that installs it.
 _EXTRAS = {
     "--scheduler": ("distributed", "cluster"),
     "corpus download (mtdata)": ("mtdata", "download"),
@@ -72,13 +72,13 @@ def _notes(db: Database) -> Iterator[str]:
         f"{size(compacting.bytes_in(db.folder.root))}." + " It is read-only." * (not db.writable)
     )
     if behind := sum(run.status != "running" and not run.mirrored_to for run in every):
-        yield f"MLflow lacks {counted(behind, 'run')}. `copylab runs sync` catches up."
+        yield f"MLflow lacks {counted(behind, 'run')}. Run `copylab runs sync`."
     if (free := compacting.free_bytes(db)) > _WORTH_A_NOTE_BYTES:
-        yield f"`copylab compact` would give back about {size(free)}."
+        yield f"`copylab compact` would free about {size(free)}."
     if old := len(compacting.kept_superseded(db)):
-        yield f"It keeps {counted(old, 'superseded result')}, until `copylab compact --superseded`."
+        yield f"`copylab compact --superseded` would remove {counted(old, 'superseded result')}."
     if stopped := db.folder.idle_checkpoints():
         yield (
-            f"{counted(len(stopped), 'stopped training')} can be resumed, until `copylab compact "
-            "--unfinished`."
+            f"{counted(len(stopped), 'stopped training')} can be resumed. "
+            "`copylab compact --unfinished` deletes the checkpoints."
         )

@@ -57,7 +57,7 @@ def export_translation(db: Database, translation: Result, file: Path) -> None:
 
 
 def export_report(db: Database, wanted: Sequence[Run], folder: Path | None) -> Path:
-    """An experiment brings the findings of its steps."""
+    """Write the report on some runs. An experiment's report includes those of its steps."""
 
     def reported(run: Run) -> catalogue.Reported:
         points = [(point.name, point.step, point.value) for point in runs.points(db, run.run)]

@@ -24,7 +24,7 @@ class _Named(Namespace):
     _kind: ClassVar[Kind]
 
     def list(self) -> builtins.list[Result]:
-        """All of them, oldest first."""
+        """List them, oldest first."""
         return results.of_kind(self._core.db, self._kind)
 
     def show(self, name: str) -> Result:
@@ -39,7 +39,7 @@ class Corpora(_Named, CorpusCommands):
     _kind = "corpus"
 
     def sample(self, name: str, *, first: int = 1, lines: int = 5) -> builtins.list[dict[str, Any]]:
-        """`line`, `source` and `target` of some consecutive lines."""
+        """Return `line`, `source` and `target` for some consecutive lines."""
         from copylab.store import corpora
 
         return corpora.sample(self._core.db, self.show(name), first, lines)
@@ -52,9 +52,9 @@ class Corpora(_Named, CorpusCommands):
         source: Pathlike | None = None,
         target: Pathlike | Sequence[Pathlike] = (),
         tokenized: bool = False,
-        format: Literal["tsv", "tmx", "jsonl", "parquet"] | None = None,
+        format: str | None = None,
     ) -> None:
-        """Write one file or aligned files, in the format and compression of their endings."""
+        """Write one file or aligned files. The file extensions choose format and compression."""
         from copylab.lab.exports import export_corpus
 
         targets = [target] if isinstance(target, str | os.PathLike) else target
@@ -72,7 +72,7 @@ class Corpora(_Named, CorpusCommands):
 
 class Copies(Namespace, CopiesCommands):
     def stats(self, corpus: str) -> Result:
-        """A corpus's labels, whose summary has the counts. They are made if there are none."""
+        """Return a corpus's copy labels, made if necessary. Their summary has the counts."""
         return self._core.runner.labels(results.named(self._core.db, "corpus", corpus))
 
     def words(
@@ -106,7 +106,7 @@ class Copies(Namespace, CopiesCommands):
         where: Mapping[str, object] | None = None,
         limit: int | None = None,
     ) -> builtins.list[dict[str, Any]]:
-        """What a translation's latest audit counted, each with its sentence."""
+        """List the cases behind one count of a translation's latest audit, with their sentences."""
         return findings.counted(
             self._core.db, self._latest_audit(translation), count, where or {}, limit
         )
@@ -163,11 +163,11 @@ class Runs(Namespace):
         return runs.every(self._core.db)
 
     def show(self, run: int | str) -> Run:
-        """Given its number, or the name of what it made."""
+        """Find a run by its number, or by the name of its result."""
         return self._core.runs([run])[0]
 
     def origin(self, run: int | str) -> dict[str, Any]:
-        """The `commands` that made its result and all its inputs, and its `summary`."""
+        """Return the `commands` that made a run's result and its inputs, and its `summary`."""
         return provenance.origin(self._core.db, self.show(run))
 
     def diff(self, first: int | str, second: int | str) -> builtins.list[dict[str, Any]]:

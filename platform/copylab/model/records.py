@@ -27,7 +27,7 @@ END_OF_SENTENCE = "</s>"
 
 @dataclass(frozen=True)
 class Result:
-    """What a step made. Its public fields are those that it prints.
+    """What a step made. The fields that its repr shows are public.
 
     `summary` holds the figures that the step's command prints with `--json`.
     """
@@ -69,7 +69,7 @@ class Result:
 
     @classmethod
     def estimate(cls, name: str, summary: Mapping[str, Any], **known: Any) -> Self:
-        """What a dry run gives."""
+        """Make the result of a dry run, which is not stored."""
         fields: dict[str, Any] = dict.fromkeys(["id", "data_id", "run", "lines"], 0)
         fields |= dict.fromkeys(["digest", "reuse_key", "source_language"], "")
         fields |= dict.fromkeys(["target_language", "text_id", "parent_id"])
@@ -110,13 +110,13 @@ class Run:
         return (self.finished - self.started).total_seconds() if self.finished else None
 
 
-# What an audit counts.
+# The counts of an audit that `copies list` can show.
 Count = Literal[
     "expected", "kept", "missed", "copied", "wrong", "names", "sentence-copies", "empty", "long",
     "short", "numbers", "numbers-missed", "urls", "urls-missed",
 ]  # fmt: skip
 
-# An audit's slices, each with its values in order. Tags go by size.
+# The ways in which an audit groups words, with their values in order. Tags are sorted by count.
 SLICES = {
     "novelty": ("novel", "rare", "observed"),
     "frequency": ("0", "1-9", "10-99", "100-999", "1000+"),
@@ -134,5 +134,5 @@ OUTCOMES = {
 DETAILS = (*OUTCOMES["change"], *OUTCOMES["other"])
 MOST_SUBWORDS = 10  # in a casing probe, a word with more is grouped with these
 ALIGNER = "aligner"  # where links come from if there is no usable attention
-PHRASE_PAIRS = "phrase pairs"  # and where those of a phrase-based system do
+PHRASE_PAIRS = "phrase pairs"  # where a phrase-based system's links come from
 COVERAGE_ORDER = 5  # the longest n-grams whose coverage is measured

@@ -11,7 +11,7 @@ from copylab_schemas.experiment import model_of
 def differing(
     first: Run, second: Run, *, alike: bool = False, causes_only: bool = False
 ) -> list[dict[str, Any]]:
-    """A row for each fact in which two runs differ; with `alike`, also for the others."""
+    """Return a row for each fact that differs. With `alike`, equal facts get rows too."""
     ours, theirs = map(_causes if causes_only else _compared, (first, second))
     return [
         {"runs": [first.run, second.run], "step": first.step, "part": part, "name": name}
@@ -23,7 +23,7 @@ def differing(
 
 
 def comparable(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """With Marian's flags one by one."""
+    """Split `marian_flags`, so that each flag can be compared by itself."""
     found = dict(parameters)
     for flag in re.split(r"(?:^| )(?=--[a-z])", found.pop("marian_flags", ""))[1:]:
         name, _, value = flag.partition(" ")
@@ -42,7 +42,7 @@ def _compared(run: Run) -> dict[str, dict[str, Any]]:
 
 
 def _causes(run: Run) -> dict[str, dict[str, Any]]:
-    """Only what can have made its result differ, apart from other runs' results."""
+    """The facts that can change a run's result. Inputs that other runs made are left out."""
     incidental = model_of(run.step).incidental()
     files = {given["role"] for given in run.inputs if "id" not in given}
     return {

@@ -79,7 +79,7 @@ def tuples(reader: "pa.RecordBatchReader") -> Iterator[tuple[Any, ...]]:
             columns = [values(column) for column in batch.columns]
         except (OverflowError, ValueError) as error:  # as for the date 'infinity'
             raise LabError(
-                f"A value has no form in Python ({error}). Cast it to VARCHAR."
+                f"Python cannot represent a value ({error}). Cast it to VARCHAR."
             ) from None
         yield from zip(*columns, strict=True)
 
@@ -111,7 +111,7 @@ def numeric_columns(schema: "pa.Schema") -> list[int]:
 
 
 def format_of(path: Path) -> Format | None:
-    """By its ending, or by the one before that of a compression."""
+    """Tell the format from the file extension. A compression's extension may follow it."""
     return next((_BY_ENDING[end] for end in path.suffixes[::-1] if end in _BY_ENDING), None)
 
 

@@ -23,7 +23,7 @@ _HEADLINES: dict[str, Callable[[float], str]] = {
 
 
 def leading_metric(run: Run) -> tuple[int, float] | None:
-    """The rank of its headline's metric, the best highest, and that metric's value."""
+    """A key that sorts runs by their headline: first by its metric, and then by the value."""
     found = ((-at, run.metrics[name]) for at, name in enumerate(_HEADLINES) if name in run.metrics)
     return next(found, None)
 

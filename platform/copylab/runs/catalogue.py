@@ -1,4 +1,4 @@
-"""Which report goes with which run."""
+"""Building the reports for stored runs, from the reports that their steps registered."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -76,7 +76,7 @@ def _of_run(reported: Reported) -> Report:
 
 
 def _comparisons(runs: Sequence[Reported]) -> dict[str, Report]:
-    """By step, of the runs that can be compared."""
+    """One comparison for each step that has several of these runs."""
     reports = {}
     for step, (*_, compare) in REGISTERED.items():
         summaries = [one.summary for one in runs if one.run.step == step and one.summary]
@@ -97,7 +97,8 @@ def _numbered(report: Report, run: Run) -> Report:
 def of_runs(runs: Sequence[Reported], steps: Sequence[Reported] = ()) -> list[Report]:
     """Experiments first, then comparisons, then each other run.
 
-    Of `steps`, those of the experiments, there are only the findings that no comparison has.
+    `steps` are the runs inside the experiments. One gets its own report only if it is in no
+    comparison.
     """
     own = [_numbered(_of_run(one), one.run) if len(runs) > 1 else _of_run(one) for one in runs]
     compared, findings = _comparisons([*runs, *steps]), []

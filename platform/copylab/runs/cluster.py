@@ -19,12 +19,12 @@ _Out = TypeVar("_Out")
 log = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 10
-_LEAST_AHEAD = 8  # so that a cluster that grows with its queue has a reason to
+_LEAST_AHEAD = 8  # tasks are queued, so that an adaptive cluster adds workers
 _SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 TB"}  # a batch of text is large
 
 
 class Cluster:
-    """It connects when there is first work for it. `address` may be a scheduler file."""
+    """A Dask scheduler, by its address or scheduler file. It connects on first use."""
 
     def __init__(self, address: str) -> None:
         self.address = address
@@ -43,7 +43,7 @@ class Cluster:
     def _connect(self) -> Any:
         from distributed import Client
 
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its faults become errors
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report its errors
         where = "scheduler_file" if Path(self.address).is_file() else "address"
         try:
             if where == "address" and ":" not in self.address:
@@ -108,7 +108,7 @@ class ClusterExecutor:
 
 
 def _work(versions: Mapping[str, str], task: bytes) -> bytes:
-    """What runs on a worker."""
+    """Run one pickled task on a worker."""
     require_same_versions(versions, {name: installed(name) for name in versions})
     function, item = pickle.loads(task)
     try:

@@ -16,7 +16,7 @@ _Out = TypeVar("_Out")
 class LocalExecutor:
     """Workers are spawned, not forked, so that they hold none of the lab's locks.
 
-    loky's, unlike those of multiprocessing, do not run the user's script again.
+    loky is used because multiprocessing would run the user's script again in each worker.
     """
 
     spans_machines = False

@@ -18,7 +18,7 @@ def _own_peak() -> int:
 
 class MemoryMeter:
     def __init__(self, bystander: Callable[[], int | None]) -> None:
-        """`bystander` gives the id of a child process that is no part of the work."""
+        """`bystander` returns the id of a child process that is not to be counted."""
         self._bystander, self._peak, self._earlier_peak = bystander, 0, _own_peak()
         self._stopped = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -38,5 +38,5 @@ class MemoryMeter:
     def stop(self) -> int:
         self._stopped.set()
         self._sample()
-        # The system's own mark catches a spike between samples, unless an earlier run set it.
+        # The kernel's peak catches spikes between samples, but it may be from an earlier run.
         return max(self._peak, _own_peak() if _own_peak() > self._earlier_peak else 0)

@@ -13,7 +13,7 @@ from copylab.store.database import Database
 from copylab_schemas.experiment import model_of
 from copylab_schemas.params.base import Params, options
 
-# What tells an annotation that someone chose from one that was made when it was needed.
+# If one of these options is set, the user asked for the annotation. Otherwise it was automatic.
 ANNOTATING = {
     "copies label": ("min_characters", "exclude"),
     "corpus align": ("max_pairs", "seed"),
@@ -31,7 +31,9 @@ class Request(NamedTuple):
 
 def request(run: Run) -> Request:
     if run.request is None:
-        raise LabError(f"Run {run.run} is from before labs kept each command as it was given.")
+        raise LabError(
+            f"Run {run.run} was made by an older copylab, which did not record commands."
+        )
     model = model_of(run.request["step"])
     changed = model.without_defaults(run.request["arguments"])
     arguments = {key: value for key, value in changed.items() if key not in _NOT_REPEATED}
@@ -39,7 +41,7 @@ def request(run: Run) -> Request:
 
 
 def _is_asked_for(run: Run, role: str) -> bool:
-    """Else the step that reads it would make it anyway."""
+    """Whether the run needs a command of its own. Other results are made automatically."""
     if run.step in ANNOTATING and run.request:
         chosen = request(run).arguments
         return any(chosen.get(key) not in (None, "hanta") for key in ANNOTATING[run.step])
@@ -47,7 +49,7 @@ def _is_asked_for(run: Run, role: str) -> bool:
 
 
 def behind(db: Database, wanted: Sequence[Run]) -> list[Run]:
-    """The runs that it takes to make these again, oldest first. An experiment gives its steps."""
+    """The runs needed to make these again, oldest first. An experiment stands for its steps."""
     every = {run.run: run for run in runs.every(db)}
     asked = {
         one.run for run in wanted for one in (runs.members(db, run) if run.is_experiment else [run])

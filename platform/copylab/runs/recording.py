@@ -1,4 +1,4 @@
-"""Opening a run, and seeing that it is closed, cleared up after and mirrored, however it ends."""
+"""Recording a run. However the run ends, it is closed, cleaned up and copied to MLflow."""
 
 import json
 import shutil
@@ -20,7 +20,7 @@ from copylab_schemas.params.base import Params
 
 
 def request(params: Params) -> dict[str, Any]:
-    """What it takes to ask for a run again."""
+    """The command as it was given, from which `runs export` can repeat it."""
     return {"step": params.step, "arguments": params.given(), "directory": str(Path.cwd())}
 
 
@@ -48,7 +48,7 @@ def recorded(
             failed = isinstance(error, Exception)
             status: Status = "failed" if failed else "interrupted"
             shutil.rmtree(db.folder.scratch(run), ignore_errors=True)  # it may have filled the disk
-            with suppress(LabError):  # it will be found dead
+            with suppress(LabError):  # a later command will mark the run as killed
                 journal.end_run(db, run, status, memory.stop(), _cause(error) if failed else None)
             raise
 

@@ -1,4 +1,4 @@
-"""Running one step as a run: reuse what can be reused, record the rest."""
+"""Running one step: its result is reused if possible, and otherwise computed and recorded."""
 
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -26,10 +26,10 @@ class Runner:
     progress: Progress
     mirror: Mirror
     cluster: Cluster | None = None
-    experiment: int | None = None  # the run that it works for
+    experiment: int | None = None  # the run of the experiment that asks for the steps
 
     def run(self, params: Params, asked: Params | None = None) -> Result:
-        """`asked` is the command to record, if it is not this step's own."""
+        """Run a step. `asked` is the command to record, such as the download behind an import."""
         if self.cluster and params.spreads:
             self.cluster.require_dask()
         if workflow := registry.workflow_for(params):
@@ -50,7 +50,7 @@ class Runner:
         return result
 
     def labels(self, corpus: Result) -> Result:
-        """A corpus's copy labels, which are made when they are first needed."""
+        """Return a corpus's copy labels, and make them first if necessary."""
         return Supplies(self.db, self.run).labels(corpus)
 
     def _result(self, step: AnyStep, asked: Params, held: ExitStack) -> Result:
@@ -67,7 +67,7 @@ class Runner:
         return self._execute(step, asked, key, equal[-1] if equal else None)
 
     def _claim(self, step: AnyStep) -> Claim:
-        """An experiment has checked its names before it started."""
+        """Whether the result may take a name that is in use. Experiments check this earlier."""
         if self.experiment:
             return "keep"
         return "replace" if getattr(step.params, "replace", False) else None
@@ -75,7 +75,7 @@ class Runner:
     def _require_free_name(self, step: AnyStep, key: str) -> None:
         draft = step.draft
         holder = results.find(self.db, draft.kind, draft.name) if draft.name else None
-        # With the same key, a command is being asked again.
+        # If the key is the same, a --command system is translating the same text again.
         if holder and not (holder.reuse_key == key and reuse.is_repeat(step, holder)):
             changed = ", ".join(reuse.differences(step, runs.numbered(self.db, holder.run)))
             raise LabError(

@@ -24,13 +24,13 @@ def die_with_parent(by: signal.Signals = signal.SIGKILL) -> None:
 
 
 def become_worker() -> None:
-    """Ctrl-C reaches every process of the terminal's group, but is for copylab to act on."""
+    """Ignore Ctrl-C, which the main process handles, and end when the main process does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     die_with_parent()
 
 
 def python_module(name: str) -> list[str]:
-    """The command that runs a module, unshadowed by files in the working directory."""
+    """The command that runs a module. Files in the working directory cannot shadow it."""
     return [sys.executable, "-P", "-m", name]
 
 
@@ -68,7 +68,7 @@ def describe_exit(status: int) -> str:
 
 
 def last_words(log: Path, start: int) -> str:
-    """The end of a sentence about a failure, with the last line that was logged from `start` on."""
+    """Return ": LINE." for the last line logged after byte `start`, or "." if there is none."""
     with log.open("rb") as file:
         file.seek(max(start, file.seek(0, os.SEEK_END) - 2_000))
         last = file.read().decode(errors="replace").strip().rpartition("\n")[2]

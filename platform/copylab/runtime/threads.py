@@ -1,4 +1,4 @@
-"""Helper threads for compiled loops and queries, which end when the work that they help does."""
+"""Threads for compiled loops and queries. They stop when their pool is closed."""
 
 import threading
 from collections import deque
@@ -17,7 +17,7 @@ _own = threading.local()
 
 
 def end_if_unwanted(*_: object) -> None:
-    """For whatever takes long, since Ctrl-C reaches only the main thread."""
+    """Raise if this thread's pool is closed. Long loops call it, as threads get no Ctrl-C."""
     if hasattr(_own, "closed") and _own.closed.is_set():
         raise CancelledError
 

@@ -1,4 +1,4 @@
-"""What algorithms are handed to do long work with: an executor and a progress callback."""
+"""Tools for long computations: an executor, batching and a progress callback."""
 
 import os
 import socket
@@ -42,7 +42,7 @@ SERIAL: Executor = _Serial()
 
 
 def require_same_versions(wanted: Mapping[str, str], found: Mapping[str, str | None]) -> None:
-    """On a worker, since a run records only the versions where it was started."""
+    """Check a worker's library versions. A run records only those of the command's machine."""
     for name, version in wanted.items():
         if found.get(name) != version:
             raise LabError(
@@ -65,7 +65,7 @@ def batched(items: Iterable[_In], size: int) -> Iterator[list[_In]]:
 def tracked(
     batches: Iterable[_Batch], progress: Progress, task: str, total: int | None
 ) -> Iterator[_Batch]:
-    """Pass batches through, reporting the lines in those that have been dealt with."""
+    """Yield the batches, and report how many lines have been processed."""
     done = 0
     progress(task, done, total)
     for batch in batches:

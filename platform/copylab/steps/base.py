@@ -1,4 +1,4 @@
-"""What a step is, and what it is handed."""
+"""The base class of all steps, and the services that a step can use."""
 
 import tempfile
 from abc import ABC, abstractmethod
@@ -53,7 +53,7 @@ class StepRunner(Protocol):
 
 
 class Supplier(Protocol):
-    """Gives a step what other steps make, running them if need be."""
+    """Gives a step the results of other steps, and runs those steps if necessary."""
 
     @property
     def run(self) -> Callable[[Params], Result]: ...
@@ -78,13 +78,13 @@ class Supplier(Protocol):
         extent: Extent | None = None,
         like: Result | None = None,
     ) -> Result:
-        """At least the extent is tagged. New tags come from the tagger of the corpus `like`."""
+        """Return tags for at least `extent`. New tags are made by the tagger that `like` has."""
         ...
 
 
 @dataclass(frozen=True)
 class Job:
-    """A run under way. Its number is the id under which it writes its data."""
+    """What `compute` works with. The step writes its rows under the number `run`."""
 
     db: Database
     run: int
@@ -112,12 +112,15 @@ class Job:
 
 
 class Step(ABC, Generic[_Params, _Summary, _Computed]):
-    """Making one finds and checks its inputs. `compute` is called only if nothing can be reused."""
+    """A step, with the types of its parameters, its summary, and what `compute` gives of that.
+
+    The constructor calls `prepare`. `compute` is called only if no stored result can be reused.
+    """
 
     version: ClassVar[int] = 1  # raise it when the same inputs would give another result
     libraries: ClassVar[tuple[str, ...]] = ()  # the distributions that shape the result
     starts_a_lab: ClassVar[bool] = False
-    views_show_latest: ClassVar[bool] = False  # of its results with different settings
+    views_show_latest: ClassVar[bool] = False  # the views hide its results with earlier settings
 
     def __init__(
         self, db: Database, params: _Params, supplier: Supplier, open_files: ExitStack
@@ -144,22 +147,23 @@ class Step(ABC, Generic[_Params, _Summary, _Computed]):
 
     @classmethod
     def check(cls, params: _Params) -> None:
-        """Refuse what cannot work whatever the inputs, which may not be made yet."""
+        """Refuse invalid parameters early. An experiment calls this before any input exists."""
 
     @abstractmethod
-    def prepare(self) -> Draft: ...
+    def prepare(self) -> Draft:
+        """Find and check the inputs, with `read`, `open` and `supplier`."""
 
     @abstractmethod
     def compute(self, job: Job) -> Computed[_Computed]: ...
 
     def is_shown(self, result: Result) -> bool:
-        """If an earlier result is not, a new run over the same data brings it back to the views."""
+        """Whether the views show a stored result. If not, it is published again when reused."""
         return not self.views_show_latest or result == results.latest(
             self.db, result.kind, result.parent_id
         )
 
     def sequels(self, result: Result) -> Sequence[Params]:
-        """The steps that the same command goes on with."""
+        """Further steps that the same command runs after this one."""
         return ()
 
     def preview(self, workers: int) -> Mapping[str, Any]:
@@ -170,11 +174,11 @@ class Step(ABC, Generic[_Params, _Summary, _Computed]):
         """Called once the result is safely published."""
 
     def settings(self) -> Settings:
-        """All that shapes the result, inputs and libraries apart."""
+        """The values that shape the result, and so belong in the reuse key."""
         return self.params.essential()
 
     def describe(self, summary: _Computed) -> _Summary:
-        """Add what depends on names or on history, and so cannot be taken from a reused result."""
+        """Add names to the summary. This is done on reuse too, since the names may differ."""
         return cast(_Summary, summary)
 
     def metrics(self, summary: _Summary) -> dict[str, float]:
@@ -185,7 +189,7 @@ class Step(ABC, Generic[_Params, _Summary, _Computed]):
 
     @property
     def depends_on(self) -> list[int]:
-        """A named result outlives the annotations that it was made with; a measurement does not."""
+        """The inputs that the result needs. A named one does not need its labels or tags later."""
         return [r.id for r in self.inputs.values() if r.kind in NAMED or self.draft.name is None]
 
     @property

@@ -43,7 +43,7 @@ def read_lines(
 
 
 class Appender:
-    """Buffers a run's rows, and writes a batch at a time. No view shows them until published."""
+    """Writes a run's rows in batches. The views show them only after the run is published."""
 
     _batch_bytes = 96 << 20
 

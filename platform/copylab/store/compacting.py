@@ -1,4 +1,4 @@
-"""Giving disk back. DuckDB's file never shrinks, so its contents go into a new one."""
+"""Freeing disk space. DuckDB's file never shrinks, so its contents are copied to a new file."""
 
 import os
 import shutil
@@ -36,7 +36,7 @@ def kept_superseded(db: Database) -> list[int]:
 
 
 def _sweep(db: Database, also: list[int]) -> None:
-    """Those of `also` that something still needs stay as they were."""
+    """Delete unused data, and the results in `also` unless another result needs them."""
     mark = "UPDATE store.result SET replaced = ? WHERE list_contains(?::INTEGER[], id)"
     with db.write() as connection:
         connection.execute(mark, [True, also])
@@ -74,7 +74,7 @@ def _delete_leftovers(db: Database, connection: Connection, unfinished: bool) ->
 
 
 def _rewrite(db: Database, connection: Connection) -> None:
-    """The old file stays until one rename puts a whole, counted copy in its place."""
+    """Copy the database, check the copy's row counts, and then rename it over the old file."""
     path = db.folder.database.resolve()
     draft = path.with_name("compacted.duckdb")
     _delete(draft)

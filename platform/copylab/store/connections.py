@@ -1,4 +1,4 @@
-"""Opening `lab.duckdb`, for whoever's turn it is.
+"""Opening `lab.duckdb`. The caller must hold the lab's lock.
 
 Starting DuckDB takes 20 ms, and attaching a file to a running one 3 ms. So a process keeps one
 instance for a lab, which holds the file only while a connection is open.
@@ -37,7 +37,7 @@ class Instance:
 
     @contextmanager
     def connection(self, *, read_only: bool) -> Iterator[Connection]:
-        """The lab's queue sees to it that readers and a writer are never here together."""
+        """The lab's lock ensures that readers and a writer never use the instance together."""
         user = object()
         try:
             with _OPENING:
@@ -88,6 +88,6 @@ def instance_for(path: Path) -> Instance:
 
 
 def confined(path: Path) -> Connection:
-    """For a user's own query, which can read the lab and touch nothing else."""
+    """Open a connection for a user's own query. It can read the lab, and no other file."""
     with _OPENING:
         return duckdb.connect(path, read_only=True, config=_CONFINED)

@@ -41,7 +41,7 @@ class Busy(LabError):
 
 
 class Database:
-    """With `patience` in seconds, a longer wait raises Busy. Without, it waits and says so."""
+    """A lab's database. It waits for other processes, or raises Busy after `patience` seconds."""
 
     def __init__(self, root: Path, patience: float | None = None) -> None:
         if "?" in str(root):  # DuckDB would take it for a URL's query, and misplace its log
@@ -116,7 +116,7 @@ class Database:
             yield connection
 
     def exclusive(self) -> AbstractContextManager[Connection]:
-        """A writer's turn, with no transaction around it."""
+        """Open the only connection to the lab, without starting a transaction."""
         return self._turn(shared=False)
 
     @contextmanager
@@ -200,7 +200,7 @@ class Database:
 
 
 def _retrying(connect: Callable[[], Connection], waiting: locks.Waiting) -> Connection:
-    """Wait out a program that does not queue, such as DuckDB's own shell."""
+    """Retry while a program that ignores the lab's lock has the file, as DuckDB's shell does."""
     while True:
         try:
             return connect()

@@ -31,7 +31,7 @@ class Folder:
 
     @property
     def gate(self) -> Path:
-        """The lock that the first in the queue for the database holds."""
+        """The lock held by the process that is next in line for the database."""
         return self.locks / "gate"
 
     def run_lock(self, uuid: str) -> Path:

@@ -20,13 +20,13 @@ _NOTICEABLE_SECONDS = 0.3
 
 
 class CalledOff(Exception):
-    """Nobody wants the answer any more."""
+    """The query was cancelled."""
 
 
 class Guest(Database):
-    """Its queries end when `called_off`, and start again after any writer that they kept waiting.
+    """A reader that gives way: a query that keeps a writer waiting is stopped and run again.
 
-    `tell` is given what it waits for, and then an empty text.
+    `called_off` cancels it. `tell` gets a message during a wait, and "" when the wait is over.
     """
 
     def __init__(
@@ -65,7 +65,7 @@ class Guest(Database):
                     self._tell("")
                 try:
                     return question(connection)
-                except Exception:  # an interruption has several guises, as inside Arrow's reader
+                except Exception:  # an interrupted query can raise errors of several types
                     if not interrupted.is_set():
                         raise
         raise CalledOff
@@ -75,7 +75,7 @@ class Guest(Database):
         done, interrupted = Event(), Event()
 
         def watch() -> None:
-            # While we read, only a writer can be kept standing at the gate.
+            # While we read, only a waiting writer can be holding the gate.
             free = time.monotonic()
             while not done.wait(_WATCH_SECONDS):
                 if not locks.is_held(self.folder.gate):
@@ -93,7 +93,7 @@ class Guest(Database):
             watcher.join()
 
     def stamp(self) -> object:
-        """What changes whenever the contents do. It takes no lock on the database."""
+        """A value that changes whenever the lab does. Reading it does not lock the database."""
         marks = []
         for path in (self.folder.database, Path(f"{self.folder.database}.wal")):
             try:

@@ -1,4 +1,4 @@
-"""Checking that the database is whole, as no foreign key does."""
+"""Checking that the database is consistent. It has no foreign keys that would ensure this."""
 
 from collections.abc import Iterator, Mapping
 
@@ -22,7 +22,7 @@ _LINES = {
 
 
 def unreadable(db: Database) -> Iterator[str | None]:
-    """Read every value, so that DuckDB checks every block's checksum. One item a table."""
+    """Read every value, so that DuckDB verifies checksums. Yield a problem or None per table."""
     for table in TABLES:
         try:
             [(last,)] = db.rows(f"SELECT coalesce(max(rowid), -1) FROM store.{table}")
@@ -37,7 +37,7 @@ def unreadable(db: Database) -> Iterator[str | None]:
 
 
 def faults(db: Database, result: Result, by_id: Mapping[int, Result]) -> Iterator[str]:
-    """Each as the end of a sentence about the result."""
+    """Yield a result's problems, each worded to follow "The result"."""
     needed = {result.parent_id, *(result.inputs if result.kind in NAMED else ())} - {None}
     if not needed <= by_id.keys():
         yield "was made from a result that is gone"

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# What becomes of a result whose name is taken: it stays while it is needed, or until it is removed.
+# How a new result takes a name that is in use. With "replace", the old result is deleted once
+# nothing needs it. With "keep", it stays until the user removes it.
 Claim = Literal["replace", "keep"] | None
 
 
@@ -41,7 +42,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class Content:
-    """What computing adds. Results with the same reuse key share it."""
+    """The computed part of a result. Results with the same reuse key share it."""
 
     data_id: int
     digest: str
@@ -112,7 +113,7 @@ def publish(
     claim: Claim,
     peak_memory: int,
 ) -> None:
-    """Show a result and finish its run, in one small transaction."""
+    """Make a result visible and finish its run, in one small transaction."""
     from sqlmodel import col, select
 
     from copylab_schemas.tables import Result, Run
@@ -144,7 +145,7 @@ def publish(
 
 
 def _displace(holder: "Result", later: "Result", claim: Claim) -> None:
-    """A command that is asked again may answer otherwise, and its first answer is not lost."""
+    """Rename the old result. If a --command system's output has changed, keep the old one."""
     asked_again = holder.reuse_key == later.reuse_key
     holder.name = superseded(holder.name, holder.run_id)
     holder.replaced = claim == "replace" or (asked_again and holder.digest == later.digest)
@@ -157,7 +158,7 @@ def _displace(holder: "Result", later: "Result", claim: Claim) -> None:
 
 
 def _supersede(session: "Session", earlier: "Result", later: "Result", extends: bool) -> None:
-    """Measurements that rest on an annotation go with it, unless the later one agrees with it."""
+    """Delete an annotation. Measurements that used it go too, unless the new one extends it."""
     from sqlmodel import col, select
 
     from copylab_schemas.tables import Result

@@ -19,7 +19,7 @@ def system_of(db: Database, translation: Result) -> Result | None:
 
 
 def _selected_for(db: Database, result: Result, role: str = "for") -> Iterator[Result]:
-    """The corpora that steered any selection in a result's history."""
+    """The corpora for which any selection in a result's history was made."""
     inputs = inputs_of(db, result)
     if result.kind == "selection":
         roles = [given["role"] for given in runs.numbered(db, result.run).inputs]
@@ -36,7 +36,7 @@ def is_steered(db: Database, result: Result) -> bool:
 
 
 def steered_a_selection(db: Database, corpus: Result) -> bool:
-    """Also if it was its source alone that steered."""
+    """Whether data was selected for this corpus, or for another with the same source text."""
     selections = (one for one in results.of_kind(db, "selection") if one.kind == "selection")
     tests = {test.digest: test for one in selections for test in _selected_for(db, one)}
     return any(
@@ -70,6 +70,6 @@ def is_transductive(db: Database, translation: Result) -> bool:
 
 
 def was_trained_on(db: Database, system: Result, corpus: Result) -> bool:
-    """Whether the corpus is all that a system has learnt from, which a fine-tuned one's is not."""
+    """Whether a system was trained on this corpus alone. A fine-tuned system was not."""
     inputs = inputs_of(db, system)
     return bool(inputs) and inputs[0].digest == corpus.digest and inputs[-1].kind != "system"

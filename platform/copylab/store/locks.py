@@ -33,7 +33,7 @@ def _take(descriptor: int, *, shared: bool) -> bool:
 
 
 def _holder(path: Path) -> str:
-    """Name who holds a lock, as far as Linux tells for this host."""
+    """Name the process that holds a lock, if Linux lists it on this host."""
     with suppress(OSError):
         inode = f":{path.stat().st_ino}"
         rows = (row.split() for row in Path("/proc/locks").read_text().splitlines())

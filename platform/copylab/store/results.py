@@ -90,7 +90,7 @@ def made_by(db: Database, run: int) -> Result | None:
 
 
 def latest(db: Database, kind: Kind, parent_id: int | None) -> Result | None:
-    """Of a corpus's annotations of one kind, or of the measurements of something."""
+    """The newest annotation or measurement of one kind that a result has."""
     condition = "r.id = (SELECT max(id) FROM store.result WHERE kind = ? AND parent_id = ?)"
     return _first(_where(db, condition, kind, parent_id))
 

@@ -36,7 +36,7 @@ def measured_now(metrics: Mapping[str, float], step: int = 0) -> list[Point]:
 def read(
     connection: Connection, folder: Folder, condition: str = "true", *parameters: object
 ) -> list[Run]:
-    """A run whose process is gone is given as killed, even if that cannot be written down."""
+    """Read runs. One whose process has died is returned as killed, even in a read-only lab."""
     rows = connection.execute(
         f"""WITH last AS (
                 SELECT data_id, name, arg_max(value, step) AS value FROM store.metric GROUP BY ALL
@@ -96,7 +96,7 @@ def curves(db: Database, run: int) -> dict[str, list[tuple[int, float]]]:
 
 
 def summary(db: Database, run: Run) -> dict[str, Any] | None:
-    """What a run found, even if its result is removed. An experiment that failed has one too."""
+    """A run's summary, which outlasts its result. A failed experiment has one too."""
     file = db.folder.summary(run.run)
     ended_well = run.status == "finished" or (run.status == "failed" and run.is_experiment)
     return json.loads(file.read_bytes()) if ended_well and file.exists() else None

@@ -49,7 +49,7 @@ def _spool(connection: Connection, text: str, parameters: list[object], spool: I
 
 
 def first_rows(db: Database, text: str, limit: int) -> pa.Table:
-    """The query stops once it has given so many."""
+    """Run a query only until it has given `limit` rows."""
 
     def gather(connection: Connection) -> pa.Table:
         kept: list[pa.RecordBatch] = []

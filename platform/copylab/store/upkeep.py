@@ -30,7 +30,7 @@ _RUNNING = "SELECT id, uuid FROM store.run WHERE status = 'running'"
 
 
 def mark_dead_runs(db: Database) -> None:
-    """Record runs whose process is gone as killed. A reader does not insist on doing so."""
+    """Mark runs whose process has died as killed. If the lab is busy, leave that for later."""
     dead = [run for run, uuid in db.rows(_RUNNING) if not locks.is_held(db.folder.run_lock(uuid))]
     if not dead or not db.writable:
         return

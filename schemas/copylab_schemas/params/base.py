@@ -50,36 +50,36 @@ def listed(value: object) -> object:
 File = Annotated[Path | None, Mark.INCIDENTAL]
 NewName = Annotated[Name, doc("Name of the result.")]
 Corpus = Annotated[CorpusName, doc("A corpus or selection.")]
-FileEncoding = Annotated[Encoding, doc("Encoding of files that have no byte order mark.")]
-Tokenized = Annotated[bool, doc("The text is tokenised already: split it at spaces only.")]
+FileEncoding = Annotated[Encoding, doc("Encoding of the files. A byte order mark overrides it.")]
+Tokenized = Annotated[bool, doc("The text is already tokenised, so split it only at spaces.")]
 UndoBpe = Annotated[bool, doc("Join subwords that are marked with @@.")]
 Unescape = Annotated[bool, doc("Undo Moses escapes such as &apos; and &#91;.")]
 MarianOptions = Annotated[
-    str, doc("Marian's own flags, as in '--after 20e --dim-emb 256'. They override copylab's.")
+    str, doc("Flags for Marian, such as '--after 20e --dim-emb 256'. They override copylab's.")
 ]
 Beam = Annotated[int, doc("Beam size.", ge=1, le=1000)]
-Normalize = Annotated[float, doc("Length normalisation.", ge=0)]
+Normalize = Annotated[float, doc("Exponent of the length normalisation.", ge=0)]
 MaxLength = Annotated[int, doc("Crop longer sources to this many subwords.", ge=1)]
 RecaseInput = Annotated[
-    bool, doc("Give a source word the casing that training had, if it never had this one.")
+    bool, doc("If training never had a source word in this casing, use the casing it had.")
 ]
 Reuse = Annotated[
     bool,
-    doc("Take a --command system's earlier outputs, and do not ask it again."),
+    doc("Reuse a --command system's earlier outputs instead of running it again."),
     Mark.INCIDENTAL,
 ]
 Timeout = Annotated[
     float | None,
-    doc("Seconds for one call of a --command system, this time.", gt=0, le=1e7),
+    doc("Override a --command system's time limit for one call, in seconds.", gt=0, le=1e7),
     Mark.INCIDENTAL,
 ]
 BatchSize = Annotated[
     int | None,
-    doc("Most lines in one call of a --command system, this time.", ge=1),
+    doc("Override how many lines a --command system gets in one call.", ge=1),
     Mark.INCIDENTAL,
 ]
 Devices = Annotated[
-    str | None, doc("GPUs to run on, as in '0 1'. Without it, CPUs are used."), Mark.INCIDENTAL
+    str | None, doc("GPUs to use, such as '0 1'. Default: the CPU."), Mark.INCIDENTAL
 ]
 
 
@@ -118,7 +118,7 @@ class Option(NamedTuple):
     field: str  # as Python spells it
     positional: bool
     default: Any  # MISSING if it is required
-    types: set[Any]  # the plain ones, as Path; of a list, Sequence too
+    types: set[Any]  # such as Path. A list of paths has Sequence and Path.
     names: str | None  # the kind of result that it names
     incidental: bool
 
@@ -157,5 +157,5 @@ def _options(cls: Any) -> dict[str, Option]:
 
 
 def complaint(fault: Mapping[str, Any]) -> str:
-    """One of pydantic's errors, to follow the name of its parameter."""
+    """Word one of pydantic's errors so that it can follow the parameter's name."""
     return str(fault["msg"]).removeprefix("Value error, ").replace("Input should", "should")

@@ -13,7 +13,7 @@ from copylab_schemas.params.base import Params, doc, listed, model
 
 
 def _assignments(given: object) -> object:
-    """Python may give a dictionary. JSON spells its values as TOML does."""
+    """Turn a dictionary from Python into NAME=VALUE strings. JSON values are valid TOML."""
     if not isinstance(given, Mapping):
         return listed(given)
     return [f"{k}={json.dumps(v, default=str, ensure_ascii=False)}" for k, v in given.items()]
@@ -23,8 +23,8 @@ def _assignments(given: object) -> object:
 class RunExperiment(Params):
     """Run the steps of an experiment file, and compare their results in one table.
 
-    Only what is new or changed is computed, so the same command resumes it. It goes on if the
-    terminal is lost.
+    Only new and changed steps are computed, so the same command resumes a stopped experiment.
+    The experiment keeps running if the terminal or the SSH connection closes.
     """
 
     step = "run"
@@ -35,14 +35,14 @@ class RunExperiment(Params):
     set: Annotated[
         Sequence[str],
         BeforeValidator(_assignments),
-        doc("Give one of its variables another value, as seed=2 or 'seed=[1, 2]'."),
+        doc("Override a variable of the file, such as seed=2 or 'seed=[1, 2]'."),
     ] = ()
     skip: Annotated[
         Sequence[str],
         BeforeValidator(listed),
-        doc("Leave out tables, as system.train or select.big, and all that needs them."),
+        doc("Skip tables such as system.train or select.big, and the steps that need them."),
     ] = ()
     workers: Workers = None
     replace: Annotated[
-        bool, doc("Also take names that are in use for what this experiment did not make.")
+        bool, doc("Replace results of the same name, even if this experiment did not make them.")
     ] = False

@@ -1,6 +1,5 @@
 """Summaries of probes. A share runs from 0 to 1, and an interval is its 95% confidence interval."""
 
-
 from typing_extensions import TypedDict
 
 from copylab_schemas.summaries.copies import CategoryThresholds

@@ -11,7 +11,7 @@ _SHOWN, _CHOICES_SHOWN = 20, 40
 
 
 class Fault(LabError):
-    """In the table at hand. `key` is empty if it is in no one key."""
+    """An error in the current table. `key` is empty if the error concerns the whole table."""
 
     def __init__(self, key: str, message: str) -> None:
         super().__init__(message)
@@ -20,7 +20,7 @@ class Fault(LabError):
 
 @dataclass
 class Faults:
-    """All that is wrong with a file, so that it can be mended at one go."""
+    """Collects a file's errors, so that the user can fix them all at once."""
 
     file: Path
     found: list[str] = field(default_factory=list)
@@ -41,7 +41,7 @@ class Faults:
 
 
 def hint(wrong: str, valid: Collection[str], plural: str) -> str:
-    """The nearest of the valid choices, and then all of them."""
+    """Suggest the nearest valid choice, and then list all of them."""
     if not valid:
         return f"There are no {plural}."
     listed = ", ".join([*valid][:_CHOICES_SHOWN]) + (", …" if len(valid) > _CHOICES_SHOWN else "")
@@ -49,7 +49,7 @@ def hint(wrong: str, valid: Collection[str], plural: str) -> str:
 
 
 def in_a_file(message: str) -> str:
-    """With keys in place of the command's options."""
+    """Rewrite a message's options as an experiment file's keys: `--min-seen N` is `min_seen`."""
     return re.sub(
         r"(?<![\w'-])--([a-z][a-z-]*)(?: [A-Z]+\b)?", lambda m: m[1].replace("-", "_"), message
     )

@@ -1,14 +1,15 @@
 """Joining an experiment's tables into a graph of steps.
 
-A table that names a swept one is run for each of its members. Two that it names agree on every
-axis that they share, so a system is audited with the selection that it was trained on.
+A swept table makes several steps, its members. A table that names it is run once for each member.
+If it names two swept tables, their members are paired by the values that they share. That way, a
+system is audited with the selection that it was trained on.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from copylab.corpus.formats import WMT, format_of
+from copylab.corpus.formats import may_hold_systems
 from copylab.runs.experiments import sweeps
 from copylab.runs.experiments.faults import Fault, Faults, hint
 from copylab.runs.experiments.nodes import Name, Node, as_list
@@ -33,7 +34,7 @@ class Known(NamedTuple):
 
 
 class _Target(NamedTuple):
-    """One thing that a name may stand for."""
+    """One of the results that a name in the file refers to."""
 
     name: str
     point: Combination
@@ -48,7 +49,7 @@ class _Partial(NamedTuple):
 
 
 class _Broken(Exception):
-    """A table that is needed has a fault, which is reported there."""
+    """A table that this one needs has an error, which has been reported already."""
 
 
 class Graph:
@@ -65,7 +66,7 @@ class Graph:
                     faults.add(table, f"{first} has that name too")
 
     def nodes(self) -> list[Node]:
-        """Each comes after all that it needs."""
+        """Return the steps, each after those that it needs."""
         for table in self._experiment.tables:
             try:
                 self._expanded(table)
@@ -111,7 +112,7 @@ class Graph:
             raise Fault("", "no members of the tables that it names go together")
 
     def _resolved(self, table: Table, values: dict[str, Any], point: Combination) -> list[_Partial]:
-        """Axes are put in the order of the keys that bring them in, which names follow."""
+        """Replace names by the results that they refer to. The keys' order decides new names."""
         shared = {axis: choice for axis, choice in point.items() if axis.table is None}
         partials = [_Partial({}, shared, [])]
         for key in sorted(values, key=lambda key: key != "translations"):
@@ -145,7 +146,7 @@ class Graph:
                 yield _Partial(partial.values | {key: value}, point, needs)
 
     def _gathered(self, table: Table, partial: _Partial, names: list[str]) -> Iterator[_Partial]:
-        """A ranking takes all members at once, so there is one for each test set."""
+        """A ranking takes all members of a sweep together. Make one ranking for each test set."""
         groups: dict[str | None, list[_Target]] = defaultdict(list)
         for name in names:
             for target in self._targets("translations", Name("translation", name)):
@@ -164,7 +165,7 @@ class Graph:
             )
 
     def _targets(self, key: str, wanted: Name) -> list[_Target]:
-        """A table's members; else one member, by its whole name; else a result in the lab."""
+        """Look a name up: first as a table's label, then as one member, then in the lab."""
         if table := self._makers.get(wanted):
             return [_target(node, node.point) for node in self._expanded(table)]
         prefixed = [
@@ -198,7 +199,7 @@ def _target(node: Node, point: Combination) -> _Target:
 
 
 def _may_bring_translations(node: Node) -> bool:
-    """As a WMT file does, whose systems are named CORPUS.SYSTEM."""
+    """Whether it imports a file that may hold system outputs, which are named CORPUS.SYSTEM."""
     params = node.params
     path = (params.file or params.source) if isinstance(params, ImportCorpus) else None
-    return path is not None and format_of(path) in WMT
+    return path is not None and may_hold_systems(path)

@@ -1,4 +1,4 @@
-"""What a lab holds, as an experiment sees it."""
+"""What earlier runs of an experiment left in the lab."""
 
 from copylab.model.contents import Contents
 from copylab.model.records import NAMED, Run
@@ -7,8 +7,6 @@ from copylab.runs.experiments.nodes import Node, name_of
 
 
 class History:
-    """What the lab holds, and which of it earlier runs of an experiment made or used."""
-
     def __init__(self, contents: Contents, experiment: str) -> None:
         every = contents.runs
         self.runs = {run.run: run for run in every}
@@ -33,7 +31,7 @@ class History:
         }
 
     def earlier(self, node: Node) -> Run | None:
-        """The run that last stood in its place."""
+        """The run that this step of the experiment had last time."""
         if node.makes:
             return self.runs[self.named[node.makes].run] if node.makes in self.named else None
         return self.runs.get(self._latest.get((node.params.step, node.name), 0))

@@ -27,7 +27,9 @@ class Node:
     point: Combination
     params: Params
     needs: list["Node"]
-    annotations: list["Node"] = field(default_factory=list)  # that it may rest on
+    annotations: list["Node"] = field(
+        default_factory=list
+    )  # steps whose labels or tags it may read
 
     @property
     def makes(self) -> Name | None:

@@ -1,4 +1,4 @@
-"""The order of an experiment's steps, with the needs that no key states."""
+"""Ordering an experiment's steps, including dependencies that the file does not spell out."""
 
 import heapq
 from collections import defaultdict
@@ -30,7 +30,7 @@ def annotated(node: Node) -> tuple[Kind, str] | None:
 
 
 def _stage(node: Node) -> int:
-    """Cheap steps come first, so that faults and first results show early."""
+    """Cheap steps come first, so that errors and first results show early."""
     if node.params.makes == "corpus":
         return 0
     if annotated(node):

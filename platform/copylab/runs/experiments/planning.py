@@ -23,7 +23,7 @@ from copylab_schemas.params.corpus import DownloadCorpus
 
 
 class Forecast(NamedTuple):
-    """`reuse` is a run that computes nothing: it gives stored content a new name or new inputs."""
+    """What a step would do. "reuse" computes nothing, but gives stored content a new name."""
 
     action: Literal["done", "reuse", "run"]
     reason: str
@@ -39,7 +39,7 @@ class _Unmade(Exception):
 
 @dataclass(frozen=True)
 class _Finder:
-    """It finds what a runner would, and makes nothing."""
+    """Looks for a step's stored result as `Runner` does, but never computes one."""
 
     db: Database
     changing: set[tuple[Kind, str]] = field(default_factory=set)  # annotations, by their corpus
@@ -79,10 +79,11 @@ class _Finder:
 
 
 def _is_displaced(step: AnyStep, result: Result, earlier: Run | None) -> bool:
-    """As when an edit is undone, and the views still show what the edit made.
+    """Whether a stored result must be published again, because the views show a later one.
 
-    Tables that measure one thing in several ways hide each other's results, which is no reason to
-    run them again. A ranking reads an imported metric from the views, so that must be shown.
+    That happens when the user undoes an edit. Tables that measure one thing in several ways also
+    hide each other's results, which is harmless. Imported metrics are the exception, because a
+    ranking reads the latest one.
     """
     undone = earlier is not None and earlier.run != result.run
     return (undone or result.kind == "metric") and not step.is_shown(result)
@@ -150,7 +151,7 @@ def _of_download(node: Node, earlier: Run | None, history: History) -> Forecast:
 
 
 def _renamed(params: Params, twins: Mapping[Name | None, str]) -> Params:
-    """Reading, in place of what is not named yet, stored results with the same content."""
+    """Replace each input that has no name yet by a stored result with the same content."""
     changes: dict[str, Any] = {}
     for option in options(type(params)).values():
         if option.names and (value := getattr(params, option.field)):

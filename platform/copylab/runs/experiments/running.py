@@ -56,7 +56,7 @@ def run_file(params: RunExperiment, runner: Runner) -> Result:
 
 
 def _foreseen(experiment: Experiment, params: RunExperiment, runner: Runner) -> Plan:
-    """Where there is no lab, in an empty one, so that a dry run or a faulty file makes none."""
+    """Plan without creating a lab. If there is none, an empty temporary lab stands in."""
     if runner.db.folder.database.exists():
         return _planned(experiment, params, runner)[0]
     with tempfile.TemporaryDirectory() as folder:
@@ -100,7 +100,7 @@ def _recorded(experiment: Experiment, params: RunExperiment, runner: Runner, pla
         try:
             made, failures = _carry_out(plan, replace(runner, experiment=run), params.workers)
         except KeyboardInterrupt:
-            log.info("The finished steps are kept. The same command goes on from there.")
+            log.info("The finished steps are kept. Run the same command to resume.")
             raise
         steps = accounts.went(plan, made, failures)
         summary = _summary(experiment, steps) | comparison(db, made)
@@ -127,7 +127,7 @@ def _recorded(experiment: Experiment, params: RunExperiment, runner: Runner, pla
 def _carry_out(
     plan: Plan, runner: Runner, workers: int | None
 ) -> tuple[dict[Node, Result], dict[Node, str]]:
-    """A step that fails stops only what needs it."""
+    """Run the steps that are due. A step that fails stops only the steps that need it."""
     made = _done(plan)
     failures, due = {}, [node for node in plan if node not in made]
     for number, node in enumerate(due, 1):

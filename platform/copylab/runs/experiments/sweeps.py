@@ -17,7 +17,7 @@ _FIT_FOR_A_NAME = re.compile(r"\w[\w.+-]{0,59}")
 
 
 class Axis(NamedTuple):
-    """Something that is swept."""
+    """A key or a variable that has a list of values."""
 
     table: Table | None  # none for a variable
     key: str
@@ -32,13 +32,13 @@ Combination = dict[Axis, Choice]
 
 
 def joined(first: Combination, second: Combination) -> Combination | None:
-    """Both at once, unless they differ on an axis."""
+    """Merge two combinations, or return None if they disagree on an axis."""
     agree = all(first[axis] == second[axis] for axis in first.keys() & second.keys())
     return first | second if agree else None
 
 
 def escaped(text: str) -> str:
-    """As a file must spell a text that holds no variable."""
+    """Escape `${...}`, so that an experiment file reads it as plain text."""
     return re.sub(r"\$(?=\{\w+\})", "$$", text)
 
 
@@ -77,7 +77,7 @@ def mentioned(value: Any) -> Iterator[str]:
 
 
 def _substituted(value: Any, variables: Mapping[str, Any]) -> Any:
-    """A text that is only a variable takes that variable's type."""
+    """Fill in variables. A string that is just one variable takes that variable's type."""
     if isinstance(value, list):
         return [_substituted(item, variables) for item in value]
     if not isinstance(value, str):
@@ -94,7 +94,7 @@ def _points(axes: Mapping[Axis, list[Choice]]) -> Iterator[Combination]:
 
 
 def _is_sweep(value: Any, takes_a_list: bool) -> bool:
-    """A list sweeps its key. For a key that takes a list, a list of lists does."""
+    """A list is a sweep. If the key itself takes a list, only a list of lists is a sweep."""
     if not isinstance(value, list):
         return False
     return not takes_a_list or any(isinstance(item, list) for item in value)

@@ -10,12 +10,12 @@ from pydantic import ValidationError
 from copylab.runs.experiments.faults import Fault, in_a_file
 from copylab_schemas.params.base import Params, complaint, options
 
-# Each is a name, unless there is such a folder.
+# These options name a model, or a folder if there is one of that name.
 _MAY_BE_FOLDERS = {"system add": "hf", "corpus tag": "model"}
 
 
 def located(model: type[Params], values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """With relative paths taken from a folder."""
+    """Resolve the values' relative paths against a folder."""
 
     def path(given: Any) -> Any:
         if isinstance(given, list):

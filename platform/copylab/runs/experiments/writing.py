@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 def export(db: Database, wanted: Sequence[Run], file: Path | None) -> str:
     for run in (run for run in wanted if run.is_experiment and run.status != "finished"):
-        log.warning("Run %d did not finish, so this has only the steps that it got done.", run.run)
+        log.warning("Run %d did not finish, so only its finished steps are exported.", run.run)
     text = _experiment(db, wanted, file and file.absolute().parent)
     if file:
         with text_output(file) as output:
@@ -40,7 +40,7 @@ def _experiment(db: Database, wanted: Sequence[Run], folder: Path | None) -> str
     requests = [*map(provenance.request, provenance.behind(db, wanted))]
     if not requests:
         raise LabError("That experiment ran no step, so there is nothing to write.")
-    # A corpus has one annotation of a kind, so the last stands for all.
+    # A corpus has one annotation of each kind, so only the last request for it is kept.
     requests = [*{_identity(request): request for request in requests}.values()]
     labels = _labels(requests)
     made = {r.run.run: Name(r.model.makes, labels[r.run.run]) for r in requests if r.model.makes}
@@ -61,7 +61,7 @@ def _identity(request: Request) -> object:
 
 
 def _labels(requests: Sequence[Request]) -> dict[int, str]:
-    """A name that several of the runs have had stays with the last."""
+    """Choose each table's label. If several runs had the same name, the last one keeps it."""
     labels, seen = {}, Counter[tuple[str, str]]()
     for run, model, *_ in reversed(requests):
         name = re.sub(SUPERSEDED, "", run.subject)

@@ -1,6 +1,6 @@
 """Keeping MLflow up to date, without ever making a run wait long for it or fail because of it.
 
-MLflow runs in a process of its own (`copylab.runs.mlflow_writer`). Its slow start overlaps the
+MLflow runs in a process of its own (`copylab.runs.mlflow.writer`). Its slow start overlaps the
 work, and it can be given up on when a server hangs.
 """
 
@@ -20,7 +20,7 @@ from copylab.store.database import Database
 
 log = logging.getLogger(__name__)
 
-_SERVER_SECONDS, _LOCAL_SECONDS = 20, 120  # that the end of a run waits for its record
+_SERVER_SECONDS, _LOCAL_SECONDS = 20, 120  # how long the end of a run waits for MLflow
 
 
 class Mirror:
@@ -41,12 +41,12 @@ class Mirror:
             self._started()
 
     def update(self, run: int) -> None:
-        """Have a live run's record brought up to date, without waiting."""
+        """Ask the writer to update a running run in MLflow, and do not wait."""
         if self._enabled:
             self._send(f"update {run}")
 
     def finish(self, run: int, *, wait: bool = True) -> None:
-        """Have a run's record completed. Waiting is also for those that were not waited for."""
+        """Ask the writer to finish a run in MLflow. `wait` also waits for earlier requests."""
         if not self._enabled:
             return
         self._request(run)
@@ -62,7 +62,7 @@ class Mirror:
         if faults := dict(self._faults):
             self._faults.clear()
             log.warning(
-                "%s in the lab, but not in MLflow (%s): %s. `copylab runs sync` catches up.",
+                "%s in the lab, but not in MLflow (%s): %s. Run `copylab runs sync` later.",
                 f"Run {run} is"
                 if len(faults) == 1 and run in faults
                 else f"{counted(len(faults), 'run')} are",
@@ -81,7 +81,7 @@ class Mirror:
         )
         behind = [run.run for run in ended if lost or run.mirrored_to != self._target.name]
         try:
-            # With none behind, one is copied again: that checks a server, and mends a moved store.
+            # If no run is missing, copy one again. That checks a server, or repairs a moved store.
             for done, run in enumerate(behind or [run.run for run in ended[:1]]):
                 progress("Mirroring runs", done, len(behind) or None)
                 self._request(run)
@@ -128,7 +128,7 @@ class Mirror:
         self._faults[run] = "MLflow's client ended unexpectedly"  # until it answers
 
     def _collect(self, seconds: float | None) -> None:
-        """Take the answers that are owed, as long as each comes in time."""
+        """Read the writer's pending answers, waiting at most `seconds` for each."""
         while self._owed and self._writer and (answers := self._writer.stdout):
             if not select.select([answers], [], [], seconds)[0]:
                 return

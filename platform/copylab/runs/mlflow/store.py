@@ -1,4 +1,4 @@
-"""Making a lab's own MLflow store, and mending it after a move. Paths are from its folder."""
+"""Creating a lab's MLflow store, and repairing it after a move. It runs in the store's folder."""
 
 import sqlite3
 from contextlib import closing
@@ -12,14 +12,14 @@ ARTIFACTS = "artifacts"
 
 
 def prepare(location: str) -> None:
-    """`location` is where its artifacts are now."""
+    """Create the store if it is missing. `location` is the URI of its artifacts folder."""
     if not Path(LOCAL_FILE).exists():
         _create()
     _mend(location)
 
 
 def _create() -> None:
-    """Under another name first: a store that is left half-made can never be opened."""
+    """Create it under a temporary name, because MLflow cannot open a half-made store."""
     draft = Path(f"new-{LOCAL_FILE}")
     for stale in Path().glob(f"{draft}*"):
         stale.unlink()

@@ -25,7 +25,7 @@ _IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEO
 
 
 def without_credentials(text: str) -> str:
-    """A password that is not escaped may hold any character, so all up to the last @ goes."""
+    """Remove everything up to the last @, since an unescaped password may hold any character."""
     text = re.sub(r"(?is)([?&;][\w-]*(?:password|token|pwd|secret|key)=)[^&;]*", r"\1…", text)
     return re.sub(r"(?s)(^(?!.*://)|(?<=://)).*@", "", text)
 
@@ -51,7 +51,7 @@ class Target:
 
     @property
     def name(self) -> str:
-        """Safe to store and to print."""
+        """The store's name without credentials, which is safe to store and to print."""
         return LOCAL if self.uri is None else without_credentials(self.uri)
 
     @property

@@ -39,7 +39,7 @@ _STATUSES = {
 _PARENT = "mlflow.parentRunId"
 _MAX_VALUE_CHARACTERS = 6_000
 _DIGEST_CHARACTERS = 32  # MLflow takes 36 at most
-# After a failure, nothing is tried for this many times as long as it took to fail.
+# After a failure, pause for this many times the time that the failure took, up to a limit.
 _REST, _MOST_REST_SECONDS = 10, 60
 
 
@@ -52,7 +52,7 @@ def _text(value: Any) -> str:
 
 
 def _key(name: str) -> str:
-    """MLflow allows few characters, and takes a name for a path."""
+    """Replace what MLflow refuses in a name, which it also uses as a path."""
     return re.sub(r"[^\w/.-]|(?<![\w-])[./]|/$", "_", name)[:240]
 
 
