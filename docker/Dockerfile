@@ -3,18 +3,18 @@ FROM --platform=linux/amd64 python:3.11-slim-bookworm
 
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends less openssh-server rsync tmux \
-    # The package makes host keys, which every copy of the image would share.
+    # Delete the host keys that the package made, or every copy of the image would share them.
     && rm -rf /etc/ssh/ssh_host_* /var/lib/apt/lists/*
 
-# Into /usr/local, because a login shell, as tmux starts, drops other folders from PATH.
+# Install into /usr/local: tmux starts a login shell, which drops other folders from PATH.
 ARG EXTRAS=download
 RUN --mount=type=bind,target=/src --mount=type=cache,target=/root/.cache/pip \
     pip install --root-user-action=ignore -c /src/constraints.txt "/src[$EXTRAS]" psycopg2-binary
 
 COPY --chmod=755 docker/login docker/serve-mlflow docker/serve-ssh docker/sshd_config /opt/copylab/
 
-# The ids are those of the mounted folder's owner, whose group Debian may have given away already.
-# sshd hands each terminal to the group tty, which without root only a member can.
+# The ids must match the owner of the mounted folder. Debian may already use that group id.
+# sshd gives each terminal to the group tty. Without root, only a member of that group can do so.
 ARG USER_ID=1000
 ARG GROUP_ID=1000
 RUN if [ "$USER_ID" = 0 ]; then echo "The user id must not be root's, 0." >&2; exit 1; fi \

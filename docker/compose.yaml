@@ -3,7 +3,7 @@ name: copylab
 x-service: &service
   restart: unless-stopped
   logging:
-    driver: local # which rotates its files
+    driver: local # this driver rotates its log files
 
 x-copylab: &copylab
   <<: *service
@@ -15,7 +15,7 @@ x-copylab: &copylab
       USER_ID: ${COPYLAB_UID:-1000}
       GROUP_ID: ${COPYLAB_GID:-1000}
       EXTRAS: ${COPYLAB_EXTRAS:-download}
-  init: true # to reap what outlives its SSH session
+  init: true # reaps processes that outlive their SSH session
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
@@ -31,18 +31,18 @@ services:
     ports:
       - ${COPYLAB_SSH_ADDRESS:-127.0.0.1}:${COPYLAB_SSH_PORT:-2222}:2222
     volumes:
-      # Docker would make a missing folder for root.
+      # Do not let Docker create a missing folder, because root would own it.
       - type: bind
         source: ${COPYLAB_HOME:-./home}
         target: /home/copylab
         bind: {create_host_path: false}
-      # The folder, since a mounted file goes stale when an editor replaces it.
+      # Mount the folder, because a mounted file goes stale when an editor replaces it.
       - type: bind
         source: ./keys
         target: /etc/copylab
         read_only: true
         bind: {create_host_path: false}
-    # It need not be healthy: runs succeed without it, and `copylab runs sync` catches up.
+    # MLflow need not be healthy: runs succeed without it, and `copylab runs sync` sends them later.
     depends_on: [mlflow]
     healthcheck:
       test: [CMD-SHELL, 'ssh-keyscan -t ed25519 -p "$$SSH_PORT" 127.0.0.1 | grep -q ed25519']
@@ -60,7 +60,7 @@ services:
       MLFLOW_HOST: 0.0.0.0
       MLFLOW_PORT: 5000
       MLFLOW_ARTIFACTS_DESTINATION: /var/lib/mlflow
-      # MLflow refuses a request by any other name, and a page's from any other origin.
+      # MLflow refuses requests for any other host name, and from web pages of any other origin.
       MLFLOW_SERVER_ALLOWED_HOSTS: mlflow:5000,localhost:*,127.0.0.1:*,${COPYLAB_MLFLOW_NAME:-localhost}:*
       MLFLOW_SERVER_CORS_ALLOWED_ORIGINS: http://${COPYLAB_MLFLOW_NAME:-localhost}:${COPYLAB_MLFLOW_PORT:-5000}
     ports:
@@ -91,7 +91,7 @@ services:
       - database:/var/lib/postgresql/data
     networks: [database]
     healthcheck:
-      # By TCP, since the server that first fills the folder answers on its socket alone.
+      # Check over TCP: the temporary server that creates the database listens only on a socket.
       test: [CMD-SHELL, pg_isready --host 127.0.0.1 --username mlflow]
       interval: 5s
       timeout: 5s

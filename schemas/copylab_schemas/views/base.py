@@ -12,10 +12,10 @@ class View:
 
 
 CORPUS = "Name of the corpus or selection"
-LINE = "Line in the corpus, from 1; in a selection, the rank"
+LINE = "Line number in the corpus, from 1. In a selection, this is the rank"
 SIDE = "'source' or 'target'"
 TRANSLATION = "Name of the translation"
-TOKEN = "The token, in its natural case"
+TOKEN = "The token, in its original case"
 POS = "Universal POS tag, or word shape; NULL where the text has no tags"
 RUN = "Number of the run"
 MADE_BY = "Number of the run that made it"
@@ -24,14 +24,14 @@ LANGUAGES = {
     "target_language": "Language code of the target side",
 }
 
-OUTCOME = "'copied', else by its links 'drop', 'change' or 'other'"
+OUTCOME = "'copied', or what the word links show instead: 'drop', 'change' or 'other'"
 DETAIL = (
-    "Of a change, 'embedded' or 'reformatted'; of other, by a heuristic, 'translation' or "
-    "'substitution'; else NULL"
+    "For the outcome 'change': 'embedded', 'reformatted' or NULL. For 'other': a heuristic's "
+    "guess, 'translation' or 'substitution'. Otherwise NULL"
 )
-ALIGNED_TO = "The output words linked to it; NULL if there are none"
-CONTEXT = "The two tokens left of the word, with a space between"
+ALIGNED_TO = "The output words linked to the token; NULL if there are none"
+CONTEXT = "The two tokens before the word, separated by a space"
 CATEGORY = (
-    "'observed-copy', 'observed-non-copy', 'novel-copy' or 'novel-non-copy', where novel means "
-    "absent from the corpus given as training data"
+    "'observed-copy', 'observed-non-copy', 'novel-copy' or 'novel-non-copy'. A novel word does "
+    "not occur in the corpus given as training data"
 )

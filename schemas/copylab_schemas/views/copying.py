@@ -15,15 +15,15 @@ from copylab_schemas.views.base import (
 VIEWS = (
     View(
         "word_copy_rates",
-        "One row a word type of either side of a labelled corpus",
+        "One row per distinct word on each side of a labelled corpus",
         {
             "corpus": CORPUS,
             "side": SIDE,
             "token": TOKEN,
-            "seen": "Occurrences",
-            "copied": "Occurrences labelled as copied",
+            "seen": "Number of occurrences",
+            "copied": "Number of occurrences labelled as copied",
             "rate": "copied / seen",
-            "eligible": "Whether it can be a copy: long enough, and not listed as a homograph",
+            "eligible": "Whether the word can count as a copy: long enough, and not in --exclude",
         },
         """SELECT c.name, w.side, w.token, w.seen, w.copied, w.copied / w.seen, w.eligible
            FROM store.result l JOIN store.result c ON c.id = l.parent_id
@@ -31,13 +31,13 @@ VIEWS = (
     ),
     View(
         "copy_rates",
-        "One row a side of a labelled corpus",
+        "One row per side of a labelled corpus",
         {
             "corpus": CORPUS,
             "side": SIDE,
-            "tokens": "Tokens",
-            "eligible": "Those that can be copies",
-            "copied": "Those labelled as copied",
+            "tokens": "Number of tokens",
+            "eligible": "Number of tokens that can count as copies",
+            "copied": "How many of these tokens are labelled as copied",
             "rate": "copied / eligible",
             "rate_of_all": "copied / tokens",
         },
@@ -48,13 +48,13 @@ VIEWS = (
     ),
     View(
         "sentence_copies",
-        "One row a pair of a labelled corpus",
+        "One row per sentence pair of a labelled corpus",
         {
             "corpus": CORPUS,
             "line": LINE,
             "origin": "Where the pair came from",
-            "tokens": "Source tokens",
-            "copied": "Those labelled as copied",
+            "tokens": "Number of source tokens",
+            "copied": "How many of these tokens are labelled as copied",
         },
         """SELECT corpus, line, origin, len(source_ids),
                   coalesce(list_sum(source_copied), 0)::BIGINT
@@ -62,13 +62,13 @@ VIEWS = (
     ),
     View(
         "tag_copy_rates",
-        "One row a tag of a side of a labelled corpus, if that side is tagged in full",
+        "One row per tag on each side of a labelled corpus. Only fully tagged sides are listed",
         {
             "corpus": CORPUS,
             "side": SIDE,
             "pos": "Universal POS tag, or word shape",
-            "seen": "Eligible tokens with this tag",
-            "copied": "Those labelled as copied",
+            "seen": "Number of eligible tokens with this tag",
+            "copied": "How many of these tokens are labelled as copied",
             "rate": "copied / seen",
         },
         """SELECT corpus, side, pos, count(*), count(*) FILTER (t.copied),
@@ -79,16 +79,16 @@ VIEWS = (
     ),
     View(
         "context_copy_rates",
-        "One row a left context and tag of the eligible words of a labelled corpus. If it is "
-        "tagged in part, a rare context's untagged occurrences are in a row of their own",
+        "One row per context and tag in a labelled corpus, counting eligible words. In a partly "
+        "tagged corpus, the untagged occurrences of a rare context have their own row",
         {
             "corpus": CORPUS,
             "side": SIDE,
             "context": CONTEXT,
             "pos": POS,
-            "seen": "Eligible words seen in this context",
-            "types": "Distinct words among them",
-            "copied": "Those labelled as copied",
+            "seen": "Number of eligible tokens that follow this context",
+            "types": "Number of distinct words among these tokens",
+            "copied": "How many of these tokens are labelled as copied",
             "rate": "copied / seen",
         },
         """SELECT t.corpus, t.side, a.token || ' ' || b.token, t.pos, t.seen, t.types, t.copied,
@@ -110,20 +110,20 @@ VIEWS = (
     ),
     View(
         "frequent_contexts",
-        "One row a context and tag that `copies contexts` or a probe last kept for a corpus's side",
+        "One row per frequent context and tag, from the latest `copies contexts` or probe",
         {
             "corpus": CORPUS,
             "side": SIDE,
             "context": CONTEXT,
-            "pos": "Tag of the word",
-            "seen": "Eligible words seen in this context",
-            "types": "Distinct words among them",
-            "copied": "Those labelled as copied",
+            "pos": "Tag of the word that follows the context",
+            "seen": "Number of eligible tokens that follow this context",
+            "types": "Number of distinct words among these tokens",
+            "copied": "How many of these tokens are labelled as copied",
             "rate": "copied / seen",
-            "near_duplicates": "Share of its templates that are repeated, or nearly so",
-            "neighbours": "The commonest tokens to the right of the word",
-            "neighbour_shares": "How often each of them comes there",
-            "templates": "The templates drawn for it, with the tag as the slot",
+            "near_duplicates": "Share of the context's templates that are (near-)duplicates",
+            "neighbours": "The tokens that most often follow the word",
+            "neighbour_shares": "For each of these tokens, the share of cases in which it follows",
+            "templates": "The templates sampled for the context. The tag marks the slot",
             "run": MADE_BY,
         },
         """SELECT c.name, r.side, x.context, x.pos, x.seen, x.types, x.copied, x.copied / x.seen,
@@ -134,15 +134,15 @@ VIEWS = (
     ),
     View(
         "word_categories",
-        "One row a word of a test set that `copies categories` or a probe last put in a category",
+        "One row per categorised word of a test set, from the latest `copies categories` or probe",
         {
             "train": "Name of the training corpus",
             "test": "Name of the test corpus",
             "word": "The word",
             "pos": "Its most frequent tag in the test set",
             "category": CATEGORY,
-            "seen": "Occurrences in training if it is observed, else in the test set",
-            "copied": "Those labelled as copied",
+            "seen": "Occurrences in the training corpus; for a novel word, in the test set",
+            "copied": "How many of these occurrences are labelled as copied",
             "run": MADE_BY,
         },
         """SELECT train.name, test.name, x.word, x.pos, x.category, x.seen, x.copied, r.run_id

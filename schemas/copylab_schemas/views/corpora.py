@@ -5,7 +5,7 @@ from copylab_schemas.views.base import CORPUS, LANGUAGES, LINE, MADE_BY, POS, SI
 VIEWS = (
     View(
         "corpora",
-        "One row a corpus or selection",
+        "One row per corpus or selection",
         {
             "corpus": CORPUS,
             "kind": "'corpus' or 'selection'",
@@ -20,22 +20,22 @@ VIEWS = (
     ),
     View(
         "pairs",
-        "One row a line of a corpus or selection",
+        "One row per line of a corpus or selection",
         {
             "corpus": CORPUS,
             "line": LINE,
             "source": "Source text, as read",
             "target": "Target text or first reference, as read; NULL without a target side",
-            "origin": "Where the pair came from: the name it was imported under, or --origin",
+            "origin": "Where the pair came from: --origin, or the name of the imported corpus",
             "other_references": "The references after the first",
-            "document": "Id of the document that it is part of; NULL if its file had none",
+            "document": "Id of the line's document; NULL if the file had no document ids",
         },
         """SELECT corpus, line, source, target, origin, other_references, document
            FROM store.corpus_line""",
     ),
     View(
         "tokens",
-        "One row a token of either side of a corpus or selection",
+        "One row per token on each side of a corpus or selection",
         {
             "corpus": CORPUS,
             "line": LINE,
@@ -43,7 +43,7 @@ VIEWS = (
             "position": "Position in the sentence, from 1",
             "token": TOKEN,
             "pos": POS,
-            "copied": "Its copy label; NULL until the corpus is labelled",
+            "copied": "The token's copy label; NULL until the corpus is labelled",
         },
         """SELECT t.corpus, t.line, t.side, t.position, v.token, t.pos, t.copied
            FROM (
@@ -54,14 +54,14 @@ VIEWS = (
     ),
     View(
         "selected",
-        "One row a sentence of a selection",
+        "One row per sentence of a selection",
         {
             "selection": "Name of the selection",
-            "rank": "Order in which it was taken, from 1",
+            "rank": "Order in which the sentence was selected, from 1",
             "corpus": "Name of the pool",
-            "line": "Its line in the pool",
-            "log_score": "Natural logarithm of its score when taken; NULL if taken at random",
-            "shard": "Its shard, from 1; NULL unless it was taken by feature decay",
+            "line": "Line number in the pool",
+            "log_score": "Natural log of its score when it was selected; NULL for --method random",
+            "shard": "Number of its shard, from 1; NULL unless the method is fda or parfda",
         },
         """SELECT s.name, m.rank, p.name, m.pool_line, m.log_score, m.shard
            FROM store.result s JOIN store.result p ON p.id = s.parent_id
@@ -69,14 +69,14 @@ VIEWS = (
     ),
     View(
         "overlap",
-        "One row a line of a selection's pool and a held-out corpus that has the same tokens",
+        "One row per line of a selection's pool that also occurs in a test or development set",
         {
             "selection": "Name of the selection",
             "corpus": "Name of the pool",
-            "line": "The line in the pool",
+            "line": "Line number in the pool",
             "held_out": "Name of the test or development set",
-            "held_out_line": "The first such line there",
-            "rank": "Its rank in the selection; NULL if it was not taken",
+            "held_out_line": "Number of the first matching line in that set",
+            "rank": "Rank of the line in the selection; NULL if it was not selected",
         },
         """SELECT s.name, p.name, o.pool_line, h.name, o.line, m.rank
            FROM store.result s JOIN store.overlap o ON o.data_id = s.data_id
@@ -87,14 +87,14 @@ VIEWS = (
     ),
     View(
         "uncovered",
-        "One row an n-gram of a test set that a training text lacks, once `coverage` has run",
+        "One row per test set n-gram that is missing from the training data. `coverage` fills it",
         {
             "train": "Name of the training corpus or selection",
             "test": "Name of the test corpus",
             "side": "The test set's side: 'source' or 'target'",
-            "n": "Its number of tokens, from 1 to 5",
-            "ngram": "Its tokens, with spaces between",
-            "occurrences": "How often the test set has it",
+            "n": "Length of the n-gram, from 1 to 5",
+            "ngram": "The tokens, separated by spaces",
+            "occurrences": "Number of occurrences in the test set",
         },
         """SELECT train.name, test.name, u.side, u.n, u.ngram, u.occurrences
            FROM (
@@ -106,13 +106,13 @@ VIEWS = (
     ),
     View(
         "lexicon",
-        "One row a pair of lowercased words that the word aligner linked in a corpus",
+        "One row per pair of lowercased words that the word aligner linked in a corpus",
         {
             "corpus": CORPUS,
             "source": "The source word",
             "target": "The target word",
             "links": "How often the target word was linked to the source word",
-            "share": "Their share of all links to the source word",
+            "share": "links / all links to the source word",
         },
         """SELECT c.name, x.source, x.target, x.forward,
                   x.forward / sum(x.forward) OVER (PARTITION BY c.name, x.source)

@@ -13,7 +13,7 @@ _PAIR = """{"translation": "VARCHAR", "other": "VARCHAR", "metric": "VARCHAR",
 
 
 def _latest(kind: str, also_by: str = "NULL") -> str:
-    """Each translation `t`, with its last measurement `m` of a kind."""
+    """SQL that joins each translation `t` to its latest measurement `m` of this kind."""
     return f"""(
         FROM store.result WHERE kind = '{kind}'
         QUALIFY id = max(id) OVER (PARTITION BY parent_id, {also_by})
@@ -27,7 +27,7 @@ def _fields(keys: Iterable[str], kind: str) -> str:
 VIEWS = (
     View(
         "scores",
-        "One row a scored translation, with its latest scores",
+        "One row per scored translation, with its latest scores",
         {
             "translation": TRANSLATION,
             "corpus": CORPUS,
@@ -43,7 +43,7 @@ VIEWS = (
     ),
     View(
         "sentence_scores",
-        "One row a line of a scored translation",
+        "One row per line of a scored translation",
         {
             "translation": TRANSLATION,
             "line": LINE,
@@ -54,12 +54,12 @@ VIEWS = (
     ),
     View(
         "imported_scores",
-        "One row a line of a translation and a metric from another tool",
+        "One row per line of a translation and imported metric",
         {
             "translation": TRANSLATION,
             "line": LINE,
-            "metric": "The name that it was imported under",
-            "score": "The tool's score",
+            "metric": "Name of the metric, as given to `metric import`",
+            "score": "The imported score",
         },
         f"""SELECT t.name, s.line, {_fields(["metric"], "VARCHAR")}, s.score
             FROM {_latest("metric", "json_extract_string(summary, '$.metric')")}
@@ -67,17 +67,17 @@ VIEWS = (
     ),
     View(
         "comparisons",
-        "One row a metric and a pair of translations that a ranking tested",
+        "One row per significance test of a ranking: two translations and one metric",
         {
             "run": "Number of the ranking's run",
             "translation": TRANSLATION,
             "other": "Name of the translation that it is tested against",
             "metric": "'bleu', 'chrf', 'chrfpp', 'ter' or an imported metric",
-            "difference": "Its score less the other's",
-            "low": "Start of the difference's 95% interval, corrected for the run's comparisons",
-            "high": "End of that interval",
+            "difference": "The translation's score minus the other translation's score",
+            "low": "Lower end of the 95% confidence interval of the difference, after correction",
+            "high": "Upper end of that interval",
             "p": "Two-sided p-value of the paired bootstrap",
-            "p_corrected": "The same, corrected for the run's comparisons in this metric",
+            "p_corrected": "p, corrected for multiple comparisons within this run and metric",
         },
         f"""SELECT run_id, x.translation, x.other, x.metric, x.difference, x."interval"[1],
                    x."interval"[2], x.p, x.p_corrected
@@ -88,13 +88,13 @@ VIEWS = (
     ),
     View(
         "non_translations",
-        "One row an output token that is copied though training data translates it",
+        "One row per output token that was copied although the training data translates it",
         {
             "translation": TRANSLATION,
             "line": LINE,
             "output_position": "Position in the output, from 1",
             "token": "The copied token",
-            "best": "Its best entry in the lexical table, in lower case",
+            "best": "Its most likely translation in the lexicon, in lower case",
         },
         f"""SELECT t.name, n.line, n.position, n.token, n.best
             FROM {_latest("untranslated")} JOIN store.non_translation n ON n.data_id = m.data_id""",

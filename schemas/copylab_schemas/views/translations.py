@@ -15,12 +15,12 @@ from copylab_schemas.views.base import (
 VIEWS = (
     View(
         "systems",
-        "One row a translation system",
+        "One row per translation system",
         {
             "system": "Name of the system",
-            "engine": "The toolkit that runs it",
+            "engine": "The engine that runs the system",
             **LANGUAGES,
-            "links": "Links: 'guided attention', 'raw attention', 'phrase pairs' or 'aligner'",
+            "links": "Word links: 'guided attention', 'raw attention', 'phrase pairs' or 'aligner'",
             "run": MADE_BY,
         },
         """SELECT name, json_extract_string(summary, '$.engine'), source_language, target_language,
@@ -29,12 +29,12 @@ VIEWS = (
     ),
     View(
         "translations",
-        "One row a translation of a corpus",
+        "One row per translation of a corpus",
         {
             "translation": TRANSLATION,
             "corpus": CORPUS,
             "system": "Name of the system; NULL for an imported translation",
-            "links": "What its word links come from. Those of the 'aligner' are made by an audit",
+            "links": "Where its word links come from. 'aligner' links exist only after an audit",
             "run": MADE_BY,
         },
         """SELECT t.name, c.name, s.name, json_extract_string(t.summary, '$.links'), t.run_id
@@ -44,7 +44,7 @@ VIEWS = (
     ),
     View(
         "outputs",
-        "One row a line of a translation",
+        "One row per line of a translation",
         {
             "translation": TRANSLATION,
             "corpus": CORPUS,
@@ -52,7 +52,7 @@ VIEWS = (
             "source": "Source text",
             "reference": "First reference; NULL if there is none",
             "output": "The system's detokenised output",
-            "cropped": "Whether the source was longer than the system takes, and was cut",
+            "cropped": "Whether the source was too long for the system and was cut",
             "chrf": "sacrebleu's sentence chrF, from 0 to 100; NULL without a reference",
         },
         """SELECT o.translation, c.corpus, o.line, c.source, c.target, o.text, o.cropped, o.chrf
@@ -61,16 +61,16 @@ VIEWS = (
     ),
     View(
         "output_tokens",
-        "One row a source token of a translation",
+        "One row per source token of a translation",
         {
             "translation": TRANSLATION,
             "line": LINE,
             "position": "Position in the source, from 1",
             "token": "The source token",
             "should_copy": "Its copy label against the reference; NULL without a reference",
-            "copied": "Whether the output holds it",
-            "outcome": f"{OUTCOME}; NULL where the source was cropped, and until a translation "
-            "without attention is audited",
+            "copied": "Whether the output contains the token",
+            "outcome": f"{OUTCOME}; NULL where the source was cropped. A translation without "
+            "attention has NULL until it is audited",
             "aligned_to": ALIGNED_TO,
             "detail": DETAIL,
         },
@@ -91,7 +91,7 @@ VIEWS = (
     ),
     View(
         "attention",
-        "One row a pair of source and output subwords; the last of each side is '</s>'",
+        "One row per pair of a source subword and an output subword. Each side ends with '</s>'",
         {
             "translation": TRANSLATION,
             "line": LINE,
