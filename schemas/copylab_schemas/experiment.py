@@ -3,6 +3,7 @@
 A step is a table named as its command, with a label after it: `[system.train.small]`.
 """
 
+from collections.abc import Mapping
 from dataclasses import MISSING
 from importlib import import_module
 from pkgutil import iter_modules
@@ -69,6 +70,8 @@ def _shape(schema: dict[str, Any], option: Option) -> dict[str, Any]:
         k: v for k, v in kind.get("items", kind).items() if k not in (*_NOTES, "title", "format")
     }
     forms = [plain, {"type": "string", "pattern": r"\$\{\w+\}"}]
+    if Mapping in option.types:
+        forms.append({"type": "object"})
     if option.is_list:
         forms.append({"type": "array", "items": {"anyOf": [*forms]}})
     return {"anyOf": [*forms, {"type": "array", "minItems": 1, "items": {"anyOf": forms}}]}

@@ -65,7 +65,7 @@ RecaseInput = Annotated[
 ]
 Reuse = Annotated[
     bool,
-    doc("Reuse a --command system's earlier outputs instead of running it again."),
+    doc("Reuse earlier outputs of a --command or plug-in system, instead of running it again."),
     Mark.INCIDENTAL,
 ]
 Timeout = Annotated[
@@ -75,7 +75,7 @@ Timeout = Annotated[
 ]
 BatchSize = Annotated[
     int | None,
-    doc("Override how many lines a --command system gets in one call.", ge=1),
+    doc("Override how many lines a --command or plug-in system gets in one call.", ge=1),
     Mark.INCIDENTAL,
 ]
 Devices = Annotated[

@@ -148,6 +148,8 @@ def _checked(table: Table, faults: Faults) -> Table:
     _check_name(table.label, str(table), faults)
     for spelt, value in table.values.items():
         key, where = spelt.replace("-", "_"), f"{table} {spelt}"
+        if isinstance(value, dict) and key in valid and Mapping in valid[key].types:
+            value = [f"{name}={item}" for name, item in value.items()]
         if isinstance(value, dict):
             quoted = f'[{table.path}."{table.label}.{spelt}"]'
             faults.add(where, f"a table holds no tables. A label with a dot is quoted: {quoted}")
