@@ -63,7 +63,7 @@ async def test_filters_and_orders(studied, keys, lines):
     async with browsing(studied, run_of(studied, "first")) as user:
         await user.sees("1 of 5")
         await user.presses("z", *(key if key != "\r" else "enter" for key in keys))
-        last = f" {lines[-1]} src" if lines else "No sentence fits"
+        last = f" {lines[-1]} src" if lines else "No sentence matches"
         screen = await user.sees("] first on", last, without=["Searching", "Sorting", " …"])
         assert listed(screen) == lines
 
@@ -130,7 +130,7 @@ async def test_a_sentence_keeps_its_own_number_until_the_next_is_read(studied):
         await user.sees("first, line 4", "listed: 1 of 2", "She flew")
         with Database(studied.path).write():
             await user.presses("n")
-            await user.sees("line 4, until line 2 is read", "She flew")
+            await user.sees("line 4 (loading line 2)", "She flew")
         await user.sees("first, line 2 ", "We met")
 
 
@@ -291,4 +291,4 @@ async def test_without_a_reference_every_copy_is_marked(lab):
         await user.presses("enter")
         await user.sees("No training data is known")
         await user.presses("escape", "n", "tab", "j", "l", "enter", "a", "e", "enter")
-        await user.sees("A side is empty")
+        await user.sees("The source or the output is empty")

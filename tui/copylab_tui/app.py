@@ -1,4 +1,4 @@
-"""The application: five sections, each with its own stack of screens, and the lab's contents."""
+"""The application. It has five sections, each with its own stack of screens."""
 
 import asyncio
 from collections import deque
@@ -18,6 +18,7 @@ from copylab import Lab
 from copylab.lab.browsing import Browsing, CalledOff
 from copylab.model.contents import Contents
 from copylab_tui.ascii import AsciiOnly, terminal_lacks_unicode
+from copylab_tui.destinations import Destination
 from copylab_tui.errands import explained
 from copylab_tui.keys import Keys, key
 from copylab_tui.screens.base import LabScreen
@@ -27,7 +28,7 @@ from copylab_tui.session import Session
 
 _POLL_SECONDS, _RELEASE_SECONDS = 1.0, 0.02
 _CANCELLING = ("escape", "ctrl+c")
-_BURST_SECONDS = 0.5  # after that, such a key is no longer kept behind those that wait
+_BURST_SECONDS = 0.5  # after this delay, a cancelling key drops the keys queued before it
 
 
 def _console() -> Screen[None]:
@@ -47,7 +48,7 @@ class Browser(App[None], inherit_bindings=False):
         text-style: reverse !important;
     }
     """
-    BINDINGS: ClassVar[Keys] = [key("ctrl+c", "interrupt", "Cancel what is under way, else quit")]
+    BINDINGS: ClassVar[Keys] = [key("ctrl+c", "interrupt", "Cancel the running query, or quit")]
     HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-narrow"), (130, "-wide")]  # type: ignore[misc]
     MODES = {  # noqa: RUF012
         "Runs": RunsScreen,
@@ -71,23 +72,28 @@ class Browser(App[None], inherit_bindings=False):
     def get_line_filters(self) -> list[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
 
+    def screen_for(self, destination: Destination) -> LabScreen:
+        from copylab_tui.screens import opening  # it imports screens that start-up does not need
+
+        return opening.screen_for(self.session.contents, destination)
+
     def on_mount(self) -> None:
         self.run_worker(self._watch, thread=True)
         release = partial(self.call_later, self._release)
         self._releasing = self.set_interval(_RELEASE_SECONDS, release, pause=True)
 
     def _watch(self) -> None:
-        """The lab is opened only when its files have changed."""
+        """Poll the lab's files, and read the lab again when they change."""
         worker, seen = get_current_worker(), None
 
         def tell(trouble: str) -> None:
-            self.call_later(self._learn, None, trouble)
+            self.call_later(self._update, None, trouble)
 
         browsing = Browsing(self.session.lab, lambda: worker.is_cancelled, tell)
         while not worker.is_cancelled:
             try:
                 if (stamp := browsing.stamp()) != seen:
-                    self.call_later(self._learn, browsing.contents(), "")
+                    self.call_later(self._update, browsing.contents(), "")
                     seen = stamp
             except CalledOff:
                 return
@@ -95,7 +101,7 @@ class Browser(App[None], inherit_bindings=False):
                 tell(explained(error))
             worker.cancelled_event.wait(_POLL_SECONDS)
 
-    async def _learn(self, contents: Contents | None, trouble: str) -> None:
+    async def _update(self, contents: Contents | None, trouble: str) -> None:
         self.session.trouble = trouble
         if contents is not None:
             self.session.contents, self.session.has_read = contents, True
@@ -103,7 +109,7 @@ class Browser(App[None], inherit_bindings=False):
             await self.screen.catch_up()
 
     async def on_event(self, event: events.Event) -> None:
-        """A key that would act on what is about to be replaced waits, as do those after it."""
+        """Queue keys while the screen is loading, so that they act on the new content."""
         if not isinstance(event, events.Key) or event.is_forwarded:
             await super().on_event(event)
         elif self._held or (event.key not in _CANCELLING and self._must_wait(event)):
@@ -134,7 +140,7 @@ class Browser(App[None], inherit_bindings=False):
     async def _press(self, event: events.Key) -> None:
         if isinstance(self.screen, LabScreen):
             self.screen.forget_message()
-        # A text field takes in the keys typed so far before the next one can act on it.
+        # Let a text field process the keys typed so far, before a key such as Enter reads it.
         if (field := self.focused) and field.check_consume_key("a", "a"):
             await _settled(self.screen)
             await _settled(field)

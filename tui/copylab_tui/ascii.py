@@ -1,4 +1,4 @@
-"""A screen for terminals that have only ASCII."""
+"""Drawing the screen in terminals that can show only ASCII."""
 
 import codecs
 import locale
@@ -19,7 +19,7 @@ _STAND_INS = {character: plain for characters, plain in _DRAWN.items() for chara
 
 
 def terminal_lacks_unicode() -> bool:
-    # Python takes LANG=C for UTF-8, as it does a missing LANG. Only the first is the user's word.
+    # Python uses UTF-8 both for LANG=C and for an unset LANG. Only LANG=C asks for ASCII.
     said_so = sys.flags.utf8_mode and os.environ.get("LANG") in ("C", "POSIX")
     is_old = os.environ.get("TERM", "").startswith("vt")
     return bool(said_so or is_old or codecs.lookup(locale.getencoding()).name != "utf-8")
@@ -27,7 +27,7 @@ def terminal_lacks_unicode() -> bool:
 
 @lru_cache(4_096)
 def _ascii(text: str) -> str:
-    """As wide as the text, so that the layout holds."""
+    """Replace other characters with ASCII of the same width, to keep the layout."""
     parts = []
     for start, end, _ in split_graphemes(text)[0]:
         first, width = text[start], cell_len(text[start:end])

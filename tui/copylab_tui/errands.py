@@ -1,4 +1,4 @@
-"""A screen's queries, each in a thread of its own, so that none blocks the keyboard."""
+"""Errands are a screen's background queries. Each has a thread, so none blocks the keyboard."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ async def completed(answer: Awaitable[object] | None) -> None:
 
 
 def explained(error: Exception) -> str:
-    """Even an error that nobody foresaw must not end a day's session."""
+    """A message for any error, so that even an unexpected one does not close the browser."""
     foreseen = isinstance(error, LabError | OSError)
     return str(error) if foreseen else f"{type(error).__name__}: {error}"
 
@@ -35,7 +35,7 @@ class _Errand:
 
 
 class Errands:
-    """There is at most one of each name. They end with their screen."""
+    """At most one query of each name runs at a time. All stop when their screen closes."""
 
     def __init__(self, screen: Widget, changed: Callable[[], None]) -> None:
         self._screen, self._changed = screen, changed
@@ -100,7 +100,7 @@ class Errands:
                 self._changed()
 
     def cancel(self) -> bool:
-        """Call off those that the user may. Returns whether there were any."""
+        """Cancel the cancellable queries. Return False if there were none."""
         names = [name for name, errand in self._running.items() if errand.cancellable]
         for name in names:
             self.call_off(name)

@@ -24,10 +24,10 @@ def read() -> list[str]:
 
 
 def add(query: str, known: list[str]) -> list[str]:
-    """The history with the query last, and with what other browsers have added meanwhile."""
+    """Append a query, merge in what other browsers have added, and return the history."""
     newest_first = list(dict.fromkeys([query, *reversed(read()), *reversed(known)]))
     queries = newest_first[:_KEPT][::-1]
-    with suppress(OSError):  # a home that cannot be written to only shortens the history
+    with suppress(OSError):  # with a read-only home folder, the history is not saved
         _path().parent.mkdir(parents=True, exist_ok=True)
         with replacing(_path()) as draft:
             draft.write_text(json.dumps(queries, indent=0), encoding="utf-8")

@@ -15,17 +15,17 @@ _NAMES |= {"f1": "F1"}
 
 
 def key(keys: str, action: str, explanation: str, label: str = "") -> Binding:
-    """With a label, the footer shows it.
+    """Bind keys to an action. The help shows `explanation`, and the footer shows `label`.
 
-    It has priority, so that it has acted before the next key is looked at. Over a slow
-    connection, keys arrive in bursts, and would else go to a screen that is being left.
+    The binding has priority, so its action finishes before the next key is handled. Otherwise a
+    burst of keys over a slow connection could reach a screen that is closing.
     """
     first = name_of(keys.partition(",")[0])
     return Binding(keys, action, label, bool(label), first, priority=True, tooltip=explanation)
 
 
 def in_order(bindings: Iterable[BindingType], without: Collection[str] = ()) -> Keys:
-    """A text field's own keys, with the same priority."""
+    """Give a text field's own bindings priority too, so that all keys act in order."""
     own = (binding for binding in Binding.make_bindings(bindings) if binding.key not in without)
     return [replace(binding, priority=True, show=False, tooltip="") for binding in own]
 

@@ -31,10 +31,10 @@ MARKS: dict[Mark, Look] = {
 }
 MARK_HELP = {
     "=": "copied, as expected",
-    "!": "missed: a copy was expected, and the output lacks it",
+    "!": "missed: it should be copied, but is not in the output",
     "-": "dropped: missed, and no output word is linked to it",
-    "~": "changed: missed, and linked to a word like it",
-    "+": "wrong copy: the reference lacks it",
+    "~": "changed: missed, and linked to a similar word",
+    "+": "wrong copy: copied, but not in the reference",
 }
 OUTCOME_MENU: list[tuple[str, str | None]] = [("any", None)] + [
     (name if name == outcome else f"{outcome}: {name}", name)
@@ -44,7 +44,7 @@ OUTCOME_MENU: list[tuple[str, str | None]] = [("any", None)] + [
 
 
 def plain(text: str, style: str = "") -> Text:
-    """Users' text, as neither markup nor escape sequences. It keeps its number of characters."""
+    """Show a user's text without interpreting markup or escapes. Its length does not change."""
     return Text(printable(text), style)
 
 
@@ -86,14 +86,14 @@ def beside(blocks: Sequence[Sequence[Text]], widths: Sequence[int], gap: str = "
 
 
 def spread(left: Text, right: Text, width: int) -> Text:
-    """At the two ends of a line. The left gives way."""
+    """Put two texts at the ends of a line. The left one is cut if they do not fit."""
     return Text.assemble(fitted(left, width - right.cell_len - 1), " ", right)
 
 
 def narrowed(
     widths: Sequence[int], flexible: Sequence[bool], room: int, least: int = 8
 ) -> list[int]:
-    """The widest flexible columns give way until all fit, or none is wider than `least`."""
+    """Shrink the widest flexible columns until all fit in `room`, but not below `least`."""
     pairs = list(zip(widths, flexible, strict=True))
     for cap in range(min(max(widths, default=0), room), least, -1):
         if sum(min(width, cap) if gives else width for width, gives in pairs) <= room:

@@ -18,7 +18,7 @@ class Session:
     has_read: bool = False
     trouble: str = ""  # why the contents may be out of date
     came_from: str = SECTIONS[0]
-    evidence: dict[int, int] = field(default_factory=dict)  # by result, the corpus chosen for it
+    evidence: dict[int, int] = field(default_factory=dict)  # result id -> chosen corpus id
 
     def training_for(self, subject: Result) -> Result | None:
         chosen = self.contents.by_id.get(self.evidence.get(subject.id, 0))

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from copylab.copying.audit import Audited
 from copylab.copying.expectations import Training, names
@@ -128,6 +128,11 @@ class Sums:
         order = SLICES[name] or sorted(counts, key=lambda value: -counts[value].total())
         return [{"value": v, **self._measures(counts[v])} for v in order if v in counts]
 
+    def _word(self, word: str) -> WorstWord:
+        measures, became = self._measures(self._errors[word]), self._became[word].most_common(3)
+        # mypy refuses ** for a TypedDict that has an optional key.
+        return cast(WorstWord, {"word": word, **measures, "became": became})
+
     def _worst(self, count: int) -> list[WorstWord]:
         """The words that are most often missed or wrongly copied.
 
@@ -137,8 +142,5 @@ class Sums:
             word: counts["missed"] + counts["wrong"] * (len(word) > 2)
             for word, counts in self._errors.items()
         }
-        return [
-            {"word": w, **self._measures(self._errors[w]), "became": self._became[w].most_common(3)}
-            for w in sorted(errors, key=lambda word: (-errors[word], word))[:count]
-            if errors[w]
-        ]
+        ranked = sorted(errors, key=lambda word: (-errors[word], word))
+        return [self._word(word) for word in ranked[:count] if errors[word]]

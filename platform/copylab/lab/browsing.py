@@ -1,9 +1,10 @@
 """The queries behind the browser. They are not part of the public API.
 
-What needs NumPy or Arrow is imported when it is asked for, so that the first screen does not wait.
+Modules that need NumPy or Arrow are imported on first use, so that the first screen opens quickly.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import MISSING
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,28 +22,41 @@ from copylab.model.sentences import (
     TrainingData,
     Word,
 )
+from copylab.runs.catalogue import has_findings
+from copylab.steps.registry import REGISTERED
 from copylab.store import probes, runs, sentences, words
 from copylab.store.findings import as_choices
 from copylab.store.guest import CalledOff, Guest
 from copylab.text.tagging import tagset
+from copylab_schemas.params.base import options
+from copylab_schemas.summaries.corpus import TagsSummary
 from copylab_schemas.views import VIEWS
 from copylab_schemas.views.base import View
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-__all__ = ["VIEWS", "Browsing", "CalledOff", "View", "as_choices", "tags_of"]
+__all__ = ["VIEWS", "Browsing", "CalledOff", "View", "as_choices", "steps_for", "tags_of"]
 
 
 def tags_of(tags: Result | None) -> Sequence[str]:
-    """The tags that a tagging can hold, those that the study is about first."""
-    if tags and tags.summary["tagger"] == "shapes":
+    """The tags that can occur in a tagged corpus, with PROPN, NOUN and NUM first."""
+    if tags and tags.summary_as(TagsSummary)["tagger"] == "shapes":
         return tagset.SHAPES
     return list(dict.fromkeys([*tagset.STUDIED, *tagset.UNIVERSAL]))
 
 
+def steps_for(subject: Result) -> Iterator[str]:
+    """The commands that report on this corpus or translation, and need no other argument."""
+    kind = "corpus" if subject.kind == "selection" else subject.kind
+    for step, registered in REGISTERED.items():
+        required = [one for one in options(registered.model).values() if one.default is MISSING]
+        if has_findings(step) and [(one.names, one.is_list) for one in required] == [(kind, False)]:
+            yield step
+
+
 class Browsing:
-    """For one errand, which ends with CalledOff once `called_off`. `tell` hears how it is going."""
+    """Read-only queries. They report progress to `tell`, and stop once `called_off()` is true."""
 
     def __init__(
         self,
@@ -109,7 +123,7 @@ class Browsing:
 
         return Covering(self._db, train, test, self._progress).growth()
 
-    def why(self, selection: Result, rank: int) -> dict[str, Any]:
+    def why(self, selection: Result, rank: int) -> Any:
         from copylab.lab.why import explain
 
         return explain(self._db, selection, rank, None)

@@ -1,13 +1,15 @@
 """A lab's runs and results at one moment, and the links between them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import get_args
+from typing import TypeVar, get_args
 
 from copylab.errors import LabError, did_you_mean
 from copylab.model.records import NAMED, Kind, Result, Run
 from copylab.model.sentences import Bitext, TrainingData, Translation
+
+_Summary = TypeVar("_Summary", bound=Mapping[str, object])
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,10 @@ class Contents:
     def latest(self, kind: Kind, of: Result) -> Result | None:
         """The newest annotation or measurement of this kind that was made for `of`."""
         return self._latest.get((kind, of.id))
+
+    def summary(self, kind: Kind, of: Result, summary_type: type[_Summary]) -> _Summary | None:
+        found = self.latest(kind, of)
+        return found.summary_as(summary_type) if found else None
 
     def measurements(self, of: Result) -> list[Result]:
         """The newest annotation or measurement of each kind that was made for `of`."""

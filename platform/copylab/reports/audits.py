@@ -1,58 +1,69 @@
-"""Reports on audits: of one translation in depth, and of several side by side."""
+"""Reports on audits: one translation in detail, or several side by side."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Final
 
+from copylab.errors import counted
 from copylab.reports import wording
-from copylab.reports.document import Column, Form, Report, Table, columns
+from copylab.reports.document import Column, Report, Table, columns
 from copylab.reports.terminal import percent
-from copylab.reports.wording import Summary
+from copylab_schemas.summaries.copies import AuditSummary, WordEvidence
 
-_MEASURES = ("copy_ratio", "copy_error_rate", "copy_recall")
-_COUNTS = {
-    "copied": ("output tokens that are in the source", "copied"),
-    "wrong": ("of which the reference lacks", "wrong"),
-    "expected": ("source tokens expected in the output", "expected"),
-    "missed": ("of which the output lacks", "missed"),
-    "numbers": ("numbers", "numbers"),
-    "numbers_missed": ("of which the output lacks", "numbers-missed"),
-    "urls": ("URLs", "urls"),
-    "urls_missed": ("of which the output lacks", "urls-missed"),
-    "sentence_copies": ("outputs that are mostly copied", "sentence-copies"),
-    "empty": ("empty outputs", "empty"),
-    "long": ("outputs far longer than their source", "long"),
-    "short": ("outputs far shorter than their source", "short"),
-}
-_BASES = {
-    "list": "The expected words are those of your list.",
-    "proper nouns": "With no reference, recall is an estimate: it expects all proper nouns",
-}
-_SLICE_COLUMNS: dict[str, Form] = {
-    "expected": "count",
-    "missed": "count",
-    "recall": "share",
-    "copied": "count",
-    "wrong": "count",
-}
+_MEASURES = ("copy ratio", "copy error rate", "copy recall")
+_SLICE_KEYS: Final = ("expected", "missed", "copy_recall", "copied", "wrong", "copy_error_rate")
+_PROBLEMS: Final = ("numbers_missed", "urls_missed", "sentence_copies", "empty", "long", "short")
+_DEFINITIONS = (
+    "Copy ratio: the share of output tokens that are copies of source tokens. Copy error rate: the "
+    "share of these copies that are not in the reference. Copy recall: the share of the expected "
+    "copies that are in the output."
+)
 
 
-def _caveats(summary: Summary) -> list[str]:
-    note = _BASES.get(summary["expected_from"])
+def _caveats(summary: AuditSummary) -> list[str]:
+    if summary["expected_from"] == "list":
+        return ["The expected copies are the words in your list."]
     if summary["estimate"]:
-        note = (
-            f"{note}, less those that {summary['train']} translates."
-            if summary["train"]
-            else f"{note}."
-        )
-    return [note] if note else []
+        exception = f", except those that {summary['train']} translates" if summary["train"] else ""
+        expected = f"All proper nouns are expected to be copied{exception}."
+        return [f"There is no reference, so copy recall is an estimate. {expected}"]
+    return []
 
 
-def _measures(summaries: Iterable[Summary]) -> list[list[Any]]:
-    return [[s["translation"], *(s[key] for key in _MEASURES)] for s in summaries]
+def _measures(name: str, title: str, summaries: Iterable[AuditSummary]) -> Table:
+    rows = [
+        [s["translation"], s["copy_ratio"], s["copy_error_rate"], s["copy_recall"]]
+        for s in summaries
+    ]
+    headings = [Column("translation"), *(Column(measure, "fine share") for measure in _MEASURES)]
+    return Table(name, title, headings, rows, _DEFINITIONS)
 
 
-def _outcomes(summaries: Sequence[Summary]) -> Iterator[Table]:
-    """One table for each kind of links, since their counts cannot be compared."""
+def _counts(summary: AuditSummary) -> Table:
+    rows = [
+        (summary["copied"], "output tokens copied from the source", "copied"),
+        (summary["wrong"], "copies that are not in the reference", "wrong"),
+        (summary["expected"], "source tokens that should be copied", "expected"),
+        (summary["missed"], "expected copies missing from the output", "missed"),
+        (summary["numbers"], "numbers in the source", "numbers"),
+        (summary["numbers_missed"], "numbers missing from the output", "numbers-missed"),
+        (summary["urls"], "URLs in the source", "urls"),
+        (summary["urls_missed"], "URLs missing from the output", "urls-missed"),
+        (summary["sentence_copies"], "outputs that are mostly source text", "sentence-copies"),
+        (summary["empty"], "empty outputs", "empty"),
+        (summary["long"], "outputs much longer than their source", "long"),
+        (summary["short"], "outputs much shorter than their source", "short"),
+    ]
+    return Table(
+        "counts",
+        "Counts",
+        columns(count="count", what="text", list="text"),
+        [row for row in rows if row[0] is not None],
+        "To see the sentences, run for example `copylab copies list TRANSLATION missed`.",
+    )
+
+
+def _outcomes(summaries: Sequence[AuditSummary]) -> Iterator[Table]:
+    """One table per source of word links, since counts from different links are not comparable."""
     kinds = dict.fromkeys(map(wording.links, summaries))
     for number, kind in enumerate(kinds, 1):
         name = f"outcomes-{number}" if len(kinds) > 1 else "outcomes"
@@ -60,147 +71,93 @@ def _outcomes(summaries: Sequence[Summary]) -> Iterator[Table]:
         yield wording.outcomes(name, "What became of the missed words", rows, kind)
 
 
-def became(fates: Iterable[Sequence[Any]]) -> str:
-    """What a word became, and how often if more than once."""
+def _slices(summary: AuditSummary) -> Table:
+    note = "To list one row, add `--where SLICE=VALUE` to `copies list`."
+    if limits := summary["thresholds"]:
+        note = (
+            f"Frequency: how often the word occurs in {summary['train']}. Novelty: the word is "
+            f"observed if it occurs {limits['min_observed']:,} times, and rare if less often. "
+            "Context band: the copy rate after the same two words in training is low (up to "
+            f"{limits['non_copy_to']:.0%}), middle, or high (from {limits['copy_from']:.0%}); "
+            f"rare means too few examples. {note}"
+        )
+    headings = columns(
+        slice="text", value="text", expected="count", missed="count", recall="share",
+        copied="count", wrong="count", error_rate="share",
+    )  # fmt: skip
+    rows = [
+        [
+            name,
+            wording.novel(summary) if r["value"] == "novel" else r["value"],
+            *(r[key] for key in _SLICE_KEYS),
+        ]
+        for name, values in summary["slices"].items()
+        for r in values
+    ]
+    return Table("slices", "By kind of word", headings, rows, note)
+
+
+def became(outputs: Iterable[tuple[str | None, int]]) -> str:
+    """List what a word became, as in "Merkle ×2, (dropped)"."""
     return ", ".join(
-        (text or "(dropped)") + (f" ×{count}" if count > 1 else "") for text, count in fates
+        (text or "(dropped)") + (f" ×{count}" if count > 1 else "") for text, count in outputs
     )
 
 
-def _evidence(word: str, found: Summary, absent: str) -> Iterator[list[str]]:
+def _evidence(word: str, found: WordEvidence) -> Iterator[list[str]]:
     if not found["seen"]:
-        yield [word, absent]
+        yield [word, "never seen"]
         return
-    linked = ", ".join(f"{text} {share:.0%}" for text, share in found["translations"].items())
+    linked = ", ".join(f"{text} ({share:.0%})" for text, share in found["translations"].items())
     copied = "not labelled" if found["rate"] is None else f"copied {percent(found['rate'])}"
-    counts = f"seen {found['seen']:,}, {copied}"
-    yield [word, counts + (f"; linked to {linked}" if linked else "")]
-    for key, label in (("copied_in", "copied"), ("not_copied_in", "not copied")):
-        if pair := found[key]:
+    counts = f"seen {counted(found['seen'], 'time')}, {copied}"
+    yield [word, counts + (f"; aligned to {linked}" if linked else "")]
+    for label, pair in (("copied", found["copied_in"]), ("not copied", found["not_copied_in"])):
+        if pair:
             yield ["", f"{label} in line {pair['line']}: {pair['source']} → {pair['target']}"]
 
 
-def audit(name: str, summary: Summary) -> Report:
-    measures = Table(
-        "audit",
-        "Copying",
-        columns(
-            translation="text",
-            copy_ratio="fine share",
-            copy_error_rate="fine share",
-            copy_recall="fine share",
-        ),
-        _measures([summary]),
-    )
-    counts = Table(
-        "counts",
-        "Counts",
-        [Column("count", "count"), Column("what"), Column("list")],
-        [[summary[key], *words] for key, words in _COUNTS.items() if summary[key] is not None],
-        "`copylab copies list TRANSLATION LIST` shows the sentences of each.",
-    )
-    slices = Table(
-        "slices",
-        "By kind of word",
-        columns(slice="text", value="text", **_SLICE_COLUMNS, error_rate="share"),
-        [
-            [name, wording.novel(summary) if row["value"] == "novel" else row["value"]]
-            + [
-                row[key]
-                for key in (
-                    "expected",
-                    "missed",
-                    "copy_recall",
-                    "copied",
-                    "wrong",
-                    "copy_error_rate",
-                )
-            ]
-            for name, rows in summary["slices"].items()
-            for row in rows
-        ],
-        "Add `--where SLICE=VALUE` to list one.",
-    )
+def audit(name: str, summary: AuditSummary) -> Report:
     worst = Table(
         "worst-words",
         "The words most often missed or wrongly copied",
         columns(word="text", expected="count", missed="count", wrong="count", became="text"),
         [
-            [*(row[key] for key in ("word", "expected", "missed", "wrong")), became(row["became"])]
+            [row["word"], row["expected"], row["missed"], row["wrong"], became(row["became"])]
             for row in summary["worst"]
         ],
     )
-    parts = [measures, counts, *_outcomes([summary]), slices, worst]
-    notes = [*_caveats(summary), wording.method(summary)]
+    parts = [_measures("audit", "Copying", [summary]), _counts(summary), *_outcomes([summary])]
+    parts += [_slices(summary), worst]
+    notes = [*_caveats(summary), wording.TAGGERS[summary["tagger"]]]
     if summary["train"]:
-        rows = [
-            line
-            for row in summary["worst"]
-            for line in _evidence(row["word"], row["training"], wording.novel(summary))
-        ]
-        parts.append(
-            Table(
-                "evidence",
-                f"Those words in {summary['train']}",
-                columns(word="text", evidence="text"),
-                rows,
-            )
-        )
+        rows = [line for w in summary["worst"] for line in _evidence(w["word"], w["training"])]
+        title = f"The same words in the training corpus {summary['train']}"
+        parts.append(Table("evidence", title, columns(word="text", evidence="text"), rows))
         notes += wording.stand_in(summary)
     return Report(f"Audit of {name}, a translation of {summary['corpus']}", notes, parts)
 
 
-def comparison(summaries: Sequence[Summary]) -> Report:
+def comparison(summaries: Sequence[AuditSummary]) -> Report:
     ranked = sorted(summaries, key=lambda s: (s["corpus"], -(s["copy_recall"] or 0)))
-    corpora = list(dict.fromkeys(s["corpus"] for s in ranked))
+    corpora = dict.fromkeys(s["corpus"] for s in ranked)
     measures = [
-        Table(
+        _measures(
             f"audits-{number}" if len(corpora) > 1 else "audits",
             f"Copying in {corpus}",
-            columns(
-                translation="text",
-                copy_ratio="fine share",
-                error_rate="fine share",
-                recall="fine share",
-            ),
-            _measures(s for s in ranked if s["corpus"] == corpus),
+            (s for s in ranked if s["corpus"] == corpus),
         )
         for number, corpus in enumerate(corpora, 1)
     ]
-    lines = Table(
+    missing = [Column(name, "count", "missing") for name in ("numbers", "URLs")]
+    flags = ("mostly source", "empty", "too long", "too short")
+    problems = Table(
         "audit-counts",
-        "Numbers and URLs that are missed, and outputs that are flagged",
-        columns(
-            translation="text",
-            numbers="count",
-            URLs="count",
-            copies="count",
-            empty="count",
-            long="count",
-            short="count",
-        ),
-        [
-            [
-                s["translation"],
-                *(
-                    s[key]
-                    for key in (
-                        "numbers_missed",
-                        "urls_missed",
-                        "sentence_copies",
-                        "empty",
-                        "long",
-                        "short",
-                    )
-                ),
-            ]
-            for s in ranked
-        ],
-        "Copies are outputs that are mostly copied. Audit one translation alone to see its words.",
+        "Missing numbers and URLs, and suspicious outputs",
+        [Column("translation"), *missing, *(Column(flag, "count", "outputs") for flag in flags)],
+        [[s["translation"], *(s[key] for key in _PROBLEMS)] for s in ranked],
+        "To see which words a translation misses, audit it alone.",
     )
     notes = list(dict.fromkeys(note for s in ranked for note in _caveats(s)))
-    return Report(
-        f"Audit of {len(ranked)} translations",
-        notes,
-        [*measures, lines, *_outcomes(ranked)],
-    )
+    parts = [*measures, problems, *_outcomes(ranked)]
+    return Report(f"Audit of {len(ranked)} translations", notes, parts)

@@ -1,38 +1,35 @@
 """Reports on what a corpus copies: Tables 1, 4, 5 and 6 of Knowles and Koehn."""
 
+from typing import Final
+
 from copylab.errors import counted
 from copylab.reports import wording
 from copylab.reports.document import Column, Report, Table, columns
-from copylab.reports.wording import Summary
+from copylab_schemas.summaries.copies import (
+    CategoriesSummary,
+    ContextsSummary,
+    LabelsSummary,
+    TagCountsSummary,
+)
 
-_SIDES = ("source", "target")
+_RATES: Final = ("tokens", "eligible", "copied", "rate", "rate_of_all")
+_SIDES: Final = ("source", "target")
 _MOST_COPIES = 5
 _EXTREMES = 5
 _CONTEXT_COLUMNS = columns(tag="text", context="text", seen="count", words="count", copied="share")
 
 
-def labels(name: str, summary: Summary) -> Report:
+def labels(name: str, summary: LabelsSummary) -> Report:
     sides = Table(
         "copy-rates",
         "Copied tokens",
-        columns(
-            side="text",
-            tokens="count",
-            eligible="count",
-            copied="count",
-            of_eligible="share",
-            of_all="share",
-        ),
         [
-            [
-                side,
-                *(
-                    summary[side][key]
-                    for key in ("tokens", "eligible", "copied", "rate", "rate_of_all")
-                ),
-            ]
-            for side in _SIDES
+            *columns(side="text", tokens="count", eligible="count", copied="count"),
+            *(Column(whole, "share", "copy rate") for whole in ("of eligible", "of all")),
         ],
+        [[side, *(summary[side][key] for key in _RATES)] for side in _SIDES],
+        f"A token is eligible if it has at least {counted(summary['min_characters'], 'character')}."
+        " It is copied if it occurs equally often on both sides of its sentence pair.",
     )
     counts = summary["pairs_by_copies"]
     grouped = [
@@ -41,13 +38,13 @@ def labels(name: str, summary: Summary) -> Report:
     ]
     per_sentence = Table(
         "copies-per-pair",
-        "Copies in a pair",
+        "Sentence pairs by their number of copied tokens",
         columns(copies="text", pairs="count", share="share"),
         [[copies, pairs, pairs / summary["pairs"]] for copies, pairs in grouped if pairs],
     )
     origins = Table(
         "copy-rates-by-origin",
-        "Eligible tokens copied, by origin",
+        "Copy rate of eligible tokens, by origin",
         columns(origin="text", pairs="count", source="share", target="share"),
         [
             [row["origin"], row["pairs"], *(row[side]["rate"] for side in _SIDES)]
@@ -55,31 +52,28 @@ def labels(name: str, summary: Summary) -> Report:
             if row["pairs"]
         ],
     )
-    notes = (
-        [f"Left out as homographs: {', '.join(summary['exclude'])}"] if summary["exclude"] else []
-    )
+    excluded = ", ".join(summary["exclude"])
+    notes = [f"Left out as homographs: {excluded}"] if excluded else []
     parts = [sides, per_sentence, *([origins] if len(origins.rows) > 1 else [])]
     return Report(f"Copies in {name}: {counted(summary['pairs'], 'pair')}", notes, parts)
 
 
-def tags(name: str, summary: Summary) -> Report:
+def tags(name: str, summary: TagCountsSummary) -> Report:
     table = Table(
         "copies-by-tag",
         "Copied tokens by tag",
         columns(tag="text", eligible="count", copied="count", rate="share", of_all_copies="share"),
         [
-            [row[key] for key in ("pos", "eligible", "copied", "rate", "share_of_copies")]
+            [row["pos"], row["eligible"], row["copied"], row["rate"], row["share_of_copies"]]
             for row in summary["tags"]
         ],
     )
-    return Report(f"Copies in the {summary['side']} of {name}", [wording.method(summary)], [table])
+    notes = [wording.TAGGERS[summary["tagger"]]]
+    return Report(f"Copies in the {summary['side']} of {name}", notes, [table])
 
 
-def contexts(name: str, summary: Summary) -> Report:
-    rows = [
-        [row[key] for key in ("pos", "context", "seen", "types", "rate")]
-        for row in summary["contexts"]
-    ]
+def contexts(name: str, summary: ContextsSummary) -> Report:
+    rows = [[c["pos"], c["context"], c["seen"], c["types"], c["rate"]] for c in summary["contexts"]]
     extremes = []
     for pos in summary["counts"]:
         own = [row for row in rows if row[0] == pos]
@@ -93,28 +87,30 @@ def contexts(name: str, summary: Summary) -> Report:
         ),
         Table(
             "context-extremes",
-            "The most and the least copy-prone contexts",
+            "The contexts with the highest and the lowest copy rates",
             _CONTEXT_COLUMNS,
             extremes,
-            "The view frequent_contexts has them all.",
+            "A context is the two tokens before a word. Words: how many different words follow it. "
+            "The SQL view frequent_contexts lists all contexts.",
         ),
         Table("contexts", "All contexts", _CONTEXT_COLUMNS, rows, in_terminal=False),
     ]
-    notes = [wording.method(summary)] + (
-        [] if rows else ["To find any, lower --min-seen and --min-types."]
-    )
+    notes = [wording.method(summary)]
+    if not rows:
+        notes.append("No context is frequent enough. Try a lower --min-seen or --min-types.")
     return Report(f"Contexts in the {summary['side']} of {name}", notes, parts)
 
 
-def categories(name: str, summary: Summary) -> Report:
+def categories(name: str, summary: CategoriesSummary) -> Report:
     table = Table(
         "word-categories",
         "Word types by category",
-        [Column("tag"), Column("category"), Column("words", "count"), Column("commonest")],
+        columns(tag="text", category="text", words="count", most_frequent="text"),
         [
             [row["pos"], row["category"], row["words"], " ".join(row["examples"])]
             for row in summary["categories"]
         ],
-        f"Novel means absent from {summary['train']}. The view word_categories has the words.",
+        f"A novel word is absent from {summary['train']}. The SQL view word_categories "
+        "lists the words.",
     )
     return Report(f"The words of {summary['test']}", [wording.method(summary)], [table])

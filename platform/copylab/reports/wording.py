@@ -1,59 +1,61 @@
-"""Phrases and a table that several reports share."""
+"""Phrases and a table that the reports on audits, corpora and probes share."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from copylab.model.records import DETAILS, OUTCOMES
+from copylab.model.records import ALIGNER, OUTCOMES
 from copylab.reports.document import Column, Table
+from copylab_schemas.summaries.copies import AuditSummary, CategoriesSummary, ContextsSummary
+from copylab_schemas.summaries.probes import TrainingFacts, WordProbeSummary
 
 Summary = Mapping[str, Any]
 
-_KINDS_OF_OTHER = OUTCOMES["other"]
 _THRESHOLDS = {
-    "min_seen": "a context is seen {:,} times before a proper noun",
-    "min_seen_other": "{:,} times before any other tag",
-    "min_types": "and before {:,} distinct words",
-    "min_observed": "an observed word is seen {:,} times",
-    "copy_from": "a copy word is copied {:.0%} of the time or more",
-    "non_copy_to": "a non-copy word {:.0%} or less",
+    "min_seen": "A context must occur {:,} times before a proper noun.",
+    "min_seen_other": "Before other tags, it must occur {:,} times.",
+    "min_types": "It must precede {:,} different words.",
+    "min_observed": "An observed word occurs at least {:,} times in training.",
+    "copy_from": "A copy word is copied at least {:.0%} of the time.",
+    "non_copy_to": "A non-copy word is copied at most {:.0%} of the time.",
 }
-_TAGGERS = {
-    "hanta": "Tags are HanTa's.",
-    "spacy": "Tags are spaCy's.",
-    "conllu": "Tags are imported.",
-    "shapes": "There is no tagger: word shapes stand in for tags.",
+TAGGERS = {
+    "hanta": "Part-of-speech tags are from HanTa.",
+    "spacy": "Part-of-speech tags are from spaCy.",
+    "conllu": "Part-of-speech tags were imported.",
+    "shapes": "There is no tagger, so word shapes are used in place of part-of-speech tags.",
 }
 
 
-def method(summary: Summary) -> str:
-    """The tagger and the thresholds that were used."""
-    limits = summary.get("thresholds", {})
-    used = [text.format(limits[name]) for name, text in _THRESHOLDS.items() if name in limits]
-    return _TAGGERS[summary["tagger"]] + (f" Thresholds: {', '.join(used)}." if used else "")
+def method(summary: ContextsSummary | CategoriesSummary | TrainingFacts | Summary) -> str:
+    """Describe the tagger and the thresholds that were used."""
+    limits: Mapping[str, object] = summary["thresholds"]
+    used = (text.format(limits[name]) for name, text in _THRESHOLDS.items() if name in limits)
+    return " ".join([TAGGERS[summary["tagger"]], *used])
 
 
-def novel(summary: Summary) -> str:
-    """A word is novel only to a system that is known to have been trained on the corpus."""
+def novel(summary: AuditSummary | TrainingFacts | Summary) -> str:
+    """Call a word novel only if the corpus is known to be the system's training data."""
     return "novel" if summary["trained_on"] else f"absent from {summary['train']}"
 
 
-def category(name: str, summary: Summary) -> str:
+def category(name: str, summary: TrainingFacts | Summary) -> str:
     if name in ("novel-copy", "novel-non-copy") and not summary["trained_on"]:
         return f"{novel(summary)}, {name.removeprefix('novel-')}"
     return name
 
 
-def stand_in(summary: Summary) -> list[str]:
+def stand_in(summary: AuditSummary | TrainingFacts | Summary) -> list[str]:
     if summary["trained_on"]:
         return []
     return [
-        f"{summary['train']} is not known to be the system's training data. It stands in for "
-        "it: the system may have seen words that it lacks."
+        f"{summary['train']} is not known to be the system's training data, so the system may "
+        f"have seen words that are absent from {summary['train']}."
     ]
 
 
-def links(summary: Summary) -> str:
-    if summary["links"] != "aligner":
+def links(summary: AuditSummary | WordProbeSummary | Summary) -> str:
+    """Say where the word links come from."""
+    if summary["links"] != ALIGNER:
         return str(summary["links"])
     return f"the word aligner, trained on {summary.get('aligner_trained_on') or summary['train']}"
 
@@ -61,22 +63,24 @@ def links(summary: Summary) -> str:
 def outcomes(
     name: str, title: str, rows: Sequence[tuple[str, Mapping[str, int]]], links: str
 ) -> Table:
-    """Table 3 of Knowles and Koehn."""
-    shown = [key for key in rows[0][1] if key != "unknown" or any(row[key] for _, row in rows)]
-    note = (
-        f"Links are from {links}. A column in brackets is part of the one before the brackets. A "
-        "heuristic splits other."
-    )
-    note += " Unknown words have no links, as in a cropped source." * ("unknown" in shown)
+    """Table 3 of Knowles and Koehn: what became of the words that were not copied."""
+    columns: dict[str, Column] = {}
+    for outcome, details in OUTCOMES.items():
+        columns[outcome] = Column("all", "count", outcome) if details else Column(outcome, "count")
+        columns |= {detail: Column(detail, "count", outcome) for detail in details}
+    notes = [
+        "Drop: no output word is linked to the word. Change: it became a similar word. Other: it "
+        f"became a different word; a heuristic decides if that is a translation. Links are from "
+        f"{links}."
+    ]
+    if any(counts["unknown"] for _, counts in rows):
+        columns["unknown"] = Column("unknown", "count")
+        notes.append("Unknown: the word has no links, for example because the source was cropped.")
     cells: list[list[object]] = []
-    for label, row in rows:
-        unsplit = row["other"] and not any(row[key] for key in _KINDS_OF_OTHER)
-        cells.append(
-            [label, *(None if unsplit and key in _KINDS_OF_OTHER else row[key] for key in shown)]
-        )
+    for label, counts in rows:
+        is_split = not counts["other"] or any(counts[detail] for detail in OUTCOMES["other"])
+        blank = () if is_split else OUTCOMES["other"]
+        cells.append([label, *(None if key in blank else counts[key] for key in columns)])
     if any(None in row for row in cells):
-        note += " That needs a reference or --train."
-    headings = [f"({key})" if key in DETAILS else key for key in shown]
-    return Table(
-        name, title, [Column("words of"), *(Column(h, "count") for h in headings)], cells, note
-    )
+        notes.append("Telling translations from substitutions needs a reference or --train.")
+    return Table(name, title, [Column("words of"), *columns.values()], cells, " ".join(notes))

@@ -168,7 +168,7 @@ def test_repeats_are_clipped_in_the_audit_and_not_in_output_tokens(lab):
 def test_a_question_that_an_audit_cannot_answer_is_not_answered_with_none(lab, cli):
     imported(lab, with_reference=False)
     outcome = cli("copies audit out --expect", write_lines("names", ["Obama", "london"]))
-    assert "never holds these lines of --expect: 'london'" in outcome.err
+    assert "lines of --expect do not occur in the source: 'london'" in outcome.err
     assert "That needs an audit with --train" in cli("copies list out --where novelty=novel").err
     assert "no reference" in cli("copies list out wrong").err
     assert "Choose from" in cli("copies list out --where outcome=lost").err

@@ -84,5 +84,5 @@ def test_a_users_own_tokens_are_found_in_an_output(lab):
 def test_a_word_that_the_corpus_lacks_is_reported(lab, caplog):
     import_pairs(lab, "c")
     lab.copies.label("c", exclude=["was,die"])
-    assert "'was,die' is no token" in caplog.text
+    assert "'was,die' is not a token" in caplog.text
     assert lab.copies.words("c", ["no"]) == [{"token": "no", "seen": 0, "copied": 0, "rate": None}]

@@ -7,26 +7,27 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 
-from copylab.model.records import ALIGNER, PHRASE_PAIRS
+from copylab.model.records import ALIGNER
 from copylab.model.sentences import Attention, Rendering, Sentence, Translation
 from copylab.reports import attention
+from copylab_tui.destinations import Place
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, spread
 from copylab_tui.screens.evidence import EvidenceScreen, Lookup
-from copylab_tui.screens.place import Place, PlaceScreen
+from copylab_tui.screens.place import PlaceScreen
 from copylab_tui.widgets.heat_map import HeatMap, scale
 from copylab_tui.widgets.pane import Pane
 
-_NO_FONT = "Its font lacks some letters: set font.family in your matplotlibrc."
+_NO_FONT = "The font lacks some characters: set font.family in your matplotlibrc."
 
 
 def origin_of_links(translation: Translation, rendering: Rendering) -> str:
-    result, audit = translation
-    if rendering.links is None:
-        how = f": `copylab copies audit {result.name}` makes them"
-        return "no links" + how * (result.summary["links"] == ALIGNER and audit is None)
-    origin = result.summary["links"]
-    return f"links from {'the word aligner' if origin == ALIGNER else origin}"
+    by_aligner = translation.links == ALIGNER
+    if rendering.links is not None:
+        return f"links from {'the word aligner' if by_aligner else translation.links}"
+    if by_aligner and translation.audit is None:
+        return f"no links: `copylab copies audit {translation.result.name}` makes them"
+    return "no links"
 
 
 class AttentionScreen(PlaceScreen):
@@ -34,23 +35,18 @@ class AttentionScreen(PlaceScreen):
     BINDINGS: ClassVar[Keys] = [
         key("w", "words", "Switch between subwords and words", "Words"),
         key("s", "soft", "Switch between soft weights and hard links", "Soft/hard"),
-        key("e", "image", "Save it as an image", "Image"),
-        key("enter", "evidence", "The training evidence for this column's word", "Evidence"),
+        key("e", "image", "Save the heat map as an image", "Image"),
+        key("enter", "evidence", "Find this column's word in the training data", "Evidence"),
     ]
     ABOUT = (
-        "A row is a unit of the output, and a column one of the source. A column's label starts "
-        "right above it.\nBy word, weights are summed over the source word's subwords and "
-        "averaged over the output word's. A hard link joins an output subword to the source "
-        "subword that it attends to most, the end of the sentence apart."
+        "Rows are the output and columns are the source. A column's label starts directly above "
+        "it.\nIn word mode, weights are summed over a source word's subwords, and averaged over an "
+        "output word's. A hard link joins an output subword to the source subword with the highest "
+        "weight, ignoring the end-of-sentence symbol."
     )
 
     def __init__(
-        self,
-        place: Place,
-        version: int,
-        *,
-        source: int | None = None,
-        output: int | None = None,
+        self, place: Place, version: int, *, source: int | None = None, output: int | None = None
     ) -> None:
         super().__init__(place)
         self._version, self._start = version, (source, output)
@@ -79,14 +75,14 @@ class AttentionScreen(PlaceScreen):
         return scale() if self._attention and not self._hard else Text()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        links = self._translation.result.summary["links"]
-        return action not in ("words", "soft") or links not in (ALIGNER, PHRASE_PAIRS)
+        return action not in ("words", "soft") or self._attention is not None
 
     def show(self, sentence: Sentence) -> None:
         def loaded(found: Attention | None) -> None:
             self._attention, self._rendering = found, sentence.renderings[self._version]
             self._draw(*self._start)
             self._start = None, None
+            self.refresh_bindings()
 
         self.load_attention(self._version, loaded)
 
@@ -118,7 +114,9 @@ class AttentionScreen(PlaceScreen):
             return
         if shown is None:
             empty = not (self._rendering.source.tokens and self._rendering.output.tokens)
-            yield plain("A side is empty." if empty else f"There are {self._described()}.")
+            yield plain(
+                "The source or the output is empty." if empty else f"There are {self._described()}."
+            )
             return
         weight = f"{shown.weights[row][column]:.2f}"
         if self._hard or self._attention is None:
@@ -127,12 +125,10 @@ class AttentionScreen(PlaceScreen):
         yield spread(cell, plain(self._described()), width)
 
     def _owners(self) -> tuple[int | None, int | None]:
-        shown = self._map.attention
-        return (
-            (shown.source_owners[self._map.column], shown.output_owners[self._map.row])
-            if shown
-            else (None, None)
-        )
+        """The source token and the output token under the cursor."""
+        if (shown := self._map.attention) is None:
+            return None, None
+        return shown.source_owners[self._map.column], shown.output_owners[self._map.row]
 
     def action_words(self) -> None:
         self._by_word = not self._by_word

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import ClassVar, Protocol, TypeVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -15,6 +15,7 @@ from textual.widget import Widget
 
 from copylab.lab.browsing import Browsing
 from copylab.model.contents import Contents
+from copylab_tui.destinations import Destination
 from copylab_tui.errands import Errands, Then, completed
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, spread, wrapped
@@ -27,7 +28,15 @@ from copylab_tui.widgets.pane import Pane
 _Answer = TypeVar("_Answer")
 
 _MESSAGE_LINES = 6
-_ALWAYS_HEARD = ("q", "question_mark", "f1", *map(str, range(1, len(SECTIONS) + 1)))
+_NEVER_QUEUED = ("q", "question_mark", "f1", *map(str, range(1, len(SECTIONS) + 1)))
+
+
+class _Browser(Protocol):
+    """What a screen needs from the app."""
+
+    session: Session
+
+    def screen_for(self, destination: Destination) -> "LabScreen": ...
 
 
 class LabScreen(Screen[None]):
@@ -36,16 +45,16 @@ class LabScreen(Screen[None]):
     LabScreen > #title, LabScreen > #status { height: 1; }
     """
     BINDINGS: ClassVar[Keys] = [
-        key("escape", "back", "Cancel what is under way, else go back", "Back"),
-        key("question_mark,f1", "help", "This help", "Help"),
+        key("escape", "back", "Cancel the running query, or go back", "Back"),
+        key("question_mark,f1", "help", "Show this help", "Help"),
         key("q", "app.quit", "Quit"),
         *(
-            key(str(number), f"section({name!r})", f"{name}; there, back to its start")
+            key(str(number), f"section({name!r})", f"Go to {name} (twice: to its first screen)")
             for number, name in enumerate(SECTIONS, 1)
         ),
     ]
     ABOUT: ClassVar[str] = ""  # the help's first paragraphs
-    SIGNS: ClassVar[Mapping[str, str]] = {}  # and the marks that it explains
+    SIGNS: ClassVar[Mapping[str, str]] = {}  # the marks that the help explains
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,8 +68,7 @@ class LabScreen(Screen[None]):
 
     @property
     def session(self) -> Session:
-        session: Session = self.app.session  # type: ignore[attr-defined]
-        return session
+        return cast(_Browser, self.app).session
 
     @property
     def contents(self) -> Contents:
@@ -76,7 +84,7 @@ class LabScreen(Screen[None]):
         raise NotImplementedError
 
     def heading(self) -> tuple[Text, str]:
-        """The two ends of the title line."""
+        """The left and the right part of the title line."""
         raise NotImplementedError
 
     def sections(self) -> Text:
@@ -88,18 +96,18 @@ class LabScreen(Screen[None]):
         return Text().join(names)
 
     def hint(self) -> Text:
-        """For the status line, while it has nothing else to say."""
+        """What the status line shows when there is no message."""
         return Text()
 
     def is_outdated(self) -> bool:
-        """Whether what it shows is about to be replaced."""
+        """Whether the screen is loading content that will replace what it shows."""
         return False
 
     def must_wait(self, pressed: str) -> bool:
-        return pressed not in _ALWAYS_HEARD and self.is_outdated()
+        return pressed not in _NEVER_QUEUED and self.is_outdated()
 
     def renew(self) -> Awaitable[None] | None:
-        """Called at first, and whenever the lab's contents have changed."""
+        """Called when the screen opens, and whenever the lab's contents have changed."""
 
     async def catch_up(self) -> None:
         if self._seen is not self.contents and self.is_mounted:
@@ -110,7 +118,9 @@ class LabScreen(Screen[None]):
     async def on_screen_resume(self) -> None:
         await self.catch_up()
 
-    async def open(self, screen: "LabScreen") -> None:
+    async def open(self, screen: "LabScreen | Destination") -> None:
+        if not isinstance(screen, LabScreen):
+            screen = cast(_Browser, self.app).screen_for(screen)
         await self.app.push_screen(screen)
         await screen.catch_up()
 
@@ -144,7 +154,7 @@ class LabScreen(Screen[None]):
         self._status.redraw()
 
     def say(self, message: str, *, error: bool = False) -> None:
-        """It stays until the next key."""
+        """Show a message in the status line until the next key press."""
         lines = (plain(line) for line in message.split("\n") if line.strip())
         self._message = Text("\n", "bold red" if error else "bold").join(lines)
         self.retitle()
@@ -164,7 +174,10 @@ class LabScreen(Screen[None]):
         cancellable: bool = True,
         failed: Callable[[], None] = lambda: None,
     ) -> None:
-        """A later query of the same name calls this one off. With `doing`, so may the user."""
+        """Run a query in the background, and pass its answer to `then`.
+
+        It cancels an earlier query of the same name. `doing` is shown in the status line.
+        """
 
         def report(error: str) -> None:
             self.say(error, error=True)
@@ -174,7 +187,7 @@ class LabScreen(Screen[None]):
         self.errands.start(name, lab, query, then, report, doing=doing, cancellable=cancellable)
 
     def cancel(self) -> bool:
-        """Whether there was something to cancel."""
+        """Cancel the running queries. Return False if there were none."""
         if cancelled := self.errands.cancel():
             self.say("Cancelled.")
         return cancelled
@@ -203,7 +216,7 @@ class LabScreen(Screen[None]):
     async def ask_for_file(
         self, title: str, name: str, endings: Sequence[str], then: Then[Path]
     ) -> None:
-        """An existing file is replaced only after a second question."""
+        """Ask for a file name, and for confirmation if the file exists."""
 
         async def named(answer: str) -> None:
             path = Path(os.path.expanduser(answer.strip()))  # noqa: PTH111 - Path's own may raise
@@ -219,7 +232,7 @@ class LabScreen(Screen[None]):
 
         listed = f"{', '.join(endings[:-1])} or {endings[-1]}"
         suggestion = re.sub(r"[^\w.-]+", "-", name).strip("-.") + endings[0]
-        await self.ask(title, named, suggestion, f"The ending, {listed}, chooses the format.")
+        await self.ask(title, named, suggestion, f"The extension chooses the format: {listed}.")
 
     async def action_back(self) -> None:
         if not self.cancel() and len(self.app.screen_stack) > 1:

@@ -14,31 +14,41 @@ from textual.widgets import TextArea
 
 from copylab.errors import counted
 from copylab.lab.browsing import VIEWS, View
+from copylab.model.records import Kind
 from copylab.reports import rows
 from copylab.reports.document import Column
 from copylab.reports.terminal import duration, printable_lines
 from copylab_tui import history
+from copylab_tui.destinations import Destination, Place
 from copylab_tui.keys import Keys, in_order, key
 from copylab_tui.looks import plain, wrapped
-from copylab_tui.screens import opening
 from copylab_tui.screens.base import LabScreen
 from copylab_tui.screens.dialogs import Page
+from copylab_tui.screens.probed import ProbedScreen
 from copylab_tui.widgets.document import facts
 from copylab_tui.widgets.grid import Grid
 from copylab_tui.widgets.pane import Pane
 from copylab_tui.widgets.table import Entry, Table
+from copylab_tui.widgets.tokens import Spot
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 MOST_ROWS = 100_000
+# A row points at a sentence with two columns: a result's name, and a line of that result.
+_POINTERS: list[tuple[str, str, tuple[Kind, ...]]] = [
+    ("translation", "line", ("translation",)),
+    ("probe", "line", ("probe",)),
+    ("selection", "rank", ("selection",)),
+    ("corpus", "line", ("corpus", "selection")),
+]
 _WELCOME = """
-Type a query and press Enter, as in
+Type a query and press Enter. For example:
 
   SELECT translation, line, chrf, output
   FROM outputs ORDER BY chrf LIMIT 50
 
-A row with a translation and a line opens that sentence. Tab goes to the rows and to the views."""
+Tab moves to the rows, and then to the list of views. Enter on a row opens its sentence."""
 
 
 class _Editor(TextArea, inherit_bindings=False):
@@ -57,22 +67,23 @@ class ConsoleScreen(LabScreen):
     BINDINGS: ClassVar[Keys] = [
         key("enter", "run", "Run the query", "Run"),
         key("ctrl+j", "new_line", "Start a new line of the query", "New line"),
-        key("up,ctrl+p", "recall(-1)", "From the first line, an earlier query", "History"),
-        key("down,ctrl+n", "recall(1)", "From the last line, a later query"),
+        key("up,ctrl+p", "recall(-1)", "Recall the previous query", "History"),
+        key("down,ctrl+n", "recall(1)", "Recall the next query"),
         key("ctrl+l", "clear", "Clear the query", "Clear"),
         key("enter", "open", "Open the row's sentence, run or result", "Open"),
-        key("i", "record", "The row in full", "Full row"),
+        key("i", "record", "Show the whole row", "Full row"),
         key("e", "export", "Export the rows", "Export"),
-        key("enter", "select", "Query the view", "Query it"),
-        key("tab", "pane(1)", "The next pane: query, rows, views", "Pane"),
-        key("shift+tab", "pane(-1)", "The pane before"),
-        key("f1", "help", "This help", "Help"),
-        key("escape", "back", "Cancel the query, else go back", "Back"),
+        key("enter", "select", "Show the view's first rows", "Show"),
+        key("tab", "pane(1)", "Go to the next pane: query, rows or views", "Pane"),
+        key("shift+tab", "pane(-1)", "Go to the previous pane"),
+        key("f1", "help", "Show this help", "Help"),
+        key("escape", "back", "Cancel the query, or go back", "Back"),
     ]
     ABOUT = (
-        f"Queries only read, and give at most {MOST_ROWS:,} rows here. A command that needs to "
-        "write goes first: the query then starts again.\nA row opens by its columns translation "
-        "and line (and position), corpus and line, selection and rank, probe and line, or run."
+        f"Queries are read-only, and show at most {MOST_ROWS:,} rows. If a command needs to write "
+        "to the lab, the query stops and then starts again.\nEnter opens a row if it has the "
+        "column run, or one of these pairs: translation and line, corpus and line, selection and "
+        "rank, probe and line. A column named position places the cursor."
     )
 
     def __init__(self) -> None:
@@ -142,21 +153,16 @@ class ConsoleScreen(LabScreen):
         self._write("")
 
     def action_recall(self, step: int) -> None:
-        editor, unedited = self._editor, self._editor.text in self._history[self._recalled :][:1]
-        if (
-            not unedited
-            and step < 0
-            and not editor.navigator.is_first_wrapped_line(editor.cursor_location)
-        ):
-            editor.action_cursor_up()
-        elif (
-            not unedited
-            and step > 0
-            and not editor.navigator.is_last_wrapped_line(editor.cursor_location)
-        ):
-            editor.action_cursor_down()
-        else:
+        """In an edited query of several lines, Up and Down first move the cursor."""
+        editor, navigator = self._editor, self._editor.navigator
+        at_edge = navigator.is_first_wrapped_line if step < 0 else navigator.is_last_wrapped_line
+        unedited = editor.text in self._history[self._recalled :][:1]
+        if unedited or at_edge(editor.cursor_location):
             self._recall(step)
+        elif step < 0:
+            editor.action_cursor_up()
+        else:
+            editor.action_cursor_down()
 
     def _recall(self, step: int) -> None:
         if self._recalled == len(self._history):
@@ -198,9 +204,34 @@ class ConsoleScreen(LabScreen):
         else:
             self._focus(self._editor)
 
+    def _pointed_at(self) -> Destination | LabScreen | None:
+        """The sentence, run or result that the current row's columns name."""
+        row, contents = self._grid.record, self.contents
+        numbers = {column: value for column, value in row.items() if type(value) is int}
+        found = [
+            (result, name, place)
+            for name, place, kinds in _POINTERS
+            if (result := contents.named(row.get(name), *kinds))
+        ]
+        for result, name, place in found:
+            line = numbers.get(place, 0)
+            if not 1 <= line <= result.lines:
+                continue
+            if result.kind == "probe":
+                return ProbedScreen(result, {"line": line})
+            # The keys n and p then step through the sentences of the other rows.
+            others = zip(self._grid.column(name), self._grid.column(place), strict=True)
+            listed = (n for of, n in others if of == result.name and n and 1 <= n <= result.lines)
+            lines = list(dict.fromkeys(listed))
+            index, position = lines.index(line), numbers.get("position")
+            side = int(row.get("side") == "target")
+            starts = {index: Spot(side, position - 1)} if position else {}
+            return Place(contents.text(result), lines, index, start=starts.get)
+        return contents.run(numbers.get("run", 0)) or (found[0][0] if found else None)
+
     async def action_open(self) -> None:
-        screen = opening.of_row(self.contents, self._grid.record, self._grid.column)
-        await (self.open(screen) if screen else self.action_record())
+        destination = self._pointed_at()
+        await (self.open(destination) if destination else self.action_record())
 
     async def action_record(self) -> None:
         values = {name: rows.shown(value) for name, value in self._grid.record.items()}

@@ -1,4 +1,4 @@
-"""A question, a menu and the help, each shown over the screen that asked for it."""
+"""Dialogs that open over a screen: a question, a menu and a page of text."""
 
 from collections.abc import Sequence
 from typing import ClassVar, Generic, TypeVar
@@ -120,7 +120,7 @@ class Menu(Dialog[int]):
 
 
 class Page(Dialog[None]):
-    """Something to read, as the help is."""
+    """A full-screen text, such as the help."""
 
     DEFAULT_CSS = "Page > Vertical { height: 100%; }"
     BINDINGS: ClassVar[Keys] = [key("q,question_mark,enter", "cancel", "Go back")]

@@ -1,4 +1,4 @@
-"""What training data shows about a word and its left context, with the pairs that show it."""
+"""How often the training data copies a word, or the words in its context, with examples."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -20,10 +20,10 @@ from copylab.model.sentences import (
     TrainingData,
     Word,
 )
+from copylab_tui.destinations import Place
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import HEADING, fitted, plain, wrapped
 from copylab_tui.screens.base import LabScreen
-from copylab_tui.screens.place import Place
 from copylab_tui.widgets import concordance
 from copylab_tui.widgets.paged import PagedRows
 from copylab_tui.widgets.pane import Pane
@@ -49,7 +49,7 @@ def rate_in_words(rate: Rate, eligible: bool = True) -> str:
         return "never seen"
     seen = f"seen {counted(rate.seen, 'time')}"
     if not eligible:
-        return f"{seen}; too short for a copy label, or a listed homograph"
+        return f"{seen}; not labelled (too short, or excluded)"
     return f"{seen}, copied {rate.copied:,} ({rate.copied / rate.seen:.1%})"
 
 
@@ -58,17 +58,18 @@ class EvidenceScreen(LabScreen):
     BINDINGS: ClassVar[Keys] = [
         key("enter", "open", "Open the training pair", "Open"),
         key("tab,shift+tab,left,right,h,l", "other_list", "Go to the other list", "Other list"),
-        key("c", "context", "Switch between the word's pairs and its context's", "Word/context"),
-        key("t", "training", "Look in another corpus", "Corpus"),
+        key("c", "context", "List the examples of the word, or of its context", "Word/context"),
+        key("t", "training", "Choose another training corpus", "Corpus"),
     ]
     ABOUT = (
-        "A token is copied if it occurs equally often on both sides of its pair. Its context is "
-        "the two tokens before it. A context's rate is over the words after it that can be "
-        "copies; it is given for the token's tag too where those words are all tagged."
+        "A token is copied if it occurs equally often on both sides of its sentence pair.\n"
+        "A token's context is the two tokens before it. The line 'after ...' shows how often any "
+        "word is copied in that context. If those words are tagged, the line 'as ...' counts only "
+        "the words with this token's part of speech."
     )
 
     def __init__(self, subject: Result, lookup: Lookup, *, of_context: bool = False) -> None:
-        """`subject` is the translation, probe or corpus that the word was met in."""
+        """`subject` is the translation, probe or corpus in which the word occurs."""
         super().__init__()
         self._subject, self._lookup, self._of_context = subject, lookup, of_context
         self._corpus: Result | None = None
@@ -91,17 +92,13 @@ class EvidenceScreen(LabScreen):
         return self._lists[self.focused is self._lists[1]]
 
     def heading(self) -> tuple[Text, str]:
-        where = f" in {self._corpus.name}'s {self._lookup.side}" if self._corpus else ""
+        where = f" in {self._corpus.name} ({self._lookup.side} side)" if self._corpus else ""
         return plain(f"Evidence for {self._lookup.word}{where}"), self._list.place
 
     def hint(self) -> Text:
-        corpus, subject = self._corpus, self._subject
-        trained_on = self.contents.trained_on(subject)
-        if (
-            corpus
-            and subject.kind in ("translation", "probe")
-            and corpus.digest != (trained_on and trained_on.digest)
-        ):
+        corpus, trained_on = self._corpus, self.contents.trained_on(self._subject)
+        has_system = self._subject.kind in ("translation", "probe")
+        if corpus and has_system and corpus.digest != (trained_on and trained_on.digest):
             return plain(f"{corpus.name} is not known to be the system's training data.", "dim")
         return Text()
 
@@ -165,15 +162,13 @@ class EvidenceScreen(LabScreen):
         word, (any_tag, this_tag) = self._word, self._contexts or (None, None)
         rows = [(text, rate_in_words(word.rate, word.eligible) if word else "…")]
         if word and word.translations:
-            rows.append(
-                ("  aligned to", "  ".join(f"{w} {share:.0%}" for w, share in word.translations))
-            )
+            linked = "  ".join(f"{w} {share:.0%}" for w, share in word.translations)
+            rows.append(("  aligned to", linked))
         if len(context) < 2:
-            rows.append(("context", "a sentence's first two tokens have none"))
+            rows.append(("context", "none, since the word is one of the first two"))
         else:
-            rows.append(
-                (f"after {' '.join(context)}", rate_in_words(any_tag.rate) if any_tag else "…")
-            )
+            rate = rate_in_words(any_tag.rate) if any_tag else "…"
+            rows.append((f"after {' '.join(context)}", rate))
         if this_tag:
             rows.append((f"  as {pos}", rate_in_words(this_tag.rate)))
         margin = min(max(plain(name).cell_len for name, _ in rows), width // 3)
@@ -185,13 +180,13 @@ class EvidenceScreen(LabScreen):
         if self._corpus is None:
             return (
                 "No training data is known. Import it with `copylab corpus import`, and label it "
-                "with `copylab copies label`; t chooses among the lab's corpora."
+                "with `copylab copies label`. Or press t to choose one of the lab's corpora."
             )
         if not self._corpus.references:
-            return f"{self._corpus.name} has no target side. t chooses another corpus."
+            return f"{self._corpus.name} has no target side. Press t to choose another corpus."
         return (
             f"{self._corpus.name} has no copy labels yet. Run `copylab copies label "
-            f"{self._corpus.name}`, and the evidence appears here; t chooses another corpus."
+            f"{self._corpus.name}` in another terminal, or press t to choose another corpus."
         )
 
     def _list_heading(self, at: int, width: int) -> list[Text]:
@@ -213,9 +208,8 @@ class EvidenceScreen(LabScreen):
         return browsing.sentences(text, [place.line for place in places])
 
     def _draw_pair(self, place: Occurrence, sentence: Sentence, width: int) -> list[Text]:
-        usual = (
-            [w for w, _ in self._word.translations] if self._word and not self._of_context else []
-        )
+        word = None if self._of_context else self._word
+        usual = [text for text, _ in word.translations] if word else []
         return concordance.lines(
             sentence, self._lookup.side, place.position, usual, self._lists[0].margin, width
         )
@@ -237,15 +231,11 @@ class EvidenceScreen(LabScreen):
             self.renew()
             self.retitle()
 
+        corpora = self.contents.parallel(self._subject)
+        unlabelled = {corpus.id for corpus in corpora if not self.contents.training(corpus)}
         options = [
-            (
-                f"{c.name}, {counted(c.lines, 'line')}"
-                + ", not labelled" * (not self.contents.training(c)),
-                c.id,
-            )
-            for c in sorted(
-                self.contents.parallel(self._subject), key=lambda c: not self.contents.training(c)
-            )
+            (f"{c.name}, {counted(c.lines, 'line')}{', not labelled' * (c.id in unlabelled)}", c.id)
+            for c in sorted(corpora, key=lambda corpus: corpus.id in unlabelled)
         ]
         if options:
             await self.choose("Training data", options, chosen, self._corpus and self._corpus.id)
@@ -253,12 +243,11 @@ class EvidenceScreen(LabScreen):
             self.say(f"The lab has no parallel corpus for {self._subject.langs}.")
 
     async def action_open(self) -> None:
-        from copylab_tui.screens.sentence import SentenceScreen
+        rows, side = self._list, int(self._lookup.side == "target")
 
-        if self._corpus and (rows := self._list).count:
-            lines = [place.line for place in rows.keys]
-            place = Place(self.contents.text(self._corpus), lines, rows.cursor, moved=rows.go_to)
-            side = int(self._lookup.side == "target")
-            await self.open(
-                SentenceScreen(place, lambda index: Spot(side, rows.keys[index].position))
-            )
+        def start(index: int) -> Spot:
+            return Spot(side, rows.keys[index].position)
+
+        if self._corpus and rows.count:
+            text, lines = self.contents.text(self._corpus), [place.line for place in rows.keys]
+            await self.open(Place(text, lines, rows.cursor, moved=rows.go_to, start=start))

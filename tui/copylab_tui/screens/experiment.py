@@ -1,4 +1,4 @@
-"""An experiment's comparison table, from which each row opens into what it measured."""
+"""An experiment's comparison table. Each row opens the result that it describes."""
 
 from typing import ClassVar
 
@@ -6,10 +6,9 @@ from rich.text import Text
 
 from copylab import Result
 from copylab.reports import experiments
+from copylab_schemas.summaries.experiments import ExperimentSummary
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
-from copylab_tui.screens import opening
-from copylab_tui.screens.sentences import SentencesScreen
 from copylab_tui.screens.tables import TableScreen
 from copylab_tui.widgets.table import Entry
 
@@ -18,15 +17,16 @@ class ExperimentScreen(TableScreen[int]):
     """Each row stands for a run. There is a table for each kind of row."""
 
     BINDINGS: ClassVar[Keys] = [
-        key("c", "compare", "Its sentences beside those of the marked rows", "Compare"),
-        key("space", "mark", "Mark it, for c", "Mark"),
-        key("t", "next", "The experiment's next table", "Next table"),
+        key("c", "compare", "Show this translation and the marked ones side by side", "Compare"),
+        key("space", "mark", "Mark the row, to compare it with c", "Mark"),
+        key("t", "next", "Go to the experiment's next table", "Next table"),
     ]
-    ABOUT = "`copylab report RUN` has these tables, the means over seeds, and every finding."
+    ABOUT = "`copylab report RUN` writes these tables, the means over seeds and each step's report."
 
     def __init__(self, experiment: Result, place: int = 0) -> None:
         self._experiment, self._place = experiment, place
-        self._kinds = [*experiments.by_kind(experiment.summary["rows"]).values()]
+        rows = experiment.summary_as(ExperimentSummary)["rows"]
+        self._kinds = [*experiments.by_kind(rows).values()]
         self._rows = experiments.table(self._kinds[place])
         super().__init__(self._rows.columns)
 
@@ -46,21 +46,14 @@ class ExperimentScreen(TableScreen[int]):
         rows = zip(self._kinds[self._place], self._rows.rows, strict=True)
         self.table.show([Entry(at, row["run"], cells) for at, (row, cells) in enumerate(rows)])
 
-    def action_mark(self) -> None:
-        self.table.toggle_mark()
-
     async def action_next(self) -> None:
         await self.open(ExperimentScreen(self._experiment, self._place + 1))
 
     async def action_open(self) -> None:
         if run := self.contents.run(self.table.current or 0):
-            await self.open(opening.of_run(self.contents, run))
+            await self.open(run)
 
     async def action_compare(self) -> None:
         runs = dict.fromkeys([self.table.current or 0, *self.table.marked])
         made = (self.contents.made_by(run) for run in runs)
-        found = [one for one in made if one and one.kind == "translation"]
-        if len(found) < 2 or len({one.parent_id for one in found}) > 1:
-            self.say("Mark a translation with Space, then press c on another of the same corpus.")
-        else:
-            await self.open(SentencesScreen(self.contents.text(*found)))
+        await self.compare([one for one in made if one and one.kind == "translation"])

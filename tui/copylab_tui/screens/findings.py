@@ -1,4 +1,4 @@
-"""What has been measured on a corpus or a translation, as the commands print it."""
+"""The reports on a corpus or a translation, as the commands print them."""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -7,8 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from copylab import Result
-from copylab.lab.browsing import as_choices
-from copylab.model.records import Kind
+from copylab.lab.browsing import as_choices, steps_for
 from copylab.model.sentences import Choice, Fault
 from copylab.runs import catalogue
 from copylab_tui.keys import Keys, key
@@ -17,23 +16,15 @@ from copylab_tui.screens.base import LabScreen
 from copylab_tui.screens.sentences import SentencesScreen
 from copylab_tui.widgets.document import Document, report
 
-# Each with the command that measures it.
-_OF_TRANSLATIONS: dict[Kind, str] = {"score": "score", "audit": "copies audit"}
-_OF_CORPORA: dict[Kind, str] = {
-    "labels": "copies label",
-    "tag counts": "copies tags",
-    "contexts": "copies contexts",
-}
-
 
 class FindingsScreen(LabScreen):
     BINDINGS: ClassVar[Keys] = [
-        key("enter", "sentences(None)", "Its sentences", "Sentences"),
-        key("m", "sentences('missed')", "The sentences with a missed copy", "Missed"),
-        key("w", "sentences('wrong')", "The sentences with a wrong copy", "Wrong"),
-        key("c", "count", "The sentences of any other count, word or slice", "Open a count"),
+        key("enter", "sentences(None)", "List all sentences", "Sentences"),
+        key("m", "sentences('missed')", "List the sentences with a missed copy", "Missed"),
+        key("w", "sentences('wrong')", "List the sentences with a wrong copy", "Wrong"),
+        key("c", "count", "List the sentences behind any count of the audit", "Counts"),
     ]
-    ABOUT = "`copylab report RUN` writes these tables as a page, and as CSV, Markdown and LaTeX."
+    ABOUT = "`copylab report RUN` writes these tables as HTML, CSV, Markdown and LaTeX."
 
     def __init__(self, subject: Result, only: Result | None = None) -> None:
         super().__init__()
@@ -43,35 +34,31 @@ class FindingsScreen(LabScreen):
         yield self._document
 
     def heading(self) -> tuple[Text, str]:
-        subject = self._subject
-        return plain(
-            f"{subject.kind.title()} {subject.name}"
-        ), f"run {self._only.run}" if self._only else ""
+        title = f"{self._subject.kind.title()} {self._subject.name}"
+        return plain(title), f"run {self._only.run}" if self._only else ""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "count":
             return self.contents.latest("audit", self._subject) is not None
         if action != "sentences":
             return True
-        return (
-            self._subject.kind == "translation" if parameters[0] else self._subject.kind != "system"
-        )
+        kind, (fault,) = self._subject.kind, parameters
+        return kind == "translation" if fault else kind != "system"
 
     def renew(self) -> None:
         self._document.show(self._content)
 
     def _content(self, width: int) -> Iterator[Text]:
-        subject = self._subject
-        kinds = _OF_TRANSLATIONS if subject.kind == "translation" else _OF_CORPORA
-        latest = {step: self.contents.latest(kind, subject) for kind, step in kinds.items()}
-        if self._only and (run := self.contents.run(self._only.run)):
-            latest = {run.step: self._only}
-        for step, result in latest.items():
-            if found := result and catalogue.of_step(step, result.name, result.summary):
+        subject, done = self._subject, set()
+        for result in [self._only] if self._only else self.contents.measurements(subject):
+            run = self.contents.run(result.run)
+            if run and (found := catalogue.of_step(run.step, result.name, result.summary)):
+                done.add(run.step)
                 yield from wrapped(plain(found.title, "bold underline"), width)
                 yield from (*report(found, width), Text())
-        if lacking := [f"`copylab {step} {subject.name}`" for step, r in latest.items() if not r]:
-            yield from wrapped(plain(f"For more, run {' or '.join(lacking)}."), width)
+        others = [f"`copylab {s} {subject.name}`" for s in steps_for(subject) if s not in done]
+        if others and not self._only:
+            yield from wrapped(plain(f"For more, run {' or '.join(others)}."), width)
 
     async def _list(self, choice: Choice) -> None:
         if self._subject.id in self.contents.by_id:

@@ -17,7 +17,7 @@ _READABLE_WIDTH = 100
 def help_page(
     screen: Screen[Any], about: str, signs: Mapping[str, str], everywhere: Collection[str]
 ) -> Page:
-    """`everywhere` has the explanations of the keys that all screens share."""
+    """`everywhere` lists the explanations of the keys that work on every screen."""
     keys: dict[str, dict[str, list[str]]] = {"Here": {}, "Moving": {}, "Everywhere": {}}
     for node, binding, _, explanation in screen.active_bindings.values():
         if explanation and binding.priority:

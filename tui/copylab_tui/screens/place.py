@@ -1,36 +1,22 @@
-"""A place in a list of sentences, and what the screens that show one sentence share."""
+"""The base class of the screens that show one sentence of a list."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from typing import ClassVar
 
 from rich.text import Text
 
 from copylab.model.records import ALIGNER
-from copylab.model.sentences import Attention, Bitext, Choice, Sentence
+from copylab.model.sentences import Attention, Bitext, Sentence
+from copylab_tui.destinations import Place
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
 from copylab_tui.screens.base import LabScreen
 
 
-@dataclass
-class Place:
-    text: Bitext
-    lines: Sequence[int]
-    index: int
-    loaded: Callable[[int], Sentence | None] = lambda _: None  # by the list, which loads ahead
-    moved: Callable[[int], None] = lambda _: None
-    choice: Choice = field(default_factory=Choice)
-
-    @property
-    def line(self) -> int:
-        return self.lines[self.index]
-
-
 class PlaceScreen(LabScreen):
     BINDINGS: ClassVar[Keys] = [
-        key("n", "step(1)", "The next sentence of the list", "Next"),
-        key("p,N", "step(-1)", "The sentence before", "Previous"),
+        key("n", "step(1)", "Go to the next sentence of the list", "Next"),
+        key("p,N", "step(-1)", "Go to the previous sentence", "Previous"),
     ]
 
     def __init__(self, place: Place) -> None:
@@ -47,7 +33,7 @@ class PlaceScreen(LabScreen):
         if not self.contents.renewed(place.text):
             title = f"[removed] {title}"
         elif shown != place.line:
-            title += f", until line {place.line:,} is read"
+            title += f" (loading line {place.line:,})"
         return plain(title), f"{listed}{place.index + 1:,} of {len(place.lines):,}"
 
     def is_outdated(self) -> bool:
@@ -88,14 +74,14 @@ class PlaceScreen(LabScreen):
             self.retitle()
 
     def load_attention(self, version: int, then: Callable[[Attention | None], None]) -> None:
-        """None is given for a system that has none."""
+        """`then` gets None if the system gives no attention."""
         assert self.sentence is not None
-        translation, line = self.place.text.translations[version].result, self.sentence.line
-        if translation.summary["links"] == ALIGNER:
+        translation, line = self.place.text.translations[version], self.sentence.line
+        if translation.links == ALIGNER:
             self.errands.call_off("attention")
             then(None)
         else:
-            self.load("attention", lambda browsing: browsing.attention(translation, line), then)
+            self.load("attention", lambda b: b.attention(translation.result, line), then)
 
     def action_step(self, step: int) -> None:
         if not 0 <= self.place.index + step < len(self.place.lines):

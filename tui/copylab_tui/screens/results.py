@@ -1,13 +1,19 @@
 """The lab's translations, corpora and probes, a table for each."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from copylab import Result
 from copylab.model.records import Kind
 from copylab.reports.document import Column, columns
+from copylab_schemas.summaries.copies import AuditSummary, LabelsSummary
+from copylab_schemas.summaries.corpus import CorpusSummary
+from copylab_schemas.summaries.probes import WordProbeSummary
+from copylab_schemas.summaries.scores import MetricSummary, ScoreSummary
+from copylab_schemas.summaries.selection import SelectionSummary
+from copylab_tui.destinations import CoverageCurves, Reports
 from copylab_tui.keys import Keys, key
-from copylab_tui.screens import opening
 from copylab_tui.screens.tables import TableScreen
 from copylab_tui.widgets.table import Entry
 
@@ -27,42 +33,36 @@ class ResultsScreen(TableScreen[Result]):
     def values(self, result: Result) -> Sequence[Any]:
         raise NotImplementedError
 
-    def measured(self, kind: Kind, result: Result) -> dict[str, Any]:
-        found = self.contents.latest(kind, result)
-        return found.summary if found else {}
-
     def renew(self) -> None:
         results = self.contents.of_kind(*self.KINDS)[::-1]
-        self.table.when_empty = "None fits." if results else self.WHEN_EMPTY
+        self.table.when_empty = "No row matches the filter." if results else self.WHEN_EMPTY
         self.table.show([Entry(result.id, result, self.values(result)) for result in results])
 
     def chosen(self) -> list[Result]:
-        """Those that are marked, and the one under the cursor."""
+        """The marked results, and the one under the cursor."""
         results = filter(None, [*self.table.marked, self.table.current])
         return list({result.id: result for result in results}.values())
 
-    def action_mark(self) -> None:
-        self.table.toggle_mark()
-
     async def action_open(self) -> None:
         if result := self.table.current:
-            await self.open(opening.of_result(self.contents, result))
+            await self.open(result)
 
     async def action_findings(self) -> None:
-        from copylab_tui.screens.findings import FindingsScreen
-
         if result := self.table.current:
-            await self.open(FindingsScreen(result))
+            await self.open(Reports(result))
 
 
 class TranslationsScreen(ResultsScreen):
     BINDINGS: ClassVar[Keys] = [
-        key("enter", "open", "Its sentences", "Sentences"),
-        key("space", "mark", "Mark it, for c", "Mark"),
-        key("c", "compare", "The marked translations and this one, side by side", "Compare"),
-        key("i", "findings", "Its scores and its audit", "Audit"),
+        key("enter", "open", "List the translation's sentences", "Sentences"),
+        key("space", "mark", "Mark the translation, to compare it with c", "Mark"),
+        key("c", "compare", "Show this translation and the marked ones side by side", "Compare"),
+        key("i", "findings", "Show its scores, its audit and other reports", "Reports"),
     ]
-    ABOUT = "Scores come from `copylab score`, and the copying figures from `copylab copies audit`."
+    ABOUT = (
+        "Scores come from `copylab score`. Copy recall, missed copies and wrong copies come from "
+        "`copylab copies audit`."
+    )
     KINDS = ("translation",)
     COLUMNS: ClassVar[list[Column]] = columns(
         translation="text", corpus="text", lines="count", BLEU="score", chrF="score",
@@ -72,31 +72,40 @@ class TranslationsScreen(ResultsScreen):
         "\nNo translations yet. `copylab translate` and `copylab translation import` make them."
     )
 
+    def renew(self) -> None:
+        """Add a column for each imported or plug-in metric that the lab has."""
+        self._metrics: dict[str, dict[int | None, float]] = defaultdict(dict)
+        for result in self.contents.of_kind("metric"):
+            summary = result.summary_as(MetricSummary)
+            title = summary.get("title", summary["metric"])
+            self._metrics[title][result.parent_id] = summary.get("score", summary["mean"])
+        self.table.set_columns([*self.COLUMNS, *(Column(t, "number") for t in self._metrics)])
+        super().renew()
+
     def values(self, result: Result) -> Sequence[Any]:
-        found = self.measured("score", result) | self.measured("audit", result)
-        figures = map(found.get, ("bleu", "chrf", "copy_recall", "missed", "wrong"))
-        return result.name, self.contents.parent(result).name, result.lines, *figures
+        score = self.contents.summary("score", result, ScoreSummary)
+        audit = self.contents.summary("audit", result, AuditSummary)
+        return (
+            result.name,
+            self.contents.parent(result).name,
+            result.lines,
+            *((score.get("bleu"), score.get("chrf")) if score else [None] * 2),
+            *((audit["copy_recall"], audit["missed"], audit["wrong"]) if audit else [None] * 3),
+            *(scores.get(result.id) for scores in self._metrics.values()),
+        )
 
     async def action_compare(self) -> None:
-        from copylab_tui.screens.sentences import SentencesScreen
-
-        chosen = self.chosen()
-        if len(chosen) < 2:
-            self.say("Mark a translation with Space, then press c on another.")
-        elif len({translation.parent_id for translation in chosen}) > 1:
-            self.say("Only translations of one corpus can be compared. x clears the marks.")
-        else:
-            await self.open(SentencesScreen(self.contents.text(*chosen)))
+        await self.compare(self.chosen())
 
 
 class CorporaScreen(ResultsScreen):
     BINDINGS: ClassVar[Keys] = [
-        key("enter", "open", "Its sentences; a selection's are in rank order", "Sentences"),
-        key("i", "findings", "Its copy statistics", "Copies"),
-        key("v", "coverage", "Its coverage curve, with those of the marked ones", "Coverage"),
-        key("space", "mark", "Mark it, for v", "Mark"),
+        key("enter", "open", "List its sentences (a selection's in rank order)", "Sentences"),
+        key("i", "findings", "Show its copy statistics and other reports", "Reports"),
+        key("v", "coverage", "Plot its coverage, with that of the marked corpora", "Coverage"),
+        key("space", "mark", "Mark the corpus, to plot it with v", "Mark"),
     ]
-    ABOUT = "Corpora and selections. Copied is the share of eligible source tokens, once labelled."
+    ABOUT = "The column 'copied' is the source's copy rate. `copylab copies label` computes it."
     KINDS = ("corpus", "selection")
     COLUMNS: ClassVar[list[Column]] = columns(
         name="text", langs="text", lines="count", words="count", copied="share", made_by="text"
@@ -104,38 +113,31 @@ class CorporaScreen(ResultsScreen):
     WHEN_EMPTY = "\nNo corpora yet. `copylab corpus import` makes one."
 
     def values(self, result: Result) -> Sequence[Any]:
-        run, rate = (
-            self.contents.run(result.run),
-            self.measured("labels", result).get("source", {}).get("rate"),
-        )
+        run = self.contents.run(result.run)
         made_by = run.step.removeprefix("corpus ") if run else None
         if result.kind == "selection":
-            made_by = f"{result.summary['method']} from {self.contents.parent(result).name}"
-        return (
-            result.name,
-            result.langs,
-            result.lines,
-            result.summary["source_tokens"],
-            rate,
-            made_by,
-        )
+            method = result.summary_as(SelectionSummary)["method"]
+            made_by = f"{method} from {self.contents.parent(result).name}"
+        labels = self.contents.summary("labels", result, LabelsSummary)
+        words = result.summary_as(CorpusSummary)["source_tokens"]
+        rate = labels["source"]["rate"] if labels else None
+        return result.name, result.langs, result.lines, words, rate, made_by
 
     async def action_coverage(self) -> None:
-        from copylab_tui.screens.coverage import CoverageScreen
-
         if chosen := self.chosen():
-            await self.open(CoverageScreen(chosen))
+            await self.open(CoverageCurves(chosen))
 
 
 class ProbesScreen(ResultsScreen):
-    ABOUT = "A context probe opens into its plot, and a casing probe into its table."
+    ABOUT = "A probe tests a system on generated sentences. Enter shows its results."
     KINDS = ("probe",)
     COLUMNS: ClassVar[list[Column]] = columns(
-        probe="text", of="text", system="text", train="text", sentences="count", words="count"
+        probe="text", kind="text", system="text", train="text", sentences="count", words="count"
     )
     WHEN_EMPTY = "\nNo probes yet. `copylab probe contexts` and `copylab probe casing` make them."
 
     def values(self, result: Result) -> Sequence[Any]:
-        return result.name, *map(
-            result.summary.get, ("probe", "system", "train", "sentences", "words")
-        )
+        probe = result.summary_as(WordProbeSummary)
+        train = probe.get("train")  # not every kind of probe has one
+        size = probe["sentences"], probe["words"]
+        return result.name, probe["probe"], probe["system"], train, *size

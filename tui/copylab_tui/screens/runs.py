@@ -9,21 +9,19 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from copylab import Lab, LabError, Run
-from copylab.reports.document import Column, columns
+from copylab.reports.document import columns
 from copylab.reports.runs import headline, leading_metric, sections
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, wrapped
-from copylab_tui.screens import opening
 from copylab_tui.screens.run import RunScreen, chart, described, has_curves
 from copylab_tui.screens.tables import TableScreen
 from copylab_tui.widgets.pane import Pane
 from copylab_tui.widgets.plot import Chart, Plot
 from copylab_tui.widgets.table import Entry, Labelled
 
-_COLUMNS = [
-    *columns(run="count", step="text", subject="text", status="text", time="duration"),
-    Column("result"),
-]
+_COLUMNS = columns(
+    run="count", step="text", subject="text", status="text", time="duration", result="text"
+)
 _STATUS = 3
 _STYLES = {"running": "bold green", "failed": "bold red", "killed": "red", "interrupted": "magenta"}
 _FIRST_STEPS = """
@@ -32,7 +30,7 @@ This lab has no runs yet. In another terminal, start with one of these:
   copylab {lab}demo
   copylab {lab}corpus import test --langs en-de --source test.en --target test.de
 
-What they make appears here by itself."""
+Their runs will appear here automatically."""
 
 
 def _entry(run: Run) -> Entry[Run]:
@@ -56,16 +54,16 @@ class RunsScreen(TableScreen[Run]):
     RunsScreen.-wide Plot { height: 40%; }
     """
     BINDINGS: ClassVar[Keys] = [
-        key("enter", "open", "Open what the run made", "Open"),
-        key("i", "details", "Its parameters, metrics and curves", "Details"),
-        key("space", "mark", "Mark it, for d", "Mark"),
-        key("d", "difference", "How it differs from the marked run, or the one before", "Diff"),
+        key("enter", "open", "Open the run's result", "Open"),
+        key("i", "details", "Show the run's parameters, metrics and curves", "Details"),
+        key("space", "mark", "Mark the run, to compare it with d", "Mark"),
+        key("d", "difference", "Compare with the marked run, or the step's previous run", "Diff"),
         key("q", "app.quit", "Quit", "Quit"),
         key("escape", "clear", "Clear the filter and the marks"),
     ]
     ABOUT = (
-        "Every command that computes is a run. New ones appear by themselves. The filter also "
-        "looks at parameters, as in seed=2."
+        "Every command that computes something is a run. New runs appear automatically. The "
+        "filter can also search parameters, for example seed=2."
     )
 
     def __init__(self) -> None:
@@ -95,7 +93,7 @@ class RunsScreen(TableScreen[Run]):
 
     async def catch_up(self) -> None:
         if self.contents.runs:
-            self.table.when_empty = "No run fits."
+            self.table.when_empty = "No run matches the filter."
         elif self.session.has_read or not (self.session.lab / "lab.duckdb").exists():
             lab = self.session.lab
             option = "" if lab == Lab().path else f"--lab {shlex.quote(str(lab))} "
@@ -147,14 +145,11 @@ class RunsScreen(TableScreen[Run]):
 
     async def action_open(self) -> None:
         if run := self.table.current:
-            await self.open(opening.of_run(self.contents, run))
+            await self.open(run)
 
     async def action_details(self) -> None:
         if run := self.table.current:
             await self.open(RunScreen(run.run))
-
-    def action_mark(self) -> None:
-        self.table.toggle_mark()
 
     async def action_difference(self) -> None:
         if (run := self.table.current) is None:

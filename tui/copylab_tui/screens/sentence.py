@@ -1,6 +1,6 @@
-"""One sentence: its marked tokens, what is known of the one under the cursor, and its attention."""
+"""One sentence: its marked tokens, facts about the token under the cursor, and attention."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import ClassVar
 
@@ -11,12 +11,14 @@ from copylab import Result
 from copylab.model.sentences import Attention, Sentence, Token, TrainingData, Word
 from copylab.reports import attention, selections
 from copylab.reports.document import Report
+from copylab_schemas.summaries.selection import SelectionSummary
+from copylab_tui.destinations import Place
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import MARK_HELP, MARKS, legend, plain, wrapped
 from copylab_tui.screens.attention import AttentionScreen, origin_of_links
 from copylab_tui.screens.dialogs import Page
 from copylab_tui.screens.evidence import EvidenceScreen, Lookup, rate_in_words
-from copylab_tui.screens.place import Place, PlaceScreen
+from copylab_tui.screens.place import PlaceScreen
 from copylab_tui.widgets.document import report
 from copylab_tui.widgets.heat_map import HeatMap
 from copylab_tui.widgets.pane import Pane
@@ -39,20 +41,18 @@ class SentenceScreen(PlaceScreen):
     SentenceScreen #token { height: 4; padding: 0 1; border-top: solid ansi_default; }
     """
     BINDINGS: ClassVar[Keys] = [
-        key("enter,e", "evidence", "The training evidence for this token", "Evidence"),
-        key("a", "attention", "The heat map of attention or links", "Attention"),
-        key("y", "why", "The features that paid for it", "Why taken"),
+        key("enter,e", "evidence", "Find this token in the training data", "Evidence"),
+        key("a", "attention", "Show the attention or word links as a heat map", "Attention"),
+        key("y", "why", "Show the n-grams for which it was selected", "Why selected"),
     ]
     SIGNS = MARK_HELP
     ABOUT = (
-        "The cursor lights what its token is linked to, and the same word in the reference. In "
-        "a comparison, the source is marked by the translation that the cursor was last in."
+        "The cursor highlights the words linked to its token, and the same word in the reference. "
+        "In a comparison, the source's marks are for the output that the cursor was last in."
     )
 
-    def __init__(self, place: Place, start: Callable[[int], Spot | None] = lambda _: None) -> None:
-        """`start` may say where the cursor starts in the sentence at an index of the list."""
+    def __init__(self, place: Place) -> None:
         super().__init__(place)
-        self._start = start
         self._tokens, self._map = Tokens(self._moved), _SmallMap()
         self._facts = Pane(self._draw_facts, id="token")
         self._words: dict[str, Word] = {}
@@ -64,24 +64,19 @@ class SentenceScreen(PlaceScreen):
         yield from (self._tokens, self._facts, self._map)
 
     def name_in_title(self) -> str:
-        translations = self.place.text.translations
-        return (
-            translations[self._tokens.version].result.name if translations else self.place.text.name
-        )
+        return self._subject().name
 
     def hint(self) -> Text:
         text = self.place.text
         if text.translations:
             return legend()
         if text.has_target and not text.labels:
-            return plain(
-                f"No copy labels yet: `copylab copies label {text.name}` makes them.", "dim"
-            )
+            return plain(f"No copy labels yet. Run `copylab copies label {text.name}`.", "dim")
         return legend(["copied"]) if text.labels else Text()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "why":
-            return "settings" in self.place.text.corpus.summary
+            return "settings" in self.place.text.corpus.summary_as(SelectionSummary)
         return action != "attention" or bool(self.place.text.translations)
 
     def _subject(self) -> Result:
@@ -90,19 +85,16 @@ class SentenceScreen(PlaceScreen):
 
     def show(self, sentence: Sentence) -> None:
         versions = sentence.renderings
+        outputs = [f"output {letter(n)}" for n in range(len(versions))]
         labels = ["source", "reference" if versions else "target"]
-        labels += (
-            ["output"]
-            if len(versions) == 1
-            else [f"output {letter(n)}" for n in range(len(versions))]
-        )
+        labels += ["output"] if len(versions) == 1 else outputs
         source = versions[self._tokens.version].source if versions else sentence.source
         first = Spot(SOURCE, self.place.choice.first_in(source.tokens))
         self._mapped = None
-        self._tokens.show(sentence, labels, self._start(self.place.index) or first)
+        self._tokens.show(sentence, labels, self.place.start(self.place.index) or first)
 
     def _look_up(self) -> None:
-        """The source's words in the training data, unless they are known already."""
+        """Look up the source words in the training data, unless that is already done."""
         corpus = self.session.training_for(self._subject())
         training = self.contents.training(corpus) if corpus else None
         tokens = {token.text for token in self._tokens.tokens(SOURCE)}
@@ -132,9 +124,8 @@ class SentenceScreen(PlaceScreen):
             self._mapped, rendering = wanted, self.sentence.renderings[wanted[1]]
 
             def show(found: Attention | None) -> None:
-                self._map.show(
-                    attention.by_word(found, rendering) if found else attention.of_links(rendering)
-                )
+                by_word = attention.by_word(found, rendering) if found else None
+                self._map.show(by_word or attention.of_links(rendering))
                 self._moved()
 
             self._map.show(None)
@@ -162,24 +153,17 @@ class SentenceScreen(PlaceScreen):
         versions = self.sentence.renderings if self.sentence else []
         if versions and versions[tokens.version].links is not None and cursor.side != TARGET:
             side = FIRST_OUTPUT + tokens.version if cursor.side == SOURCE else SOURCE
-            linked = [
-                tokens.tokens(side)[s.position].text
-                for s in tokens.aligned(cursor)
-                if s.side == side
-            ]
+            spots = (spot for spot in tokens.aligned(cursor) if spot.side == side)
+            linked = " ".join(tokens.tokens(side)[spot.position].text for spot in spots)
             arrow = "←" if side == SOURCE else "→"
-            facts.append(
-                plain(f"{arrow} {' '.join(linked)}", "bold") if linked else Text("no link")
-            )
+            facts.append(plain(f"{arrow} {linked}", "bold") if linked else Text("no link"))
         return Text("  ").join(facts)
 
     def _in_training(self, token: Token) -> Text:
         word = self._words.get(token.text) if self._tokens.cursor.side == SOURCE else None
-        if word and self._training:
-            return plain(
-                f"In {self._training.corpus.name}: {rate_in_words(word.rate, word.eligible)}"
-            )
-        return Text()
+        if not (word and self._training):
+            return Text()
+        return plain(f"In {self._training.corpus.name}: {rate_in_words(word.rate, word.eligible)}")
 
     def _of_the_sentence(self, sentence: Sentence) -> str:
         text, facts = self.place.text, []
@@ -215,4 +199,4 @@ class SentenceScreen(PlaceScreen):
         async def show(found: Report) -> None:
             await self.app.push_screen(Page(found.title, partial(report, found)))
 
-        self.load("why", lambda b: selections.why(b.why(selection, rank)), show, doing="Replaying")
+        self.load("why", lambda b: selections.why(b.why(selection, rank)), show, doing="Explaining")

@@ -15,16 +15,16 @@ from copylab.errors import counted
 from copylab.lab.browsing import Browsing, tags_of
 from copylab.model.sentences import Bitext, Choice, Fault, Sentence
 from copylab.reports import rows
+from copylab_tui.destinations import CoverageCurves, Place, Reports
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import MARK_HELP, OUTCOME_MENU, plain
 from copylab_tui.screens.base import LabScreen
-from copylab_tui.screens.place import Place
 from copylab_tui.widgets.paged import PagedRows
 from copylab_tui.widgets.sentence_rows import Layout, letter
 
 _MEANINGS = {
     "chrf": "worst first",
-    "loss": "where A is furthest behind the best of the others",
+    "loss": "how far A's chrF is below the best other translation's",
     "missed": "missed copies",
     "wrong": "wrong copies",
     "copies": "copied source tokens",
@@ -34,63 +34,62 @@ _LARGEST_FIRST = ("loss", "missed", "wrong", "copies", "length", "log_score")
 
 
 def _first_choice(text: Bitext, choice: Choice) -> Choice:
-    """A comparison starts where the first translation loses most."""
+    """Sort a comparison so that the first translation's worst sentences come first."""
     if "loss" in text.columns:
         return replace(choice, order="loss", descending=True)
-    return (
-        choice if choice.order in text.columns else replace(choice, order="line", descending=False)
-    )
+    if choice.order in text.columns:
+        return choice
+    return replace(choice, order="line", descending=False)
 
 
 class SentencesScreen(LabScreen):
     BINDINGS: ClassVar[Keys] = [
         key("enter", "open", "Open the sentence", "Open"),
-        key("m", "fault('missed')", "Only sentences with a missed copy", "Missed"),
-        key("w", "fault('wrong')", "Only sentences with a wrong copy", "Wrong"),
-        key("slash", "pattern", "Only those that match a regular expression", "Find"),
+        key("m", "fault('missed')", "Show only sentences with a missed copy", "Missed"),
+        key("w", "fault('wrong')", "Show only sentences with a wrong copy", "Wrong"),
+        key("slash", "pattern", "Filter by a regular expression", "Find"),
         key("s", "sort", "Sort by a column", "Sort"),
-        key("c", "compare", "Add another translation beside it, or take one away", "Compare"),
-        key("o", "outcome", "Only those with a missed copy of some outcome", "Outcome"),
-        key("t", "tag", "Only those with a tag; with m, w or o, on that token", "Tag"),
-        key("f", "condition", "Only those that meet an SQL condition", "SQL filter"),
+        key("c", "compare", "Add a translation to the comparison, or remove one", "Compare"),
+        key("o", "outcome", "Filter by what became of a missed copy", "Outcome"),
+        key("t", "tag", "Filter by part of speech (of the error, after m, w or o)", "Tag"),
+        key("f", "condition", "Filter by an SQL condition", "SQL filter"),
         key("x", "clear", "Clear the filters", "Clear"),
         key("r", "reverse", "Reverse the order", "Reverse"),
         key("colon", "line", "Go to a line", "Line"),
         key("e", "export", "Export the listed sentences, in their order", "Export"),
-        key("i", "findings", "Scores and audit, or copy statistics", "Figures"),
-        key("v", "coverage", "The coverage curve", "Coverage"),
+        key("i", "findings", "Show scores, audit, copy statistics and other reports", "Reports"),
+        key("v", "coverage", "Plot the coverage curve", "Coverage"),
         key("d", "diff", "Switch between the word diff and the copy marks", "Diff"),
-        key("a", "rotate", "Make the next translation A", "Swap"),
-        key("z", "brief", "Switch between whole sentences and one line of each", "Brief"),
+        key("a", "rotate", "Make the next translation the first one (A)", "Swap"),
+        key("z", "brief", "Switch between whole sentences and their first line", "Brief"),
     ]
     SIGNS = MARK_HELP
     ABOUT = (
-        "Under a line's number is its chrF; in a comparison, what A loses to the best other "
-        "translation; in a selection, its log score. Filters on copies look at A."
+        "The figure under a line number is the sentence's chrF. In a comparison it is the loss: "
+        "how far translation A is below the best other one. In a selection it is the log score.\n"
+        "In a comparison, the filters on copies apply to translation A."
     )
 
     def __init__(self, text: Bitext, choice: Choice | None = None) -> None:
         super().__init__()
-        self._layout_of_rows = Layout(text)
+        self._look = Layout(text)
         self._choice = Choice()
-        self._refused: Choice | None = None  # kept, so that a slip need not be typed again
-        self._wanted: tuple[Bitext, Choice] | None = (
-            text,
-            _first_choice(text, choice or Choice()),
-        )
+        self._refused: Choice | None = None  # a filter that failed, kept for editing
+        first = _first_choice(text, choice or Choice())
+        self._wanted: tuple[Bitext, Choice] | None = text, first
         self._rows: PagedRows[int, Sentence] = PagedRows(
             self.load, self._fetch, self._draw, self.retitle
         )
-        self._rows.heading = lambda width: self._layout_of_rows.header(width)
-        self._rows.margin = self._layout_of_rows.gutter
+        self._rows.heading = lambda width: self._look.header(width)
+        self._rows.margin = self._look.gutter
 
     @property
     def _text(self) -> Bitext:
-        return self._layout_of_rows.text
+        return self._look.text
 
     @property
     def _asked(self) -> tuple[Bitext, Choice]:
-        """What a further key builds on, though it may not be shown yet."""
+        """The text and filters that were last requested. They may still be loading."""
         return self._wanted or (self._text, self._choice)
 
     def compose_body(self) -> ComposeResult:
@@ -109,15 +108,15 @@ class SentencesScreen(LabScreen):
         return plain(state_text + title), self._rows.place
 
     def hint(self) -> Text:
-        return self._layout_of_rows.key()
+        return self._look.key()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         versions = len(self._asked[0].translations)
         if action in ("fault", "outcome", "compare"):
             return versions > 0
-        return {"diff": versions > 1, "rotate": versions > 1, "coverage": not versions}.get(
-            action, True
-        )
+        if action in ("diff", "rotate"):
+            return versions > 1
+        return action != "coverage" or not versions
 
     def renew(self) -> None:
         text, choice = self._asked
@@ -135,7 +134,7 @@ class SentencesScreen(LabScreen):
         return cancelled
 
     def _fall_back(self) -> None:
-        """If the first list never came, all lines are better than none."""
+        """List all lines if the first query failed or was cancelled."""
         if self._choice == Choice() and not self._rows.count:
             self._rows.show(range(1, self._text.corpus.lines + 1))
 
@@ -145,9 +144,9 @@ class SentencesScreen(LabScreen):
             if keep_line and self._rows.count:
                 with suppress(ValueError):
                     cursor = lines.index(self._rows.keys[self._rows.cursor])
-            self._layout_of_rows = replace(self._layout_of_rows, text=text)
+            self._look = replace(self._look, text=text)
             self._choice, self._wanted, self._refused = choice, None, None
-            self._rows.when_empty = "\nNo sentence fits. x clears the filters."
+            self._rows.when_empty = "\nNo sentence matches. x clears the filters."
             self._rows.show(lines, cursor)
             self.refresh_bindings()
 
@@ -174,14 +173,12 @@ class SentencesScreen(LabScreen):
         return browsing.sentences(self._text, lines, self._choice.smart_pattern)
 
     def _draw(self, _: int, sentence: Sentence, width: int) -> list[Text]:
-        return self._layout_of_rows.row(sentence, width)
+        return self._look.row(sentence, width)
 
     async def action_open(self) -> None:
-        from copylab_tui.screens.sentence import SentenceScreen
-
         rows, text, lines = self._rows, self._text, self._rows.keys
 
-        # The list may change behind the sentence, as when a scan ends or an audit arrives.
+        # The list may change while the sentence is open, for example when an audit finishes.
         def loaded(line: int) -> Sentence | None:
             return rows.item(line) if self._text is text else None
 
@@ -192,9 +189,7 @@ class SentencesScreen(LabScreen):
                 rows.go_to(rows.keys.index(lines[index]))
 
         if lines:
-            await self.open(
-                SentenceScreen(Place(text, lines, rows.cursor, loaded, moved, self._choice))
-            )
+            await self.open(Place(text, lines, rows.cursor, loaded, moved, self._choice))
 
     def action_fault(self, fault: Fault) -> None:
         choice = self._asked[1]
@@ -215,16 +210,16 @@ class SentencesScreen(LabScreen):
             return
         options = [("any", None), *((tag, tag) for tag in tags_of(text.tags))]
         await self.choose(
-            "The tag of a source token", options, lambda t: self._change(tag=t), choice.tag
+            "Part of speech of a source token", options, lambda t: self._change(tag=t), choice.tag
         )
 
     async def action_pattern(self) -> None:
-        hint = "In any side, as in (Mr|Mrs) \\pL+. Without capitals, it ignores case."
+        hint = "Example: (Mr|Mrs) \\pL+. A pattern without capitals ignores case."
         typed = (self._refused or self._asked[1]).pattern
         await self.ask("Regular expression", lambda p: self._change(pattern=p), typed, hint)
 
     async def action_condition(self) -> None:
-        hint = f"As in length > 30. Columns: {', '.join(self._asked[0].columns)}."
+        hint = f"Example: length > 30. Columns: {', '.join(self._asked[0].columns)}."
         typed = (self._refused or self._asked[1]).condition
         await self.ask(
             "SQL condition", lambda c: self._change(condition=c.strip(), label=""), typed, hint
@@ -292,11 +287,11 @@ class SentencesScreen(LabScreen):
         self._compare([*others, first])
 
     def action_diff(self) -> None:
-        self._layout_of_rows = replace(self._layout_of_rows, diff=not self._layout_of_rows.diff)
+        self._look = replace(self._look, diff=not self._look.diff)
         self._rows.restyle()
 
     def action_brief(self) -> None:
-        self._layout_of_rows = replace(self._layout_of_rows, brief=not self._layout_of_rows.brief)
+        self._look = replace(self._look, brief=not self._look.brief)
         self._rows.restyle()
 
     async def action_export(self) -> None:
@@ -314,14 +309,8 @@ class SentencesScreen(LabScreen):
         await self.ask_for_file(f"Export {size}", text.name, rows.ENDINGS, export)
 
     async def action_findings(self) -> None:
-        from copylab_tui.screens.findings import FindingsScreen
-
         text = self._text
-        await self.open(
-            FindingsScreen(text.translations[0].result if text.translations else text.corpus)
-        )
+        await self.open(Reports(text.translations[0].result if text.translations else text.corpus))
 
     async def action_coverage(self) -> None:
-        from copylab_tui.screens.coverage import CoverageScreen
-
-        await self.open(CoverageScreen([self._text.corpus]))
+        await self.open(CoverageCurves([self._text.corpus]))

@@ -6,6 +6,7 @@ from typing import ClassVar, Generic, TypeVar
 from rich.text import Text
 from textual.app import ComposeResult
 
+from copylab import Result
 from copylab.reports.document import Column
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
@@ -17,8 +18,8 @@ _Thing = TypeVar("_Thing")
 
 class TableScreen(LabScreen, Generic[_Thing]):
     BINDINGS: ClassVar[Keys] = [
-        key("enter", "open", "Open it", "Open"),
-        key("slash", "search", "Keep the rows that hold all of some words", "Filter"),
+        key("enter", "open", "Open the row", "Open"),
+        key("slash", "search", "Show only the rows that contain the words you type", "Filter"),
         key("s", "sort", "Sort by a column", "Sort"),
         key("r", "reverse", "Reverse the order"),
         key("x", "clear", "Clear the filter and the marks"),
@@ -36,7 +37,7 @@ class TableScreen(LabScreen, Generic[_Thing]):
 
     def hint(self) -> Text:
         search = self.table.search
-        return plain(f"Rows with: {search}  (x clears)", "bold") if search else Text()
+        return plain(f"Filter: {search}  (x clears it)", "bold") if search else Text()
 
     def is_outdated(self) -> bool:
         return not (self.session.has_read or self.session.trouble)
@@ -44,12 +45,23 @@ class TableScreen(LabScreen, Generic[_Thing]):
     def moved(self) -> None:
         self.retitle()
 
+    async def compare(self, translations: Sequence[Result]) -> None:
+        if len(translations) < 2:
+            self.say("Mark a translation with Space, then press c on another.")
+        elif len({translation.parent_id for translation in translations}) > 1:
+            self.say("Only translations of the same corpus can be compared. x clears the marks.")
+        else:
+            await self.open(self.contents.text(*translations))
+
+    def action_mark(self) -> None:
+        self.table.toggle_mark()
+
     async def action_search(self) -> None:
         def search(words: str) -> None:
             self.table.search = words.strip()
             self.table.relist()
 
-        await self.ask("Keep the rows that hold these words", search, self.table.search)
+        await self.ask("Show only the rows that contain these words", search, self.table.search)
 
     async def action_sort(self) -> None:
         table = self.table

@@ -1,4 +1,4 @@
-"""A training pair as two lines of a concordance, with the word and its partner in one column."""
+"""A training pair as two concordance lines, with a word lined up above its translation."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ def gutter(lines: int) -> int:
 
 
 def _partner(word: Token, others: Sequence[Token], usual: Sequence[str]) -> int | None:
-    """Its copy, else the likeliest of its usual translations, else a word that holds it."""
+    """Find the word's copy, or else its likeliest translation, or else a word containing it."""
     texts = [token.text for token in others]
     if word.mark and word.text in texts:
         return texts.index(word.text)
@@ -45,17 +45,11 @@ def lines(
     own, other = (sentence.source.tokens, sentence.target.tokens)[:: 1 if side == "source" else -1]
     style = f"bold {MARKS['copied'].style}" if own[position].mark else "bold magenta"
     partner = _partner(own[position], other, usual)
-    guess = position * len(other) // len(own)
-    second = _centred(
-        other,
-        guess if partner is None else partner,
-        "" if partner is None else style,
-        width - margin - 1,
-    )
+    room = width - margin - 1
+    first = _centred(own, position, f"{style} underline", room)
+    if partner is None:
+        second = _centred(other, position * len(other) // len(own), "", room)
+    else:
+        second = _centred(other, partner, style, room)
     number = fitted(Text(str(sentence.line), "bold"), margin, right=True)
-    return [
-        Text.assemble(
-            number, " ", _centred(own, position, f"{style} underline", width - margin - 1)
-        ),
-        Text.assemble(" " * (margin + 1), second),
-    ]
+    return [Text.assemble(number, " ", first), Text.assemble(" " * (margin + 1), second)]

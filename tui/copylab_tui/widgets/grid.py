@@ -1,4 +1,4 @@
-"""A query's rows. Only those in view leave Arrow, and wide results scroll by column."""
+"""A query's rows. Only visible rows are converted from Arrow. Wide results scroll by column."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -29,8 +29,8 @@ def _cell(value: Any) -> Text:
 
 class Grid(Rows):
     BINDINGS: ClassVar[Keys] = [
-        key("right,l", "shift(1)", "A column right"),
-        key("left,h", "shift(-1)", "A column left"),
+        key("right,l", "shift(1)", "One column right"),
+        key("left,h", "shift(-1)", "One column left"),
     ]
 
     def __init__(self, moved: Callable[[], None]) -> None:
@@ -65,7 +65,7 @@ class Grid(Rows):
         return [_value(column.slice(index, 1)) for column in self.table.columns]
 
     def column(self, name: str) -> list[Any]:
-        """Of names or numbers."""
+        """All values of a column of names or numbers."""
         assert self.table is not None
         values: list[Any] = self.table.column(self._names.index(name)).to_pylist()
         return values
@@ -81,7 +81,7 @@ class Grid(Rows):
             self._natural[self._first :], flexible, width - 2 * len(columns), _READABLE
         )
         parts = (
-            # A figure is never cut, though it be wider than those of the sample.
+            # Never cut a number, even if it is wider than those in the sample.
             fitted(cells[at], w if gives else max(w, cells[at].cell_len), right=not gives)
             for at, w, gives in zip(columns, widths, flexible, strict=True)
         )

@@ -1,4 +1,4 @@
-"""Attention as a heat map: a row an output unit, a column a source unit."""
+"""Attention as a heat map: one row per output word or subword, one column per source one."""
 
 from collections.abc import Callable, Iterator
 from itertools import groupby
@@ -22,11 +22,11 @@ _FAR = 10**6
 
 def scale() -> Text:
     parts = (((shade * 2, "cyan"), f" {least:g}  ") for least, shade in reversed(_SHADES))
-    return Text.assemble("from weight  ", *(part for pair in parts for part in pair))
+    return Text.assemble("weight of at least  ", *(part for pair in parts for part in pair))
 
 
 def _window(first: int, cursor: int, size: int, count: int) -> range:
-    """As many as fit, moved no further from `first` than shows the cursor and a margin."""
+    """The visible range. It scrolls from `first` just enough to show the cursor with a margin."""
     size = max(size, 1)
     margin = min(2, (size - 1) // 2)
     first = max(min(max(first, cursor + margin - size + 1), cursor - margin, count - size), 0)
@@ -40,10 +40,10 @@ class HeatMap(Pane, can_focus=True):
         key("up,k", "move(-1, 0)", "A row up"),
         key("right,l", "move(0, 1)", "A column right"),
         key("left,h", "move(0, -1)", "A column left"),
-        key("tab,J", "follow(1)", "The next row, at its link", "Next link"),
-        key("shift+tab,K", "follow(-1)", "The row before, at its link"),
-        key("pagedown,ctrl+f,ctrl+d", "page(1)", "A page down, at that row's link"),
-        key("pageup,ctrl+b,ctrl+u", "page(-1)", "A page up, at that row's link"),
+        key("tab,J", "follow(1)", "Next row, at its linked column", "Next link"),
+        key("shift+tab,K", "follow(-1)", "Previous row, at its linked column"),
+        key("pagedown,ctrl+f,ctrl+d", "page(1)", "A page down, at the linked column"),
+        key("pageup,ctrl+b,ctrl+u", "page(-1)", "A page up, at the linked column"),
         key("g", f"follow(-{_FAR})", "The first row"),
         key("G", f"follow({_FAR})", "The last row"),
         key("home,0", f"move(0, -{_FAR})", "The first column"),
@@ -63,7 +63,7 @@ class HeatMap(Pane, can_focus=True):
         self.redraw()
 
     def point_at(self, *, source: int | None = None, output: int | None = None) -> None:
-        """At tokens. Where only one is given, the other is the one that weighs most with it."""
+        """Move to these tokens. If only one is given, pick the other by the highest weight."""
         if (attention := self.attention) is None:
             return
         rows = [at for at, owner in enumerate(attention.output_owners) if output in (owner, None)]
@@ -119,7 +119,7 @@ class HeatMap(Pane, can_focus=True):
             yield spread(Text(), Text(self._extent(len(output), len(source)), "dim"), width)
 
     def _stair(self, labels: list[str], level: int, depth: int, cell: int, room: int) -> Text:
-        """A label starts above its column. They step down, so that each has room to be read."""
+        """One line of column labels. Labels are staggered over several lines so that they fit."""
         line = Text()
         for column in self._columns:
             if column % depth == level:

@@ -14,7 +14,7 @@ class KeyLine(Pane):
 
     def draw(self, width: int, height: int) -> list[Text]:
         entries: dict[str, Text] = {}
-        # Enter and the screen's own keys say most about it, so they are the last to be left out.
+        # If the line is too short, keep Enter and the screen's own keys first.
         for node, binding, enabled, _ in sorted(
             self.screen.active_bindings.values(),
             key=lambda active: (active.binding.key != "enter", active.node is not self.screen),

@@ -24,10 +24,8 @@ class PagedRows(Rows, Generic[_Key, _Item]):
         fetch: Callable[[Browsing, list[_Key]], Sequence[_Item]],
         drawn: Callable[[_Key, _Item, int], list[Text]],
         moved: Callable[[], None] = lambda: None,
-        *,
-        id: str | None = None,
     ) -> None:
-        super().__init__(moved, id=id)
+        super().__init__(moved)
         self.keys: Sequence[_Key] = ()
         self.margin = 1  # the cells that show the cursor
         self.heading: Callable[[int], list[Text]] = lambda _: []
@@ -87,7 +85,7 @@ class PagedRows(Rows, Generic[_Key, _Item]):
         return [k for k in self.keys[max(first, 0) : max(stop, 0)] if k not in self._items]
 
     def _load(self) -> None:
-        """What is in view comes first, and then the pages that the cursor is heading for."""
+        """Fetch the visible rows first, and then the next pages in the direction of travel."""
         if not self.size.height:
             return
         view = self.in_view()

@@ -20,12 +20,12 @@ class Rows(Pane, can_focus=True):
         key("pageup,ctrl+b", "page(-1)", "A page up"),
         key("ctrl+d", "page(0.5)", "Half a page down"),
         key("ctrl+u", "page(-0.5)", "Half a page up"),
-        key("home,g", "jump(False)", "To the first"),
-        key("end,G", "jump(True)", "To the last"),
+        key("home,g", "jump(False)", "First row"),
+        key("end,G", "jump(True)", "Last row"),
     ]
 
-    def __init__(self, moved: Callable[[], None] = lambda: None, *, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, moved: Callable[[], None] = lambda: None) -> None:
+        super().__init__()
         self.cursor = self._top = 0
         self.when_empty = ""
         self._moved = moved
@@ -53,7 +53,7 @@ class Rows(Pane, can_focus=True):
         return f"{self.cursor + 1:,} of {self.count:,}" if self.count else ""
 
     def in_view(self) -> range:
-        """Scrolls as little as shows the cursor's row. The last row may be cut."""
+        """The visible rows, after scrolling just enough to show the cursor. The last may be cut."""
         width, height = self.size
         room = height - len(self.header(width))
 

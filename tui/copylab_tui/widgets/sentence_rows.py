@@ -18,7 +18,7 @@ _ERRORS = [mark for mark in MARKS if mark != "copied"]
 _DIFFERING = "bold cyan"
 
 
-class _Stress(NamedTuple):
+class _Highlight(NamedTuple):
     span: Span
     style: str
     before: str = ""
@@ -39,26 +39,26 @@ def spans(passage: Passage) -> Iterator[Span | None]:
         yield (start, end) if start >= 0 else None
 
 
-def _marks(passage: Passage, shown: Collection[Mark]) -> Iterator[_Stress]:
+def _marks(passage: Passage, shown: Collection[Mark]) -> Iterator[_Highlight]:
     for token, span in zip(passage.tokens, spans(passage), strict=True):
         if span and token.mark and token.mark in shown:
-            yield _Stress(span, MARKS[token.mark].style, MARKS[token.mark].sign)
+            yield _Highlight(span, MARKS[token.mark].style, MARKS[token.mark].sign)
 
 
-def _differing(text: str, other: str) -> Iterator[_Stress]:
+def _differing(text: str, other: str) -> Iterator[_Highlight]:
     words, others = (list(re.finditer(r"\w+|\S", t[:_MOST_CHARACTERS])) for t in (text, other))
     matcher = SequenceMatcher(None, [w[0] for w in words], [w[0] for w in others], autojunk=False)
     for kind, first, stop, _, _ in matcher.get_opcodes():
         if kind in ("replace", "delete"):
-            yield _Stress((words[first].start(), words[stop - 1].end()), _DIFFERING, "{", "}")
+            yield _Highlight((words[first].start(), words[stop - 1].end()), _DIFFERING, "{", "}")
 
 
-def _stressed(passage: Passage, stresses: Iterable[_Stress], style: str = "") -> Text:
+def _highlighted(passage: Passage, highlights: Iterable[_Highlight], style: str = "") -> Text:
     whole = plain(passage.text[:_MOST_CHARACTERS])
     for span in passage.found:
         whole.stylize("underline bold", *span)
     text, end = Text(style=style), 0
-    for (start, stop), look, before, after in stresses:
+    for (start, stop), look, before, after in highlights:
         if stop <= len(whole):
             part = Text.assemble(before, whole[start:stop], after, style=look)
             text, end = text + whole[end:start] + part, stop
@@ -68,7 +68,7 @@ def _stressed(passage: Passage, stresses: Iterable[_Stress], style: str = "") ->
 @dataclass(frozen=True)
 class Layout:
     text: Bitext
-    diff: bool = True  # of compared translations, in place of their marks
+    diff: bool = True  # whether a comparison shows a word diff in place of copy marks
     brief: bool = False
 
     @property
@@ -79,8 +79,12 @@ class Layout:
     def _compares(self) -> bool:
         return len(self.text.translations) > 1
 
+    @property
+    def _is_ranked(self) -> bool:
+        return self.text.corpus.kind == "selection" and not self.text.translations
+
     def _widths(self, width: int) -> tuple[int, int]:
-        """Of the source and target, and of an output. Sides narrower than the room are columns."""
+        """The widths of the source and of an output. Less than the full width means columns."""
         room, outputs = width - self.gutter - 1, len(self.text.translations)
         sides = 1 + self.text.has_target + outputs
         if (share := (room + 2) // sides - 2) >= _ALL_IN_COLUMNS:
@@ -89,23 +93,23 @@ class Layout:
         return room, share if share >= _OUTPUTS_IN_COLUMNS else room
 
     def _figure(self, sentence: Sentence | None) -> str:
-        """What stands under the line number, or its name."""
+        """The figure shown under the line number. For None, the name of that figure."""
         if self.text.translations and self.text.has_target:
             if sentence is None:
                 return "loss" if self._compares else "chrF"
             first, *others = (version.chrf or 0 for version in sentence.renderings)
             return f"{max(others) - first:.1f}" if others else f"{first:.1f}"
-        if self.text.corpus.kind == "selection" and not self.text.translations:
+        if self._is_ranked:
             if sentence is None:
                 return "log score"
             return "" if sentence.log_score is None else f"{sentence.log_score:.4g}"[:6]
         return ""
 
     def key(self) -> Text:
-        """What the signs and the figure mean."""
+        """The legend for the status line."""
         text, parts = self.text, []
         if figure := self._figure(None):
-            parts.append(Text(f"Under the number: {figure}", "dim"))
+            parts.append(Text(f"Under line number: {figure}", "dim"))
         if self._compares and self.diff:
             parts.append(Text("{differs}", _DIFFERING))
         if text.translations and (text.has_target or text.knows_misses):
@@ -119,16 +123,17 @@ class Layout:
         names = [plain(one.result.name) for one in self.text.translations]
         if self._compares:
             names = [Text(f"{letter(at)} ") + name for at, name in enumerate(names)]
-        ranked = self.text.corpus.kind == "selection" and not self.text.translations
         if given < width - self.gutter - 1:
             sides = [Text(name) for name in self.text.columns[1 : 2 + self.text.has_target]] + names
             [rest] = beside([[side] for side in sides], [given] * len(sides))
-            line = fitted(Text("rank" if ranked else "line"), self.gutter, right=True) + " " + rest
-        elif self._compares and written < given:
             line = (
-                Text(" " * (self.gutter + 1))
-                + beside([[n] for n in names], [written] * len(names))[0]
+                fitted(Text("rank" if self._is_ranked else "line"), self.gutter, right=True)
+                + " "
+                + rest
             )
+        elif self._compares and written < given:
+            [rest] = beside([[name] for name in names], [written] * len(names))
+            line = Text(" " * (self.gutter + 1)) + rest
         elif self._compares:
             line = Text(" ") + Text("  ").join(names)
         else:
@@ -141,14 +146,14 @@ class Layout:
         versions = sentence.renderings
         best = max(versions[1:], key=lambda version: version.chrf or 0, default=None)
         for at, version in enumerate(versions):
-            stresses = _marks(version.output, _ERRORS)
+            highlights = _marks(version.output, _ERRORS)
             if best and self.diff:
-                stresses = _differing(
+                highlights = _differing(
                     version.output.text, (versions[0] if at else best).output.text
                 )
             chrf = "" if version.chrf is None else f"{version.chrf:.1f}"[:4].rstrip(".")
             label = f"{letter(at)} {chrf:>4}" if best else "out"
-            yield label, _stressed(version.output, stresses)
+            yield label, _highlighted(version.output, highlights)
 
     def row(self, sentence: Sentence, width: int) -> list[Text]:
         given, written = self._widths(width)
@@ -156,9 +161,11 @@ class Layout:
         versions = sentence.renderings
         source = versions[0].source if versions else sentence.source
         shown = _ERRORS if versions else MARKS
-        sides = [("src", _stressed(source, _marks(source, shown)))]
+        sides = [("src", _highlighted(source, _marks(source, shown)))]
         if target := sentence.target:
-            sides.append(("ref" if versions else "tgt", _stressed(target, _marks(target, shown))))
+            sides.append(
+                ("ref" if versions else "tgt", _highlighted(target, _marks(target, shown)))
+            )
 
         def block(label: str, text: Text, room: int) -> list[Text]:
             if in_columns and label in ("src", "ref", "tgt", "out"):

@@ -1,4 +1,4 @@
-"""A table of things in memory, which can be sorted, searched and marked."""
+"""An in-memory table whose rows can be sorted, filtered and marked."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -15,7 +15,7 @@ _Thing = TypeVar("_Thing")
 
 
 class Labelled(NamedTuple):
-    """A value that is shown as a text and sorted by something else."""
+    """A cell that shows `text` and is sorted by `order`."""
 
     order: Any
     text: str
@@ -25,7 +25,7 @@ class Labelled(NamedTuple):
 
 
 class Entry(NamedTuple, Generic[_Thing]):
-    key: Hashable  # the cursor and the marks stay with it
+    key: Hashable  # identifies the row, so that the cursor and the marks survive a refresh
     thing: _Thing
     values: Sequence[Any]
     settings: str = ""  # a search for name=value looks here too
@@ -58,6 +58,12 @@ class Table(Rows, Generic[_Thing]):
         """In the order of marking."""
         things = {entry.key: entry.thing for entry in self._entries}
         return [things[key] for key in self._marked if key in things]
+
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        """Keep the sort order if its column remains. Call `show` next."""
+        sorted_by = None if self.order is None else self.columns[self.order]
+        self.order = columns.index(sorted_by) if sorted_by in columns else None
+        self.columns = columns
 
     def show(self, entries: Sequence[Entry[_Thing]]) -> None:
         self._entries = entries

@@ -1,4 +1,4 @@
-"""One sentence as rows of marked tokens, with a cursor that lights what a token is aligned to."""
+"""One sentence as rows of marked tokens, with a cursor that highlights linked tokens."""
 
 from collections.abc import Callable, Iterator
 from typing import ClassVar, NamedTuple
@@ -36,13 +36,13 @@ class Tokens(Pane, can_focus=True):
     DEFAULT_CSS = "Tokens { padding: 0 1; height: auto; }"
     BINDINGS: ClassVar[Keys] = [
         key("right,l,w", "step(1)", "The next token"),
-        key("left,h,b", "step(-1)", "The token before"),
+        key("left,h,b", "step(-1)", "The previous token"),
         key("down,j", "climb(1)", "A line down"),
         key("up,k", "climb(-1)", "A line up"),
         key("home,0,g", "jump(False)", "The first token of this side"),
         key("end,dollar_sign,G", "jump(True)", "The last token of this side"),
         key("tab", "seek(1)", "The next marked token of the source", "Next mark"),
-        key("shift+tab", "seek(-1)", "The marked token before"),
+        key("shift+tab", "seek(-1)", "The previous marked token"),
     ]
 
     def __init__(self, moved: Callable[[], None]) -> None:
@@ -55,7 +55,7 @@ class Tokens(Pane, can_focus=True):
         self._layouts: dict[tuple[int, int], list[list[_Placed]]] = {}
 
     def show(self, sentence: Sentence, labels: list[str], cursor: Spot) -> None:
-        """`labels` has one for each side, whether or not the sentence has it."""
+        """`labels` names every side, including a target that the sentence does not have."""
         self._sentence, self._labels, self._layouts, self._top = sentence, labels, {}, 0
         self.refresh(layout=True)
         self.go_to(cursor if self.side(cursor.side) else Spot(SOURCE, 0))
@@ -63,13 +63,11 @@ class Tokens(Pane, can_focus=True):
     def side(self, side: int) -> Passage | None:
         if (sentence := self._sentence) is None:
             return None
-        if side == SOURCE:
-            return (
-                sentence.renderings[self.version].source if sentence.renderings else sentence.source
-            )
-        return (
-            sentence.target if side == TARGET else sentence.renderings[side - FIRST_OUTPUT].output
-        )
+        if side == TARGET:
+            return sentence.target
+        if side >= FIRST_OUTPUT:
+            return sentence.renderings[side - FIRST_OUTPUT].output
+        return sentence.renderings[self.version].source if sentence.renderings else sentence.source
 
     def tokens(self, side: int) -> list[Token]:
         passage = self.side(side)
@@ -81,7 +79,7 @@ class Tokens(Pane, can_focus=True):
         return tokens[self.cursor.position] if self.cursor.position < len(tokens) else None
 
     def aligned(self, spot: Spot) -> list[Spot]:
-        """By the links where there are any. Else, and in the target, the same word."""
+        """The tokens linked to this one. Without links, and in the target, identical words."""
         if self._sentence is None or spot.position >= len(self.tokens(spot.side)):
             return []
         word, found = self.tokens(spot.side)[spot.position].text, list[Spot]()
