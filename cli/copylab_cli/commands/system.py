@@ -1,6 +1,6 @@
 """`copylab system`."""
 
-from typing import Annotated
+from typing import Annotated, get_type_hints
 
 import typer
 
@@ -12,53 +12,28 @@ from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
 from copylab_schemas.params.systems import AddSystem, TrainSystem, TuneSystem
+from copylab_schemas.summaries.systems import SystemSummary
 
 app = group("Train translation systems, or add ones from elsewhere.")
 
 NameArgument = Annotated[str, named("system", "NAME")]
 
-_LABELS = {
-    "command": "command",
-    "runs_in": "runs in",
-    "model": "model",
-    "revision": "revision",
-    "runtime": "run by",
-    "precision": "precision",
-    "prefix": "prefix",
-    "source_code": "source code",
-    "target_token": "target code",
-    "architecture": "architecture",
-    "preset": "preset",
-    "preprocessing": "preprocessing",
-    "links": "word links",
-    "pairs_used": "training pairs",
-    "phrase_pairs": "phrase pairs",
-    "lm_words": "language model's words",
-    "tuner": "tuner",
-    "best_iteration": "kept the weights of iteration",
-    "updates": "updates",
-    "best_update": "kept the model of update",
-    "best_valid_loss": "its validation loss",
-    "best_valid_bleu": "its validation BLEU",
-}
-
 
 def _describe(system: Result) -> None:
-    summary = system.summary
+    summary = system.summary_as(SystemSummary)
     output.say(f"{system.name}: {system.langs}, {summary['engine']} {output.provenance(system)}")
     facts = {
-        label: summary[key] for key, label in _LABELS.items() if summary.get(key) not in (None, "")
+        label: value
+        for key, hint in get_type_hints(SystemSummary, include_extras=True).items()
+        for label in getattr(hint, "__metadata__", ())
+        if (value := summary.get(key)) is not None
     }
+    facts |= {f"option {key}": value for key, value in summary.get("options", {}).items()}
     if trial := summary.get("trial"):
         facts |= {"trial": trial["source"], "as the model reads it": " ".join(trial["subwords"])}
         facts |= {"unknown to it": " ".join(trial["unknown"]), "translation": trial["output"]}
-    output.facts(
-        {
-            label: figure(value)
-            for label, value in facts.items()
-            if value != "" or label == "translation"
-        }
-    )
+    shown = [label for label in facts if facts[label] != "" or label == "translation"]
+    output.facts({label: figure(facts[label]) for label in shown})
 
 
 add_step(app, TrainSystem, _describe)

@@ -14,6 +14,7 @@ from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_repeated_step, add_step
 from copylab_schemas.params.translations import ImportTranslation, Translate
+from copylab_schemas.summaries.translations import TranslationSummary
 
 app = group("Import, export and list translations.")
 
@@ -22,14 +23,15 @@ top_level = group("")
 
 
 def _describe(translation: Result) -> None:
-    counts = {kind: translation.summary[f"{kind}_lines"] for kind in ("empty", "cropped")}
+    summary = translation.summary_as(TranslationSummary)
+    counts = {"empty": summary["empty_lines"], "cropped": summary["cropped_lines"]}
     oddities = "".join(f", {count:,} {kind}" for kind, count in counts.items() if count)
     output.say(
         f"{translation.name}: {translation.langs}, {counted(translation.lines, 'line')}{oddities} "
         + output.provenance(translation)
     )
-    if folder := translation.summary.get("files"):
-        unknown = counted(translation.summary["unknown_words"], "unknown word")
+    if folder := summary.get("files"):
+        unknown = counted(summary["unknown_words"], "unknown word")
         output.say(f"It copied {unknown}. They and any n-best lists are in the lab's {folder}.")
 
 
@@ -48,11 +50,7 @@ def _require_distinct_names(values: dict[str, Any]) -> None:
 
 add_step(top_level, Translate, _describe)
 add_repeated_step(
-    app,
-    ImportTranslation,
-    _describe_each,
-    over="file",
-    check=_require_distinct_names,
+    app, ImportTranslation, _describe_each, over="file", check=_require_distinct_names
 )
 add_list_and_remove(
     app,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
-from copylab.reports.wording import Summary
+from copylab_schemas.summaries.systems import SystemSummary
 
 _DISTANCES = (0, 0.5, 1, 2, 5)  # in percent of the best score
 
@@ -12,7 +12,7 @@ def iterations_needed(bleu: Sequence[float], percent: float) -> int:
     return next(at for at, score in enumerate(bleu, 1) if score >= max(bleu) * (1 - percent / 100))
 
 
-def tuning(systems: Mapping[str, Summary]) -> Report:
+def tuning(systems: Mapping[str, SystemSummary]) -> Report:
     curves = {f"{name} ({s['tuner'].upper()})": s["tuning_bleu"] for name, s in systems.items()}
     scores = Figure(
         "tuning",

@@ -1,23 +1,30 @@
-"""Opening a stored system, whatever its engine."""
+"""The registry of engines."""
 
-from collections.abc import Callable
-from pathlib import Path
-
-from copylab.systems.command import CommandSystem
-from copylab.systems.huggingface.system import HuggingFaceSystem
+from copylab.errors import LabError
+from copylab.runtime.registry import Registry
 from copylab.systems.interface import System
-from copylab.systems.marian.system import MarianSystem
-from copylab.systems.moses.system import MosesSystem
-from copylab.systems.phrase.system import PhraseSystem
 
-PHRASE_BASED: dict[str, type[PhraseSystem]] = {"phrase": PhraseSystem, "moses": MosesSystem}
-_ENGINES: dict[str, Callable[[Path], System]] = {
-    "marian": MarianSystem,
-    **PHRASE_BASED,
-    "hf": HuggingFaceSystem,
-    "command": CommandSystem.load,
-}
+ENGINES = Registry[object](
+    "engine",
+    {
+        "marian": "copylab.systems.marian.system:MarianSystem",
+        "phrase": "copylab.systems.phrase.system:PhraseSystem",
+        "moses": "copylab.systems.moses.system:MosesSystem",
+        "hf": "copylab.systems.huggingface.system:HuggingFaceSystem",
+        "command": "copylab.systems.command:CommandSystem",
+    },
+    group="copylab.systems",
+)
 
 
-def load(engine: str, folder: Path) -> System:
-    return _ENGINES[engine](folder)
+def named(name: str) -> type[System]:
+    engine = ENGINES[name]
+    if not (isinstance(engine, type) and issubclass(engine, System)):
+        raise LabError(f"The engine {name!r} must be a subclass of copylab.systems.TextSystem.")
+    return engine
+
+
+def package(name: str) -> str:
+    """The name and version of a plug-in's package. It is empty for a built-in engine."""
+    named(name)  # which raises if the plug-in does not load
+    return ", ".join(map(" ".join, ENGINES.versions(name).items()))

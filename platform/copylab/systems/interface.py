@@ -1,23 +1,36 @@
-"""What every engine's systems take and give."""
+"""`System`, the class that each engine implements, with the records that it takes and returns."""
 
 import hashlib
 import json
-from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
 from copylab.arrays.ragged import Array
 from copylab.errors import LabError, UsageError
 from copylab.model.pairs import Segment
+from copylab.model.records import ALIGNER
+from copylab.runtime.work import Progress
+from copylab.systems.training import Reader
 from copylab.text.casing import Truecaser
+from copylab_schemas.params.systems import AddSystem, TrainSystem
+from copylab_schemas.summaries.systems import SystemFacts
+
+_Job = TypeVar("_Job")
+Languages = tuple[str, str]
 
 _SETUP = "system.json"
+# Existing caches are named after all of these. Do not add to them.
+_ALWAYS_IN_CACHE_NAME = ("beam", "normalize", "max_length", "options", "recase_input", "nbest")
 
 
 @dataclass(frozen=True)
 class Resources:
-    """What an engine may use. None of it shapes a result."""
+    """What an engine may use. None of it changes a result."""
 
     scratch: Path
     log: Path
@@ -30,9 +43,17 @@ class Decoding:
     beam: int = 6
     normalize: float = 0.6
     max_length: int = 250  # source subwords
-    options: str = ""  # the engine's own
+    options: str = ""  # Marian's own flags
     recase_input: bool = False
     nbest: int | None = None
+
+    def cache_key(self) -> dict[str, object]:
+        """A new field is left out while it has its default, so that caches keep their names."""
+        return {
+            one.name: getattr(self, one.name)
+            for one in fields(self)
+            if one.name in _ALWAYS_IN_CACHE_NAME or getattr(self, one.name) != one.default
+        }
 
 
 @dataclass(frozen=True)
@@ -47,7 +68,7 @@ class Hypothesis(NamedTuple):
     words: list[str]  # as the model has them
     features: list[float]  # not weighted
     links: list[int]  # for each word, a source word
-    unknown: list[int]  # the places of the words that were copied for want of a translation
+    unknown: list[int]  # the positions of words that were copied because they have no translation
 
 
 class Decode(Protocol):
@@ -60,16 +81,16 @@ class Decode(Protocol):
         nbest: int | None,
         links: bool = False,
     ) -> Generator[list[Hypothesis], None, None]:
-        """For each sentence, up to `nbest` different translations, best first.
+        """Yield up to `nbest` different translations of each sentence, best first.
 
-        Without `nbest`, the best comes without its features; without `links`, perhaps unlinked.
+        Features are returned only with `nbest`. Word links are guaranteed only with `links`.
         """
         ...
 
 
 @dataclass(frozen=True)
 class Output:
-    """All but the text is there only if the engine shows it."""
+    """One sentence's translation. Every engine returns the text, and some return more."""
 
     text: str  # detokenised
     words: Sequence[str] = ()  # before detokenising
@@ -81,30 +102,81 @@ class Output:
     hypotheses: Sequence[Hypothesis] = ()  # best first
 
 
-class System(Protocol):
-    @property
-    def repeatable(self) -> bool:
-        """Whether the same input is known to give the same output."""
-        ...
+@dataclass(frozen=True)
+class TrainingJob:
+    train: Reader
+    dev: Reader
+    monolingual: Iterable[Segment]  # more target text, for a language model
+    resources: Resources
+    checkpoints: Path  # a folder that outlasts an interruption; the engine creates it
+    progress: Progress
+    record: Callable[[Mapping[str, float], int], None]  # takes metrics, and their update
+    bleu: Callable[[list[str], list[str]], float]  # takes outputs, and their references
 
-    @property
-    def batch_size(self) -> int:
-        """How many outputs come at a time."""
-        ...
 
+@dataclass(frozen=True)
+class Plan(Generic[_Job]):
+    """How an engine will make a system. `settings`, `files` and `versions` enter the reuse key."""
+
+    write: Callable[[Path, _Job], SystemFacts]  # creates the system's folder
+    settings: Mapping[str, object] = field(default_factory=dict)
+    files: Mapping[str, Path] = field(default_factory=dict)  # by role; they count by content
+    versions: Mapping[str, str] = field(default_factory=dict)
+    links: str = ALIGNER  # where the word links of its translations will come from
+
+
+class System(ABC):
+    """A subclass is an engine, and is listed in `engines.py`. An instance is one stored system."""
+
+    noun: str  # for messages, as "a Marian system"
+    batch_size: int  # how many outputs come at a time
+    repeatable = True  # whether the same input always gives the same output
+    translate_options: ClassVar[Collection[str]] = ()  # those that it reads; others are refused
+    needs_trial = True  # whether `system add` tries a sentence even without --trial
+    batches_empty_lines = True  # whether an empty line takes a place in a batch
+    # For each command, a function that says what it would use, or raises a LabError.
+    doctor_checks: ClassVar[Mapping[str, Callable[[], object]]] = {}
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @classmethod
+    def from_folder(cls, folder: Path) -> Self:
+        return cls(folder)
+
+    @classmethod
+    def plan_addition(cls, params: AddSystem, languages: Languages) -> Plan[Resources]:
+        raise UsageError(f"`system add` cannot add {cls.noun}. Use `system train`.")
+
+    @classmethod  # noqa: B027 - an engine need not override it
+    def check_training(cls, params: TrainSystem) -> None:
+        """Refuse a training that cannot work, before its corpora exist."""
+
+    @classmethod
+    def plan_training(
+        cls, params: TrainSystem, languages: Languages, parent: Path | None
+    ) -> Plan[TrainingJob]:
+        """`parent` is the folder of the system to fine-tune."""
+        raise UsageError(f"`system train` cannot train {cls.noun}. Use `system add`.")
+
+    @abstractmethod
     def translate(
         self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
     ) -> Generator[Output, None, None]:
-        """Exactly one output a segment, in order. An empty segment gives an empty output."""
-        ...
+        """Yield one output for each segment, in order. An empty segment gives an empty output."""
 
     def files_read(self, decoding: Decoding) -> dict[str, Path]:
-        """By role, any files outside its folder that would shape its output."""
-        ...
+        """The files outside the system's folder that affect its output, by role."""
+        return {}
 
     def versions(self) -> dict[str, str]:
-        """Of the programs that shape its output."""
-        ...
+        """The versions of the programs that affect its output."""
+        return {}
+
+    def trial_subwords(self, source: Segment, output: Output) -> tuple[list[str], list[str]]:
+        """The source as the model reads it, and those of its subwords that the model lacks."""
+        unknown = [best.words[at] for best in output.hypotheses[:1] for at in best.unknown]
+        return output.subwords[0].pieces if output.subwords else [], unknown
 
 
 @runtime_checkable
@@ -117,15 +189,33 @@ class Truecasing(Protocol):
     def detokenize(self, words: Sequence[str]) -> str: ...
 
 
-def require_defaults(decoding: Decoding, what: str, *ignored: str) -> None:
-    """Refuse a setting that the engine would not heed."""
-    for name in ignored:
-        if getattr(decoding, name) != getattr(Decoding, name):
-            option = "marian-options" if name == "options" else name.replace("_", "-")
-            raise UsageError(f"--{option} does not apply to {what}.")
+@runtime_checkable
+class Tunable(Protocol):
+    """A system that returns n-best lists, and ranks them by a weighted sum of features."""
+
+    @property
+    def weights(self) -> dict[str, float]: ...
+
+    def save_weights(self, weights: dict[str, float]) -> None: ...
+
+    def require_tunable(self) -> None: ...
+
+    def words(self, source: Segment, target: Segment) -> tuple[list[str], list[str]]:
+        """A pair's tokens, cased as the model has them."""
+
+    def decoder(self, beam: int, resources: Resources) -> AbstractContextManager[Decode]: ...
 
 
-def write_setup(folder: Path, setup: dict[str, Any]) -> None:
+def copy_into(folder: Path, files: Mapping[str, Path]) -> None:
+    """Create a system's folder, and copy each file to its relative path there."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, path in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / name)
+
+
+def write_setup(folder: Path, setup: Mapping[str, object]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / _SETUP).write_text(json.dumps(setup, indent=2), encoding="utf-8")
 
 
@@ -134,12 +224,11 @@ def read_setup(folder: Path) -> dict[str, Any]:
         return dict(json.loads((folder / _SETUP).read_bytes()))
     except FileNotFoundError:
         raise LabError(
-            f"The system's files are missing from {folder}. Copy a lab whole, folders included."
+            f"The system's files are missing from {folder}. Copy a lab with all its folders."
         ) from None
 
 
 def folder_digest(folder: Path) -> str:
-    """Of the files that make up a system."""
     digest = hashlib.sha256()
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         with path.open("rb") as file:

@@ -8,6 +8,7 @@ from pathlib import Path
 from copylab.errors import counted
 from copylab.model.pairs import SIDES, Segment
 from copylab.text.casing import Truecaser
+from copylab_schemas.summaries.systems import SystemFacts
 
 log = logging.getLogger(__name__)
 
@@ -33,12 +34,12 @@ class Encoded:
         self.used += (used := all(lengths) and max(lengths) <= most)
         return used
 
-    def reported(self, too_long: str) -> dict[str, int]:
+    def reported(self, too_long: str) -> SystemFacts:
         """Say what is left out, and give the counts for a summary."""
         for count, fault in ((self.empty, "an empty side"), (self.too_long, too_long)):
             if count:
                 log.info("Training leaves out %s with %s.", counted(count, "pair"), fault)
-        return {f"pairs_{name}": count for name, count in vars(self).items()}
+        return {"pairs_used": self.used, "pairs_empty": self.empty, "pairs_too_long": self.too_long}
 
 
 def complete(pairs: Iterable[Pair]) -> Iterator[Pair]:

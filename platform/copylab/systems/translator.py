@@ -6,18 +6,15 @@ import tempfile
 import threading
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from copylab.errors import UsageError
 from copylab.model.pairs import Segment
 from copylab.runtime.work import Executor, require_same_versions
 from copylab.systems import engines
-from copylab.systems.command import CommandSystem
 from copylab.systems.interface import Decoding, Output, Resources, System
-from copylab.systems.marian.system import MarianSystem
 
 _PORTION_LINES = 512  # each portion loads the model
 
@@ -28,15 +25,13 @@ class Stored:
 
     engine: str
     folder: Path
-    limits: Mapping[str, object]  # of a command, in place of its own
+    limits: Mapping[str, object]  # --timeout and --batch-size, which replace the system's own
 
     def load(self) -> System:
-        system = engines.load(self.engine, self.folder)
-        if not self.limits:
-            return system
-        if not isinstance(system, CommandSystem):
-            raise UsageError("--timeout and --batch-size are for a --command system.")
-        return replace(system, **self.limits)  # type: ignore[arg-type]
+        system = engines.named(self.engine).from_folder(self.folder)
+        for name, value in self.limits.items():
+            setattr(system, name, value)
+        return system
 
 
 @dataclass(frozen=True)
@@ -59,12 +54,12 @@ class Translator:
 
 
 def portions(system: System, segments: Iterable[Segment]) -> Iterator[list[Segment]]:
-    """Cut where the engine's batches end, since a sentence's neighbours can sway its rounding."""
+    """Cut where the engine's batches end, because other batches could change the rounding."""
     size = max(_PORTION_LINES // system.batch_size, 1) * system.batch_size
     portion, counted = [], 0
     for segment in segments:
         portion.append(segment)
-        counted += bool(segment.tokens) or not isinstance(system, MarianSystem)
+        counted += bool(segment.tokens) or system.batches_empty_lines
         if counted == size:
             yield portion
             portion, counted = [], 0
@@ -79,7 +74,7 @@ def _translate(
     shared: Resources,
     segments: list[Segment],
 ) -> list[Output]:
-    """A portion, on one core of a worker."""
+    """Translate one portion on one core of a worker."""
     with tempfile.TemporaryDirectory(dir=shared.scratch, ignore_cleanup_errors=True) as scratch:
         system = stored.load()
         require_same_versions(versions, system.versions())
@@ -87,5 +82,5 @@ def _translate(
         log = shared.log.with_stem(f"{shared.log.stem}-{worker}")
         own = Resources(Path(scratch), log, 1, shared.devices)
         with closing(system.translate(segments, decoding, own)) as outputs:
-            # A run that ends removes its scratch folder, and nobody waits for the rest.
+            # Stop early if the run has ended, which removes its scratch folder.
             return list(takewhile(lambda _: shared.scratch.exists(), outputs))

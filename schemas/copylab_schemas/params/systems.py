@@ -1,26 +1,22 @@
-"""The steps that make systems and translations."""
+"""The steps that make systems."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
 
 from copylab_schemas.fields import (
     CorpusName,
     Languages,
+    Mark,
     Names,
     Replace,
     Seed,
     SystemName,
     Workers,
 )
-from copylab_schemas.params.base import (
-    Devices,
-    File,
-    MarianOptions,
-    NewName,
-    Params,
-    doc,
-    model,
-)
+from copylab_schemas.params.base import Devices, File, MarianOptions, NewName, Params, doc, model
 
 _TUNER = "PRO (pairwise ranking) or MERT (minimum error rate)"
 Iterations = Annotated[int, doc("How often tuning decodes the development set.", ge=2, le=1000)]
@@ -140,12 +136,20 @@ _ENGINE_OPTIONS = {
     "moses": "truecaser target_truecaser escape lowercase".split(),
     "hf": "prefix source_code target_code runtime precision".split(),
     "command": "directory timeout batch_size".split(),
+    "engine": ["option", "directory"],
 }
+
+
+def _assignments(given: object) -> object:
+    """Python may give a dictionary, or a single KEY=VALUE."""
+    if isinstance(given, Mapping):
+        return tuple(f"{key}={value}" for key, value in given.items() if value is not None)
+    return (given,) if isinstance(given, str) else given or ()
 
 
 @model
 class AddSystem(Params):
-    """Add a Marian or Moses model from elsewhere, a Hugging Face model, or any command.
+    """Add a Marian or Moses model from elsewhere, a Hugging Face model, a command or a plug-in.
 
     A model's files are copied into the lab, and a trial translation is shown.
     """
@@ -163,6 +167,15 @@ class AddSystem(Params):
     command: Annotated[
         str | None, doc("A program and its arguments. It reads lines and writes as many.")
     ] = None
+    engine: Annotated[
+        str | None, doc("An engine from a plug-in. `copylab doctor` lists them."), Mark.INCIDENTAL
+    ] = None
+    option: Annotated[
+        Sequence[str] | Mapping[str, object],
+        BeforeValidator(_assignments),
+        doc("With --engine: one of its options, as KEY=VALUE. Repeat it for more."),
+        Mark.INCIDENTAL,  # the engine puts both into the reuse key, with files by their content
+    ] = ()
     sentencepiece: Annotated[
         File, doc("Source SentencePiece model; by default a source.spm beside the configuration.")
     ] = None
@@ -198,29 +211,46 @@ class AddSystem(Params):
         Literal["int8", "float16", "float32"], doc("With --hf: the weights' type in CTranslate2.")
     ] = "int8"
     directory: Annotated[
-        File, doc("With --command: the folder it runs in; by default this one.")
+        File, doc("The folder that --command runs in, or that paths in --option start from.")
     ] = None
     timeout: Annotated[
         float, doc("With --command: seconds that one call may take.", gt=0, le=1e7)
     ] = 3600.0
     batch_size: Annotated[int, doc("With --command: most lines in one call.", ge=1)] = 500
     trial: Annotated[
-        str | None, doc("The sentence to try it on. A command is tried only if this is given.")
+        str | None, doc("The sentence to try it on. Without it, a command or plug-in is not tried.")
     ] = None
     replace: Replace = False
 
     @property
-    def engine(self) -> str:
-        return next(engine for engine in _ENGINE_OPTIONS if getattr(self, engine) is not None)
+    def _given_flags(self) -> list[str]:
+        return [flag for flag in _ENGINE_OPTIONS if getattr(self, flag) is not None]
+
+    @property
+    def engine_name(self) -> str:
+        return self._given_flags[0] if self.engine is None else self.engine
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        source, target = self.langs.split("-")
+        return source, target
+
+    @property
+    def options(self) -> dict[str, str]:
+        pairs = (assignment.partition("=") for assignment in self.option)
+        return {key.replace("-", "_"): value for key, _, value in pairs}
 
     def __post_init__(self) -> None:
         if "-" not in self.langs:
             raise ValueError("a system needs two languages, as in --langs en-de")
-        if sum(getattr(self, engine) is not None for engine in _ENGINE_OPTIONS) != 1:
+        if len(self._given_flags) != 1 or self.engine in _ENGINE_OPTIONS:
             raise ValueError(
-                "give one of --marian CONFIG, --moses INI, --hf MODEL and --command 'CMD'"
+                "give one of --marian CONFIG, --moses INI, --hf MODEL, --command 'CMD' and "
+                "--engine PLUG-IN"
             )
-        _refuse_others(self, self.engine, _ENGINE_OPTIONS, "--")
+        _refuse_others(self, self._given_flags[0], _ENGINE_OPTIONS, "--")
+        if len(self.options) < len(self.option) or not all("=" in one for one in self.option):
+            raise ValueError("--option takes KEY=VALUE, and each key only once")
         if self.lowercase and (self.truecaser or self.target_truecaser):
             raise ValueError("give --lowercase or truecasers, not both")
         if self.bpe and self.sentencepiece:

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from pydantic import JsonValue
 from typing_extensions import TypedDict
 
 
@@ -19,7 +18,7 @@ class SystemFacts(TypedDict, total=False):
     """What an engine or a tuner may report. `system show` prints the keys that have a label."""
 
     package: Annotated[str, "plug-in"]
-    options: dict[str, JsonValue]  # given with --option
+    options: dict[str, str]  # given with --option; a file has its path in the system's folder
     command: Annotated[str, "command"]
     runs_in: Annotated[str, "runs in"]
     model: Annotated[str, "model"]

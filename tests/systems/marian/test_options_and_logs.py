@@ -5,16 +5,18 @@ import pytest
 from copylab import LabError, UsageError
 from copylab.systems.marian import logs, options, program, recipe, vocabulary
 from copylab.systems.marian.system import parse_output
+from copylab_schemas.params.systems import TrainSystem
 from support import write
 
 
 def plan(**choices):
-    unset = dict.fromkeys(["preset", "merges", "casing", "updates", "guided", "parent"])
-    return recipe.plan(("en", "de"), **unset | {"overrides": "", "seed": 1} | choices)
+    return recipe.plan(TrainSystem("s", train="t", dev="d", **choices), ("en", "de"), None)
 
 
 def test_users_flags_override_the_presets_and_none_is_given_twice():
-    planned = plan(overrides="-l 0.5 --dim-emb=32 --after-epochs 2 --workspace -2000 --log 'a b'")
+    planned = plan(
+        marian_options="-l 0.5 --dim-emb=32 --after-epochs 2 --workspace -2000 --log 'a b'"
+    )
     flags = options.to_flags(planned.options)
     names = [flag for flag in flags if flag.startswith("--")]
     assert len(names) == len(set(names))
@@ -24,13 +26,13 @@ def test_users_flags_override_the_presets_and_none_is_given_twice():
 
 
 @pytest.mark.parametrize(
-    ("choices", "guided"),
+    ("choices", "guided_alignment"),
     [
         ({}, True),
         ({"preset": "transformer-base"}, True),
         ({"preset": "rnn"}, False),
-        ({"overrides": "--type s2s"}, False),
-        ({"guided": False}, False),
+        ({"marian_options": "--type s2s"}, False),
+        ({"guided_alignment": False}, False),
     ],
 )
 def test_transformers_get_guided_alignment_by_default(choices, guided):
@@ -42,7 +44,7 @@ def test_transformers_get_guided_alignment_by_default(choices, guided):
 )
 def test_flags_that_cannot_work_are_refused(text):
     with pytest.raises(UsageError, match="--marian-options"):
-        plan(overrides=text)
+        plan(marian_options=text)
 
 
 @pytest.mark.parametrize(
@@ -88,4 +90,4 @@ def test_the_users_own_build_comes_first(monkeypatch, tmp_path):
 
 def test_two_limits_are_refused():
     with pytest.raises(UsageError, match="--updates or"):
-        plan(updates=5, overrides="--after 2e")
+        plan(updates=5, marian_options="--after 2e")

@@ -174,7 +174,7 @@ def test_what_does_not_apply_is_refused(phrased):
     with pytest.raises(UsageError, match="--normalize does not apply"):
         phrased.translate("pb", "dev", normalize=1)
     phrased.system.add("cat", langs="en-de", command="cat")
-    with pytest.raises(UsageError, match="--nbest is for a phrase-based system"):
+    with pytest.raises(UsageError, match="--nbest does not apply to a --command system"):
         phrased.translate("cat", "dev", nbest=2)
     with pytest.raises(LabError, match="no weights to tune"):
         phrased.system.tune("x", system="cat", dev="dev")

@@ -2,35 +2,63 @@
 
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
 
-from copylab.errors import UsageError
+from copylab.errors import LabError, UsageError
 from copylab.model.records import Result
 from copylab.runtime.work import Executor
-from copylab.steps.base import Job, Step
+from copylab.steps.base import AnyStep, Job
+from copylab.store.database import Database
 from copylab.systems.cache import Cache
+from copylab.systems.engines import ENGINES
 from copylab.systems.interface import Decoding, Resources
-from copylab.systems.phrase.system import PhraseSystem
 from copylab.systems.translator import Stored, Translator
 from copylab_schemas.params.probes import Probe
 from copylab_schemas.params.translations import ScoreCasing, Translate
+from copylab_schemas.summaries.systems import SystemSummary
 
 LIBRARIES = ("sacremoses", "subword-nmt", "sentencepiece")
+_LIMITS = ("timeout", "batch_size")
+# The options that only some engines read. An engine names its own in `translate_options`.
+_OPTIONS = (*_LIMITS, "nbest", "beam", "normalize", "max_length", "marian_options")
+
+
+def depend_on(step: AnyStep, files: Mapping[str, Path], versions: Mapping[str, str]) -> None:
+    """Put an engine's files and versions into the step's reuse key."""
+    step.programs |= versions
+    for role, path in files.items():
+        step.open(role, path)
+
+
+def resources(job: Job, engine: str, devices: str | None = None) -> Resources:
+    return Resources(job.scratch, job.artifacts / f"{engine}.log", job.workers, devices)
+
+
+def stored(db: Database, system: Result, **limits: object) -> Stored:
+    summary = system.summary_as(SystemSummary)
+    if summary["engine"] not in ENGINES:
+        raise LabError(
+            f"The system {system.name!r} needs the engine {summary['engine']!r}, which is not "
+            f"installed. It came from {summary.get('package', 'a newer copylab')}."
+        )
+    return Stored(summary["engine"], db.folder.system(system.data_id), limits)
 
 
 class Engine:
     """Making one adds the system's programs and files to the step's inputs."""
 
     def __init__(
-        self, step: Step[Any, Any, Any], stored: Result, params: Translate | Probe | ScoreCasing
+        self, step: AnyStep, system: Result, params: Translate | Probe | ScoreCasing
     ) -> None:
-        limits = {name: getattr(params, name, None) for name in ("timeout", "batch_size")}
-        given = {name: value for name, value in limits.items() if value is not None}
-        folder, self._devices = step.db.folder.system(stored.data_id), params.devices
-        self._stored = Stored(stored.summary["engine"], folder, given)
+        given = [n for n in _OPTIONS if getattr(params, n, None) != getattr(Translate, n, None)]
+        limits = {name: getattr(params, name) for name in given if name in _LIMITS}
+        self._stored, self._devices = stored(step.db, system, **limits), params.devices
         self.system = self._stored.load()
+        for name in given:
+            if name not in self.system.translate_options:
+                flag = name.replace("_", "-")
+                raise UsageError(f"--{flag} does not apply to {self.system.noun}.")
         self.decoding = Decoding(
             params.beam,
             params.normalize,
@@ -39,19 +67,18 @@ class Engine:
             getattr(params, "recase_input", False),
             getattr(params, "nbest", None),
         )
-        if self.decoding.nbest and not isinstance(self.system, PhraseSystem):
-            raise UsageError("--nbest is for a phrase-based system.")
-        step.programs |= self.system.versions()
         step.reusable = self.system.repeatable or getattr(params, "reuse", False)
+        versions = self.system.versions() | ENGINES.versions(self._stored.engine)
         files = self.system.files_read(self.decoding)
-        digests = {role: step.open(role, path).digest for role, path in files.items()}
-        facts = json.dumps([vars(self.decoding), digests, step.versions()], sort_keys=True)
+        depend_on(step, files, versions)
+        digests = {role: step.files[role].digest for role in files}
+        facts = json.dumps([self.decoding.cache_key(), digests, step.versions()], sort_keys=True)
         key = hashlib.sha256(facts.encode()).hexdigest()
-        self._cache = step.db.folder.cache(stored.data_id) / f"{key[:16]}.sqlite"
+        self._cache = step.db.folder.cache(system.data_id) / f"{key[:16]}.sqlite"
 
     def translator(self, scratch: Path, logs: Path, workers: int, executor: Executor) -> Translator:
-        resources = Resources(scratch, logs / f"{self._stored.engine}.log", workers, self._devices)
-        return Translator(self._stored, self.system, self.decoding, resources, executor)
+        own = Resources(scratch, logs / f"{self._stored.engine}.log", workers, self._devices)
+        return Translator(self._stored, self.system, self.decoding, own, executor)
 
     def translator_for(self, job: Job) -> Translator:
         return self.translator(job.scratch, job.artifacts, job.workers, job.executor)

@@ -1,6 +1,5 @@
 """Storing any system's outputs, with what became of each source token."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 from typing import Any
@@ -19,6 +18,7 @@ from copylab.systems.interface import Output, Subwords
 from copylab.text.owners import find_owners
 from copylab.text.stems import comparable, is_word
 from copylab.text.tokenizing import Tokenizer
+from copylab_schemas.summaries.translations import OutputCounts
 
 Row = dict[str, Any]
 
@@ -44,8 +44,8 @@ def _pairs(job: Job, corpus: Result) -> Iterator[tuple[Segment, list[str] | None
 
 def store_outputs(
     job: Job, corpus: Result, outputs: Iterable[Output], tokenizer: Tokenizer, task: str
-) -> Computed:
-    counts = Counter(empty=0, cropped=0)
+) -> Computed[OutputCounts]:
+    counts: OutputCounts = {"lines": corpus.lines, "empty_lines": 0, "cropped_lines": 0}
     judge = outcomes.Judge((corpus.source_language, tokenizer.language))
 
     def rows() -> Iterator[tuple[Row, list[str]]]:
@@ -55,18 +55,17 @@ def store_outputs(
             for line, ((source, target, references), output) in enumerate(lines, 1):
                 file.write(output.text + "\n")
                 tokens = tokenizer(output.text)
-                counts.update(empty=int(not tokens), cropped=int(output.cropped))
+                counts["empty_lines"] += not tokens
+                counts["cropped_lines"] += output.cropped
                 # The user's own tokens, such as AT&T, may be ones that Moses would split.
-                unsplit = (output.words or output.text.split()) if own_tokens else ()
+                unsplit = (output.words or output.text.split()) if corpus.tokenized else ()
                 held = outcomes.held(source.tokens, [*tokens, *unsplit], judge.languages)
                 yield _row(source.tokens, target, tokens, held, output, judge), references
                 if line % _PROGRESS_LINES == 0 or line == corpus.lines:
                     job.progress(task, line, corpus.lines)
 
-    own_tokens = corpus.tokenized
     digest = translations.write_outputs(job.db, job.run, _scored(rows()))
-    summary = {"lines": corpus.lines} | {f"{name}_lines": count for name, count in counts.items()}
-    return Computed(digest, corpus.lines, summary)
+    return Computed(digest, corpus.lines, counts)
 
 
 def _scored(lines: Iterable[tuple[Row, list[str]]]) -> Iterator[Row]:

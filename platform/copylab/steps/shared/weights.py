@@ -1,32 +1,27 @@
-"""Tuning a phrase-based system's folder, for the steps that train and that only tune."""
+"""Tuning a phrase-based system's weights, for `system train` and `system tune`."""
 
 import logging
 
 from copylab.errors import LabError
 from copylab.model.records import Result
-from copylab.steps.base import Job, Summary
+from copylab.steps.base import Job
 from copylab.steps.shared.training_pairs import reader
-from copylab.systems.engines import PHRASE_BASED
-from copylab.systems.interface import Decoding, Resources
+from copylab.systems.interface import Decoding, Resources, Tunable
 from copylab.systems.phrase import decoder
 from copylab.systems.training import complete
 from copylab.tuning import loop
 from copylab_schemas.params.systems import TrainSystem, TuneSystem
+from copylab_schemas.summaries.systems import SystemFacts
 
 log = logging.getLogger(__name__)
 
-LIBRARIES = ("sacremoses", "sil-thot", "scikit-learn")
 
-
-def resources(job: Job, engine: str) -> Resources:
-    return Resources(job.scratch, job.artifacts / f"{engine}.log", job.workers)
-
-
-def tune(job: Job, engine: str, dev: Result, params: TrainSystem | TuneSystem) -> Summary:
-    """Keep the weights that translate the development set best, in the job's own system."""
-    system = PHRASE_BASED[engine](job.db.folder.system(job.run))
+def tune(
+    job: Job, system: Tunable, resources: Resources, dev: Result, params: TrainSystem | TuneSystem
+) -> SystemFacts:
+    """Save the weights that translate the development set best."""
     usable = [
-        (system.source(source), system.target(target))
+        system.words(source, target)
         for source, target in complete(reader(job, dev)("Reading the development set"))
         if len(source.tokens) <= decoder.MAX_TOKENS
     ]
@@ -36,12 +31,12 @@ def tune(job: Job, engine: str, dev: Result, params: TrainSystem | TuneSystem) -
         )
     lines = min(params.tune_lines, len(usable))
     pairs = [usable[at * len(usable) // lines] for at in range(lines)]
-    features, history = list(system.setup.weights), []
-    with system.decoder(Decoding.beam, resources(job, engine)) as decode:
+    features, history = list(system.weights), []
+    with system.decoder(Decoding.beam, resources) as decode:
         for found in loop.tune(
             decode,
             pairs,
-            list(system.setup.weights.values()),
+            list(system.weights.values()),
             tuner=params.tuner,
             iterations=params.iterations,
             seed=params.seed,
@@ -54,7 +49,7 @@ def tune(job: Job, engine: str, dev: Result, params: TrainSystem | TuneSystem) -
             log.info("Iteration %d: development BLEU %.2f", len(history), found.bleu)
     best = max(history, key=lambda found: found.bleu)
     weights = dict(zip(features, best.weights, strict=True))
-    system.keep(weights)
+    system.save_weights(weights)
     return {
         "tuner": params.tuner,
         "tuned_lines": lines,

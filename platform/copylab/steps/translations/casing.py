@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from copylab.scoring import tokens
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Step
 from copylab.steps.shared import engine
 from copylab.steps.shared.outputs import sources
 from copylab.steps.shared.requirements import require_fit, require_pairs
@@ -15,9 +15,11 @@ from copylab.text.casing import lowercase
 from copylab.text.recasing import VARIANTS, Variant
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.translations import ScoreCasing
+from copylab_schemas.summaries.systems import SystemSummary
+from copylab_schemas.summaries.translations import CasingScores, CasingSummary
 
 
-class CasingStep(Step[ScoreCasing]):
+class CasingStep(Step[ScoreCasing, CasingSummary, CasingScores]):
     libraries = engine.LIBRARIES
 
     def prepare(self) -> Draft:
@@ -34,7 +36,7 @@ class CasingStep(Step[ScoreCasing]):
             assert batch.target is not None
             yield from (segment.tokens for segment in batch.target.segments())
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[CasingScores]:
         corpus, language = self.inputs["corpus"], self._languages[1]
         tokenize = Tokenizer(language)
         outputs = self._engine.translator_for(job)(sources(job, corpus))
@@ -46,10 +48,8 @@ class CasingStep(Step[ScoreCasing]):
                 job.progress("Translating", line, corpus.lines)
                 for variant in VARIANTS:
                     cased = recased(self._truecasing, variant, source, output)
-                    own_tokens = corpus.tokenized
-                    texts[str(variant)].append(
-                        [*cased.words] if own_tokens else tokenize(cased.text)
-                    )
+                    words = [*cased.words] if corpus.tokenized else tokenize(cased.text)
+                    texts[str(variant)].append(words)
         references = list(self._references())
         scores = {name: tokens.bleu(*tokens.numbered([t, references])) for name, t in texts.items()}
         lowered = (
@@ -57,17 +57,18 @@ class CasingStep(Step[ScoreCasing]):
             for text in (texts[str(Variant())], references)
         )
         scores["lc"] = tokens.bleu(*tokens.numbered(lowered))
-        summary = {"bleu": scores, "recase_input": self.params.recase_input}
+        summary: CasingScores = {"bleu": scores, "recase_input": self.params.recase_input}
         return Computed(job.reuse_key, corpus.lines, summary)
 
-    def describe(self, summary: Summary) -> Summary:
+    def describe(self, summary: CasingScores) -> CasingSummary:
         system, corpus = self.inputs["system"], self.inputs["corpus"]
-        return summary | {
+        return {
+            **summary,
             "system": system.name,
             "corpus": corpus.name,
-            "casing": system.summary.get("casing", "tc"),
+            "casing": system.summary_as(SystemSummary).get("casing", "tc"),
             "transductive": lineage.was_selected_for(self.db, system, corpus),
         }
 
-    def metrics(self, summary: Summary) -> dict[str, float]:
+    def metrics(self, summary: CasingSummary) -> dict[str, float]:
         return {f"bleu_{name.replace(' ', '_')}": bleu for name, bleu in summary["bleu"].items()}

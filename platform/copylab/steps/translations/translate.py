@@ -8,23 +8,25 @@ from functools import partial
 from itertools import starmap
 
 from copylab.errors import counted
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Step
 from copylab.steps.shared import engine
 from copylab.steps.shared.outputs import sources, store_outputs
 from copylab.steps.shared.requirements import default_name, require_fit
 from copylab.store.journal import Draft
-from copylab.systems.interface import Output
+from copylab.systems.interface import Output, Tunable
 from copylab.systems.output_casing import recased, require_truecasing
 from copylab.systems.phrase import nbest
-from copylab.systems.phrase.system import PhraseSystem
 from copylab.text.recasing import Variant
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.translations import Translate
+from copylab_schemas.summaries.corpus import CorpusSummary
+from copylab_schemas.summaries.systems import SystemSummary
+from copylab_schemas.summaries.translations import OutputCounts, TranslationSummary
 
 log = logging.getLogger(__name__)
 
 
-class TranslateStep(Step[Translate]):
+class TranslateStep(Step[Translate, TranslationSummary, OutputCounts]):
     libraries = engine.LIBRARIES
 
     def prepare(self) -> Draft:
@@ -42,15 +44,15 @@ class TranslateStep(Step[Translate]):
             self.supplier.labels(corpus)
         return Draft("translation", name, system.source_language, system.target_language, corpus.id)
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[OutputCounts]:
         params, system, corpus = self.params, self.inputs["system"], self.inputs["corpus"]
         assert system.target_language is not None
         started, outputs = time.monotonic(), self._engine.translator_for(job)(sources(job, corpus))
         recorder = None
         with closing(outputs):
             cased: Iterable[Output] = outputs
-            if isinstance(model := self._engine.system, PhraseSystem):
-                recorder = nbest.Recorder(job.artifacts, model.setup.weights, bool(params.nbest))
+            if isinstance(model := self._engine.system, Tunable):
+                recorder = nbest.Recorder(job.artifacts, model.weights, bool(params.nbest))
                 cased = recorder.passing(cased)
             if self._truecasing and self._variant != Variant():
                 lines = zip(sources(job, corpus), cased, strict=True)
@@ -58,12 +60,14 @@ class TranslateStep(Step[Translate]):
             stored = store_outputs(
                 job, corpus, cased, Tokenizer(system.target_language), "Translating"
             )
+        counts = stored.summary
         if recorder:
             # A later run that reuses this one has no files of its own.
             files = str(job.artifacts.relative_to(self.db.folder.root))
-            stored.summary.update(unknown_words=recorder.unknown_words, files=files)
-        self._engine.cache().note_pace(corpus.summary["source_tokens"], time.monotonic() - started)
-        if cropped := stored.summary["cropped_lines"]:
+            counts.update({"unknown_words": recorder.unknown_words, "files": files})
+        tokens = corpus.summary_as(CorpusSummary)["source_tokens"]
+        self._engine.cache().note_pace(tokens, time.monotonic() - started)
+        if cropped := counts["cropped_lines"]:
             log.warning(
                 "%s had over %d subwords; the rest was cropped. --max-length raises the limit.",
                 counted(cropped, "line"),
@@ -71,5 +75,5 @@ class TranslateStep(Step[Translate]):
             )
         return stored
 
-    def describe(self, summary: Summary) -> Summary:
-        return summary | {"links": self.inputs["system"].summary["links"]}
+    def describe(self, summary: OutputCounts) -> TranslationSummary:
+        return {**summary, "links": self.inputs["system"].summary_as(SystemSummary)["links"]}

@@ -2,26 +2,23 @@
 
 import json
 import os
-import subprocess
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from subprocess import PIPE
+from typing import Any, ClassVar
 
 from copylab.errors import LabError, lacking
 from copylab.model.pairs import Segment
-from copylab.runtime.processes import child, describe_exit, last_words, python_module
-from copylab.systems.interface import (
-    Decoding,
-    Output,
-    Resources,
-    Subwords,
-    read_setup,
-    require_defaults,
-    write_setup,
-)
+from copylab.runtime.processes import python_module
+from copylab.systems import interface
+from copylab.systems.interface import Decoding, Languages, Output, Plan, Resources, Subwords, System
+from copylab.systems.subprocesses import running
+from copylab_schemas.params.systems import AddSystem
+from copylab_schemas.summaries.systems import SystemFacts
 
+_OPTIONS = {"prefix", "source_code", "target_code", "runtime", "precision"}
 _QUIET = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
@@ -43,45 +40,45 @@ def _worker(
     """The worker's answers, one a line of JSON."""
     command = [*python_module("copylab.systems.huggingface.worker"), task, json.dumps(request)]
     settings = _QUIET | dict(os.environ) | environment
-    with (
-        log.open("ab") as messages,
-        child(command, stdout=subprocess.PIPE, stderr=messages, env=settings) as process,
-    ):
-        start = messages.tell()
+    with running("The Hugging Face model", command, log, stdout=PIPE, env=settings) as process:
         assert process.stdout is not None
         for answer in (json.loads(line) for line in process.stdout if line.endswith(b"\n")):
             if isinstance(answer, str):
                 raise LabError(answer)
             yield answer
-        if process.wait():
-            raise LabError(
-                f"The Hugging Face model failed with {describe_exit(process.returncode)}"
-                f"{last_words(log, start)} Its log is {log}"
-            )
 
 
-def adopt(folder: Path, log: Path, **request: Any) -> dict[str, Any]:
-    """Download or copy a model into a system's folder, and return how it is set up."""
-    [setup] = _worker("adopt", request | {"folder": str(folder)}, log)
-    write_setup(folder, setup)
-    return dict(setup)
+class HuggingFaceSystem(System):
+    """It returns subwords but no word links, because its attention is not a word alignment."""
 
-
-class HuggingFaceSystem:
-    """It shows its subwords, but its attention is no alignment."""
-
-    repeatable = True
+    noun = "a Hugging Face model"
     batch_size = 256
+    translate_options = ("beam", "normalize", "max_length")
+    doctor_checks: ClassVar = {
+        "system add --hf": lambda: ", ".join(map(" ".join, versions("ctranslate2").items()))
+    }
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._setup = folder, read_setup(folder)
+        self.folder, self._setup = folder, interface.read_setup(folder)
+
+    @classmethod
+    def plan_addition(cls, params: AddSystem, languages: Languages) -> Plan[Resources]:
+        model = Path(params.hf or "").expanduser()
+
+        def write(folder: Path, resources: Resources) -> SystemFacts:
+            folder.mkdir(parents=True, exist_ok=True)
+            request = {name: getattr(params, name) for name in _OPTIONS}
+            request |= {"model": str(model), "languages": languages, "folder": str(folder)}
+            answers: Iterable[SystemFacts] = _worker("adopt", request, resources.log)
+            [setup] = answers
+            interface.write_setup(folder, setup)
+            return setup
+
+        files = {path.name: path for path in sorted(filter(Path.is_file, model.glob("*")))}
+        return Plan(write, {"hf": "a folder"} if files else {}, files, versions(params.runtime))
 
     def versions(self) -> dict[str, str]:
         return versions(self._setup["runtime"])
-
-    def files_read(self, decoding: Decoding) -> dict[str, Path]:
-        require_defaults(decoding, "a Hugging Face model", "options")
-        return {}
 
     def translate(
         self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
@@ -96,7 +93,7 @@ class HuggingFaceSystem:
         devices = (resources.devices or "").replace(",", " ").split()
         if not all(map(str.isdecimal, devices)):
             raise LabError("--devices takes the GPUs' numbers, as in '0 1'.")
-        request = self._setup | vars(decoding) | {"folder": str(self._folder), "input": str(path)}
+        request = self._setup | vars(decoding) | {"folder": str(self.folder), "input": str(path)}
         request |= {"workers": resources.workers, "devices": [*map(int, devices)]}
         request |= {"chunk": self.batch_size}
         with closing(_worker("translate", request, resources.log, HF_HUB_OFFLINE="1")) as answers:

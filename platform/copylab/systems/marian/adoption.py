@@ -1,7 +1,6 @@
 """Taking in a Marian model that was trained elsewhere."""
 
 import os
-import shutil
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ import yaml
 
 from copylab.errors import LabError
 from copylab.model.pairs import SIDES, SideName
+from copylab.systems.interface import copy_into
 from copylab.systems.marian import vocabulary
 from copylab.systems.marian.pipeline import SPLIT_HYPHEN
 from copylab.systems.marian.setup import Setup, SideSetup
@@ -100,12 +100,10 @@ def adopt(
     tokenize: bool | None,
     escape: bool | None,
 ) -> Setup:
-    """Copy the files into a system's folder, and tell what was not said from the vocabulary."""
-    folder.mkdir(parents=True)
+    """Copy the files into a system's folder, and infer missing options from the vocabulary."""
     # Marian tells a file's format by its ending.
     names = {role: role + path.suffix for role, path in foreign.files.items()}
-    for role, name in names.items():
-        shutil.copyfile(foreign.files[role], folder / name)
+    copy_into(folder, {names[role]: path for role, path in foreign.files.items()})
 
     def side_setup(side: SideName, language: str) -> SideSetup:
         setup = SideSetup(

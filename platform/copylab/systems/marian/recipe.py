@@ -1,14 +1,17 @@
 """What a training will do, once presets and the user's flags are merged."""
 
 import re
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from copylab.errors import LabError, UsageError
+from copylab.runtime.work import available_cores
 from copylab.systems.marian import options
 from copylab.systems.marian.options import Options
 from copylab.systems.marian.presets import CAUTIOUS, PRESETS
 from copylab.systems.marian.setup import Setup
+from copylab_schemas.params.systems import TrainSystem
 
 
 @dataclass(frozen=True)
@@ -28,37 +31,37 @@ class Recipe:
         return self.options["valid-metrics"][0]
 
     @property
-    def batch_grows_with_devices(self) -> bool:
-        return self.options.get("mini-batch-fit") in ([], ["true"])
-
-    @property
     def updates(self) -> int | None:
         limit = re.fullmatch(r"(\d+)u", "".join(self.options.get("after", [])))
         return int(limit[1]) if limit else None
 
+    def settings(self, params: TrainSystem) -> dict[str, object]:
+        """The resolved values, so that spelling out a default does not change the reuse key."""
+        gpus = self.options.get("devices") or (params.devices or "").replace(",", " ").split()
+        devices = len(gpus) or params.workers or available_cores()
+        batch_grows_with_devices = self.options.get("mini-batch-fit") in ([], ["true"])
+        return {
+            "preset": self.preset,
+            "merges": None if self.parent else self.merges,
+            "casing": self.casing,
+            "guided_alignment": self.guided,
+            "marian_flags": shlex.join(options.to_flags(dict(sorted(self.options.items())))),
+            "seed": self.seed,
+            "batches_an_update": devices if batch_grows_with_devices else 1,
+        }
 
-def plan(
-    languages: tuple[str, str],
-    *,
-    preset: str | None,
-    merges: int | None,
-    casing: str | None,
-    updates: int | None,
-    guided: bool | None,
-    overrides: str,
-    seed: int,
-    parent: Path | None,
-) -> Recipe:
-    """Settle what was left to the preset, or to the system that is fine-tuned."""
+
+def plan(params: TrainSystem, languages: tuple[str, str], parent: Path | None) -> Recipe:
+    """Take what the user did not choose from the preset, or from the system to fine-tune."""
     base = _fit_for_tuning(Setup.load(parent)) if parent else None
-    preset = preset or (base.preset if base else "cpu")
+    preset = params.preset or (base.preset if base else "cpu")
     chosen = PRESETS[preset] if preset else CAUTIOUS
-    ours = chosen.options(fine_tuning=base is not None) | {"seed": [str(seed)]}
-    theirs = options.for_training(overrides)
-    if updates:
+    ours = chosen.options(fine_tuning=base is not None) | {"seed": [str(params.seed)]}
+    theirs = options.for_training(params.marian_options)
+    if params.updates:
         if theirs.keys() & {"after", "after-epochs", "after-batches"}:
             raise UsageError("Give --updates or Marian's --after, which can be '1000u,20e'.")
-        ours["after"] = [f"{updates}u"]
+        ours["after"] = [f"{params.updates}u"]
     merged = options.overridden(ours, theirs)
     for name in ("max-length", "valid-metrics", "type"):
         if merged.get(name) == []:
@@ -66,20 +69,12 @@ def plan(
     if not merged["max-length"][0].isdecimal():
         raise UsageError("--marian-options: --max-length needs a number.")
     architecture = base.architecture if base else merged["type"][0]
+    guided = params.guided_alignment
     if guided is None:
         guided = architecture == "transformer"
-    casing = base.casing if base else casing or "tc"
-    return Recipe(
-        languages,
-        preset,
-        merges or chosen.merges,
-        casing,
-        merged,
-        architecture,
-        guided,
-        seed,
-        parent,
-    )
+    casing = base.casing if base else params.casing or "tc"
+    merges, seed = params.merges or chosen.merges, params.seed
+    return Recipe(languages, preset, merges, casing, merged, architecture, guided, seed, parent)
 
 
 def _fit_for_tuning(setup: Setup) -> Setup:

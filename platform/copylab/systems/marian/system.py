@@ -1,22 +1,34 @@
-"""Translating with a Marian model."""
+"""The Marian engine."""
 
 import logging
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
+from importlib import metadata
 from pathlib import Path
 from subprocess import PIPE
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from copylab.arrays.ragged import Array
 from copylab.errors import LabError
 from copylab.model.pairs import Segment
-from copylab.systems.interface import Decoding, Output, Resources
-from copylab.systems.marian import options, program
+from copylab.systems.interface import (
+    Decoding,
+    Languages,
+    Output,
+    Plan,
+    Resources,
+    System,
+    TrainingJob,
+)
+from copylab.systems.marian import adoption, options, program, recipe, training
 from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.setup import DECODER_CONFIG, Setup
 from copylab.text.casing import Truecaser, starts_in_lower_case
+from copylab_schemas.params.systems import AddSystem, TrainSystem
+from copylab_schemas.summaries.systems import SystemFacts
 
 log = logging.getLogger(__name__)
 
@@ -47,14 +59,59 @@ def parse_output(line: str, columns: int) -> tuple[list[str], Array]:
     return subwords, weights
 
 
-class MarianSystem:
-    repeatable = True
+class MarianSystem(System):
+    noun = "a Marian system"
     batch_size = 512
+    batches_empty_lines = False
+    translate_options = ("beam", "normalize", "max_length", "marian_options")
+    doctor_checks: ClassVar = {
+        "system train --engine marian": lambda: f"Marian {program.version('train')}",
+        "system add --marian": lambda: f"Marian {program.version('decode')}",
+    }
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self.setup = folder, Setup.load(folder)
+        self.folder, self.setup = folder, Setup.load(folder)
         self.source = Pipeline(folder, self.setup, self.setup.source)
         self.target = Pipeline(folder, self.setup, self.setup.target)
+
+    @classmethod
+    def plan_addition(cls, params: AddSystem, languages: Languages) -> Plan[Resources]:
+        assert params.marian is not None
+        given = {
+            "bpe": params.bpe,
+            "source-sentencepiece": params.sentencepiece,
+            "target-sentencepiece": params.target_sentencepiece,
+            "source-truecaser": params.truecaser,
+            "target-truecaser": params.target_truecaser,
+        }
+        found = adoption.find(params.marian, given)
+
+        def write(folder: Path, _: Resources) -> SystemFacts:
+            tokenize, escape = params.tokenize, params.escape
+            setup = adoption.adopt(found, languages, folder, tokenize=tokenize, escape=escape)
+            return {"architecture": setup.architecture, "preprocessing": setup.preprocessing}
+
+        settings = {"decoder_options": found.decoder_options}
+        versions = {"marian": program.version("decode")}
+        return Plan(write, settings, found.files, versions, "raw attention")
+
+    @classmethod
+    def check_training(cls, params: TrainSystem) -> None:
+        program.command("train")
+        options.for_training(params.marian_options)
+
+    @classmethod
+    def plan_training(
+        cls, params: TrainSystem, languages: Languages, parent: Path | None
+    ) -> Plan[TrainingJob]:
+        planned = recipe.plan(params, languages, parent)
+        return Plan(
+            partial(training.train, planned),
+            planned.settings(params),
+            options.files_read(params.marian_options),
+            {"subword-nmt": metadata.version("subword-nmt"), "marian": program.version("train")},
+            "guided attention" if planned.guided else "raw attention",
+        )
 
     @property
     def target_truecaser(self) -> Truecaser | None:
@@ -69,6 +126,10 @@ class MarianSystem:
     def files_read(self, decoding: Decoding) -> dict[str, Path]:
         options.for_decoding(decoding.options)  # so that a wrong flag is refused before any work
         return options.files_read(decoding.options)
+
+    def trial_subwords(self, source: Segment, output: Output) -> tuple[list[str], list[str]]:
+        subwords = self.source.encode(source)
+        return subwords, [subword for subword in subwords if subword not in self.source.vocabulary]
 
     def translate(
         self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
@@ -128,7 +189,7 @@ class MarianSystem:
         self, path: Path, decoding: Decoding, resources: Resources
     ) -> Generator[str, None, None]:
         ours = options.parse(DEFAULT_FLAGS) | {
-            "config": [str(self._folder / DECODER_CONFIG)],
+            "config": [str(self.folder / DECODER_CONFIG)],
             "input": [str(path)],
             "alignment": ["soft"],
             "beam-size": [str(decoding.beam)],

@@ -5,18 +5,15 @@ import logging
 import math
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import yaml
 
 from copylab.errors import LabError
 from copylab.runtime.saving import replacing
-from copylab.runtime.work import Progress
-from copylab.systems.interface import Resources
+from copylab.systems.interface import TrainingJob
 from copylab.systems.marian import logs, options, preparation, program
 from copylab.systems.marian.options import Options
 from copylab.systems.marian.pipeline import Pipeline
@@ -25,23 +22,36 @@ from copylab.systems.marian.recipe import Recipe
 from copylab.systems.marian.setup import DECODER_CONFIG, Setup
 from copylab.systems.training import Encoded, Reader
 from copylab.text import alignment
+from copylab_schemas.summaries.systems import SystemFacts
 
 log = logging.getLogger(__name__)
 
 _SAVING_SECONDS = 120  # that Marian gets for a checkpoint after Ctrl-C
 _DEV_MAX_LENGTH = 1_000  # Marian's --valid-max-length
 
-# Given detokenised outputs for the development set and their references; returns BLEU.
-Judge = Callable[[list[str], list[str]], float]
-Measured = tuple[int, dict[str, float]]  # an update, and values by name
+
+def train(recipe: Recipe, folder: Path, job: TrainingJob) -> SystemFacts:
+    job.checkpoints.mkdir(exist_ok=True)
+    training = _Training(recipe, job)
+    try:
+        pairs = training.prepare()
+        training.run()
+    except LabError:
+        if not training.has_checkpoint:
+            shutil.rmtree(job.checkpoints)
+        raise
+    except KeyboardInterrupt:
+        log.info("The same command will resume this training.")
+        raise
+    return pairs | training.finish(folder)
 
 
-class Training:
-    """The stages of one training. `resources.scratch` keeps them for a later attempt."""
+class _Training:
+    """The stages of one training. `job.checkpoints` keeps their files for a later attempt."""
 
-    def __init__(self, recipe: Recipe, resources: Resources, progress: Progress) -> None:
-        self._recipe, self._resources, self._progress = recipe, resources, progress
-        self._work = resources.scratch
+    def __init__(self, recipe: Recipe, job: TrainingJob) -> None:
+        self._recipe, self._job, self._work = recipe, job, job.checkpoints
+        self._resources, self._progress = job.resources, job.progress
         self._system = self._work / "system"
         self._prepared = self._work / "prepared.json"
         self._log = self._work / "marian.log"  # of every attempt, so that the curves are whole
@@ -53,10 +63,10 @@ class Training:
     def has_checkpoint(self) -> bool:
         return self._state.exists()
 
-    def prepare(self, train: Reader, dev: Reader) -> dict[str, Any]:
+    def prepare(self) -> SystemFacts:
         """Write the system's preprocessing and Marian's input. Returns counts of the pairs."""
         if not self._prepared.exists():
-            counts = self._write_files(train, dev)
+            counts = self._write_files(self._job.train, self._job.dev)
             with replacing(self._prepared) as draft:
                 draft.write_text(json.dumps(counts))
         counts = json.loads(self._prepared.read_text())
@@ -113,8 +123,8 @@ class Training:
         ours = {name: [str(path) for path in paths] for name, paths in files.items()}
         return options.overridden(ours | program.hardware(self._resources), self._recipe.options)
 
-    def run(self, judge: Judge) -> Generator[Measured, None, None]:
-        """Train, and give each update's measurements as Marian logs them."""
+    def run(self) -> None:
+        """Train, and record each update's measurements as Marian logs them."""
         resuming = self.has_checkpoint
         if resuming:
             log.info("Resuming from the last checkpoint.")
@@ -125,7 +135,7 @@ class Training:
         try:
             with program.running("train", self.flags(), self._log, grace=_SAVING_SECONDS) as marian:
                 for line in logs.follow(self._log, marian):
-                    yield from self._measure(line, judge)
+                    self._measure(line)
         except LabError as error:
             message = str(error).replace(str(self._log), str(self._resources.log))
             if resuming:
@@ -151,7 +161,7 @@ class Training:
                 with replacing(self._state) as draft:
                     draft.write_text(yaml.safe_dump(state))
 
-    def _measure(self, line: str, judge: Judge) -> Iterator[Measured]:
+    def _measure(self, line: str) -> None:
         if (parsed := logs.parse(line)) is None:
             return
         update, values = parsed
@@ -162,7 +172,7 @@ class Training:
             )
         if logs.is_new_best(line, self._recipe.deciding_metric):
             self._best_update = update
-        values |= self._validation_bleu(update, values, judge)
+        values |= self._validation_bleu(update, values)
         known = self._history[update]  # updates after a checkpoint are made again
         fresh = {name: value for name, value in values.items() if name not in known}
         known |= values
@@ -170,11 +180,9 @@ class Training:
             loss = f"loss {known['valid_loss']:.3f}, " if "valid_loss" in known else ""
             log.info("Update %s: validation %sBLEU %.1f", f"{update:,}", loss, known["valid_bleu"])
         self._progress("Training", update, self._recipe.updates)
-        yield update, fresh
+        self._job.record(fresh, update)
 
-    def _validation_bleu(
-        self, update: int, values: dict[str, float], judge: Judge
-    ) -> dict[str, float]:
+    def _validation_bleu(self, update: int, values: dict[str, float]) -> dict[str, float]:
         if logs.validation_name("bleu") not in values:
             return {}
         setup = Setup.load(self._system)
@@ -186,15 +194,16 @@ class Training:
         if len(outputs) != len(references):  # a resumed Marian is writing this file again
             return {}
         texts = [target.detokenize(target.join(line.split(), capitalize=True)) for line in outputs]
-        return {"valid_bleu": judge(texts, references)}
+        return {"valid_bleu": self._job.bleu(texts, references)}
 
-    def finish(self, folder: Path) -> dict[str, Any]:
+    def finish(self, folder: Path) -> SystemFacts:
         """Make a system of the model that did best in validation. Returns its figures."""
         best = self._work / f"{MODEL}.best-{self._recipe.deciding_metric}.npz"
         shutil.copytree(self._system, folder)
         shutil.copyfile(best if best.exists() else self._work / MODEL, folder / MODEL)
         kept = self._history[self._best_update] if self._best_update and best.exists() else {}
         return {
+            "preset": self._recipe.preset,
             "architecture": self._recipe.architecture,
             "casing": self._recipe.casing,
             "preprocessing": Setup.load(folder).preprocessing,

@@ -3,11 +3,11 @@
 import glob
 import math
 import re
-import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from copylab.errors import LabError
+from copylab.systems.interface import copy_into
 from copylab.systems.moses.config import FILE, Config
 from copylab.systems.moses.text import labelled
 from copylab.systems.phrase.setup import Setup
@@ -90,9 +90,6 @@ def find(ini: Path, truecasers: tuple[Path | None, Path | None]) -> Foreign:
 
 
 def adopt(foreign: Foreign, setup: Setup, folder: Path) -> None:
-    folder.mkdir(parents=True)
-    for name, path in foreign.files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, folder / name)
+    copy_into(folder, foreign.files)
     foreign.config.write(folder / FILE)
     replace(setup, weights=foreign.config.weights()).save(folder)

@@ -3,15 +3,14 @@
 import hashlib
 import os
 import shutil
-import signal
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 from copylab.errors import LabError
-from copylab.runtime.processes import child, describe_exit, last_words
+from copylab.systems import subprocesses
 
 SETTING = "COPYLAB_MOSES"
 DECODER, SCRIPT = "moses", "train-model.perl"
@@ -19,7 +18,7 @@ MGIZA = ("mgiza", "mkcls", "snt2cooc", "merge_alignment.py")
 # These are taken from the script's own checkout, where it looks for them too.
 _OF_THE_SCRIPT = ("symal", "extract", "score", "consolidate", "lexical-reordering-score")
 ALL = (DECODER, "lmplz", "build_binary", SCRIPT, *_OF_THE_SCRIPT, *MGIZA, "perl", "sort")
-HINT = (
+_HINT = (
     "Build Moses and mgiza (https://github.com/moses-smt), and put their bin folders on PATH, or "
     f"name their folders in {SETTING}, as in {SETTING}=~/mosesdecoder:~/mgiza/mgizapp."
 )
@@ -47,10 +46,10 @@ def find(name: str) -> Path | None:
     return Path(found).resolve() if found else None
 
 
-def require(*names: str) -> list[Path]:
+def require(*names: str, hint: str = _HINT) -> list[Path]:
     found = {name: find(name) for name in names}
     if missing := [name for name, path in found.items() if path is None]:
-        raise LabError(f"Moses needs {', '.join(missing)}, which could not be found. {HINT}")
+        raise LabError(f"Moses needs {', '.join(missing)}, which could not be found. {hint}")
     return list(filter(None, found.values()))
 
 
@@ -62,23 +61,10 @@ def versions(*names: str) -> dict[str, str]:
     }
 
 
-@contextmanager
 def running(
     name: str, arguments: Sequence[object], log: Path, **options: Any
-) -> Iterator[subprocess.Popen[bytes]]:
-    """Waits for it at the end of the block, and raises if it has ended badly."""
-    command = [*require(name), *arguments]
-    with log.open("ab") as file:
-        start, options = file.tell(), {"stdout": file} | options
-        with child([*map(str, command)], stderr=file, **options) as process:
-            yield process
-            status = process.wait()
-    if status:
-        hint = " It may have run out of memory." * (status == -signal.SIGKILL)
-        raise LabError(
-            f"{name} failed with {describe_exit(status)}{last_words(log, start)}{hint} "
-            f"Its log is {log}"
-        )
+) -> AbstractContextManager[subprocess.Popen[bytes]]:
+    return subprocesses.running(name, [*require(name), *arguments], log, **options)
 
 
 def run(name: str, arguments: Sequence[object], log: Path, **options: Any) -> None:

@@ -10,17 +10,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from copylab.model.pairs import SIDES, Segment
+from copylab.model.pairs import SIDES
 from copylab.runtime.work import Progress
-from copylab.systems.interface import Resources
+from copylab.systems.interface import Resources, TrainingJob
 from copylab.systems.moses import programs, tables
 from copylab.systems.moses.config import FILE, Config
 from copylab.systems.moses.text import escape, unescape
 from copylab.systems.phrase import lexicon, texts
 from copylab.systems.phrase.setup import Setup
-from copylab.systems.training import Reader
+from copylab_schemas.params.systems import TrainSystem
+from copylab_schemas.summaries.systems import SystemFacts
 
 _CLASSES = ("-c50", "-n3")  # the script would run mkcls only twice
 _MGIZA = "m1=7,m2=3,m3=5,m4=5,mh=7,maxfertility=10"
@@ -94,24 +94,16 @@ def _links(counts: Path) -> lexicon.Links:
 
 
 def train(
-    read: Reader,
-    monolingual: Iterable[Segment],
-    setup: Setup,
-    folder: Path,
-    resources: Resources,
-    progress: Progress,
-    *,
-    lm_order: int,
-    pop_limit: int,
-    seed: int,
-) -> dict[str, Any]:
+    job: TrainingJob, params: TrainSystem, setup: Setup, lm_order: int, folder: Path
+) -> SystemFacts:
+    resources, progress = job.resources, job.progress
     work, model = resources.scratch, resources.scratch / "model"
     written = texts.Texts(setup, folder, work, escape)
-    facts = written.write(read, _MAX_RATIO)
+    facts = written.write(job.train, _MAX_RATIO)
     progress("Estimating the language model", 0, None)
-    facts["lm_words"] = _make_language_model(written.target(monolingual), lm_order, resources)
+    facts["lm_words"] = _make_language_model(written.target(job.monolingual), lm_order, resources)
     progress("Learning word classes", 0, None)
-    _make_classes(resources, seed)
+    _make_classes(resources, params.seed)
     _align(resources, lm_order, progress)
     facts["phrase_pairs"] = tables.make(model, facts["pairs_used"], resources, progress)
     lexicon.write(_links(model / "lex.counts.f2e"), folder, unescape)
@@ -121,7 +113,7 @@ def train(
     search = {
         "distortion-limit": [str(setup.max_jump)],
         "search-algorithm": ["1"],
-        "cube-pruning-pop-limit": [str(pop_limit)],
+        "cube-pruning-pop-limit": [str(params.pop_limit)],
     }
     Config(config.sections | search).write(folder / FILE)
     replace(setup, weights=config.weights()).save(folder)

@@ -20,6 +20,7 @@ import numpy as np
 
 from copylab.arrays.ragged import Array
 from copylab.runtime.work import Progress
+from copylab_schemas.summaries.systems import SystemFacts
 
 PRUNED_FROM = 3  # the order from which n-grams that occur once are left out
 
@@ -76,7 +77,7 @@ def _rows(text: Array, orders: list[_Order], n: int) -> tuple[Array, Array, Arra
     return grams.place[used], band, band * kept[used] / all_kept[used]
 
 
-def write(lines: Iterable[str], order: int, path: Path, progress: Progress) -> dict[str, int]:
+def write(lines: Iterable[str], order: int, path: Path, progress: Progress) -> SystemFacts:
     ids = defaultdict[str, int](count(2).__next__, {_START: 0, _END: 1})
     text = np.fromiter((ids[w] for line in lines for w in (_START, *line.split(), _END)), np.int32)
     words, orders, written = np.array(list(ids), object), list[_Order](), 0

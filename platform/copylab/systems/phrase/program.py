@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,9 +9,9 @@ from pathlib import Path
 from subprocess import PIPE
 from typing import Any
 
-from copylab.errors import LabError
-from copylab.runtime.processes import child, describe_exit, last_words, python_module
+from copylab.runtime.processes import child, python_module
 from copylab.systems.interface import Resources
+from copylab.systems.subprocesses import failure
 
 
 class Ended(Exception):
@@ -41,11 +40,7 @@ def running(
         else:
             if not process.poll():
                 return
-        hint = " It may have run out of memory." * (process.returncode == -signal.SIGKILL)
-        raise LabError(
-            f"Thot failed with {describe_exit(process.returncode)}"
-            f"{last_words(resources.log, start)}{hint} Its log is {resources.log}"
-        )
+        raise failure("Thot", process.returncode, resources.log, start)
 
 
 def ask(process: subprocess.Popen[bytes], request: object) -> Any:

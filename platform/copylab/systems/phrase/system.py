@@ -1,11 +1,12 @@
-"""Translating with a phrase-based system."""
+"""The built-in phrase-based engine. The Moses engine extends it."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from importlib import metadata
 from itertools import starmap
 from pathlib import Path
+from typing import ClassVar
 
 from copylab.model.pairs import Segment
 from copylab.runtime.work import batched
@@ -13,25 +14,39 @@ from copylab.systems.interface import (
     Decode,
     Decoding,
     Hypothesis,
+    Languages,
     Output,
+    Plan,
     Resources,
     Subwords,
-    require_defaults,
+    System,
+    TrainingJob,
 )
-from copylab.systems.phrase import program
+from copylab.systems.phrase import program, training
 from copylab.systems.phrase.decoder import Decoder
 from copylab.systems.phrase.setup import Setup, Words
 from copylab.text.casing import Truecaser, detruecase, sparing, starts_in_lower_case
 from copylab.text.detokenizing import detokenize
+from copylab_schemas.params.systems import TrainSystem
 
 
-class PhraseSystem:
-    repeatable = True
+class PhraseSystem(System):
+    noun = "a phrase-based system"
     batch_size = sentences_a_call = 200
+    translate_options: ClassVar[Collection[str]] = ("beam", "nbest")
+    doctor_checks: ClassVar = {
+        "system train --engine phrase": lambda: f"sil-thot {metadata.version('sil-thot')}"
+    }
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.setup = folder, Setup.load(folder)
         self.source, self.target = Words(folder, self.setup, 0), Words(folder, self.setup, 1)
+
+    @classmethod
+    def plan_training(
+        cls, params: TrainSystem, languages: Languages, parent: Path | None
+    ) -> Plan[TrainingJob]:
+        return training.plan(training.train, params, languages, lm_order=4, max_jump=0)
 
     @property
     def target_truecaser(self) -> Truecaser | None:
@@ -43,14 +58,17 @@ class PhraseSystem:
     def versions(self) -> dict[str, str]:
         return {"sil-thot": metadata.version("sil-thot")}
 
-    def files_read(self, decoding: Decoding) -> dict[str, Path]:
-        require_defaults(decoding, "a phrase-based system", "normalize", "max_length", "options")
-        return {}
-
     def require_tunable(self) -> None:
-        """One that copylab has trained always is."""
+        """A system that copylab has trained can always be tuned."""
 
-    def keep(self, weights: dict[str, float]) -> None:
+    def words(self, source: Segment, target: Segment) -> tuple[list[str], list[str]]:
+        return self.source(source), self.target(target)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return self.setup.weights
+
+    def save_weights(self, weights: dict[str, float]) -> None:
         self.setup = replace(self.setup, weights=weights)
         self.setup.save(self.folder)
 
@@ -62,7 +80,7 @@ class PhraseSystem:
     def translate(
         self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
     ) -> Generator[Output, None, None]:
-        weights = list(self.setup.weights.values())
+        weights = list(self.weights.values())
         with self.decoder(decoding.beam, resources) as decode:
             for batch in batched(segments, self.sentences_a_call):
                 sources = [self.source(segment, decoding.recase_input) for segment in batch]

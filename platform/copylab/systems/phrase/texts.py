@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from copylab.errors import LabError
 from copylab.model.pairs import SIDES, Segment
 from copylab.systems.phrase.setup import Setup, Words
 from copylab.systems.training import Encoded, Reader, learn_truecasers
+from copylab_schemas.summaries.systems import SystemFacts
 
 MAX_TOKENS = 126  # as in Biçici (2018)
 _MAX_CHARACTERS = 1_000  # of a token: escaped, it must fit the 10,000 bytes of Moses's symal
@@ -24,7 +24,7 @@ class Texts:
     def _line(self, segment: Segment, side: int) -> str:
         return " ".join(map(self._escape, self._words[side](segment))) + "\n"
 
-    def write(self, read: Reader, max_ratio: int | None = None) -> dict[str, Any]:
+    def write(self, read: Reader, max_ratio: int | None = None) -> SystemFacts:
         """Make the system's folder with its truecasers, and write the pairs."""
         self._folder.mkdir(parents=True)
         source, target = self._setup.languages

@@ -1,0 +1,93 @@
+"""`system train`."""
+
+import shutil
+from collections.abc import Iterator
+
+from copylab.errors import LabError
+from copylab.model.pairs import Segment
+from copylab.scoring.sacre import Scorer
+from copylab.steps.base import Computed, Job, Settings, Step
+from copylab.steps.shared import engine, weights
+from copylab.steps.shared.requirements import require_fit, require_pairs, side_in
+from copylab.steps.shared.training_pairs import reader
+from copylab.store.journal import Draft
+from copylab.systems import engines
+from copylab.systems.interface import TrainingJob, Tunable, folder_digest
+from copylab_schemas.params.systems import TrainSystem
+from copylab_schemas.summaries.systems import SystemSummary
+
+
+class TrainStep(Step[TrainSystem, SystemSummary]):
+    libraries = ("sacremoses", "sil-thot")
+
+    @classmethod
+    def check(cls, params: TrainSystem) -> None:
+        engines.named(params.engine).check_training(params)
+
+    @classmethod
+    def figures(cls, params: TrainSystem, summary: SystemSummary) -> dict[str, float | None]:
+        return {"best_valid_bleu": summary.get("best_valid_bleu")}
+
+    def prepare(self) -> Draft:
+        params = self.params
+        train = self.read("train", "corpus", params.train)
+        dev = self.read("dev", "corpus", params.dev)
+        self._languages = source, target = require_pairs(train, "training")
+        require_pairs(dev, "--dev")
+        require_fit(dev, train)
+        parent = None
+        if params.init is not None:
+            system = self.read("init", "system", params.init)
+            require_fit(train, system)
+            if system.summary_as(SystemSummary)["engine"] != params.engine:
+                raise LabError(
+                    f"--init needs a {params.engine} system, and {system.name!r} is not."
+                )
+            parent = self.db.folder.system(system.data_id)
+        if params.lm is not None:
+            text = self.read("lm", "corpus", params.lm)
+            if side_in(text, target) is None:
+                raise LabError(f"--lm {text.name!r} is {text.langs}, and has no {target} text.")
+            if text.digest == dev.digest:
+                raise LabError(
+                    "--lm must not be the development set, or tuning would learn nothing."
+                )
+        self._engine = engines.named(params.engine)
+        self._plan = self._engine.plan_training(params, self._languages, parent)
+        engine.depend_on(self, self._plan.files, self._plan.versions)
+        return Draft("system", params.name, source, target)
+
+    def settings(self) -> Settings:
+        return {"engine": self.params.engine, **self._plan.settings}
+
+    def _monolingual(self, job: Job) -> Iterator[Segment]:
+        if text := self.inputs.get("lm"):
+            is_source = side_in(text, self._languages[1]) == "source"
+            for batch in job.pairs(text, "Reading the language model's text"):
+                yield from batch.sides[0 if is_source else 1].segments()
+
+    def _bleu(self, outputs: list[str], references: list[str]) -> float:
+        return Scorer(self._languages[1]).bleu(outputs, [references])
+
+    def compute(self, job: Job) -> Computed[SystemSummary]:
+        params, folder, dev = self.params, self.db.folder.system(job.run), self.inputs["dev"]
+        resources = engine.resources(job, params.engine, params.devices)
+        training = TrainingJob(
+            reader(job, self.inputs["train"]),
+            reader(job, dev),
+            self._monolingual(job),
+            resources,
+            self.db.folder.checkpoints(job.reuse_key),
+            job.progress,
+            job.record,
+            self._bleu,
+        )
+        facts = self._plan.write(folder, training)
+        system = self._engine.from_folder(folder)
+        if isinstance(system, Tunable) and params.tuner != "none":
+            facts |= weights.tune(job, system, resources, dev, params)
+        summary: SystemSummary = {"engine": params.engine, "links": self._plan.links, **facts}
+        return Computed(folder_digest(folder), 0, summary)
+
+    def tidy(self, job: Job) -> None:
+        shutil.rmtree(self.db.folder.checkpoints(job.reuse_key), ignore_errors=True)
