@@ -59,7 +59,7 @@ class TextSystem(System):
 
     @classmethod
     def plan_addition(cls, params: AddSystem, languages: Languages) -> Plan[Resources]:
-        engine, given, fields = params.engine_name, params.options, cls.Options.model_fields
+        engine, given, fields = params.engine_name, params.option_values, cls.Options.model_fields
         paths = {
             key: (params.directory or Path()) / Path(text).expanduser()
             for key, text in given.items()

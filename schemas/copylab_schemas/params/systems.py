@@ -236,7 +236,7 @@ class AddSystem(Params):
         return source, target
 
     @property
-    def options(self) -> dict[str, str]:
+    def option_values(self) -> dict[str, str]:
         pairs = (assignment.partition("=") for assignment in self.option)
         return {key.replace("-", "_"): value for key, _, value in pairs}
 
@@ -249,7 +249,7 @@ class AddSystem(Params):
                 "--engine PLUG-IN"
             )
         _refuse_others(self, self._given_flags[0], _ENGINE_OPTIONS, "--")
-        if len(self.options) < len(self.option) or not all("=" in one for one in self.option):
+        if len(self.option_values) < len(self.option) or not all("=" in one for one in self.option):
             raise ValueError("--option takes KEY=VALUE, and each key only once")
         if self.lowercase and (self.truecaser or self.target_truecaser):
             raise ValueError("give --lowercase or truecasers, not both")

@@ -26,7 +26,7 @@ def test_users_flags_override_the_presets_and_none_is_given_twice():
 
 
 @pytest.mark.parametrize(
-    ("choices", "guided_alignment"),
+    ("choices", "guided"),
     [
         ({}, True),
         ({"preset": "transformer-base"}, True),

@@ -137,7 +137,7 @@ def test_what_tuning_would_spoil_is_refused():
 
 def test_a_scripts_children_end_when_copylab_is_killed():
     program = """
-from copylab.processes import child
+from copylab.runtime.processes import child
 with child(["sh", "-c", "sleep 60 & echo $!; wait"], forks=True) as script:
     script.wait()
 """
