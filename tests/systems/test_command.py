@@ -74,6 +74,7 @@ def test_a_command_that_misbehaves_is_a_failed_run(lab, script, message):
     assert lab.translation.list() == []
 
 
+@pytest.mark.slow
 def test_the_time_limit_ends_the_command_and_its_children(lab):
     import_pairs(lab, "c")
     add(lab, "import os; os.system('sleep 600 & echo $! > pid; wait')", timeout=600)

@@ -125,7 +125,7 @@ def test_the_example_is_probed(planted):
     assert first["translated"] + second["translated"] == distinct
 
 
-@pytest.mark.parametrize("option", ['["words=words.tsv"]'])
+@pytest.mark.parametrize("option", ['["words=beside.tsv"]', '{ words = "beside.tsv" }'])
 def test_the_example_runs_in_an_experiment(lab, option):
     text = f"""
         [system.add.g]
@@ -137,7 +137,9 @@ def test_the_example_runs_in_an_experiment(lab, option):
         system = "g"
         corpus = "c"
     """
-    lab.run(write("e.toml", text))
+    Path("study").mkdir()
+    shutil.move("words.tsv", "study/beside.tsv")
+    lab.run(write("study/e.toml", text))
     assert outputs(lab) == EXPECTED
     with pytest.raises(LabError, match=r"\[system.add.g\].* has no option 'wordz'"):
         lab.run(write("e.toml", text.replace("words", "wordz", 1)), dry_run=True)

@@ -8,10 +8,13 @@ from sentencepiece import SentencePieceProcessor
 from copylab import LabError
 from support import column, import_pairs, rows
 
-pytestmark = pytest.mark.skipif(
-    not all(map(util.find_spec, ("transformers", "ctranslate2", "torch"))),
-    reason="needs the extra copylab[hf]",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not all(map(util.find_spec, ("transformers", "ctranslate2", "torch"))),
+        reason="needs the extra copylab[hf]",
+    ),
+]
 
 SOURCES = ["The house is wonderful.", "", "Mrs Keller lives in Berlin.", "a </s> b " + "long " * 30]
 

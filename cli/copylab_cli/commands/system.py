@@ -31,7 +31,10 @@ def _describe(system: Result) -> None:
     facts |= {f"option {key}": value for key, value in summary.get("options", {}).items()}
     if trial := summary.get("trial"):
         facts |= {"trial": trial["source"], "as the model reads it": " ".join(trial["subwords"])}
-        facts |= {"unknown to it": " ".join(trial["unknown"]), "translation": trial["output"]}
+        facts |= {
+            "unknown to the model": " ".join(trial["unknown"]),
+            "translation": trial["output"],
+        }
     shown = [label for label in facts if facts[label] != "" or label == "translation"]
     output.facts({label: figure(facts[label]) for label in shown})
 

@@ -32,7 +32,9 @@ def _describe(translation: Result) -> None:
     )
     if folder := summary.get("files"):
         unknown = counted(summary["unknown_words"], "unknown word")
-        output.say(f"It copied {unknown}. They and any n-best lists are in the lab's {folder}.")
+        output.say(
+            f"It copied {unknown}. The words and any n-best lists are in the lab, in {folder}."
+        )
 
 
 def _describe_each(translations: list[Result]) -> None:
@@ -83,6 +85,6 @@ def export(
     ] = Path("-"),
     lab: LabOption = None,
 ) -> None:
-    """Write a translation's outputs, one a line."""
+    """Write a translation's outputs, one per line."""
     with opened(context, lab) as open_lab:
         open_lab.translation.export(name, file)

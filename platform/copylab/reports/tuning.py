@@ -18,7 +18,7 @@ def tuning(systems: Mapping[str, SystemSummary]) -> Report:
         "tuning",
         "Development BLEU in tuning",
         "Iteration",
-        "BLEU of tokens",
+        "Tokenised BLEU",
         [
             Series(label, [Point(*at) for at in enumerate(bleu, 1)])
             for label, bleu in curves.items()
@@ -46,13 +46,13 @@ def tuning(systems: Mapping[str, SystemSummary]) -> Report:
         "Tuning",
         [
             *columns(system="text", start="fine score", best="fine score"),
-            Column("within 1% at", "count"),
+            Column("iterations to within 1%", "count"),
         ],
         [[label, b[0], max(b), iterations_needed(b, 1)] for label, b in curves.items()],
     )
     weights = Table(
         "weights",
-        "The weights that are kept",
+        "The best weights",
         [Column("feature"), *(Column(name, "signed") for name in systems)],
         [
             [feature, *(s["weights"].get(feature) for s in systems.values())]

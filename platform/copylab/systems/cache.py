@@ -1,4 +1,4 @@
-"""A system's outputs, kept on disk by sentence, so that none is paid for twice."""
+"""The sentence cache: a system's outputs on disk, so that no sentence is translated twice."""
 
 import hashlib
 import json
@@ -38,7 +38,7 @@ def _unpacked(text: str) -> Output:
 
 @dataclass(frozen=True)
 class Cache:
-    """Of one system with one way of decoding. With `trusted`, only those runs' outputs count."""
+    """The cache of one system and one `Decoding`. `trusted` limits it to those runs' outputs."""
 
     path: Path
     trusted: Collection[int] | None = None
@@ -65,7 +65,7 @@ class Cache:
     def translate(
         self, translate: Translator, segments: Sequence[Segment], run: int
     ) -> Generator[tuple[bytes, Output], None, None]:
-        """Translate in order of length, and save as it goes, also when it is stopped."""
+        """Translate the shortest first. Outputs are saved as they come, and on an interruption."""
         segments = sorted(segments, key=lambda segment: len(segment.text))
         unsaved: list[tuple[bytes, int, str]] = []
         started = saved = time.monotonic()
@@ -81,7 +81,7 @@ class Cache:
                 for done, (segment, output) in enumerate(zip(segments, outputs, strict=True), 1):
                     sentence = key(segment)
                     unsaved.append((sentence, run, _packed(output)))
-                    # After a batch's last output, the next may be long in coming.
+                    # Save at the end of a batch, because the next one may take long.
                     if (
                         done % translate.system.batch_size == 0
                         or time.monotonic() > saved + _CHECKPOINT_SECONDS
@@ -98,7 +98,7 @@ class Cache:
             connection.execute("INSERT INTO pace VALUES (?, ?)", [tokens, seconds])
 
     def seconds_a_token(self) -> float | None:
-        """As the system has gone so far, if it has."""
+        """The system's mean speed so far, or None if it has not translated yet."""
         with self._opened() as connection:
             [(pace,)] = connection.execute("SELECT sum(seconds) / sum(tokens) FROM pace")
         return None if pace is None else float(pace)

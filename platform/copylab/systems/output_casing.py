@@ -1,4 +1,4 @@
-"""Casing an engine's output in another way than it does."""
+"""Recasing an engine's output, for `casing`, --output-casing and --align-casing."""
 
 from dataclasses import replace
 
@@ -15,8 +15,8 @@ def require_truecasing(system: System, stored: Result) -> Truecasing:
     if isinstance(system, Truecasing) and system.target_truecaser:
         return system
     raise LabError(
-        f"{stored.name!r} has no truecasers, which casing needs. A system that is trained here has "
-        "them, as has one that is added with --truecaser and --target-truecaser."
+        f"{stored.name!r} has no truecasers, which casing needs. Use a system from `system train`, "
+        "or add one with --truecaser and --target-truecaser."
     )
 
 

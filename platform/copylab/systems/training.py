@@ -1,4 +1,4 @@
-"""What the training of every engine starts with."""
+"""The first stages of training, which all engines share: truecasing and filtering pairs."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,15 +13,15 @@ from copylab_schemas.summaries.systems import SystemFacts
 log = logging.getLogger(__name__)
 
 Pair = tuple[Segment, Segment]
-# Reads a corpus through once more. It is given the name of the task, for showing progress.
+# Each call reads a corpus from its start. The argument labels the progress bar.
 Reader = Callable[[str], Iterable[Pair]]
 
 TRUECASERS = [f"{side}.truecaser" for side in SIDES]
 
 
 @dataclass
-class Encoded:
-    """What became of a corpus's pairs."""
+class PairCounts:
+    """How many of a corpus's pairs are used for training, and why the others are not."""
 
     used: int = 0
     empty: int = 0
@@ -35,7 +35,7 @@ class Encoded:
         return used
 
     def reported(self, too_long: str) -> SystemFacts:
-        """Say what is left out, and give the counts for a summary."""
+        """Log what is left out, and return the counts for a summary."""
         for count, fault in ((self.empty, "an empty side"), (self.too_long, too_long)):
             if count:
                 log.info("Training leaves out %s with %s.", counted(count, "pair"), fault)

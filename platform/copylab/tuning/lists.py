@@ -18,14 +18,14 @@ class Lists(NamedTuple):
     offsets: Array
 
     def bleu(self, weights: Array) -> float:
-        """Of the hypotheses that these weights put first."""
+        """The BLEU of the hypotheses that these weights rank first."""
         scores = Ragged(self.features @ weights, self.offsets)
         best = self.offsets[:-1] + [row.argmax() for row in scores]
         return float(formulas.bleu(self.statistics[best].sum(axis=0)))
 
 
 def normalized(weights: Array) -> Array:
-    """Only their proportions matter, so their absolute values are made to sum to 1."""
+    """Scale weights so that their absolute values sum to 1. Only their ratios matter."""
     scaled: Array = weights / (np.abs(weights).sum() or 1)
     return scaled
 
@@ -37,7 +37,7 @@ class Accumulator:
         self._features = 0
 
     def add(self, sentence: int, found: Sequence[Hypothesis]) -> Array:
-        """Returns the statistics of the first."""
+        """Add a sentence's hypotheses, and return the BLEU statistics of the best one."""
         outputs, references = tokens.numbered(
             [[h.words for h in found], [self._references[sentence]]]
         )

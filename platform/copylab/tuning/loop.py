@@ -18,12 +18,12 @@ Words = Sequence[str]
 
 class Iteration(NamedTuple):
     weights: list[float]
-    bleu: float  # of their translation of the development set
+    bleu: float  # on the development set, with these weights
     length_ratio: float
 
 
 def nbest_size(iteration: int) -> int:
-    """Biçici's schedule."""
+    """The n-best list sizes of Biçici (2018)."""
     if iteration <= 8:
         return 50 * iteration
     return 350 if iteration % 10 == 0 else 150
@@ -39,7 +39,7 @@ def tune(
     seed: int,
     progress: Progress,
 ) -> Iterator[Iteration]:
-    """Each iteration decodes, the first with the starting weights, and then optimises."""
+    """In each iteration, decode with the current weights and then optimise them."""
     optimize = resolve_name(f"{__package__}.{tuner}:optimize")  # each has slow imports
     random, weights = np.random.default_rng(seed), normalized(np.array(start, float))
     seen = Accumulator([reference for _, reference in pairs])

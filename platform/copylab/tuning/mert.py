@@ -1,8 +1,8 @@
 """Minimum error rate training (Och 2003).
 
 Along one weight, each hypothesis's score is a line, and a sentence's best changes only at the
-corners of their upper envelope. So the corpus BLEU of every value is known exactly. It moves
-along whichever weight gains most, until none does, from the old weights and from random ones.
+corners of their upper envelope. So the corpus BLEU of every value is known exactly. The search
+changes the weight that gains most until none gains. It starts from the old and from random weights.
 """
 
 import numpy as np

@@ -1,7 +1,7 @@
 """Pairwise ranking optimisation (Hopkins and May 2011).
 
 For each sentence, draw 5,000 pairs of hypotheses, keep those whose sentence BLEU differs by 0.05 or
-more, and take the 50 widest. A logistic regression on the differences of their features then
+more, and take the 50 largest. A logistic regression on the differences of their features then
 learns to say which of two is better.
 """
 
@@ -15,7 +15,7 @@ from copylab.scoring.formulas import BLEU_ORDER
 from copylab.tuning.lists import Lists, normalized
 
 DRAWN, LEAST_DIFFERENCE, TAKEN = 5_000, 0.05, 50
-STEP = 0.7  # the new weights' share beside the old
+STEP = 0.7  # the share of the new weights when they are interpolated with the old
 
 
 def sentence_bleu(statistics: Array) -> Array:
@@ -33,7 +33,7 @@ def sentence_bleu(statistics: Array) -> Array:
 
 
 def sample(lists: Lists, random: np.random.Generator) -> Array:
-    """Rows of a better hypothesis's features less a worse one's."""
+    """Sample pairs. Each row is the better hypothesis's features minus the worse one's."""
     bleu, differences = sentence_bleu(lists.statistics), []
     for start, end in pairwise(lists.offsets):
         one, other = random.integers(start, end, (2, DRAWN))

@@ -19,8 +19,8 @@ from copylab_schemas.fields import (
 from copylab_schemas.params.base import Devices, File, MarianOptions, NewName, Params, doc, model
 
 _TUNER = "PRO (pairwise ranking) or MERT (minimum error rate)"
-Iterations = Annotated[int, doc("How often tuning decodes the development set.", ge=2, le=1000)]
-TuneLines = Annotated[int, doc("Tune on at most this many, evenly spaced, lines of it.", ge=1)]
+Iterations = Annotated[int, doc("Phrase-based: the number of tuning iterations.", ge=2, le=1000)]
+TuneLines = Annotated[int, doc("Tune on at most this many evenly spaced lines of --dev.", ge=1)]
 
 _PHRASE_BASED = "lm lm_order max_jump tuner iterations tune_lines".split()
 _TRAINING_OPTIONS = {
@@ -31,7 +31,7 @@ _TRAINING_OPTIONS = {
 
 
 def _unread(engine: str, options: dict[str, list[str]]) -> list[str]:
-    """The options that only other engines would heed."""
+    """The options that only other engines read."""
     return [name for names in options.values() for name in names if name not in options[engine]]
 
 
@@ -57,41 +57,44 @@ class TrainSystem(Params):
     dev: Annotated[CorpusName, doc("The corpus to validate or tune on.")]
     engine: Annotated[
         Literal["marian", "phrase", "moses"],
-        doc("Neural; phrase-based; or that with your own Moses."),
+        doc("marian (neural), phrase (built-in phrase-based) or moses (your own installation)."),
     ] = "marian"
     preset: Annotated[
         Literal["cpu", "tiny", "transformer-base", "rnn"] | None,
-        doc("Model and schedule; by default cpu, or that of the --init system."),
+        doc("Marian's model size and schedule. Default: cpu, or the --init system's preset."),
     ] = None
     init: Annotated[
-        str | None, doc("A system to fine-tune; its subwords and casing stay."), Names.SYSTEM
+        str | None,
+        doc("A Marian system to fine-tune. Its subwords and casing are kept."),
+        Names.SYSTEM,
     ] = None
-    merges: Annotated[int | None, doc("Joint BPE merges; by default the preset's.", ge=1)] = None
+    merges: Annotated[
+        int | None, doc("Number of joint BPE merges. Default: the preset's.", ge=1)
+    ] = None
     casing: Annotated[
         Literal["tc", "lctc"] | None,
         doc("Truecase the text (tc, the default), or lowercase and then truecase it (lctc)."),
     ] = None
     updates: Annotated[
-        int | None, doc("Stop after this many updates at the latest.", ge=1, lt=2**31)
+        int | None, doc("The maximum number of Marian's updates.", ge=1, lt=2**31)
     ] = None
     guided_alignment: Annotated[
-        bool | None, doc("Teach attention a word alignment; by default, transformers only.")
+        bool | None, doc("Train attention on a word alignment. Default: on for transformers.")
     ] = None
     marian_options: MarianOptions = ""
     devices: Devices = None
     lm: Annotated[
-        str | None, doc("Phrase-based: more text for the language model."), Names.CORPUS
+        str | None, doc("Phrase-based: an extra corpus for the language model."), Names.CORPUS
     ] = None
     lm_order: Annotated[
-        int | None, doc("Phrase-based: the language model's order; 4, or 6 for Moses.", ge=2, le=6)
+        int | None,
+        doc("Phrase-based: the language model's order. Default: 4 (Moses: 6).", ge=2, le=6),
     ] = None
     max_jump: Annotated[
         int | None,
-        doc("Phrase-based: source words that reordering may skip; 0, or 6 for Moses.", ge=0, le=20),
+        doc("Phrase-based: the distortion limit, in words. Default: 0 (Moses: 6).", ge=0, le=20),
     ] = None
-    pop_limit: Annotated[
-        int, doc("Moses: the hypotheses that cube pruning tries for a stack.", ge=1, le=100_000)
-    ] = 400
+    pop_limit: Annotated[int, doc("Moses: the pop limit of cube pruning.", ge=1, le=100_000)] = 400
     tuner: Annotated[Literal["pro", "mert", "none"], doc(f"Phrase-based: {_TUNER}.")] = "pro"
     iterations: Iterations = 8
     tune_lines: TuneLines = 500
@@ -107,7 +110,7 @@ class TrainSystem(Params):
             raise ValueError("--casing cannot go with --init, which keeps that system's casing")
 
     def given(self) -> dict[str, Any]:
-        """Less those that its engine does not read."""
+        """Leave out the options that the chosen engine does not read."""
         unread = _unread(self.engine, _TRAINING_OPTIONS)
         return {name: value for name, value in Params.given(self).items() if name not in unread}
 
@@ -120,7 +123,7 @@ class TuneSystem(Params):
     makes = "system"
     name: NewName
     _: KW_ONLY
-    system: Annotated[SystemName, doc("The system whose tables and weights it starts from.")]
+    system: Annotated[SystemName, doc("The phrase-based system to start from.")]
     dev: Annotated[CorpusName, doc("The corpus to tune on.")]
     tuner: Annotated[Literal["pro", "mert"], doc(f"{_TUNER}.")] = "pro"
     iterations: Iterations = 8
@@ -158,14 +161,14 @@ class AddSystem(Params):
     makes = "system"
     name: NewName
     _: KW_ONLY
-    langs: Annotated[Languages, doc("Its languages, as en-de.")]
+    langs: Annotated[Languages, doc("Source and target language, such as en-de.")]
     marian: Annotated[File, doc("A Marian decoder configuration with models and vocabs.")] = None
     moses: Annotated[File, doc("The moses.ini of a phrase-based system.")] = None
     hf: Annotated[
         str | None, doc("A Hugging Face sequence-to-sequence model, by name or folder.")
     ] = None
     command: Annotated[
-        str | None, doc("A program and its arguments. It reads lines and writes as many.")
+        str | None, doc("A program with arguments. It must print one line per input line.")
     ] = None
     engine: Annotated[
         str | None, doc("An engine from a plug-in. `copylab doctor` lists them."), Mark.INCIDENTAL
@@ -177,7 +180,7 @@ class AddSystem(Params):
         Mark.INCIDENTAL,  # the engine puts both into the reuse key, with files by their content
     ] = ()
     sentencepiece: Annotated[
-        File, doc("Source SentencePiece model; by default a source.spm beside the configuration.")
+        File, doc("Source SentencePiece model. Default: source.spm beside the configuration.")
     ] = None
     target_sentencepiece: Annotated[
         File, doc("Target SentencePiece model, if it differs. Only fine-tuning needs it.")
@@ -187,22 +190,23 @@ class AddSystem(Params):
     target_truecaser: Annotated[
         File, doc("Truecasing model of the target language, for tuning and casing.")
     ] = None
-    lowercase: Annotated[bool, doc("With --moses: it reads lower case only.")] = False
+    lowercase: Annotated[bool, doc("With --moses: the model reads only lower case.")] = False
     tokenize: Annotated[
-        bool | None, doc("Whether it reads Moses tokens; by default, unless SentencePiece.")
+        bool | None,
+        doc("Apply the Moses tokeniser. Default: yes, unless the model uses SentencePiece."),
     ] = None
     escape: Annotated[
         bool | None,
-        doc("Whether it reads Moses escapes; by default yes, or as Marian's vocabulary shows."),
+        doc("Apply Moses escapes. Default: yes for Moses; for Marian, if its vocabulary has them."),
     ] = None
     prefix: Annotated[
-        str | None, doc("With --hf: text to put before each source; by default, a T5 model's own.")
+        str | None, doc("With --hf: text to put before each source. Default: a T5 model's own.")
     ] = None
     source_code: Annotated[
-        str | None, doc("With --hf: its code for the source language, as eng_Latn.")
+        str | None, doc("With --hf: the source language's code, such as eng_Latn.")
     ] = None
     target_code: Annotated[
-        str | None, doc("With --hf: its code for the target language, as deu_Latn.")
+        str | None, doc("With --hf: the target language's code, such as deu_Latn.")
     ] = None
     runtime: Annotated[
         Literal["ctranslate2", "transformers"], doc("With --hf: the library that runs it.")
@@ -214,11 +218,11 @@ class AddSystem(Params):
         File, doc("The folder that --command runs in, or that paths in --option start from.")
     ] = None
     timeout: Annotated[
-        float, doc("With --command: seconds that one call may take.", gt=0, le=1e7)
+        float, doc("With --command: the time limit for one call, in seconds.", gt=0, le=1e7)
     ] = 3600.0
-    batch_size: Annotated[int, doc("With --command: most lines in one call.", ge=1)] = 500
+    batch_size: Annotated[int, doc("With --command: the most lines per call.", ge=1)] = 500
     trial: Annotated[
-        str | None, doc("The sentence to try it on. Without it, a command or plug-in is not tried.")
+        str | None, doc("A sentence to try the system on. A command or plug-in has no default.")
     ] = None
     replace: Replace = False
 

@@ -4,13 +4,7 @@ from dataclasses import KW_ONLY
 from pathlib import Path
 from typing import Annotated
 
-from copylab_schemas.fields import (
-    Mark,
-    Name,
-    Replace,
-    SystemName,
-    Workers,
-)
+from copylab_schemas.fields import Mark, Name, Replace, SystemName, Workers
 from copylab_schemas.params.base import (
     BatchSize,
     Beam,
@@ -34,16 +28,16 @@ from copylab_schemas.params.base import (
 
 @model
 class Translate(Params):
-    """Translate a corpus, and store each output with any subwords and attention."""
+    """Translate a corpus and store the outputs, with subwords and attention if there are any."""
 
     step = "translate"
     spreads = True
     makes = "translation"
-    system: Annotated[SystemName, doc("The system.")]
+    system: Annotated[SystemName, doc("The system to translate with.")]
     corpus: Corpus
     _: KW_ONLY
     name: Annotated[
-        Name | None, doc("Name of the translation; by default SYSTEM.CORPUS."), Mark.INCIDENTAL
+        Name | None, doc("Name of the translation. Default: SYSTEM.CORPUS."), Mark.INCIDENTAL
     ] = None
     beam: Beam = 6
     normalize: Normalize = 0.6
@@ -56,7 +50,7 @@ class Translate(Params):
         bool, doc("Give each output word the casing of the source word that is linked to it.")
     ] = False
     nbest: Annotated[
-        int | None, doc("Phrase-based: also write lists of this many translations.", ge=1, le=1000)
+        int | None, doc("Phrase-based: also write n-best lists of this size.", ge=1, le=1000)
     ] = None
     marian_options: MarianOptions = ""
     reuse: Reuse = False
@@ -69,17 +63,17 @@ class Translate(Params):
 
 @model
 class ImportTranslation(Params):
-    """Import a system's output, one line for each line of a corpus, or as WMT SGML or XML."""
+    """Import a system's output: text with one line per corpus line, or WMT SGML or XML."""
 
     step = "translation import"
     makes = "translation"
     corpus: Corpus
-    file: Annotated[Path, doc("The output."), Mark.INCIDENTAL]
+    file: Annotated[Path, doc("The system's output."), Mark.INCIDENTAL]
     _: KW_ONLY
     name: Annotated[
-        Name | None, doc("Name of the translation; by default the file's name."), Mark.INCIDENTAL
+        Name | None, doc("Name of the translation. Default: the file's name."), Mark.INCIDENTAL
     ] = None
-    system: Annotated[str | None, doc("Which of a WMT file's systems, if it has several.")] = None
+    system: Annotated[str | None, doc("The system to import, if a WMT file has several.")] = None
     tokenized: Tokenized = False
     undo_bpe: UndoBpe = False
     unescape: Unescape = False
@@ -89,7 +83,7 @@ class ImportTranslation(Params):
 
 @model
 class ScoreCasing(Params):
-    """Translate a corpus once, and score every way of casing the output (Biçici's Table 6)."""
+    """Translate a corpus once, and score each way of casing the output (Biçici 2018, Table 6)."""
 
     step = "casing"
     spreads = True

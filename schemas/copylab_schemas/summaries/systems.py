@@ -36,17 +36,17 @@ class SystemFacts(TypedDict, total=False):
     pairs_empty: int
     pairs_too_long: int
     phrase_pairs: Annotated[int, "phrase pairs"]
-    lm_words: Annotated[int, "language model's words"]
+    lm_words: Annotated[int, "language model words"]
     lm_ngrams: int
     tuner: Annotated[str, "tuner"]
     tuned_lines: int
     tuning_bleu: list[float]  # of each iteration
     weights: dict[str, float]
-    best_iteration: Annotated[int, "kept the weights of iteration"]
+    best_iteration: Annotated[int, "best iteration"]
     updates: Annotated[int, "updates"]
-    best_update: Annotated[int | None, "kept the model of update"]
-    best_valid_loss: Annotated[float | None, "its validation loss"]
-    best_valid_bleu: Annotated[float | None, "its validation BLEU"]
+    best_update: Annotated[int | None, "best update"]
+    best_valid_loss: Annotated[float | None, "validation loss"]
+    best_valid_bleu: Annotated[float | None, "validation BLEU"]
     trial: Trial
 
 

@@ -69,6 +69,7 @@ def translated(lab, system):
     return column(lab, OUTPUTS, "out")
 
 
+@pytest.mark.slow
 def test_bpe_truecaser_and_moses_escapes(lab, cli, with_bpe):
     folder, expected = with_bpe
     shutil.copytree(folder, "given")
@@ -82,6 +83,7 @@ def test_bpe_truecaser_and_moses_escapes(lab, cli, with_bpe):
         lab.system.train("tuned", train="test", dev="test", init="old")
 
 
+@pytest.mark.slow
 def test_a_sentencepiece_vocabulary_translates_and_can_be_fine_tuned(lab, with_sentencepiece):
     folder, expected = with_sentencepiece
     added = lab.system.add("old", langs="en-de", marian=folder / "model.npz.decoder.yml")
@@ -93,6 +95,7 @@ def test_a_sentencepiece_vocabulary_translates_and_can_be_fine_tuned(lab, with_s
     assert tuned["best_valid_loss"] < 2
 
 
+@pytest.mark.slow
 def test_the_layout_of_opus_mt(lab, with_sentencepiece):
     folder, expected = with_sentencepiece
     model = sentencepiece.SentencePieceProcessor(model_file=str(folder / "v.spm"))
@@ -111,6 +114,7 @@ def test_the_layout_of_opus_mt(lab, with_sentencepiece):
     assert translated(lab, "opus") == expected
 
 
+@pytest.mark.slow
 def test_a_wrong_set_up_is_seen_at_once(lab, with_bpe, caplog):
     config = with_bpe[0] / "model.npz.decoder.yml"
     with pytest.raises(LabError, match="Give --bpe"):

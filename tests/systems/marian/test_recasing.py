@@ -10,6 +10,7 @@ def outputs(lab, name):
     return column(lab, "SELECT output FROM outputs WHERE translation = ? ORDER BY line", name)
 
 
+@pytest.mark.slow
 def test_the_grid_has_the_score_of_each_variant(trained_copy, cli):
     lab, tokenize = trained_copy, Tokenizer("de")
     [found] = cli("casing tiny test --json").json
@@ -26,6 +27,7 @@ def test_the_grid_has_the_score_of_each_variant(trained_copy, cli):
     assert "tiny (tc)" in cli("casing tiny test").out
 
 
+@pytest.mark.slow
 def test_input_in_capitals_is_recased(trained_copy):
     lab = trained_copy
     sources = [source for source, _ in pairs_of(lab, "test")[:20]]
@@ -35,6 +37,7 @@ def test_input_in_capitals_is_recased(trained_copy):
     assert outputs(lab, "recased") == outputs(lab, "out")[:20]
 
 
+@pytest.mark.slow
 def test_lctc_reads_any_casing_alike_and_seeds_are_grouped(trained_copy):
     lab = trained_copy
     import_pairs(lab, "two", [("The minister met Xylo.", "a"), ("THE MINISTER MET XYLO.", "b")])

@@ -1,5 +1,7 @@
 from collections import Counter
 
+import pytest
+
 from copylab.model.pairs import Segment
 from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.setup import Setup, SideSetup
@@ -9,6 +11,7 @@ from support import column, rows
 ON = {"system": "tiny", "train": "train", "test": "test", "pos": "PROPN", "min_types": 4}
 
 
+@pytest.mark.slow
 def test_a_real_system_copies_a_translated_word_where_the_context_is_copy_prone(trained_copy, cli):
     lab = trained_copy
     dry = lab.probe.contexts("p", budget=600, dry_run=True, **ON).summary
@@ -37,6 +40,7 @@ def test_a_real_system_copies_a_translated_word_where_the_context_is_copy_prone(
     assert sum(row["sentences"] for row in upper["by_subwords"]) == 50
 
 
+@pytest.mark.slow
 def test_an_audit_keeps_the_outcomes_that_attention_gave(trained_copy):
     query = (
         "SELECT outcome, aligned_to FROM output_tokens WHERE should_copy ORDER BY line, position"

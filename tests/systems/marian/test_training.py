@@ -12,7 +12,7 @@ from copylab.corpus.grammar import Grammar
 from copylab.store import journal
 from support import column, finish, import_pairs, rows, start, wait_for, write
 
-pytestmark = pytest.mark.usefixtures("marian")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("marian")]
 
 SMALL = "--dim-emb 16 --dim-rnn 16 --enc-depth 1 --dec-depth 1 --transformer-dim-ffn 16 "
 SMALL += "--workspace 64 --mini-batch-fit false --mini-batch 8 --maxi-batch 2 --disp-freq 5u"

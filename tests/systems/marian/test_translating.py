@@ -9,6 +9,8 @@ from support import column, import_pairs, rows, write
 
 OUTPUTS = "SELECT output FROM outputs WHERE translation = ? ORDER BY line"
 
+pytestmark = pytest.mark.slow
+
 
 def test_attention_has_a_row_that_sums_to_one_for_each_output_subword(trained):
     query = """SELECT min(total), max(total), count(DISTINCT line) FROM (
@@ -89,8 +91,8 @@ def test_an_early_crash_is_tried_again(trained_copy, monkeypatch, caplog):
     expected = translated("calm", 'exec "$@"')
     once = 'mkdir {0} && {{ "$@" | head -n 7 | {1}; kill -ABRT $$; }}; exec "$@"'
     assert translated("once", once.format("a", "cat")) == expected
-    assert caplog.text.count("started again") == 1
-    with pytest.raises(LabError, match="not to be trusted"):
+    assert caplog.text.count("so it is restarted") == 1
+    with pytest.raises(LabError, match="earlier output may be wrong"):
         translated("spoilt", once.format("b", "sed 3s/^/x/"))
     with pytest.raises(LabError, match="SIGSEGV"):
         translated("always", "echo >> starts; kill -SEGV $$")

@@ -20,9 +20,12 @@ from copylab.systems.moses.system import MosesSystem
 from support import column, import_pairs, rows
 
 MISSING = [name for name in programs.ALL if not programs.find(name)]
-pytestmark = pytest.mark.skipif(
-    bool(MISSING), reason=f"needs {', '.join(MISSING)}, on PATH or in {programs.SETTING}"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        bool(MISSING), reason=f"needs {', '.join(MISSING)}, on PATH or in {programs.SETTING}"
+    ),
+]
 
 PAIRS = list(Grammar(seed=2).pairs("news", 1_060))
 MARKUP = "NULL UNK *EPS* ||| a|b ({ }) <s> </s> <unk> <copied> <seg> &amp; [X] [X][X] \x01"

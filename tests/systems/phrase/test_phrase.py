@@ -65,6 +65,7 @@ def artifact(lab, translation, name):
     return path.read_text().splitlines()
 
 
+@pytest.mark.slow
 def test_it_learns_to_translate_and_keeps_its_best_weights(phrased):
     found = phrased.system.show("pb").summary
     assert phrased.score("out").summary["bleu"] > 60
@@ -76,6 +77,7 @@ def test_it_learns_to_translate_and_keeps_its_best_weights(phrased):
     assert next(line for line in lexicon if line.startswith("see\t")).split("\t")[1] == "sieh"
 
 
+@pytest.mark.slow
 def test_the_lists_features_are_those_of_a_kneser_ney_model(phrased):
     folder = phrased.system.folder("pb")
     system = PhraseSystem(folder)
@@ -99,6 +101,7 @@ def test_the_lists_features_are_those_of_a_kneser_ney_model(phrased):
         assert len(links.split()) == len(words) - 2
 
 
+@pytest.mark.slow
 def test_any_text_stays_text_and_unknown_words_are_copied(phrased):
     sources = [f"see {MARKUP}", "", "see Qqq", " ".join(["see Qqq ,"] * 90), "a\x01b"]
     import_pairs(phrased, "odd", [(source, "x") for source in sources], tokenized=True)
@@ -112,11 +115,13 @@ def test_any_text_stays_text_and_unknown_words_are_copied(phrased):
     assert found.summary["unknown_words"] == len(unknown) - 1
 
 
+@pytest.mark.slow
 def test_the_output_depends_not_on_the_cores(phrased):
     alone = phrased.translate("pb", "test", name="alone", nbest=6, workers=1)
     assert not alone.reused and alone.digest == phrased.translation.show("out").digest
 
 
+@pytest.mark.slow
 async def test_its_links_serve_the_audit_casing_and_the_browser(phrased):
     assert phrased.copies.audit("out").summary["links"] == "phrase pairs"
     wrong = """SELECT count(*), count(*) FILTER (aligned_to IS DISTINCT FROM token)
@@ -131,6 +136,7 @@ async def test_its_links_serve_the_audit_casing_and_the_browser(phrased):
         await user.sees("links from phrase pairs", "Gakupaner  linked")
 
 
+@pytest.mark.slow
 def test_seeds_of_a_tuner_are_grouped_and_drawn_together(phrased):
     runs = [phrased.system.show("pb").run]
     for seed in (1, 2):
@@ -150,6 +156,7 @@ def test_seeds_of_a_tuner_are_grouped_and_drawn_together(phrased):
     assert Path("report/tuning-iterations.png").exists()
 
 
+@pytest.mark.slow
 def test_a_crash_of_the_decoder_is_a_failed_run(phrased, monkeypatch):
     def crashing(process, request, ask=program.ask):
         os.kill(process.pid, signal.SIGSEGV)
@@ -163,6 +170,7 @@ def test_a_crash_of_the_decoder_is_a_failed_run(phrased, monkeypatch):
     assert set(psutil.Process().children()) <= before
 
 
+@pytest.mark.slow
 def test_what_does_not_apply_is_refused(phrased):
     given = {"train": "train", "dev": "dev"}
     with pytest.raises(UsageError, match="--preset goes with --engine marian"):

@@ -46,7 +46,7 @@ def stored(db: Database, system: Result, **limits: object) -> Stored:
 
 
 class Engine:
-    """Making one adds the system's programs and files to the step's inputs."""
+    """The constructor loads the system, and puts what affects its output into the reuse key."""
 
     def __init__(
         self, step: AnyStep, system: Result, params: Translate | Probe | ScoreCasing

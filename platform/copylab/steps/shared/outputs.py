@@ -1,4 +1,4 @@
-"""Storing any system's outputs, with what became of each source token."""
+"""Storing any system's outputs, with the outcome of each source token."""
 
 from collections.abc import Iterable, Iterator
 from itertools import repeat

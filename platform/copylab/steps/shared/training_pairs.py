@@ -1,4 +1,4 @@
-"""A stored corpus as the engines' training reads it."""
+"""Reading a stored corpus pair by pair, as training and tuning do."""
 
 from collections.abc import Iterator
 

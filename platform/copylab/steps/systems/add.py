@@ -68,7 +68,7 @@ class AddStep(Step[AddSystem, SystemSummary]):
 def _try(system: System, trial: Segment, resources: Resources) -> Trial:
     [output] = system.translate([trial], Decoding(), resources)
     subwords, unknown = system.trial_subwords(trial, output)
-    # A system of whole words may well lack the trial's names.
+    # A system without subwords often lacks the trial's names, so it may miss more.
     share = _SUSPICIOUS_SHARE_OF_WORDS if output.hypotheses else _SUSPICIOUS_SHARE_OF_UNKNOWNS
     if len(unknown) > share * len(subwords):
         log.warning(

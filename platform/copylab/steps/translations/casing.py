@@ -1,6 +1,5 @@
 """`casing`."""
 
-from collections.abc import Iterator
 from contextlib import closing
 
 from copylab.scoring import tokens
@@ -8,7 +7,8 @@ from copylab.steps.base import Computed, Job, Step
 from copylab.steps.shared import engine
 from copylab.steps.shared.outputs import sources
 from copylab.steps.shared.requirements import require_fit, require_pairs
-from copylab.store import corpora, lineage
+from copylab.steps.shared.training_pairs import reader
+from copylab.store import lineage
 from copylab.store.journal import Draft
 from copylab.systems.output_casing import recased, require_truecasing
 from copylab.text.casing import lowercase
@@ -31,11 +31,6 @@ class CasingStep(Step[ScoreCasing, CasingSummary, CasingScores]):
         self._truecasing = require_truecasing(self._engine.system, system)
         return Draft("casing", None, *self._languages, system.id)
 
-    def _references(self) -> Iterator[list[str]]:
-        for batch in corpora.pairs(self.db, self.inputs["corpus"]):
-            assert batch.target is not None
-            yield from (segment.tokens for segment in batch.target.segments())
-
     def compute(self, job: Job) -> Computed[CasingScores]:
         corpus, language = self.inputs["corpus"], self._languages[1]
         tokenize = Tokenizer(language)
@@ -50,7 +45,7 @@ class CasingStep(Step[ScoreCasing, CasingSummary, CasingScores]):
                     cased = recased(self._truecasing, variant, source, output)
                     words = [*cased.words] if corpus.tokenized else tokenize(cased.text)
                     texts[str(variant)].append(words)
-        references = list(self._references())
+        references = [target.tokens for _, target in reader(job, corpus)("Reading the references")]
         scores = {name: tokens.bleu(*tokens.numbered([t, references])) for name, t in texts.items()}
         lowered = (
             [[lowercase(token, language) for token in line] for line in text]

@@ -37,7 +37,7 @@ def versions(runtime: str) -> dict[str, str]:
 def _worker(
     task: str, request: dict[str, Any], log: Path, **environment: str
 ) -> Generator[Any, None, None]:
-    """The worker's answers, one a line of JSON."""
+    """Run the worker and yield its answers. Each is one line of JSON."""
     command = [*python_module("copylab.systems.huggingface.worker"), task, json.dumps(request)]
     settings = _QUIET | dict(os.environ) | environment
     with running("The Hugging Face model", command, log, stdout=PIPE, env=settings) as process:

@@ -1,7 +1,7 @@
-"""The only code that imports transformers and CTranslate2: a program that answers in JSON lines.
+"""A worker program that answers in JSON lines. Only it imports transformers and CTranslate2.
 
-It runs apart because they are slow to import, deaf to Ctrl-C, and can crash. An answer that is a
-string is a message for the user.
+These run in a separate process because they import slowly, ignore Ctrl-C, and can crash. An answer
+that is a string is an error message for the user.
 """
 
 import json
@@ -30,7 +30,7 @@ _BATCH_SENTENCES = 16
 def _language_token(
     tokenizer: Any, language: str, given: str | None, option: str
 ) -> tuple[str, str]:
-    """A multilingual model's code for a language and its token: NLLB's, M2M100's or mBART's."""
+    """Return a language's code and token in the style of NLLB, M2M100 or mBART."""
     vocabulary, tag = tokenizer.get_vocab(), langcodes.get(language)
     codes = [f"{tag.to_alpha3()}_{tag.maximize().script}", language]
     codes += sorted(token for token in vocabulary if re.fullmatch(f"{language}_[A-Z]{{2}}", token))
@@ -55,7 +55,7 @@ def adopt(request: Request) -> Iterator[dict[str, Any]]:
         ) from None
     if not config.is_encoder_decoder:
         raise LabError(
-            f"{request.model} is no sequence-to-sequence model. Run it through --command."
+            f"{request.model} is not a sequence-to-sequence model. Use --command for it."
         )
     setup = {"model": request.model, "revision": _revision(request.model)}
     setup |= {"architecture": config.model_type, "runtime": request.runtime}

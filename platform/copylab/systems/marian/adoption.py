@@ -1,4 +1,4 @@
-"""Taking in a Marian model that was trained elsewhere."""
+"""Adding a Marian model that was trained elsewhere."""
 
 import os
 import zipfile
@@ -20,7 +20,7 @@ from copylab.text import pieces, subwords
 from copylab.text.capacity import read_configuration
 from copylab.text.leftovers import MOSES_ESCAPE
 
-# Of a configuration's options, those that concern its first machine or the form of its output.
+# Options that are dropped: they concern the original machine, or the output's format.
 _LEFT_BEHIND = {
     *("devices", "cpu-threads", "num-devices", "input", "output", "log", "quiet", "log-level"),
     *("n-best", "alignment", "word-scores", "mini-batch-words", "config", "workspace"),
@@ -45,7 +45,7 @@ def _locate(name: str, config: Path) -> Path:
 
 
 def _options(text: bytes) -> dict[str, Any]:
-    """Those of some YAML, or none if it is no mapping."""
+    """Parse YAML. Anything but a valid mapping gives no options."""
     try:
         return {str(name): value for name, value in yaml.safe_load(text).items()}
     # PyYAML lets the errors of int() and datetime() through.
@@ -114,7 +114,7 @@ def adopt(
         )
         if not setup.vocabulary.endswith(".spm"):
             return setup
-        # Marian would split the text itself. Given pieces, it shows them in its output.
+        # With a .spm vocabulary Marian hides the pieces. With a plain one it prints them.
         listed = f"{side}-vocabulary.json"
         model = pieces.SentencePiece(foreign.files[f"{side}-vocabulary"])
         vocabulary.write_numbered(folder / listed, model.pieces)
@@ -164,4 +164,4 @@ def _model_options(model: Path) -> dict[str, Any]:
         with np.load(model) as arrays:
             return _options(arrays["special:model.yml"].tobytes().rstrip(b"\0"))
     except (KeyError, ValueError, EOFError, zipfile.BadZipFile):
-        return {}  # a .bin model, or one that Marian will refuse in its own words
+        return {}  # a .bin model, or a damaged one that Marian will report

@@ -16,7 +16,7 @@ _IN_AN_UPDATE = {
     "words_per_second": re.compile(rf" {_NUMBER} words/s"),
     "learning_rate": re.compile(rf"L\.r\. {_NUMBER}"),
 }
-# Marian's own BLEU is over subwords, so it must not pass for the real one.
+# Marian's own BLEU is over subwords, so it gets a different name from real BLEU.
 _VALIDATION_NAMES = {"ce-mean-words": "valid_loss", "bleu": "valid_subword_bleu"}
 
 
@@ -39,7 +39,7 @@ def is_new_best(line: str, metric: str) -> bool:
 
 
 def follow(log: Path, process: subprocess.Popen[bytes]) -> Iterator[str]:
-    """Each whole line of a log, from its start until its writer has ended."""
+    """Yield each complete line of a log, like `tail -f`, until the process ends."""
     with log.open("rb") as file:
         rest, alive = b"", True
         while alive:

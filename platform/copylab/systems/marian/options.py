@@ -27,7 +27,7 @@ _RESERVED = {
     "guided-alignment": "give copylab's --guided-alignment or --no-guided-alignment",
     "cpu-threads": "give copylab's --workers",
     "config": "give its options as flags, so that the run records them",
-    "data-weighting": "its lines would shift where pairs are left out",
+    "data-weighting": "copylab leaves out some pairs, so the weights would not line up",
     "right-left": "its attention would be mirrored",
 }
 _RESERVED_IN_DECODING = _RESERVED | {
@@ -37,7 +37,7 @@ _RESERVED_IN_DECODING = _RESERVED | {
 
 
 def parse(text: str, short: Mapping[str, str] = _SHORT) -> Options:
-    """Split flags as a shell would. Of a flag given twice, the last counts."""
+    """Split flags as a shell would. If a flag is given twice, the last one counts."""
     try:
         words = shlex.split(text)
     except ValueError as error:
@@ -83,7 +83,7 @@ def files_read(text: str) -> dict[str, Path]:
 
 
 def overridden(options: Options, overrides: Options) -> Options:
-    """Apply a user's flags. Those that replace one of ours under another name remove it."""
+    """Apply the user's flags. Some of them remove a default flag that has another name."""
     merged = options | overrides
     for given, replaced in (
         ("devices", "cpu-threads"),

@@ -8,7 +8,14 @@ from pathlib import Path
 from copylab.systems.marian import vocabulary
 from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.setup import Setup, SideSetup
-from copylab.systems.training import TRUECASERS, Encoded, Pair, Reader, complete, learn_truecasers
+from copylab.systems.training import (
+    TRUECASERS,
+    Pair,
+    PairCounts,
+    Reader,
+    complete,
+    learn_truecasers,
+)
 from copylab.text.subwords import MARKER, Bpe, learn_codes
 
 MODEL = "model.npz"
@@ -18,7 +25,7 @@ _CODES, _VOCABULARY = "bpe.codes", "vocabulary.txt"
 def learn_preprocessing(
     read: Reader, languages: tuple[str, str], merges: int, casing: str, folder: Path
 ) -> Setup:
-    """A truecaser a side, then one set of BPE codes and one vocabulary for both."""
+    """Learn a truecaser for each side, then joint BPE codes and a joint vocabulary."""
     learn_truecasers(read, languages, folder)
     sides = [
         SideSetup(one, _VOCABULARY, name) for one, name in zip(languages, TRUECASERS, strict=True)
@@ -40,7 +47,7 @@ def _subwords(words: Counter[str], bpe: Bpe) -> list[str]:
     for word, count in words.items():
         for subword in bpe([word]):
             counts[subword] += count
-    # With each character both inside a word and at its end, any word of them can be spelt.
+    # Add each character with and without the marker, so that unseen words can be spelt.
     for character in sorted({character for word in words for character in word}):
         counts.update({character: 0, character + MARKER: 0})
     return [subword for subword, _ in counts.most_common()]
@@ -48,13 +55,13 @@ def _subwords(words: Counter[str], bpe: Bpe) -> list[str]:
 
 def encode(
     pairs: Iterable[Pair], folder: Path, setup: Setup, stem: Path, max_length: int
-) -> Encoded:
+) -> PairCounts:
     """Write `stem.source` and `stem.target` in subwords, and `stem.reference` as it was read.
 
-    Pairs are left out here, not by Marian, so that they are counted and nothing can shift.
+    Pairs are left out here, not by Marian, so that they are counted and files line up.
     """
     source, target = Pipeline(folder, setup, setup.source), Pipeline(folder, setup, setup.target)
-    encoded = Encoded()
+    encoded = PairCounts()
     with (
         stem.with_suffix(".source").open("w", encoding="utf-8") as sources,
         stem.with_suffix(".target").open("w", encoding="utf-8") as targets,

@@ -35,7 +35,7 @@ class MarianMissing(LabError):
 
 
 class MarianCrashed(LabError):
-    """It died of a fault in its own memory, and not of anything that it was given."""
+    """Marian had a memory fault that its input did not cause. Another start may succeed."""
 
 
 def _binary(tool: Tool) -> str | None:

@@ -53,7 +53,7 @@ class Recipe:
 
 def plan(params: TrainSystem, languages: tuple[str, str], parent: Path | None) -> Recipe:
     """Take what the user did not choose from the preset, or from the system to fine-tune."""
-    base = _fit_for_tuning(Setup.load(parent)) if parent else None
+    base = _require_fine_tunable(Setup.load(parent)) if parent else None
     preset = params.preset or (base.preset if base else "cpu")
     chosen = PRESETS[preset] if preset else CAUTIOUS
     ours = chosen.options(fine_tuning=base is not None) | {"seed": [str(params.seed)]}
@@ -77,7 +77,7 @@ def plan(params: TrainSystem, languages: tuple[str, str], parent: Path | None) -
     return Recipe(languages, preset, merges, casing, merged, architecture, guided, seed, parent)
 
 
-def _fit_for_tuning(setup: Setup) -> Setup:
+def _require_fine_tunable(setup: Setup) -> Setup:
     if len(setup.models) > 1 or not setup.models[0].endswith(".npz"):
         raise LabError("--init needs a system with one .npz model, not an ensemble or a .bin file.")
     for name in ("truecaser", "sentencepiece"):

@@ -210,11 +210,11 @@ class MarianSystem(System):
             except program.MarianCrashed:
                 if len(given) == _EARLY_LINES or start == _STARTS:
                     raise
-                log.warning("Marian crashed soon after its start, and is started again.")
+                log.warning("Marian crashed soon after its start, so it is restarted.")
 
 
 def _new_lines(lines: Iterable[bytes], given: list[bytes], marian_log: Path) -> Iterator[str]:
-    """`given` has the first lines of earlier starts, which this one must repeat, and gains more."""
+    """Skip the lines in `given`, which a restart must repeat exactly. Add new ones to it."""
     for at, line in enumerate(lines):
         if not line.endswith(b"\n"):  # it died in mid-line
             return
@@ -224,6 +224,6 @@ def _new_lines(lines: Iterable[bytes], given: list[bytes], marian_log: Path) -> 
             yield line.decode(errors="replace")
         elif line != given[at]:
             raise LabError(
-                f"Marian crashed, and its output before that is not to be trusted. Run it again, "
+                f"Marian crashed, and its earlier output may be wrong. Run it again, "
                 f"or give --workers 1. Its log is {marian_log}"
             )

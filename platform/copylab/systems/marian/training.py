@@ -20,7 +20,7 @@ from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.preparation import MODEL
 from copylab.systems.marian.recipe import Recipe
 from copylab.systems.marian.setup import DECODER_CONFIG, Setup
-from copylab.systems.training import Encoded, Reader
+from copylab.systems.training import PairCounts, Reader
 from copylab.text import alignment
 from copylab_schemas.summaries.systems import SystemFacts
 
@@ -54,7 +54,7 @@ class _Training:
         self._resources, self._progress = job.resources, job.progress
         self._system = self._work / "system"
         self._prepared = self._work / "prepared.json"
-        self._log = self._work / "marian.log"  # of every attempt, so that the curves are whole
+        self._log = self._work / "marian.log"  # all attempts, so that the curves are complete
         self._state = self._work / f"{MODEL}.progress.yml"
         self._history: dict[int, dict[str, float]] = defaultdict(dict)
         self._best_update: int | None = None
@@ -70,7 +70,7 @@ class _Training:
             with replacing(self._prepared) as draft:
                 draft.write_text(json.dumps(counts))
         counts = json.loads(self._prepared.read_text())
-        return Encoded(**counts).reported(
+        return PairCounts(**counts).reported(
             f"{self._recipe.options['max-length'][0]} subwords or more"
         )
 
@@ -93,7 +93,7 @@ class _Training:
         )
         setup.save(self._system, decoder_options)
 
-        def encode(read: Reader, name: str, limit: int) -> Encoded:
+        def encode(read: Reader, name: str, limit: int) -> PairCounts:
             pairs = read(f"Splitting --{name} into subwords")
             encoded = preparation.encode(pairs, self._system, setup, work / name, limit)
             if not encoded.used:
@@ -128,7 +128,7 @@ class _Training:
         resuming = self.has_checkpoint
         if resuming:
             log.info("Resuming from the last checkpoint.")
-            self._remind_of_best()
+            self._restore_best_score()
         else:
             self._log.unlink(missing_ok=True)
         self._progress("Training", 0, self._recipe.updates)
@@ -145,8 +145,11 @@ class _Training:
             if self._log.exists():
                 shutil.copyfile(self._log, self._resources.log)
 
-    def _remind_of_best(self) -> None:
-        """Marian saves before it validates. After a kill, it would overwrite a better model."""
+    def _restore_best_score(self) -> None:
+        """Put the best score into Marian's saved state, so that it keeps the best model.
+
+        Marian saves its state before it validates, so after a kill the score may be missing.
+        """
         metric = self._recipe.deciding_metric
         lines = self._log.read_text(errors="replace").split("\n") if self._log.exists() else []
         bests = [logs.parse(line) for line in lines if logs.is_new_best(line, metric)]

@@ -1,4 +1,4 @@
-"""Marian's vocabulary files: one entry a line, or YAML from entries to ids."""
+"""Marian's vocabulary files: one entry per line, or YAML from entries to ids."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -33,6 +33,6 @@ def write(path: Path, subwords: Iterable[str]) -> None:
 
 
 def write_numbered(path: Path, entries: Sequence[str]) -> None:
-    """As JSON, which keeps any character and every entry's id."""
+    """Write JSON, which keeps any character and every entry's id."""
     ids = {entry: number for number, entry in enumerate(entries)}
     path.write_text(json.dumps(ids, ensure_ascii=False, indent=0), encoding="utf-8")

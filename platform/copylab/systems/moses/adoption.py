@@ -1,4 +1,4 @@
-"""Taking in a Moses system that was trained elsewhere."""
+"""Adding a Moses system that was trained elsewhere."""
 
 import glob
 import math
@@ -13,7 +13,7 @@ from copylab.systems.moses.text import labelled
 from copylab.systems.phrase.setup import Setup
 from copylab.systems.training import TRUECASERS
 
-# The sections that concern its first machine, or the form of its input and output.
+# Sections that are dropped: they concern the original machine, or input and output formats.
 _LEFT_BEHIND = re.compile(
     r"threads|v(erbose)?|input-file|xml-input|server.*|.*n-best.*|.*unknown.*|.*output.*file"
     r"|(print|report|output)-(?!factors).*|translation-details|show-weights"
@@ -36,7 +36,7 @@ class Foreign:
 
 
 def _locate(name: str, ini: Path) -> tuple[Path, list[Path]]:
-    """What a path stands for: a file, a folder's files, or the files that it is the stem of."""
+    """Find the files for a path in moses.ini, which may be a file, a folder or a prefix."""
     path = Path(name)
     for place in (ini.parent / path, path, ini.parent / path.name):
         if place.is_file():

@@ -1,4 +1,4 @@
-"""moses.ini."""
+"""Reading, changing and writing moses.ini."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -43,18 +43,18 @@ class Config:
         path.write_text("\n".join(blocks), encoding="utf-8")
 
     def _named(self, chosen: Callable[[list[str]], object]) -> list[str]:
-        """The names of the features whose kind and settings are chosen."""
+        """The names of the features whose line, split into words, satisfies `chosen`."""
         return [
             next((s.removeprefix("name=") for s in line if s.startswith("name=")), f"{line[0]}0")
             for line in filter(chosen, map(str.split, self.sections["feature"]))
         ]
 
     def fixed(self) -> list[str]:
-        """The features that are not to be tuned, beyond the penalty for unknown words."""
+        """The features marked tuneable=false, except the penalty for unknown words."""
         return self._named(lambda line: line[0] != _UNKNOWN and _UNTUNED.intersection(line))
 
     def weights(self) -> dict[str, float]:
-        """Those that may be tuned."""
+        """The weights that may be tuned."""
         fixed = {*self.fixed(), *self._named(lambda line: line[0] == _UNKNOWN)}
         lines = (line for line in self.sections["weight"] if line.partition("=")[0] not in fixed)
         return labelled(" ".join(lines))

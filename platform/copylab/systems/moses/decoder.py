@@ -1,4 +1,4 @@
-"""Decoding with Moses, on only those rows of its tables that the sentences can use."""
+"""Decoding with Moses, after filtering its tables to the input."""
 
 from collections import deque
 from collections.abc import Generator, Sequence
@@ -17,8 +17,8 @@ from copylab.systems.phrase.setup import Setup
 from copylab.systems.phrase.texts import MAX_TOKENS
 
 _TEXT_TABLES = ("PhraseDictionaryMemory", "LexicalReordering")
-_COMPARED = 4  # of a source phrase's words
-_PATHS = 20  # to look at for each different translation that is wanted
+_COMPARED = 4  # the filter compares this many words of each source phrase
+_PATHS = 20  # search paths to examine for each entry of an n-best list
 
 
 def _filter(table: Path, into: Path, lines: Sequence[str]) -> None:
@@ -66,14 +66,14 @@ class Decoder:
         nbest: int | None,
         links: bool = False,
     ) -> Generator[list[Hypothesis], None, None]:
-        """A long sentence gets a list of one."""
+        """A long sentence is translated in parts, and gets only one hypothesis."""
         split, usual = [cut(words, MAX_TOKENS) for words in sentences], self._setup.escape
         lines = [" ".join(text.escape(w, usual) for w in part) for s in split for part in s]
         named = dict(zip(self._setup.weights, weights, strict=True))
         with closing(self._lists(lines, named, nbest)) as lists:
             for parts in split:
                 yield joined(parts, lists)
-            deque(lists, 0)  # to learn how Moses has ended
+            deque(lists, 0)  # read to the end, so that a failure of Moses is raised
 
     def _lists(
         self, lines: list[str], weights: dict[str, float], nbest: int | None

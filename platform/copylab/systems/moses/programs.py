@@ -27,7 +27,7 @@ _INSIDE = ("", "bin", "tools", "scripts", "scripts/training")
 
 
 def _folders() -> Iterator[Path]:
-    """The setting's, then those that the decoder and the aligner on PATH were built in."""
+    """The folders in COPYLAB_MOSES, then the build folders of moses and mgiza on PATH."""
     named = [Path(f).expanduser() for f in os.environ.get(SETTING, "").split(os.pathsep) if f]
     for folder in named:
         if not folder.is_dir():
@@ -54,7 +54,7 @@ def require(*names: str, hint: str = _HINT) -> list[Path]:
 
 
 def versions(*names: str) -> dict[str, str]:
-    """Digests, since a build outside a git checkout does not know its version."""
+    """Return digests, because a build outside a git checkout does not know its version."""
     return {
         name: f"sha256:{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}"
         for name, path in zip(names, require(*names), strict=True)

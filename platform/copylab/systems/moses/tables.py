@@ -25,7 +25,7 @@ def _rows(path: Path) -> int:
 
 
 def make(model: Path, pairs: int, resources: Resources, progress: Progress) -> int:
-    """In the script's folder `model`, which has the text beside it. Returns the phrase pairs."""
+    """Write both tables in train-model.perl's folder `model`, and count the phrase pairs."""
     log, aligned = resources.log, f"aligned.{ALIGNMENT}"
 
     def run(name: str, *arguments: object) -> None:

@@ -23,7 +23,7 @@ _FIELD = " ||| "
 
 
 def escape(word: str, usual: bool = True) -> str:
-    """As Moses's tokeniser does, or else only what would break its decoder."""
+    """Escape as Moses's tokeniser does. Without `usual`, escape only what breaks the decoder."""
     pattern = _USUAL if usual else _NEEDED
     return pattern.sub(lambda found: f"&{_NAMES.get(found[0]) or f'#{ord(found[0])}'};", word)
 
@@ -43,7 +43,7 @@ def labelled(text: str) -> dict[str, float]:
 
 
 def _links(alignment: str, words: int, unknown: Sequence[int]) -> list[int]:
-    """A word takes its first source word. One without takes the next word's, or else the last."""
+    """Link each word to its first source word. An unaligned word takes a neighbour's link."""
     pairs = (point.split("-") for point in alignment.split())
     points = sorted((int(target), int(source)) for source, target in pairs)
     # An unknown word has its link even where the table has none.
@@ -68,7 +68,7 @@ def _understood() -> Iterator[None]:
 
 
 def best(lines: Iterable[str]) -> Iterator[list[Hypothesis]]:
-    """From the lines of -print-alignment-info."""
+    """Parse the output of -print-alignment-info."""
     for line in lines:
         text, _, alignment = line.rstrip("\n").partition(_FIELD.lstrip())
         with _understood():
@@ -77,7 +77,7 @@ def best(lines: Iterable[str]) -> Iterator[list[Hypothesis]]:
 
 
 def lists(lines: Iterable[str], features: Sequence[str]) -> Iterator[list[Hypothesis]]:
-    """From the lines of -n-best-list, with -print-alignment-info-in-n-best."""
+    """Parse the output of -n-best-list, with -print-alignment-info-in-n-best."""
     entries = (line.split(_FIELD) for line in lines)
     for _, of_a_sentence in groupby(entries, lambda fields: fields[0]):
         found = []

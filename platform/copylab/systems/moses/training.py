@@ -24,14 +24,14 @@ from copylab_schemas.summaries.systems import SystemFacts
 
 _CLASSES = ("-c50", "-n3")  # the script would run mkcls only twice
 _MGIZA = "m1=7,m2=3,m3=5,m4=5,mh=7,maxfertility=10"
-_MAX_RATIO = 9  # of a pair's lengths, beyond which a fertility under 10 cannot explain it
+_MAX_RATIO = 9  # of a pair's lengths: mgiza cannot align more with a fertility under 10
 _LANGUAGE_MODEL = "language-model.bin"
 _STEPS = {"1-2": "Aligning words with mgiza", "3-4,9": "Joining the alignments"}  # 9 is moses.ini
 
 
 @contextmanager
 def _plain_paths(work: Path) -> Iterator[Path]:
-    """A folder of links, to `work` and to mgiza. The script puts paths into shells unquoted."""
+    """Make symlinks with safe names, because train-model.perl does not quote its paths."""
     plain = re.fullmatch(r"[\w/.-]+", tempfile.gettempdir())
     with tempfile.TemporaryDirectory(dir=None if plain else "/tmp") as folder:
         links = Path(folder)

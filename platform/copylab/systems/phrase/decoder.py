@@ -25,26 +25,13 @@ class Decoder:
         nbest: int | None,
         links: bool = False,
     ) -> Generator[list[Hypothesis], None, None]:
-        """A long sentence gets a list of one."""
+        """A long sentence is translated in parts, and gets only one hypothesis."""
         for batch in batched(sentences, _LISTED_AT_ONCE if nbest else len(sentences)):
-            yield from self._ask(batch, weights, nbest, links)
-
-    def _ask(
-        self,
-        sentences: Sequence[Sequence[str]],
-        weights: Sequence[float],
-        nbest: int | None,
-        links: bool,
-    ) -> list[list[Hypothesis]]:
-        split = [cut(words, MAX_TOKENS) for words in sentences]
-        request = self._search | {
-            "sentences": [" ".join(map(shield, part)) for parts in split for part in parts],
-            "weights": list(weights),
-            "nbest": nbest,
-            "links": links,
-        }
-        lists = (
-            [Hypothesis([*map(unshield, words)], *rest) for words, *rest in found]
-            for found in program.ask(self._process, request)
-        )
-        return [joined(parts, lists) for parts in split]
+            split = [cut(words, MAX_TOKENS) for words in batch]
+            lines = [" ".join(map(shield, part)) for parts in split for part in parts]
+            request = {"sentences": lines, "weights": [*weights], "nbest": nbest, "links": links}
+            lists = (
+                [Hypothesis([*map(unshield, words)], *rest) for words, *rest in found]
+                for found in program.ask(self._process, self._search | request)
+            )
+            yield from (joined(parts, lists) for parts in split)

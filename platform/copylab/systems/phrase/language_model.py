@@ -1,6 +1,6 @@
 """An n-gram model with interpolated modified Kneser-Ney smoothing (Chen and Goodman 1998).
 
-    p(w | h) = (a(h w) − D(a(h w))) / a(h •) + γ(h) · p(w | h less its first word)
+    p(w | h) = (a(h w) − D(a(h w))) / a(h •) + γ(h) · p(w | h without its first word)
 
 a is an n-gram's count at the top order and after <s>, and otherwise the number of different words
 that come before it. γ(h) is what the discounts D, and any pruned n-grams, leave over.
@@ -35,8 +35,8 @@ class _Order(NamedTuple):
 
     place: Array  # of its first occurrence in the text
     counts: Array
-    history: Array  # it less its last word, as an index into the order below
-    rest: Array  # it less its first word, likewise
+    history: Array  # the n-gram without its last word, as an index into the order below
+    rest: Array  # the n-gram without its first word, likewise
 
 
 def _counted(text: Array, order: int) -> Iterator[_Order]:

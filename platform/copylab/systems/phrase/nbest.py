@@ -1,4 +1,4 @@
-"""A phrase-based system's unknown words and n-best lists, as files of the run that translates."""
+"""Writing a phrase-based system's unknown words and n-best lists into the run's folder."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Long sentences are translated in parts, as a search grows much faster than their length."""
+"""Translating long sentences in parts, because search time grows much faster than length."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -11,7 +11,7 @@ _CUTS = (".", "?", "!", ";", ":", ",")  # the best first
 
 
 def cut(words: Sequence[str], most: int) -> Parts:
-    """After punctuation, if there is any in the second half of a part. No words make no part."""
+    """Cut into parts of up to `most` words, at punctuation in a part's second half if any."""
     parts, start = [], 0
     while len(words) - start > most:
         ends = range(start + most, start + most // 2, -1)
@@ -22,7 +22,7 @@ def cut(words: Sequence[str], most: int) -> Parts:
 
 
 def joined(parts: Parts, lists: Iterator[list[Hypothesis]]) -> list[Hypothesis]:
-    """Takes the parts' lists. Of several, it makes a list of one."""
+    """Take one n-best list for each part. Several parts are joined into one hypothesis."""
     if len(parts) == 1:
         return next(lists)
     best = [found[0] for found in islice(lists, len(parts))]

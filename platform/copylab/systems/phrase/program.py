@@ -15,14 +15,14 @@ from copylab.systems.subprocesses import failure
 
 
 class Ended(Exception):
-    """It was asked something, and gave no whole answer."""
+    """The process ended before it had answered."""
 
 
 @contextmanager
 def running(
     module: str, arguments: Sequence[Path], resources: Resources
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Raises if it has ended badly by the end of the block."""
+    """Run a module of this package, and raise if it has failed by the end of the block."""
     command = [*python_module(f"{__package__}.{module}"), *map(str, arguments)]
     settings = os.environ | {
         "OMP_NUM_THREADS": str(resources.workers),
@@ -44,7 +44,7 @@ def running(
 
 
 def ask(process: subprocess.Popen[bytes], request: object) -> Any:
-    """A line of JSON for a line of JSON."""
+    """Send one line of JSON, and read one back."""
     assert process.stdin is not None and process.stdout is not None
     with suppress(BrokenPipeError):
         process.stdin.write(f"{json.dumps(request)}\n".encode())

@@ -1,4 +1,4 @@
-"""What a phrase-based system's folder holds, which is part of the lab's format, and its words."""
+"""What a phrase-based system's folder holds. It is part of the lab's format."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from copylab.systems.training import TRUECASERS
 from copylab.text.casing import Truecaser, sparing
 
 TABLES, LANGUAGE_MODEL = "tables", "language-model"  # the stems of Thot's files
-PHRASE_WORDS = 5  # the most of a source phrase
+PHRASE_WORDS = 5  # the maximum length of a source phrase
 
 # Thot's features in its order, each a log probability, with the weights that tuning starts from.
 START = {
@@ -32,7 +32,7 @@ _RESERVED = re.compile(r"[%<>|{}\x00-\x20]|^N(?=ULL$)|^U(?=NKNOWN_WORD$)")
 
 
 def shield(word: str) -> str:
-    """With what Thot would take for markup written as in a URL."""
+    """Percent-encode the characters that Thot would read as markup."""
     return _RESERVED.sub(lambda found: f"%{ord(found[0]):02X}", word)
 
 
@@ -43,10 +43,10 @@ def unshield(word: str) -> str:
 @dataclass(frozen=True)
 class Setup:
     languages: Sequence[str]
-    casing: str  # tc or lctc; from elsewhere, also lc
+    casing: str  # tc or lctc; an added system may also have lc
     max_jump: int = 0
     weights: dict[str, float] = field(default_factory=START.copy)
-    foreign: bool = False  # so its truecasers, if it has any, are Moses's
+    foreign: bool = False  # added from elsewhere, so any truecasers are in Moses's format
     escape: bool = True  # whether Moses reads all the usual escapes
 
     @classmethod

@@ -18,7 +18,7 @@ from copylab.systems.phrase.lexicon import NULL, Links
 from copylab.systems.phrase.setup import PHRASE_WORDS, TABLES, unshield
 from copylab.text.alignment import links_in, pairs_in, partners
 
-_TRANSLATIONS = 20  # the most that are kept of a source phrase
+_TRANSLATIONS = 20  # the most translations that are kept for one source phrase
 # The phrase table's share beside the lexical tables, and how the lengths of phrases are scored.
 _SETTINGS = {
     "lambda": "0.7 0.7",

@@ -6,11 +6,11 @@ from pathlib import Path
 from copylab.errors import LabError
 from copylab.model.pairs import SIDES, Segment
 from copylab.systems.phrase.setup import Setup, Words
-from copylab.systems.training import Encoded, Reader, learn_truecasers
+from copylab.systems.training import PairCounts, Reader, learn_truecasers
 from copylab_schemas.summaries.systems import SystemFacts
 
 MAX_TOKENS = 126  # as in Biçici (2018)
-_MAX_CHARACTERS = 1_000  # of a token: escaped, it must fit the 10,000 bytes of Moses's symal
+_MAX_CHARACTERS = 1_000  # in a token, which must fit symal's 10,000 bytes when escaped
 
 
 class Texts:
@@ -29,7 +29,7 @@ class Texts:
         self._folder.mkdir(parents=True)
         source, target = self._setup.languages
         learn_truecasers(read, (source, target), self._folder)
-        encoded = Encoded()
+        encoded = PairCounts()
         with (
             self.paths[0].open("w", encoding="utf-8") as sources,
             self.paths[1].open("w", encoding="utf-8") as targets,

@@ -13,7 +13,7 @@ from copylab.systems.phrase.setup import LANGUAGE_MODEL, PHRASE_WORDS, TABLES
 
 _OPTIONS = 10  # the translations of a phrase that are tried
 _FUTURE_COST = 6  # Thot's estimate from both translation and distortion
-_PATHS = 3  # to look at for each different translation that is wanted
+_PATHS = 3  # search paths to examine for each entry of an n-best list
 
 
 def _load(folder: Path) -> SmtModel:
@@ -28,7 +28,7 @@ def _load(folder: Path) -> SmtModel:
 
 
 def _links(model: SmtModel, source: Sequence[str], found: TranslationData) -> list[int]:
-    """Within its phrase, a word goes to its own copy, or else to its likeliest source word."""
+    """Link each word within its phrase: to an identical word, or else to the likeliest."""
     there, back = model.direct_word_alignment_model, model.inverse_word_alignment_model
     ids, links, words = (
         [there.get_src_word_index(word) for word in source],
