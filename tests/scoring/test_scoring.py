@@ -11,8 +11,9 @@ from scipy import stats
 
 from copylab.arrays.ragged import Ragged
 from copylab.runtime.work import no_progress
-from copylab.scoring import differences, phrases, sacre, significance, ter
+from copylab.scoring import Batch, differences, phrases, sacre, significance, ter
 from copylab.scoring.chrf import sentence_chrf
+from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.scoring.untranslated import Finder
 from copylab.text.lexicon import Entries
 
@@ -23,10 +24,14 @@ TEXTS = st.lists(
 
 @given(st.lists(st.tuples(TEXTS, TEXTS, TEXTS, TEXTS), min_size=1, max_size=4), st.integers(1, 3))
 def test_every_score_is_sacrebleus(lines, count):
-    outputs, *references = columns = list(zip(*(line[: count + 1] for line in lines), strict=True))
-    counted = sacre.Scorer("de").count(columns)
-    whole = sacre.of_corpus(counted.sentences.sum(axis=0), counted.orders)
-    each = sacre.of_sentences(counted.sentences)
+    outputs, *references = zip(*(line[: count + 1] for line in lines), strict=True)
+    batch, whole, each = Batch(outputs, outputs, references), {}, {}
+    for name in DEFAULTS:
+        ours = METRICS[name]("en", "de", count)
+        statistics = ours.statistics(batch)
+        assert statistics.shape[1] == DEFAULTS[name].stop - DEFAULTS[name].start
+        whole[name] = ours.score(statistics.sum(axis=0))
+        each[name] = ours.sentence_scores(statistics)
     metrics = {"bleu": BLEU(), "chrf": CHRF(), "chrfpp": CHRF(word_order=2), "ter": TER()}
     for name, metric in metrics.items():
         assert whole[name] == pytest.approx(metric.corpus_score(outputs, references).score)
@@ -48,8 +53,9 @@ def test_f1_pools_the_orders(lines, order):
 
     matched = sum((ngrams(a) & ngrams(b)).total() for a, b in lines)
     written, wanted = (sum(ngrams(line[side]).total() for line in lines) for side in (0, 1))
-    counted = sacre.Scorer("de", "none").count(list(zip(*lines, strict=True)))
-    found = sacre.of_corpus(counted.sentences.sum(axis=0), counted.orders)["f1_orders"][order - 1]
+    scorer, (outputs, references) = sacre.Scorer("de", "none"), zip(*lines, strict=True)
+    totals = scorer.order_totals(Batch(outputs, outputs, [references]))
+    found = scorer.details(totals)["f1_orders"][order - 1]
     expected = stats.hmean([matched / written, matched / wanted]) if matched else 0
     assert found == pytest.approx(100 * expected)
 

@@ -6,12 +6,23 @@ from dataclasses import replace
 from itertools import islice, product
 from pathlib import PurePath
 from statistics import fmean
+from typing import TypeVar
 
 from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
 from copylab.reports.terminal import exact
-from copylab.reports.wording import Summary
+from copylab_schemas.summaries.experiments import (
+    Action,
+    ExperimentPlan,
+    ExperimentRow,
+    ExperimentStep,
+    ExperimentSummary,
+    MeanOverSeeds,
+    RowLabels,
+)
 
-# In the order of the table. Any other is an imported metric.
+_Row = TypeVar("_Row", bound=RowLabels)
+
+# In the order of the table's columns. Added and imported metrics come after these.
 _FIGURES = {
     "pairs": Column("pairs", "count"),
     "scov_2": Column("SCOV2", "coverage"),
@@ -27,35 +38,36 @@ _FIGURES = {
     "share": Column("copied", "share"),
 }
 _MEANINGS = {
-    "scov_2": "SCOV2 and TCOV2 are the test set's source and target bigrams that training has.",
-    "copy_recall": "Recall and wrong are the audit's copy recall and copy error rate.",
-    "slope": "Slopes are those of the first tag that was probed.",
-    "share": "Shares are those of the first tag that was probed.",
+    "scov_2": "SCOV2, TCOV2: the share of source and target test bigrams seen in training.",
+    "copy_recall": "Recall, wrong: the audit's copy recall and copy error rate.",
+    "slope": "If several tags were probed, the slopes are those of the first.",
+    "share": "If several tags were probed, the shares are those of the first.",
 }
 _TITLES = {
     "translation": "Translations",
     "probe contexts": "Context probes",
-    "probe casing": "Casing probes",
     "system": "Systems",
     "corpus": "Corpora",
 }
-_ACTIONS = {"run": "to run", "reuse": "to reuse", "done": "done already"}
+_ACTIONS: dict[Action, str] = {"run": "to run", "reuse": "to reuse", "done": "done already"}
 _PLOTTED, _BUDGETS = ("bleu", "tcov_2"), ("words", "sentences")
 
 
-def _column(key: str) -> Column:
+def _column(key: str, rows: Sequence[ExperimentRow]) -> Column:
     name, _, way = key.partition("/")
-    heading, form = _FIGURES.get(name, Column(name, "number"))
-    return Column(" ".join([heading, *way.split("/")]).strip(), form)
+    added = {n: one["title"] for row in rows for n, one in row.get("added_metrics", {}).items()}
+    known = _FIGURES | {metric: Column(title, "number") for metric, title in added.items()}
+    column = known.get(name, Column(name, "number"))
+    return Column(" ".join([column.heading, *way.split("/")]).strip(), column.form)
 
 
-def _keys(rows: Sequence[Summary]) -> list[str]:
+def _keys(rows: Sequence[ExperimentRow | MeanOverSeeds]) -> list[str]:
     places = {name: at for at, name in enumerate(_FIGURES)}
     keys = dict.fromkeys(key for row in rows for key in row["figures"])
     return sorted(keys, key=lambda key: places.get(key.partition("/")[0], len(places)))
 
 
-def _leading(rows: Sequence[Summary]) -> tuple[list[Column], list[list[object]]]:
+def _leading(rows: Sequence[RowLabels]) -> tuple[list[Column], list[list[object]]]:
     """The columns that tell the rows apart."""
     axes = dict.fromkeys(axis for row in rows for axis in row["point"])
     labelled = not axes or len({row["label"] for row in rows}) > 1
@@ -66,30 +78,31 @@ def _leading(rows: Sequence[Summary]) -> tuple[list[Column], list[list[object]]]
 
 
 def _shortened(values: list[str]) -> list[str]:
-    """Files go by their names, if those tell them apart."""
+    """Shorten paths to file names, unless two would then look the same."""
     names = [PurePath(value).name or value for value in values]
     return names if len(set(names)) == len(set(values)) else values
 
 
-def _marks(rows: Sequence[Summary]) -> tuple[list[Column], list[list[object]], str]:
+def _marks(rows: Sequence[RowLabels]) -> tuple[list[Column], list[list[object]], str]:
     if not any(row["transductive"] for row in rows):
         return [], [[] for _ in rows], ""
     cells: list[list[object]] = [["yes" if row["transductive"] else "no"] for row in rows]
-    return [Column("transductive")], cells, "Transductive data was selected for its test set."
+    return [Column("transductive")], cells, "Transductive: training data selected for the test set."
 
 
 def _file_name(prefix: str, kind: str) -> str:
     return prefix if kind == "translation" else f"{prefix}-{kind.replace(' ', '-')}"
 
 
-def table(rows: Sequence[Summary]) -> Table:
-    """Of rows of one kind."""
+def table(rows: Sequence[ExperimentRow]) -> Table:
+    """The comparison table. All its rows must be of one kind."""
     (leading, names), keys, (marks, marked, note) = _leading(rows), _keys(rows), _marks(rows)
+    kind = rows[0]["kind"]
     meanings = [text for key, text in _MEANINGS.items() if any(k.startswith(key) for k in keys)]
     return Table(
-        _file_name("comparison", rows[0]["kind"]),
-        _TITLES[rows[0]["kind"]],
-        [*leading, *map(_column, keys), Column("run", "count"), *marks],
+        _file_name("comparison", kind),
+        _TITLES.get(kind, f"{kind.removeprefix('probe ').capitalize()} probes"),
+        [*leading, *(_column(key, rows) for key in keys), Column("run", "count"), *marks],
         [
             [*name, *map(row["figures"].get, keys), row["run"], *mark]
             for name, row, mark in zip(names, rows, marked, strict=True)
@@ -99,17 +112,21 @@ def table(rows: Sequence[Summary]) -> Table:
     )
 
 
-def _signatures(rows: Sequence[Summary]) -> list[str]:
-    return [*dict.fromkeys(f"BLEU: {one}" for row in rows for one in row["signatures"])]
+def _signatures(rows: Sequence[ExperimentRow]) -> list[str]:
+    lines = [f"BLEU: {one}" for row in rows for one in row["signatures"]]
+    added = (one for row in rows for one in row.get("added_metrics", {}).values())
+    return [*dict.fromkeys(lines + [f"{one['title']}: {one['signature']}" for one in added])]
 
 
-def _means(rows: Sequence[Summary]) -> Table:
+def _means(rows: Sequence[MeanOverSeeds], single: Sequence[ExperimentRow]) -> Table:
     (leading, names), (marks, marked, _) = _leading(rows), _marks(rows)
-    varying = [key for key in _keys(rows) if key != "pairs"]
+    varying = {key: _column(key, single) for key in _keys(rows) if key != "pairs"}
 
-    def cell(key: str, row: Summary) -> str | None:
-        figure, column = row["figures"].get(key), _column(key)
-        return figure and f"{column.cell(figure['mean'])}±{column.cell(figure['sd']).lstrip('+')}"
+    def cell(key: str, row: MeanOverSeeds) -> str | None:
+        figure, column = row["figures"].get(key), varying[key]
+        if figure is None:
+            return None
+        return f"{column.cell(figure['mean'])}±{column.cell(figure['sd']).lstrip('+')}"
 
     return Table(
         _file_name("seeds", rows[0]["kind"]),
@@ -117,7 +134,7 @@ def _means(rows: Sequence[Summary]) -> Table:
         [
             *leading,
             Column("seeds", "count"),
-            *(Column(_column(k).heading, "spread") for k in varying),
+            *(Column(column.heading, "spread") for column in varying.values()),
             *marks,
         ],
         [
@@ -127,23 +144,25 @@ def _means(rows: Sequence[Summary]) -> Table:
     )
 
 
-def _lines(rows: Sequence[Summary], axis: str, key: str, seeds: Sequence[str]) -> list[Series]:
-    """One for each combination of the other axes, through the means over seeds."""
+def _lines(
+    rows: Sequence[ExperimentRow], axis: str, key: str, seeds: Sequence[str]
+) -> list[Series]:
+    """Draw a line for each combination of the other swept options, through the seeds' means."""
     lines: dict[str, dict[float, list[float]]] = defaultdict(lambda: defaultdict(list))
     labelled = len({row["label"] for row in rows}) > 1
     for row in rows:
-        if type(row["point"].get(axis)) is int and key in row["figures"]:
+        if type(budget := row["point"].get(axis)) is int and key in row["figures"]:
             others = [exact(v) for k, v in row["point"].items() if k not in (axis, *seeds)]
             label = ", ".join([row["label"], *others] if labelled or not others else others)
-            lines[label][row["point"][axis]].append(row["figures"][key])
+            lines[label][budget].append(row["figures"][key])
     return [
         Series(label, [Point(x, fmean(y), (min(y), max(y))) for x, y in sorted(line.items())])
         for label, line in lines.items()
     ]
 
 
-def _curves(summary: Summary) -> Iterator[Figure]:
-    """Figures against the budget, if that is swept, the most telling first."""
+def _curves(summary: ExperimentSummary) -> Iterator[Figure]:
+    """If the selection budget is swept, plot figures against it. The most useful comes first."""
     for rows, key, axis in product(by_kind(summary["rows"]).values(), _PLOTTED, _BUDGETS):
         series, heading = _lines(rows, axis, key, summary["seed_axes"]), _FIGURES[key].heading
         if any(len(line.points) > 1 for line in series):
@@ -153,25 +172,25 @@ def _curves(summary: Summary) -> Iterator[Figure]:
                 f"Budget in {axis}",
                 heading,
                 series,
-                "A point is the mean over any seeds, and a bar their range.",
+                "With several seeds, a point is their mean and a bar is their range.",
                 x_axis="count",
                 y_is_share=False,
                 in_terminal=False,
             )
 
 
-def by_kind(rows: Sequence[Summary]) -> dict[str, list[Summary]]:
+def by_kind(rows: Sequence[_Row]) -> dict[str, list[_Row]]:
     kinds = dict.fromkeys(row["kind"] for row in rows)
     return {kind: [row for row in rows if row["kind"] == kind] for kind in kinds}
 
 
-def _steps(steps: Sequence[Summary], *, in_terminal: bool) -> Table:
+def _steps(steps: Sequence[ExperimentStep], *, in_terminal: bool) -> Table:
     rows = [[step["action"], step["step"], step["name"], step["reason"]] for step in steps]
     headings = columns(action="text", step="text", name="text", why="text")
     return Table("steps", "Steps", headings, rows, in_terminal=in_terminal)
 
 
-def plan(name: str, summary: Summary) -> Report:
+def plan(name: str, summary: ExperimentPlan) -> Report:
     counts = Counter(step["action"] for step in summary["steps"])
     tally = ", ".join(
         f"{counts[action]:,} {said}" for action, said in _ACTIONS.items() if counts[action]
@@ -179,11 +198,11 @@ def plan(name: str, summary: Summary) -> Report:
     return Report(f"{name}: {tally}", parts=[_steps(summary["steps"], in_terminal=True)])
 
 
-def experiment(name: str, summary: Summary) -> Report:
+def experiment(name: str, summary: ExperimentSummary) -> Report:
     parts: list[Table | Figure] = []
     means = by_kind(summary["means"])
     for kind, rows in by_kind(summary["rows"]).items():
-        parts += [table(rows), *([_means(means[kind])] if kind in means else [])]
+        parts += [table(rows), *([_means(means[kind], rows)] if kind in means else [])]
     parts += islice(_curves(summary), 1)
     failed = [step for step in summary["steps"] if step["run"] is None]
     if failed:

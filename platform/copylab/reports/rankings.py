@@ -1,16 +1,25 @@
 """The report on a ranking: one table, and then the tests and where the systems differ."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
 
 from copylab.errors import counted
 from copylab.reports import scores
 from copylab.reports.document import Column, Figure, Form, Point, Report, Series, Table, columns
-from copylab.reports.wording import Summary
+from copylab_schemas.summaries.scores import (
+    PairedTest,
+    RankedSystem,
+    RankingSummary,
+    interval_in,
+    spread_in,
+)
 
+_ByBand = Literal["f1_by_frequency", "recall_by_tag", "bleu_by_length"]
+_TEST_KEYS = tuple(PairedTest.__annotations__)
 _DRAWN = 6  # systems in a figure
 _FEW_LINES = 100
-_BANDS: dict[str, tuple[str, str, str, Form]] = {
+_BANDS: dict[str, tuple[_ByBand, str, str, Form]] = {
     "frequency": (
         "f1_by_frequency",
         "Word F1 by frequency",
@@ -22,43 +31,38 @@ _BANDS: dict[str, tuple[str, str, str, Form]] = {
 }
 
 
-def _column(metric: str, heading: str | None = None) -> Column:
-    form: Form = "score" if metric in scores.METRICS else "number"
-    return Column(heading or scores.METRICS.get(metric, metric), form)
+def _column(summary: RankingSummary, metric: str) -> Column:
+    """An imported metric has no title, so its name is the heading."""
+    return scores.metric_columns([summary]).get(metric, Column(metric, "number"))
 
 
-def _rank(system: Summary) -> str:
+def _rank(system: RankedSystem) -> str:
     first, last = system["rank_range"] or [system["rank"]] * 2
     return f"{first}" if first == last else f"{first}-{last}"
 
 
-def table(summary: Summary) -> Table:
+def table(summary: RankingSummary) -> Table:
     systems, ranking = summary["systems"], summary["metric"]
-    cells: list[tuple[Column, list[Any]]] = [
-        (Column("translation"), [scores.marked(system) for system in systems])
-    ]
+    names = [scores.marked(one["translation"], one.get("transductive")) for one in systems]
+    cells: list[tuple[Column, Sequence[object]]] = [(Column("translation"), names)]
+
+    def add(column: Column, key: str) -> None:
+        cells.append((column, [system.get(key) for system in systems]))
+
     if summary["metrics"]:
         cells.insert(0, (Column("rank"), [_rank(system) for system in systems]))
-    for metric in sorted(summary["metrics"], key=lambda metric: metric != ranking):
-        cells.append((_column(metric), [system[metric] for system in systems]))
-        if metric == ranking:
-            ends = (system[f"{metric}_interval"] for system in systems)
-            cells.append((_column(metric, "±"), [(high - low) / 2 for low, high in ends]))
-        if metric == ranking and summary["baseline"]:
-            tests = {p["translation"]: p for p in summary["pairs"] if p["metric"] == metric}
-            tested = [tests.get(system["translation"], {}) for system in systems]
-            heading = "change" if metric in summary["lower_is_better"] else "gain"
-            cells.append((_column(metric, heading), [test.get("difference") for test in tested]))
-            cells.append((Column("p", "p"), [test.get("p_corrected") for test in tested]))
-    if "copy_ratio" in systems[0]:
-        shown = (
-            {"copies": "copy_ratio"} if summary["unreferenced"] else {"wrong": "copy_error_rate"}
-        )
-        for heading, key in (shown | {"recall": "copy_recall"}).items():
-            cells.append((Column(heading, "share"), [system[key] for system in systems]))
-        if summary["unreferenced"]:
-            copied = [system["sentence_copies"] for system in systems]
-            cells.append((Column("untranslated lines", "count"), copied))
+        add(_column(summary, ranking), ranking)
+        cells += _uncertainty(summary)
+    for metric in summary["metrics"]:
+        if metric != ranking:
+            add(_column(summary, metric), metric)
+    if "copy_ratio" in systems[0] and summary["unreferenced"]:
+        add(Column("copies", "share"), "copy_ratio")
+        add(Column("recall", "share"), "copy_recall")
+        add(Column("untranslated lines", "count"), "sentence_copies")
+    elif "copy_ratio" in systems[0]:
+        add(Column("wrong", "share"), "copy_error_rate")
+        add(Column("recall", "share"), "copy_recall")
     headings, values = zip(*cells, strict=True)
     rows = list(zip(*values, strict=True))
     title = f"{counted(len(systems), 'translation')} of {summary['corpus']}"
@@ -72,63 +76,64 @@ def table(summary: Summary) -> Table:
     )
 
 
-def _notes(summary: Summary) -> list[str]:
+def _uncertainty(summary: RankingSummary) -> Iterator[tuple[Column, Sequence[object]]]:
+    """The columns for the ranking metric's interval, and for its tests against a baseline."""
+    systems, metric = summary["systems"], summary["metric"]
+    column, ends = _column(summary, metric), (interval_in(system, metric) for system in systems)
+    yield replace(column, heading="±"), [(high - low) / 2 for low, high in ends]
+    if summary["baseline"]:
+        tests = {p["translation"]: p for p in summary["pairs"] if p["metric"] == metric}
+        own = [tests.get(system["translation"]) for system in systems]
+        heading = "change" if metric in summary["lower_is_better"] else "gain"
+        yield replace(column, heading=heading), [test and test["difference"] for test in own]
+        yield Column("p", "p"), [test and test["p_corrected"] for test in own]
+
+
+def _notes(summary: RankingSummary) -> list[str]:
     return [*scores.signatures([summary]), *scores.caveats(summary["systems"])]
 
 
-def _explanations(summary: Summary) -> Iterator[str]:
+def _explanations(summary: RankingSummary) -> Iterator[str]:
     if summary["metrics"]:
-        yield f"± is half the 95% interval of {summary['samples']:,} bootstrap samples."
+        yield f"± is half the 95% confidence interval ({summary['samples']:,} bootstrap samples)."
     if pairs := len(summary["pairs"]) // max(len(summary["metrics"]), 1):
         corrected = f", corrected for {pairs} comparisons" * (pairs > 1)
         if summary["baseline"]:
             yield f"p is two-sided, against {summary['baseline']}{corrected}."
         else:
-            yield f"A range has the ranks that paired tests leave open at p ≤ 0.05{corrected}."
+            yield f"Ranks overlap where a difference is not significant (p > 0.05{corrected})."
     if summary["metrics"] and summary["lines"] < _FEW_LINES:
-        yield f"With {counted(summary['lines'], 'line')}, the bootstrap is too sure of itself."
+        yield f"With {counted(summary['lines'], 'line')}, intervals and p-values are too small."
     if not summary["metrics"]:
-        yield "The order is by recall, and says nothing of quality: the source itself would lead."
+        yield "The order is by copy recall, not by quality: a copy of the source would come first."
     if "copy_ratio" in summary["systems"][0]:
         yield (
-            "Copies is the share of output tokens that are in the source."
+            "Copies: the share of output tokens that are in the source."
             if summary["unreferenced"]
-            else "Wrong is the share of copies that the reference lacks, and recall the share of "
-            "the reference's copies that are made."
+            else "Wrong: the share of copies that the reference lacks. Recall: the share of the "
+            "reference's copies that the output makes too."
         )
     if summary["estimate"]:
-        yield "Without a reference, recall is an estimate, which expects the source's proper nouns."
+        yield "Without a reference, recall is estimated: it expects the proper nouns to be copied."
 
 
-def _seeds(summary: Summary) -> Table:
-    metrics = summary["metrics"]
-    return Table(
-        "seeds",
-        "Mean and standard deviation over seeds",
+def _seeds(summary: RankingSummary) -> Table:
+    metrics, headings = summary["metrics"], columns(system="text", seeds="count")
+    for column in (_column(summary, metric) for metric in metrics):
+        headings += [column, Column("sd", "fine score" if column.form == "score" else column.form)]
+    rows = [
         [
-            *columns(system="text", seeds="count"),
-            *(
-                c
-                for m in metrics
-                for c in (
-                    _column(m),
-                    Column("sd", "fine score" if m in scores.METRICS else "number"),
-                )
-            ),
-        ],
-        [
-            [
-                group["group"],
-                len(group["translations"]),
-                *(group[m][key] for m in metrics for key in ("mean", "sd")),
-            ]
-            for group in summary["groups"]
-        ],
-    )
+            group["group"],
+            len(group["translations"]),
+            *(spread_in(group, metric).get(key) for metric in metrics for key in ("mean", "sd")),
+        ]
+        for group in summary["groups"]
+    ]
+    return Table("seeds", "Mean and standard deviation over seeds", headings, rows)
 
 
-def _tests(summary: Summary) -> Table:
-    keys = ("translation", "other", "difference", "interval", "p", "p_corrected")
+def _tests(summary: RankingSummary) -> Table:
+    keys = ("translation", "other", *_TEST_KEYS)
     return Table(
         "tests",
         "Every paired test",
@@ -142,15 +147,15 @@ def _tests(summary: Summary) -> Table:
             corrected_p="p",
         ),
         [
-            [_column(pair["metric"]).heading, *(pair[key] for key in keys)]
+            [_column(summary, pair["metric"]).heading, *map(pair.get, keys)]
             for pair in summary["pairs"]
         ],
-        "The 95% intervals are corrected too, for the comparisons in one metric.",
+        "The 95% confidence intervals are also corrected for the comparisons within a metric.",
         in_terminal=False,
     )
 
 
-def _bands(summary: Summary, baseline: str) -> Iterator[Table | Figure]:
+def _bands(summary: RankingSummary, baseline: str) -> Iterator[Table | Figure]:
     systems = summary["systems"]
     drawn = sorted(systems, key=lambda system: system["translation"] != baseline)[:_DRAWN]
     for name, (key, title, axis, form) in _BANDS.items():
@@ -164,9 +169,7 @@ def _bands(summary: Summary, baseline: str) -> Iterator[Table | Figure]:
             axis,
             title.partition(" by ")[0],
             [
-                Series(
-                    s["translation"], [Point(x, s[key][band[0]]) for x, band in enumerate(bands)]
-                )
+                Series(s["translation"], [Point(x, s[key][b[0]] or 0) for x, b in enumerate(bands)])
                 for s in drawn
             ],
             f"The table has all {len(systems)} translations." * (len(systems) > _DRAWN),
@@ -182,12 +185,12 @@ def _bands(summary: Summary, baseline: str) -> Iterator[Table | Figure]:
             title,
             [Column("translation"), *(Column(label, form) for _, label, _ in bands)],
             [[s["translation"], *(s[key][at] for at, _, _ in bands)] for s in systems],
-            f"{axis}. The reference's {'sentences' if name == 'length' else 'tokens'} are {sizes}.",
+            f"{axis}. {'Sentences' if name == 'length' else 'Tokens'} in each column: {sizes}.",
             in_terminal=False,
         )
 
 
-def _ngrams(summary: Summary, baseline: str) -> Iterator[Table]:
+def _ngrams(summary: RankingSummary, baseline: str) -> Iterator[Table]:
     for number, system in enumerate(summary["systems"], 1):
         name = system["translation"]
         rows = [[name, *row.values()] for row in system["better_ngrams"]]
@@ -201,25 +204,22 @@ def _ngrams(summary: Summary, baseline: str) -> Iterator[Table]:
         )
 
 
-def ranking(_: str, summary: Summary) -> Report:
+def ranking(_: str, summary: RankingSummary) -> Report:
     parts: list[Table | Figure] = [table(summary), _seeds(summary), _tests(summary)]
     if "bands" in summary:
         baseline = summary["baseline"] or summary["systems"][0]["translation"]
         parts += [*_bands(summary, baseline), *_ngrams(summary, baseline)]
-    title = f"Ranking by {_column(summary['metric']).heading.replace('_', ' ')}"
+    title = f"Ranking by {_column(summary, summary['metric']).heading.replace('_', ' ')}"
     return Report(title, _notes(summary), parts)
 
 
-def tested(summary: Summary, name: str) -> dict[str, Any]:
-    """What a ranking adds to a translation's scores."""
+def tested(summary: RankingSummary, name: str) -> dict[str, object]:
+    """The keys that a ranking against a baseline adds to a translation's score."""
     [system] = (s for s in summary["systems"] if s["translation"] == name)
     against = {
-        pair["metric"]: {key: pair[key] for key in ("difference", "interval", "p", "p_corrected")}
+        pair["metric"]: {key: pair.get(key) for key in _TEST_KEYS}
         for pair in summary["pairs"]
         if pair["translation"] == name
     }
     intervals = {key: value for key, value in system.items() if key.endswith("_interval")}
-    return intervals | {
-        "baseline": summary["baseline"],
-        "against_baseline": against or None,
-    }
+    return intervals | {"baseline": summary["baseline"], "against_baseline": against or None}

@@ -1,91 +1,133 @@
 """Reports on scores, on test suites and on ways of casing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from copylab.reports.document import Column, Report, Table, columns
-from copylab.reports.wording import Summary
+from copylab_schemas.summaries.scores import (
+    DEFAULT_TITLES,
+    AddedMetric,
+    MetricSummary,
+    PhrasesSummary,
+    RankedSystem,
+    ScoreSummary,
+    Signatures,
+    UntranslatedSummary,
+    signature_key,
+)
+from copylab_schemas.summaries.translations import CasingSummary
 
-METRICS = {"bleu": "BLEU", "chrf": "chrF", "chrfpp": "chrF++", "ter": "TER"}
-TRANSDUCTIVE = "* Transductive: its training data was selected for this text's source."
-
-_ORDERS = range(1, 5)
+TRANSDUCTIVE = "* Transductive: its training data was selected for this test set's source."
 
 
-def marked(summary: Summary, key: str = "translation") -> str:
-    name: str = summary[key] + " *" * bool(summary.get("transductive"))
-    return name
+def marked(name: str, transductive: bool | None) -> str:
+    return f"{name} *" if transductive else name
 
 
-def caveats(systems: Sequence[Summary]) -> list[str]:
+def caveats(systems: Sequence[ScoreSummary | RankedSystem]) -> list[str]:
     notes = [TRANSDUCTIVE] if any(system.get("transductive") for system in systems) else []
     if tokenized := [system["translation"] for system in systems if system.get("tokenized")]:
         notes.append(
-            f"Scored on tokenised text, so not comparable with others: {', '.join(tokenized)}"
+            f"Scored on tokenized text, so not comparable with other scores: {', '.join(tokenized)}"
         )
     return notes
 
 
-def signatures(summaries: Sequence[Summary]) -> list[str]:
-    keys = {
-        name: "signature" if key == "bleu" else f"{key}_signature" for key, name in METRICS.items()
+def metric_columns(summaries: Sequence[Signatures]) -> dict[str, Column]:
+    """A column for each metric that was computed for these scores or rankings, by its name."""
+    found = {
+        name: Column(title, "score")
+        for name, title in DEFAULT_TITLES.items()
+        if any(signature_key(name) in summary for summary in summaries)
     }
-    lines = (f"{name}: {s[key]}" for name, key in keys.items() for s in summaries if key in s)
+    return found | {name: Column(one["title"], "number") for name, one in _added(summaries)}
+
+
+def _added(summaries: Iterable[Signatures]) -> Iterator[tuple[str, AddedMetric]]:
+    for summary in summaries:
+        yield from summary.get("added_metrics", {}).items()
+
+
+def signatures(summaries: Sequence[Signatures]) -> list[str]:
+    lines = [
+        f"{title}: {signature}"
+        for name, title in DEFAULT_TITLES.items()
+        for summary in summaries
+        if (signature := summary.get(signature_key(name)))
+    ]
+    lines += [f"{one['title']}: {one['signature']}" for _, one in _added(summaries)]
     return list(dict.fromkeys(lines))
 
 
-def _ranked(summaries: Sequence[Summary]) -> list[Summary]:
-    return sorted(summaries, key=lambda s: (s["corpus"], -s["bleu"]))
+def _ranked(summaries: Sequence[ScoreSummary]) -> list[ScoreSummary]:
+    return sorted(summaries, key=lambda s: (s["corpus"], -s.get("bleu", 0)))
 
 
-def by_order(summaries: Sequence[Summary], *, in_terminal: bool) -> list[Table]:
+def by_order(summaries: Sequence[ScoreSummary], *, in_terminal: bool) -> list[Table]:
     """Biçici's Table 12."""
-    notes = {
-        "BLEU": "Over n-grams of up to this length; lc is lowercased.",
-        "F1": "Against the first reference. The paper's F1 is not defined, and not comparable.",
-    }
-    return [
-        Table(
+    ranked = [summary for summary in _ranked(summaries) if "bleu_orders" in summary]
+    headings = [Column(f"{n}{case}", "score") for n in range(1, 5) for case in (" lc", "")]
+
+    def table(name: str, values: Iterable[tuple[list[float], list[float]]], note: str) -> Table:
+        rows = [
+            [marked(s["translation"], s["transductive"]), *chain(*zip(*cases, strict=True))]
+            for s, cases in zip(ranked, values, strict=True)
+        ]
+        return Table(
             f"{name.lower()}-by-order",
             f"{name} by order",
-            [
-                Column("translation"),
-                *(Column(f"{n}{case}", "score") for n in _ORDERS for case in (" lc", "")),
-            ],
-            [
-                [
-                    marked(s),
-                    *(
-                        s[f"{name.lower()}_orders{case}"][n - 1]
-                        for n in _ORDERS
-                        for case in ("_lc", "")
-                    ),
-                ]
-                for s in _ranked(summaries)
-            ],
+            [Column("translation"), *headings],
+            rows,
             note,
             in_terminal,
             caveats(summaries),
         )
-        for name, note in notes.items()
+
+    return [
+        table(
+            "BLEU",
+            ((s["bleu_orders_lc"], s["bleu_orders"]) for s in ranked),
+            "Each column uses n-grams up to that length. lc means lowercased.",
+        ),
+        table(
+            "F1",
+            ((s["f1_orders_lc"], s["f1_orders"]) for s in ranked),
+            "F1 uses the first reference. The paper does not define its F1, so the two may differ.",
+        ),
     ]
 
 
-def scores(summaries: Sequence[Summary]) -> Report:
-    notes = [*signatures(summaries), *caveats(summaries)]
+def scores(summaries: Sequence[ScoreSummary]) -> Report:
+    notes, shown = [*signatures(summaries), *caveats(summaries)], metric_columns(summaries)
     table = Table(
         "scores",
         "Scores",
+        [*columns(translation="text", corpus="text"), *shown.values()],
         [
-            *columns(translation="text", corpus="text"),
-            *(Column(n, "score") for n in METRICS.values()),
+            [marked(s["translation"], s["transductive"]), s["corpus"], *map(s.get, shown)]
+            for s in _ranked(summaries)
         ],
-        [[marked(s), s["corpus"], *(s[key] for key in METRICS)] for s in _ranked(summaries)],
         small_print=notes,
     )
     return Report("Scores", notes, [table, *by_order(summaries, in_terminal=False)])
 
 
-def phrases(summaries: Sequence[Summary]) -> Report:
+def metric_cell(summary: MetricSummary) -> tuple[Column, float]:
+    """The column and the score of a metric that was computed or imported."""
+    column = Column(summary.get("title", summary["metric"]), "number")
+    return column, summary.get("score", summary["mean"])
+
+
+def metrics(summaries: Sequence[MetricSummary]) -> Report:
+    notes = [*{f"{s['title']}: {s['signature']}": None for s in summaries if "signature" in s}]
+    cells = [(s["translation"], *metric_cell(s)) for s in summaries]
+    rows = [[translation, column.heading, score] for translation, column, score in cells]
+    headings = columns(translation="text", metric="text", score="number")
+    table = Table("metrics", "Scores", headings, rows, small_print=notes)
+    return Report("Other metrics", notes, [table])
+
+
+def phrases(summaries: Sequence[PhrasesSummary]) -> Report:
     """Biçici's Tables 5 and 11."""
     ranked = sorted(summaries, key=lambda s: (s["corpus"], -(s["line_f1"] or 0)))
     totals = Table(
@@ -100,12 +142,12 @@ def phrases(summaries: Sequence[Summary]) -> Report:
             expected="count",
         ),
         [
-            [s[key] for key in ("translation", "f1", "clipped_f1", "line_f1", "output", "expected")]
+            [s.get(k) for k in ("translation", "f1", "clipped_f1", "line_f1", "output", "expected")]
             for s in ranked
         ],
-        "F1 is the paper's, of the summed counts, where a surplus of one phrase hides the lack of "
-        "another. Clipped F1 counts no phrase more often than it is expected, and by line none "
-        "more often than its own line expects it.",
+        "F1 is the paper's: counts are summed first, so extra uses of one phrase make up for "
+        "missing uses of another. Clipped F1 counts a phrase at most as often as it is expected. "
+        "By line applies that limit to each line.",
     )
     each = Table(
         "phrases",
@@ -122,19 +164,19 @@ def phrases(summaries: Sequence[Summary]) -> Report:
             [
                 s["translation"],
                 f"{row['term']} → {row['phrase']}" if row["term"] else row["phrase"],
-                *(row[key] for key in ("f1", "output", "expected")),
+                *map(row.get, ("f1", "output", "expected")),
                 " ".join(map(str, row["missing_in"])),
             ]
             for s in ranked
             for row in s["phrases"]
             if row["f1"] is not None
         ],
-        "Up to 20 lines are named.",
+        "At most 20 lines are listed for each phrase.",
     )
     return Report("Key phrases", parts=[each, totals])
 
 
-def untranslated(summaries: Sequence[Summary]) -> Report:
+def untranslated(summaries: Sequence[UntranslatedSummary]) -> Report:
     """Biçici's Tables 3 and 4."""
     ranked = sorted(summaries, key=lambda s: (s["corpus"], s["non_translations"]))
     keys = (
@@ -142,14 +184,14 @@ def untranslated(summaries: Sequence[Summary]) -> Report:
     )
     counts = Table(
         "non-translations",
-        "Copies of words that training translates",
+        "Copied words that the training data translates",
         [
             *columns(translation="text", clean="share", copies="count", of_output="fine share"),
             *columns(not_in_table="count", OOV="count", of_source="fine share"),
         ],
-        [[s[key] for key in keys.split()] for s in ranked],
-        "Clean is the share of sentences without one. Not in table counts copies of words that the "
-        "lexical table lacks, and OOV the source's words that training lacks.",
+        [[*map(s.get, keys.split())] for s in ranked],
+        "Clean: sentences without such a copy. Not in table: copied words that the lexical table "
+        "lacks. OOV: source words that the training data lacks.",
     )
     tables = Table(
         "lexical-tables",
@@ -163,30 +205,33 @@ def untranslated(summaries: Sequence[Summary]) -> Report:
     )
     words = Table(
         "non-translated-words",
-        "The commonest",
+        "The most frequent non-translations",
         columns(translation="text", word="text", copies="count", best_entry="text"),
         [[s["translation"], *row.values()] for s in ranked for row in s["words"]],
-        "The view non_translations has them all, with their lines.",
+        "The SQL view non_translations lists all of them, with their lines.",
         in_terminal=len(ranked) == 1,
     )
     return Report("Non-translations", parts=[counts, tables, words])
 
 
-def casing(summaries: Sequence[Summary]) -> Report:
+def casing(summaries: Sequence[CasingSummary]) -> Report:
     """Biçici's Table 6."""
     several = len({s["corpus"] for s in summaries}) > 1
     headings = [
-        f"{marked(s, 'system')} ({s['casing']}{', recased input' * s['recase_input']})"
+        marked(s["system"], s["transductive"])
+        + f" ({s['casing']}{', recased input' * s['recase_input']})"
         + f" on {s['corpus']}" * several
         for s in summaries
     ]
+    notes = [TRANSDUCTIVE] if any(s["transductive"] for s in summaries) else []
     table = Table(
         "casing",
         "BLEU over tokens" + ("" if several else f" on {summaries[0]['corpus']}"),
         [Column("output"), *(Column(heading, "fine score") for heading in headings)],
         [[variant, *(s["bleu"][variant] for s in summaries)] for variant in summaries[0]["bleu"]],
-        "0 detruecases, 1 only truecases, and 2 does both; align takes each word's casing from the "
-        "source; lc scores in lower case. These are not the BLEU of `score`.",
-        small_print=caveats(summaries),
+        "Output 0 is detruecased, 1 is only truecased, and 2 is both. With align, each word takes "
+        "its casing from the source. lc is scored in lower case. This BLEU is computed on "
+        "copylab's tokens, so it differs from that of `score`.",
+        small_print=notes,
     )
-    return Report("Ways of casing", caveats(summaries), [table])
+    return Report("Ways of casing", notes, [table])

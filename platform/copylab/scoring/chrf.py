@@ -2,31 +2,41 @@
 
 import string
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from copylab.arrays.ragged import Array, Ragged
 from copylab.scoring import formulas
+from copylab.scoring.metric import Batch
 from copylab.scoring.tokens import numbered, overlap
 
-CHARACTER_ORDER, WORD_ORDER = 6, 2
+CHARACTER_ORDER = 6
 
-References = Sequence[Sequence[str]]  # one list of segments a reference
+References = Sequence[Sequence[str]]  # one list of lines for each reference
 
 
 def sentence_chrf(outputs: Sequence[str], references: References) -> Array:
-    return formulas.chrf(_best(_of_characters(outputs, references)))
+    return formulas.chrf(_best(_character_overlap(outputs, references)))
 
 
-def statistics(outputs: Sequence[str], references: References) -> tuple[Array, Array]:
-    """Of chrF and of chrF++, each against the reference that scores best."""
-    characters = _of_characters(outputs, references)
-    output, *others = numbered(map(_words, texts) for texts in (outputs, *references))
-    words = np.array([overlap(output, reference, WORD_ORDER) for reference in others])
-    return _best(characters), _best(np.concatenate([characters, words], axis=-1))
+def statistics(batch: Batch, word_order: int) -> Array:
+    """Each sentence is counted against the reference that gives it the best score."""
+    characters = _shared_overlap(batch)
+    if not word_order:
+        return _best(characters)
+    output, *others = numbered(map(_words, texts) for texts in (batch.outputs, *batch.references))
+    words = np.array([overlap(output, reference, word_order) for reference in others])
+    return _best(np.concatenate([characters, words], axis=-1))
 
 
-def _of_characters(outputs: Sequence[str], references: References) -> Array:
+@lru_cache(1)
+def _shared_overlap(batch: Batch) -> Array:
+    """chrF and chrF++ need the same counts, so the last batch's are kept."""
+    return _character_overlap(batch.outputs, batch.references)
+
+
+def _character_overlap(outputs: Sequence[str], references: References) -> Array:
     output = _characters(outputs)
     return np.array([overlap(output, _characters(texts), CHARACTER_ORDER) for texts in references])
 
@@ -46,7 +56,7 @@ def _characters(texts: Sequence[str]) -> Ragged:
 
 
 def _words(text: str) -> list[str]:
-    """One mark is split off each word: its last character, or else its first."""
+    """Split one punctuation mark off each word: its last character, or else its first."""
     words: list[str] = []
     for word in text.split():
         if word[-1] in string.punctuation and len(word) > 1:

@@ -1,6 +1,6 @@
 """Where outputs differ, in the measures of compare-mt (Neubig et al. 2019).
 
-A word or an n-gram is matched if the reference of its sentence has it, at most as often as there.
+An n-gram of the output matches if the sentence's reference has it. Counts are clipped, as in BLEU.
 """
 
 from bisect import bisect_right
@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import nsmallest
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from copylab.arrays.ragged import Array
 from copylab.scoring import formulas
+from copylab_schemas.summaries.scores import NgramMatches
 
 Text = Sequence[Sequence[str]]
 Ngram = tuple[str, ...]
@@ -29,7 +30,7 @@ def band_names(starts: Sequence[int]) -> list[str]:
 
 
 def _ngrams(tokens: Sequence[str]) -> Iterator[Ngram]:
-    """The words first."""
+    """All unigrams come first, then all bigrams, and so on."""
     shifted = [tokens[at:] for at in range(_ORDER)]
     return chain.from_iterable(zip(*shifted[: n + 1], strict=False) for n in range(_ORDER))
 
@@ -73,7 +74,7 @@ class Reference:
         )
         return [2 * both / (out + ref) if ref else None for both, out, ref in bands]
 
-    def recall_by_tag(self, found: Matched) -> list[float]:
+    def recall_by_tag(self, found: Matched) -> list[float | None]:
         return [found.tags[tag] / count for tag, count in self.tags.most_common()]
 
     def sentences_by_length(self) -> list[int]:
@@ -91,8 +92,11 @@ def _banded(counts: Mapping[str, int], frequency: Mapping[str, int]) -> Array:
     return sums.astype(np.int64)
 
 
-def better_ngrams(one: Counter[Ngram], other: Counter[Ngram]) -> list[dict[str, Any]]:
-    """Those where `one` leads by 2 or more, by its share of the matches with 1 added to each."""
+def better_ngrams(one: Counter[Ngram], other: Counter[Ngram]) -> list[NgramMatches]:
+    """The 20 n-grams (n ≤ 4) that `one` gets right much more often than `other`.
+
+    `one` needs at least 2 more matches. The order is by its add-one smoothed share of the matches.
+    """
     ahead = [
         (ngram, count, other[ngram]) for ngram, count in one.items() if count > other[ngram] + 1
     ]

@@ -4,9 +4,6 @@ Each formula takes an array whose last axis holds the statistics, so that it sco
 or every bootstrap sample, at once. Scores run from 0 to 100, and equal sacrebleu's.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 import numpy as np
 
 from copylab.arrays.ragged import Array
@@ -25,10 +22,10 @@ def brevity_penalty(statistics: Array) -> Array:
 
 
 def bleu(statistics: Array, order: int = BLEU_ORDER, *, of_sentences: bool = False) -> Array:
-    """Of the output's length, the reference's, the matches for each n, and the n-grams for each n.
+    """The statistics are the output's and the reference's length, the matches, and the n-grams.
 
-    Each order without a match counts half the matches of the one before, as in NIST's script. A
-    sentence is scored on the orders that it has.
+    Orders without a match are smoothed as in NIST's script: they count as 1/2, 1/4, ... of a
+    match. A single sentence is scored only on the orders that it is long enough for.
     """
     matched, written = (statistics[..., at : at + order] for at in (2, 2 + BLEU_ORDER))
     smoothed = np.where(matched > 0, matched, 0.5 ** np.cumsum(matched == 0, axis=-1))
@@ -40,7 +37,7 @@ def bleu(statistics: Array, order: int = BLEU_ORDER, *, of_sentences: bool = Fal
 
 
 def chrf(statistics: Array) -> Array:
-    """Of the output's n-grams, the reference's and the matches, for one order after another.
+    """Each order has three statistics: the output's n-grams, the reference's, and the matches.
 
     Precision and recall are averaged over the orders that both sides have (Popović 2015).
     """
@@ -51,31 +48,17 @@ def chrf(statistics: Array) -> Array:
 
 
 def f1(statistics: Array, order: int) -> Array:
-    """Of statistics like chrF's. Precision and recall are pooled over the orders 1 to `order`."""
+    """The statistics are like chrF's. Precision and recall are pooled over orders 1 to `order`."""
     written, wanted, matched = (statistics[..., at : 3 * order : 3].sum(axis=-1) for at in range(3))
     return 100 * _ratio(2 * matched, written + wanted)
 
 
 def ter(statistics: Array) -> Array:
-    """Of the edits and the reference's length."""
+    """The statistics are the number of edits and the reference's length."""
     edits, wanted = statistics[..., 0], statistics[..., 1]
     return 100 * np.where(wanted > 0, _ratio(edits, wanted), edits > 0)
 
 
 def mean(statistics: Array) -> Array:
-    """Of a sentence's score, and 1."""
+    """The statistics are a sentence's score and the number 1."""
     return _ratio(statistics[..., 0], statistics[..., 1])
-
-
-class Metric(NamedTuple):
-    formula: Callable[[Array], Array]
-    columns: slice  # of a sentence's stored statistics
-    lower_is_better: bool = False
-
-
-METRICS = {
-    "bleu": Metric(bleu, slice(0, 10)),
-    "chrf": Metric(chrf, slice(10, 28)),
-    "chrfpp": Metric(chrf, slice(28, 52)),
-    "ter": Metric(ter, slice(52, 54), lower_is_better=True),
-}

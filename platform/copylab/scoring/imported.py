@@ -1,4 +1,4 @@
-"""Sentence scores from another tool: a number a line, or what `comet-score` prints or saves."""
+"""Reading another tool's sentence scores: one number per line, or `comet-score`'s output."""
 
 import json
 import logging
@@ -18,7 +18,7 @@ _LARGEST = 1e100  # so that sums of squares stay finite
 
 
 def read(lines: Sequence[str], path: Path, system: str | None, translation: str) -> list[float]:
-    """Of several systems' scores, those of `system`, or else of the translation's namesake."""
+    """If the file has several systems, take `system`, or else the one named as the translation."""
     by_system = _from_json(lines, path) or _from_comet(lines) or {"": _from_numbers(lines)}
     wanted = system or translation
     named = [name for name in by_system if wanted in (name, Path(name).name)]
@@ -57,12 +57,12 @@ def _from_json(lines: Sequence[str], path: Path) -> dict[str, _Scores]:
         }
     except (ValueError, KeyError, TypeError, RecursionError):
         raise LabError(
-            f"{path} is not what `comet-score --to_json` writes. Give one number a line."
+            f"{path} is not what `comet-score --to_json` writes. Give one number per line."
         ) from None
 
 
 def _number(place: str, text: str, path: Path) -> float:
     value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
     if not abs(value) < _LARGEST:
-        raise LabError(f"{path}, {place}: {text[:40]!r} is not a score. Give one number a line.")
+        raise LabError(f"{path}, {place}: {text[:40]!r} is not a score. Give one number per line.")
     return value

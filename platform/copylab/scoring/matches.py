@@ -1,4 +1,4 @@
-"""The n-grams that an output shares with its references, which chrF and BLEU are made of."""
+"""Counting the n-grams that an output shares with its references, for BLEU and chrF."""
 
 from collections.abc import Sequence
 
@@ -11,15 +11,15 @@ _FREE = -1
 
 
 def totals(texts: Ragged, order: int) -> Array:
-    """The n-grams of each row, for each n."""
+    """Count the n-grams of each row, for each n."""
     counts: Array = np.maximum(texts.lengths[:, None] - np.arange(order), 0)
     return counts
 
 
 def matches(output: Ragged, references: Sequence[Ragged], order: int) -> Array:
-    """For each row and each n, clipped to the most that any one reference has.
+    """Count the matches of each row, for each n. Tokens are integers from 0.
 
-    Items are any numbers from 0.
+    An n-gram's count is clipped to its highest count in any one reference.
     """
     texts = Ragged.concatenate([output, *references])
     return _matches(texts.values, texts.offsets, len(output), order)
@@ -27,7 +27,7 @@ def matches(output: Ragged, references: Sequence[Ragged], order: int) -> Array:
 
 @compiled
 def _matches(values: Array, offsets: Array, rows: int, order: int) -> Array:
-    """An n-gram is known by its slot in a table. Its key is its prefix's slot and its last item."""
+    """N-grams go in a hash table. An n-gram's key is its prefix's slot and its last token."""
     shared, prefixes = np.zeros((rows, order), np.int64), np.zeros(len(values), np.int64)
     for row in range(rows):
         items, size = 0, 1

@@ -1,18 +1,18 @@
 """Key-phrase F1 (Biçici's Tables 5 and 11), for a test suite or a terminology list.
 
-A phrase is counted as a substring of the detokenised text, c times in the output and r times in
+A phrase is counted as a substring of the detokenized text, c times in the output and r times in
 the reference. Its F1 is 2·min(c, r) / (c + r).
 """
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from copylab.errors import LabError
 from copylab.text.capacity import phrase_lines
 from copylab.text.casing import lowercase
+from copylab_schemas.summaries.scores import ComputedPhrases, PhraseRow, PhraseTotals
 
 _LINES_SHOWN = 20
 
@@ -26,8 +26,8 @@ def f1(written: int, wanted: int) -> float | None:
     return 2 * min(written, wanted) / (written + wanted) if written + wanted else None
 
 
-def totals(counts: Sequence[tuple[int, int]]) -> dict[str, Any]:
-    """In the paper's total, `f1`, a surplus of one phrase hides the lack of another."""
+def totals(counts: Sequence[tuple[int, int]]) -> PhraseTotals:
+    """`f1` is the paper's total, in which extra uses of one phrase make up for missing ones."""
     written, wanted = (sum(column) for column in zip(*counts, strict=True))
     matched = sum(map(min, counts))
     clipped = 2 * matched / (written + wanted) if written + wanted else None
@@ -39,7 +39,7 @@ def _plain(text: str) -> str:
 
 
 def read(lines: Iterable[str], name: object) -> list[Phrase]:
-    """A phrase a line; or a source term, a tab, and its translations with tabs between."""
+    """Each line has a phrase, or a source term and its translations separated by tabs."""
     phrases: dict[tuple[str | None, str], list[str]] = {}
     for number, line in enumerate(phrase_lines(lines, name), 1):
         first, *others = map(_plain, line.split("\t"))
@@ -49,16 +49,8 @@ def read(lines: Iterable[str], name: object) -> list[Phrase]:
         if first:
             phrases.setdefault((first, "") if forms else (None, first), []).extend(forms or [first])
     if not phrases:
-        raise LabError(f"{name} has no phrases. Give one a line.")
+        raise LabError(f"{name} has no phrases. Give one per line.")
     return [Phrase(term, tuple(dict.fromkeys(forms))) for (term, _), forms in phrases.items()]
-
-
-@dataclass
-class _Count:
-    output: int = 0
-    expected: int = 0
-    matched: int = 0  # in the lines where it is expected
-    missing_in: list[int] = field(default_factory=list)
 
 
 def count(
@@ -66,15 +58,15 @@ def count(
     lines: Iterable[tuple[str, str, str]],
     languages: tuple[str, str],
     ignore_case: bool,
-) -> dict[str, Any]:
+) -> ComputedPhrases:
     """Each line is a source, its reference and its output.
 
-    A term is expected as often as the source has it as a word, or with a closing * as the start of
-    one. Its translations count only in those lines.
+    A source term must be a whole word, or the start of one if it ends in *. Each occurrence
+    expects one translation. Translations count only in the lines that have the term.
     """
 
     def fold(text: str, side: int) -> str:
-        # The I of a foreign name in Turkish text is no capital ı.
+        # Turkish lowercases I to ı, which is wrong for a foreign name. So i and ı count as equal.
         return (
             lowercase(_plain(text), languages[side]).replace("ı", "i")
             if ignore_case
@@ -90,25 +82,32 @@ def count(
     for term, forms in phrases:
         stem = fold(term or "", 0).removesuffix("*")
         word = re.compile(start + re.escape(stem) + ("" if (term or "").endswith("*") else end))
-        sought.append((stem, word, any_of(forms), _Count()))
+        row = PhraseRow(
+            term=term,
+            phrase=" | ".join(forms),
+            f1=None,
+            output=0,
+            expected=0,
+            matched=0,
+            missing_in=[],
+        )
+        sought.append((stem, word, any_of(forms), row))
     for number, line in enumerate(lines, 1):
         source, reference, output = map(fold, line, (0, 1, 1))
-        for term, in_source, in_target, counted in sought:
+        for term, in_source, in_target, row in sought:
             if term and term not in source:
                 continue
             wanted = len(in_source.findall(source) if term else in_target.findall(reference))
             written = len(in_target.findall(output)) if wanted or not term else 0
-            counted.output += written
-            counted.expected += wanted
-            counted.matched += min(written, wanted)
-            if written < wanted and len(counted.missing_in) < _LINES_SHOWN:
-                counted.missing_in.append(number)
-    counts = [counted for *_, counted in sought]
-    rows = [
-        {"term": term, "phrase": " | ".join(forms), "f1": f1(c.output, c.expected)} | vars(c)
-        for (term, forms), c in zip(phrases, counts, strict=True)
-    ]
-    summary = totals([(c.output, c.expected) for c in counts])
+            row["output"] += written
+            row["expected"] += wanted
+            row["matched"] += min(written, wanted)
+            if written < wanted and len(row["missing_in"]) < _LINES_SHOWN:
+                row["missing_in"].append(number)
+    rows = [row for *_, row in sought]
+    for row in rows:
+        row["f1"] = f1(row["output"], row["expected"])
+    summary = totals([(row["output"], row["expected"]) for row in rows])
     both = summary["output"] + summary["expected"]
-    by_line = 2 * sum(c.matched for c in counts) / both if both else None
-    return summary | {"line_f1": by_line, "phrases": rows}
+    by_line = 2 * sum(row["matched"] for row in rows) / both if both else None
+    return {**summary, "line_f1": by_line, "phrases": rows}

@@ -1,73 +1,73 @@
-"""Ranking systems, with intervals and tests, from their sentences' statistics."""
+"""Ranking systems from their sentences' statistics, with confidence intervals and paired tests."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from copylab.arrays.ragged import Array
 from copylab.runtime.work import Progress
 from copylab.scoring import formulas, significance
-from copylab.scoring.formulas import Metric
-
-Row = dict[str, Any]
+from copylab_schemas.summaries.scores import ComputedPair, ComputedSystem, score_in, with_metrics
 
 
 class Measured(NamedTuple):
-    metric: Metric
-    statistics: Sequence[Array]  # for each system, a row a sentence
+    formula: Callable[[Array], Array]
+    lower_is_better: bool
+    statistics: Sequence[Array]  # for each system, with one row for each sentence
 
 
 def averaged(scores: Sequence[Array], lower_is_better: bool) -> Measured:
-    """For a metric that is the mean of its sentence scores."""
+    """A metric that is the mean of its sentence scores."""
     statistics = [np.column_stack([values, np.ones(len(values))]) for values in scores]
-    return Measured(Metric(formulas.mean, slice(None), lower_is_better), statistics)
+    return Measured(formulas.mean, lower_is_better, statistics)
 
 
 def test(
-    systems: Sequence[Row],
+    count: int,
     measured: Mapping[str, Measured],
     baseline: int | None,
     samples: int,
     seed: int,
     progress: Progress,
-) -> list[Row]:
-    """Give each system its scores and intervals, and compare it with the baseline or all others."""
+) -> tuple[list[dict[str, object]], list[ComputedPair]]:
+    """Score `count` systems with intervals, and test each against the baseline or all others."""
+    systems: list[dict[str, object]] = [{} for _ in range(count)]
     if not measured:
-        return []
-    places = range(len(systems))
+        return systems, []
     pairs = (
-        [*combinations(places, 2)]
+        [*combinations(range(count), 2)]
         if baseline is None
-        else [(at, baseline) for at in places if at != baseline]
+        else [(at, baseline) for at in range(count) if at != baseline]
     )
     joined = np.hstack([rows for one in measured.values() for rows in one.statistics], dtype=float)
     sums = np.vstack(
         [joined.sum(axis=0), significance.resampled_sums(joined, samples, seed, progress)]
     )
-    compared, start = [], 0
-    for name, (metric, statistics) in measured.items():
-        end = start + len(systems) * statistics[0].shape[1]
-        scores, start = metric.formula(sums[:, start:end].reshape(len(sums), len(systems), -1)), end
+    compared: list[ComputedPair] = []
+    start = 0
+    for name, (formula, _, statistics) in measured.items():
+        end = start + count * statistics[0].shape[1]
+        scores, start = formula(sums[:, start:end].reshape(len(sums), count, -1)), end
         for at, system in enumerate(systems):
             system[name] = float(scores[0, at])
             system[f"{name}_interval"] = significance.interval(scores[1:, at])
-        tests = significance.compare(scores[0], scores[1:], pairs)
-        compared += [{"metric": name, "places": p} | t for p, t in zip(pairs, tests, strict=True)]
-    return compared
+        tests = zip(pairs, significance.compare(scores[0], scores[1:], pairs), strict=True)
+        compared += [{"metric": name, "places": [*pair], **found} for pair, found in tests]
+    return systems, compared
 
 
 def ranked(
-    systems: Sequence[Row],
-    pairs: Sequence[Row],
+    systems: Sequence[Mapping[str, object]],
+    pairs: Sequence[ComputedPair],
     metric: str,
     lower_is_better: bool,
     all_pairs: bool,
-) -> list[Row]:
-    """Best first. Where all pairs were tested, each gets the ranks that the tests leave it."""
+) -> list[ComputedSystem]:
+    """Sort the systems, best first. If all pairs were tested, each also gets a range of ranks."""
     sign = -1 if lower_is_better else 1
-    merits = [sign * (system[metric] or 0) for system in systems]
+    merits = [sign * (score_in(system, metric) or 0) for system in systems]
     tests = [pair for pair in pairs if pair["metric"] == metric]
     ranges = [[1, len(systems)] for _ in systems]
     for pair in tests:
@@ -75,10 +75,9 @@ def ranked(
             worse, better = sorted(pair["places"], key=merits.__getitem__)
             ranges[worse][0] += 1
             ranges[better][1] -= 1
-    rows = [
-        system
-        | {"rank": 1 + sum(other > merit for other in merits)}
-        | {"rank_range": between if tests and all_pairs else None}
-        for system, merit, between in zip(systems, merits, ranges, strict=True)
-    ]
+    rows = []
+    for at, system in enumerate(systems):
+        rank = 1 + sum(other > merits[at] for other in merits)
+        between = ranges[at] if tests and all_pairs else None
+        rows.append(with_metrics(ComputedSystem(place=at, rank=rank, rank_range=between), system))
     return sorted(rows, key=lambda row: row["rank"])

@@ -1,25 +1,25 @@
 """The paired bootstrap (Koehn 2004), corrected for the number of comparisons.
 
-Every system is scored on the same samples of sentences. A difference's error in a sample is how
-far it is from the real difference, in standard errors. A difference is judged against its own
-errors for the plain p, and against the largest error of any comparison for the corrected p and
-interval: the single-step max-T of Westfall and Young (1993).
+Every system is scored on the same samples of sentences. In each sample, a comparison's error is
+the distance between its sampled and its real difference, in standard errors. The plain p-value
+compares the real difference with that comparison's errors. The corrected p-value and interval use
+the largest error of any comparison: the single-step max-T of Westfall and Young (1993).
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from copylab.arrays.ragged import Array
 from copylab.runtime.work import Progress
+from copylab_schemas.summaries.scores import PairedTest
 
 LEVEL = 0.05
-_DRAWS = 1 << 22  # at a time
+_DRAWS = 1 << 22  # lines that are drawn at a time
 
 
 def resampled_sums(statistics: Array, samples: int, seed: int, progress: Progress) -> Array:
-    """Of samples of the rows, drawn as sacrebleu draws them."""
+    """Sum the rows of each bootstrap sample. The samples are the same as sacrebleu's."""
     random, lines, sums = np.random.default_rng(seed), len(statistics), []
     size = max(_DRAWS // lines, 1)
     for done in range(0, samples, size):
@@ -36,10 +36,8 @@ def interval(resampled: Array) -> list[float]:
     return [float(ordered[tail]), float(ordered[-1 - tail])]
 
 
-def compare(
-    scores: Array, resampled: Array, pairs: Sequence[tuple[int, int]]
-) -> list[dict[str, Any]]:
-    """For each pair of systems, the first one's score less the second's, and how sure that is.
+def compare(scores: Array, resampled: Array, pairs: Sequence[tuple[int, int]]) -> list[PairedTest]:
+    """Test each pair of systems. The difference is the first one's score minus the second's.
 
     `resampled` has a row for each sample, and a column for each system.
     """
@@ -51,7 +49,7 @@ def compare(
     spread = np.maximum(np.sqrt((errors**2).mean(axis=0)), 1e-9)
     errors, sizes = np.abs(errors) / spread, np.abs(differences) / spread
     largest = errors.max(axis=1, keepdims=True)
-    # Where every sample agrees, as with one sentence, the bootstrap knows nothing.
+    # If all samples agree, as with a single sentence, the bootstrap gives no evidence.
     sizes[spread <= 1e-9] = 0
     plain, corrected = ((1 + (e >= sizes).sum(axis=0)) / (1 + len(e)) for e in (errors, largest))
     margins = spread * np.sort(largest[:, 0])[-int(LEVEL * (len(largest) + 1))]

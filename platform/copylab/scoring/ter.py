@@ -96,7 +96,7 @@ def _distance(words: Array, wanted: Array, table: Array, starts: Array, ends: Ar
 def _alignment(
     words: Array, wanted: Array, table: Array, starts: Array, ends: Array
 ) -> tuple[Array, Array, Array]:
-    """How many words face the first j wanted ones, and which of each side are not matched."""
+    """Count the output words aligned to the first j reference words, and mark unmatched words."""
     facing = np.zeros(len(wanted) + 1, np.int64)
     wrong, unmet = np.ones(len(words), np.bool_), np.ones(len(wanted), np.bool_)
     i, j = len(words), len(wanted)
@@ -114,7 +114,7 @@ def _alignment(
 
 @compiled_in_place
 def _move(words: Array, start: int, length: int, goal: int, moved: Array) -> None:
-    """Put a run before the word at `goal`. A goal inside the run is where it will start."""
+    """Move a run of words before the word at `goal`. If that is inside the run, start there."""
     new = goal - length if goal > start + length else min(goal, len(words) - length)
     for at in range(len(words)):
         if new <= at < new + length:

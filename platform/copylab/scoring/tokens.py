@@ -13,13 +13,13 @@ from copylab.scoring.matches import matches, totals
 
 
 def numbered(texts: Iterable[Iterable[Iterable[str]]]) -> list[Ragged]:
-    """Several texts of tokens, with one numbering."""
+    """Replace tokens by ids. A token has the same id in all the texts."""
     number = defaultdict[str, int](count().__next__).__getitem__
     return [Ragged.from_rows([[*map(number, tokens)] for tokens in text]) for text in texts]
 
 
 def bleu_statistics(output: Ragged, references: Sequence[Ragged]) -> Array:
-    """The reference's length is that of the closest, and of two such the shorter."""
+    """The reference length is the one closest to the output's. A tie goes to the shorter one."""
     lengths = np.sort([reference.lengths for reference in references], axis=0)
     closest = lengths[np.abs(lengths - output.lengths).argmin(axis=0), np.arange(len(output))]
     matched = matches(output, references, BLEU_ORDER)
@@ -27,7 +27,7 @@ def bleu_statistics(output: Ragged, references: Sequence[Ragged]) -> Array:
 
 
 def overlap(output: Ragged, reference: Ragged, order: int) -> Array:
-    """The output's n-grams, the reference's and the matches, for one order after another."""
+    """Three counts for each order: the output's n-grams, the reference's, and the matches."""
     counts = totals(output, order), totals(reference, order), matches(output, [reference], order)
     return np.stack(counts, axis=-1).reshape(len(output), -1)
 

@@ -1,14 +1,15 @@
 """Non-translations (Biçici's Tables 3 and 4).
 
-A non-translation is an output token that is in the source, is no number or punctuation, and whose
-best entry in the lexical table differs from itself.
+A non-translation is an output word that is copied from the source, although its best translation
+in the lexical table is another word. Numbers and punctuation do not count.
 """
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from copylab.text.lexicon import NO_WORD, Entries
+from copylab_schemas.summaries.scores import ComputedUntranslated
 
 _COMMONEST = 20
 
@@ -16,7 +17,7 @@ _COMMONEST = 20
 class Found(NamedTuple):
     position: int  # in the output, from 1
     token: str
-    best: str  # its best entry
+    best: str  # its best translation in the lexical table
 
 
 def _is_text(token: str) -> bool:
@@ -24,7 +25,7 @@ def _is_text(token: str) -> bool:
 
 
 class Finder:
-    """`known` has the training source's words, which like the table's are in lower case."""
+    """`known` holds the source words of the training data. It and the table are lowercased."""
 
     def __init__(self, table: Entries, known: Collection[str]) -> None:
         entries = [
@@ -32,7 +33,7 @@ class Finder:
             for source, target, links in zip(*table[:2], table.forward.tolist(), strict=True)
             if links and NO_WORD not in (source, target)
         ]
-        # The last of a word's entries stands: the most linked, and of equals the word itself.
+        # A word's last entry wins. That has the most links, and in a tie it is the word itself.
         self._best = {source: target for _, _, source, target in sorted(entries)}
         self._known, self._words = known, Counter[str]()
         self._counts = Counter(table_entries=len(entries), self_entries=sum(e[1] for e in entries))
@@ -60,7 +61,7 @@ class Finder:
                 elif best != token.lower():
                     yield Found(position, token, best)
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> ComputedUntranslated:
         counts = self._counts
 
         def share(part: int, whole: str) -> float | None:

@@ -1,21 +1,35 @@
-"""Sentence scores, and the statistics behind them."""
+"""Sentence scores, and the statistics that they are computed from."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from copylab.arrays import arrow
 from copylab.arrays.ragged import Array, Ragged
 from copylab.model.records import Result
-from copylab.store import bulk, corpora
+from copylab.scoring import Batch
+from copylab.store import bulk, corpora, results, translations
 from copylab.store.database import Database
+from copylab_schemas.summaries.scores import MetricSummary
+
+_BATCH_LINES = 10_000
 
 
-def write(db: Database, data_id: int, batches: Iterable[tuple[Mapping[str, Array], Array]]) -> None:
-    """Each batch has the scores by metric, and a row of statistics a sentence."""
+def batches(db: Database, translation: Result, corpus: Result) -> Iterator[Batch]:
+    for first, last in bulk.line_ranges(corpus.lines, _BATCH_LINES):
+        outputs = translations.read_range(db, translation, "text", first, last)[0].to_pylist()
+        lines = corpora.read_range(db, corpus, "source, target, other_references", first, last)
+        sources, targets, others = (column.to_pylist() for column in lines.columns)
+        references = [targets, *zip(*others, strict=True)] if corpus.references else []
+        yield Batch(sources, outputs, references)
+
+
+def write(db: Database, data_id: int, scored: Iterable[tuple[Mapping[str, Array], Array]]) -> None:
+    """Each batch has the default metrics' sentence scores, and a row of counts for each line."""
     with bulk.Appender(db, "sentence_score", data_id) as rows:
-        for scores, statistics in batches:
-            flat = Ragged(statistics.ravel(), np.arange(len(statistics) + 1) * statistics.shape[1])
+        for scores, counts in scored:
+            offsets = np.arange(len(counts) + 1) * counts.shape[1]
+            flat = Ragged(counts.astype(np.int32).ravel(), offsets)
             rows.add(line=rows.next_lines(len(flat)), **scores, statistics=bulk.to_arrow(flat))
 
 
@@ -27,11 +41,28 @@ def statistics(db: Database, score: Result) -> Array:
     return np.concatenate(parts).reshape(score.lines, -1)
 
 
-def write_imported(db: Database, data_id: int, scores: Sequence[float]) -> None:
-    with bulk.Appender(db, "imported_score", data_id) as rows:
-        rows.add(line=rows.next_lines(len(scores)), score=np.array(scores, np.float64))
+def write_metric(db: Database, data_id: int, scores: Array, rows: Array | None = None) -> None:
+    """Store one metric's sentence scores, and its rows of statistics if it was computed here."""
+    with bulk.Appender(db, "imported_score", data_id) as table:
+        table.add(line=table.next_lines(len(scores)), score=scores)
+    if rows is not None:
+        # The column holds 32-bit integers, so each float is stored exactly as two of them.
+        write(db, data_id, [({}, np.ascontiguousarray(rows, "<f8").view("<i4"))])
 
 
-def imported(db: Database, metric: Result) -> Array:
+def metric_statistics(db: Database, computed: Result) -> Array:
+    return statistics(db, computed).astype("<i4").view("<f8")
+
+
+def metric_scores(db: Database, metric: Result) -> Array:
     table = bulk.read_lines(db, "imported_score", metric, "score", 1, metric.lines)
     return arrow.to_numpy(corpora.whole(table, metric, metric.lines)[0])
+
+
+def imported_metrics(db: Database) -> dict[tuple[str, int | None], Result]:
+    """The latest results of `metric import`, by the metric's name and the translation's id."""
+    return {
+        (summary["metric"], result.parent_id): result
+        for result in results.of_kind(db, "metric")
+        if "signature" not in (summary := result.summary_as(MetricSummary))
+    }

@@ -45,24 +45,30 @@ def _check_metric(name: str) -> str:
 Translation = Annotated[TranslationName, doc("The translation.")]
 Tokenize = Annotated[
     Literal["13a", "intl", "zh", "ja-mecab", "ko-mecab", "char", "none"] | None,
-    doc("BLEU's tokeniser; by default, sacrebleu's for the target language."),
+    doc("BLEU's tokenizer. The default is sacrebleu's for the target language."),
 ]
 Lowercase = Annotated[bool, doc("Ignore case in BLEU, chrF and chrF++.")]
-CasedTer = Annotated[bool, doc("Heed case in TER, which otherwise ignores it.")]
+CasedTer = Annotated[bool, doc("Make TER case-sensitive.")]
 Baseline = Annotated[
     str | None,
-    doc("Test each against this one; by default, against every other."),
+    doc("Test each translation against this one. By default, every pair is tested."),
     Names.TRANSLATION,
 ]
+MetricName = Annotated[str, AfterValidator(lambda name: name.lower().replace("++", "pp"))]
 RankBy = Annotated[
-    Annotated[str, AfterValidator(lambda name: name.lower().replace("++", "pp"))] | None,
-    doc("Rank by bleu (the default), chrf, chrfpp, ter or an imported metric."),
+    MetricName | None,
+    doc("Rank by an imported metric, or one from `copylab metric list`. The default is bleu."),
 ]
-Samples = Annotated[int, doc("Bootstrap samples.", ge=100, le=100_000)]
+AddedMetrics = Annotated[
+    Sequence[MetricName],
+    BeforeValidator(listed),
+    doc("Also compute this metric from `copylab metric list`. Can be repeated."),
+]
+Samples = Annotated[int, doc("Number of bootstrap samples.", ge=100, le=100_000)]
 Groups = Annotated[
     Sequence[str],
     BeforeValidator(listed),
-    doc("A pattern such as 'base.*', for the names of one system's training seeds."),
+    doc("Average the translations that match this pattern, such as 'base.*', as training seeds."),
 ]
 Train = Annotated[
     str | None, doc("A training corpus, for word frequencies and the audit."), Names.CORPUS
@@ -79,28 +85,40 @@ class Score(Params):
     tokenize: Tokenize = None
     lowercase: Lowercase = False
     cased_ter: CasedTer = False
+    metric: AddedMetrics = ()
+
+
+@model
+class ComputeMetric(Params):
+    """Compute one metric, such as a plug-in's, without the four that `score` always computes."""
+
+    step = "metric compute"
+    metric: Annotated[MetricName, doc("A metric from `copylab metric list`.")]
+    translation: Translation
 
 
 @model
 class ImportMetric(Params):
     """Import another tool's score for each sentence, so that translations can be ranked by it.
 
-    The file has one number a line, or is what comet-score prints or saves.
+    The file has one number per line, or holds what comet-score prints or saves.
     """
 
     step = "metric import"
-    metric: Annotated[str, AfterValidator(_check_metric), doc("Its name, as comet.")]
+    metric: Annotated[
+        str, AfterValidator(_check_metric), doc("A name for the metric, such as comet.")
+    ]
     translation: Translation
     file: Annotated[Path, doc("The scores."), Mark.INCIDENTAL]
     _: KW_ONLY
-    system: Annotated[str | None, doc("Which of the file's systems, if it has several.")] = None
-    lower_is_better: Annotated[bool, doc("It measures error, as MetricX does.")] = False
+    system: Annotated[str | None, doc("The system to take, if the file has several.")] = None
+    lower_is_better: Annotated[bool, doc("Lower scores are better, as in MetricX.")] = False
     encoding: FileEncoding = "utf-8"
 
 
 @model
 class Rank(Params):
-    """Rank translations of one corpus, with intervals and paired bootstrap tests."""
+    """Rank translations of one corpus, with confidence intervals and paired bootstrap tests."""
 
     step = "rank"
     translations: Annotated[
@@ -112,10 +130,11 @@ class Rank(Params):
     _: KW_ONLY
     baseline: Baseline = None
     metric: RankBy = None
+    add_metric: AddedMetrics = ()
     group: Groups = ()
-    audit: Annotated[bool, doc("Add what each copies.")] = False
+    audit: Annotated[bool, doc("Also audit what each translation copies.")] = False
     differences: Annotated[
-        bool, doc("Find where they differ, by word, length and n-gram, for the report.")
+        bool, doc("Add to the report where they differ: by word, sentence length and n-gram.")
     ] = False
     train: Train = None
     tokenize: Tokenize = None
@@ -128,7 +147,7 @@ class Rank(Params):
     def __post_init__(self) -> None:
         if self.train is not None and not (self.audit or self.differences):
             raise ValueError(
-                "--train is for the audit and the differences, which are not asked for"
+                "--train is used only by the audit and the differences, and both are off"
             )
 
 
@@ -142,18 +161,21 @@ class Compare(Params):
     step = "compare"
     outputs: Annotated[Sequence[Path], BeforeValidator(listed), doc("A file for each system.")] = ()
     _: KW_ONLY
-    langs: Annotated[Languages, doc("Languages, as en-de.")]
+    langs: Annotated[Languages, doc("The language pair, such as en-de.")]
     source: Annotated[Path, doc("The source text.")]
     reference: Annotated[
         Sequence[Path],
         BeforeValidator(listed),
-        doc("A reference. Without one, there is only the audit."),
+        doc("A reference file. Can be repeated. Without one, BLEU, chrF and TER are left out."),
     ] = ()
-    name: Annotated[Name | None, doc("Name of the test set; by default, from the source's.")] = None
+    name: Annotated[
+        Name | None, doc("Name of the test set. The default comes from the source file.")
+    ] = None
     baseline: Annotated[
-        str | None, doc("An output to test each against; by default, every other.")
+        str | None, doc("Test each output against this one. By default, every pair is tested.")
     ] = None
     metric: RankBy = None
+    add_metric: AddedMetrics = ()
     group: Groups = ()
     scores_only: Annotated[bool, doc("Leave out the audit and the differences.")] = False
     train: Train = None
@@ -178,14 +200,14 @@ class Compare(Params):
 class CountPhrases(Params):
     """Count key phrases or terms in a translation, and give their F1 (Biçici's Table 11).
 
-    The list has a phrase a line; or a source term, a tab, and its translations with tabs between.
+    Each line of the list has a phrase, or a source term and its translations separated by tabs.
     """
 
     step = "suite phrases"
     translation: Translation
     _: KW_ONLY
     list: Annotated[Path, doc("The phrases."), Mark.INCIDENTAL]
-    ignore_case: Annotated[bool, doc("Count a phrase in any casing.")] = False
+    ignore_case: Annotated[bool, doc("Ignore case when counting.")] = False
     encoding: FileEncoding = "utf-8"
 
 

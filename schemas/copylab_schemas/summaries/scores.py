@@ -12,6 +12,9 @@ from typing_extensions import TypedDict
 
 _Row = TypeVar("_Row", bound=Mapping[str, object])
 
+# A summary holds the titles of its added metrics, but not these.
+DEFAULT_TITLES = {"bleu": "BLEU", "chrf": "chrF", "chrfpp": "chrF++", "ter": "TER"}
+
 
 def score_in(row: Mapping[str, object], metric: str) -> float:
     return cast(float, row[metric])
@@ -145,13 +148,17 @@ class ComputedSystem(DefaultScores, AuditFigures, Differences):
     rank_range: list[int] | None
 
 
-@with_config(extra="allow")
-class RankedSystem(ComputedSystem):
+class SystemDetails(TypedDict):
     translation: str
     transductive: NotRequired[bool]
     tokenized: NotRequired[bool]
     score_run: NotRequired[int]
     audit_run: NotRequired[int]
+
+
+@with_config(extra="allow")
+class RankedSystem(ComputedSystem, SystemDetails):
+    pass
 
 
 class Spread(TypedDict):

@@ -1,4 +1,4 @@
-"""A ranking's table, from which each system opens into its sentences."""
+"""A ranking's table. Each row opens that translation's sentences."""
 
 from typing import ClassVar
 
@@ -6,6 +6,7 @@ from rich.text import Text
 
 from copylab import Result
 from copylab.reports import rankings
+from copylab_schemas.summaries.scores import RankingSummary
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
 from copylab_tui.screens.findings import FindingsScreen
@@ -16,15 +17,16 @@ from copylab_tui.widgets.table import Entry
 
 class RankingScreen(TableScreen[Result]):
     BINDINGS: ClassVar[Keys] = [
-        key("enter", "open", "Its sentences", "Sentences"),
-        key("c", "compare", "Beside the marked ones, or else the baseline or the best", "Compare"),
-        key("space", "mark", "Mark it, for c", "Mark"),
-        key("i", "findings", "Its scores and its audit", "Audit"),
+        key("enter", "open", "Show its sentences", "Sentences"),
+        key("c", "compare", "Compare it with the marked rows, the baseline or the best", "Compare"),
+        key("space", "mark", "Mark it for comparison", "Mark"),
+        key("i", "findings", "Show its scores and its audit", "Audit"),
     ]
-    ABOUT = "`copylab report RUN` has every paired test, and where the translations differ."
+    ABOUT = "`copylab report RUN` shows every paired test, and where the translations differ."
 
     def __init__(self, ranking: Result) -> None:
-        self._ranking, self._rows = ranking, rankings.table(ranking.summary)
+        self._ranking, self._summary = ranking, ranking.summary_as(RankingSummary)
+        self._rows = rankings.table(self._summary)
         super().__init__(self._rows.columns)
 
     def heading(self) -> tuple[Text, str]:
@@ -32,9 +34,7 @@ class RankingScreen(TableScreen[Result]):
 
     def _translations(self) -> list[Result | None]:
         """Best first."""
-        roles = (
-            f"translation {system['place'] + 1}" for system in self._ranking.summary["systems"]
-        )
+        roles = (f"translation {system['place'] + 1}" for system in self._summary["systems"])
         return [self.contents.input(self._ranking, role) for role in roles]
 
     def renew(self) -> None:
@@ -57,7 +57,7 @@ class RankingScreen(TableScreen[Result]):
             return
         others = [one for one in self._translations() if one and one.id != current.id]
         marked = [one for one in self.table.marked if one.id != current.id]
-        baseline = [one for one in others if one.name == self._ranking.summary["baseline"]]
+        baseline = [one for one in others if one.name == self._summary["baseline"]]
         await self.open(
             SentencesScreen(self.contents.text(current, *marked or baseline or others[:1]))
         )

@@ -1,4 +1,4 @@
-"""The rows of an experiment's table: one for each thing that it ends in.
+"""The rows of an experiment's table: one for each final translation, probe, system or corpus.
 
 A translation's row also has the figures of its system and of that system's training data.
 """
@@ -12,6 +12,8 @@ from copylab.runs.experiments import figures
 from copylab.runs.experiments.figures import Figures, Measurement
 from copylab.runs.experiments.nodes import Name, Node, references
 from copylab.runs.experiments.sweeps import Axis, Choice, Combination
+from copylab_schemas.summaries.scores import Signatures
+from copylab_schemas.summaries.selection import CoverageSummary, SelectionSummary
 
 _TEST = Axis(None, "test set")
 
@@ -24,11 +26,11 @@ class Row(NamedTuple):
     point: Combination
     figures: Figures
     transductive: bool
-    signatures: Sequence[str] = ()
+    signatures: Sequence[Signatures] = ()
 
 
 class Rows:
-    """`is_transductive` is asked about a translation's name."""
+    """`is_transductive` takes a translation's name."""
 
     def __init__(self, made: Mapping[Node, Result], is_transductive: Callable[[str], bool]) -> None:
         self._made, self._is_transductive = made, is_transductive
@@ -39,10 +41,11 @@ class Rows:
         for node, result in made.items():
             for one in figures.measurements(node, result):
                 if result.kind == "coverage":
-                    self._coverage[one.subject].setdefault(result.summary["test"], one)
+                    test = result.summary_as(CoverageSummary)["test"]
+                    self._coverage[one.subject].setdefault(test, one)
                 else:
                     self._measured[one.subject].append(one)
-        self._contested = {key for each in self._measured.values() for key in _contested(each)}
+        self._ambiguous = {key for each in self._measured.values() for key in _ambiguous(each)}
 
     def __iter__(self) -> Iterator[Row]:
         subjects = dict.fromkeys([*self._makers, *self._measured, *self._coverage])
@@ -54,11 +57,13 @@ class Rows:
         yield from self._of_corpora([name for name in subjects if name.kind == "corpus"])
 
     def _bare(self, name: Name) -> Row:
-        if (maker := self._makers.get(name)) is None:  # the lab had it
+        if (maker := self._makers.get(name)) is None:  # it was in the lab before the experiment
             return Row(*name, name.name, 0, {}, {}, transductive=False)
         result = self._made[maker]
-        own, steered = figures.of(maker, result), bool(result.summary.get("transductive"))
-        return Row(*name, maker.table.label, result.run, maker.point, own, steered)
+        # Of the results that have names, only selections are marked in their summaries.
+        marked = result.kind == "selection" and result.summary_as(SelectionSummary)["transductive"]
+        own = figures.of(maker, result)
+        return Row(*name, maker.table.label, result.run, maker.point, own, marked)
 
     def _of_translation(self, name: Name) -> Row:
         row, each = self._bare(name), self._measured[name]
@@ -73,9 +78,7 @@ class Rows:
             run=row.run or each[0].result.run,
             figures=found,
             transductive=self._is_transductive(name.name),
-            signatures=sorted(
-                {*filter(None, (one.result.summary.get("signature") for one in each))}
-            ),
+            signatures=[one.signatures for one in each],
         )
 
     def _of_probe(self, name: Name) -> Row:
@@ -85,7 +88,7 @@ class Rows:
         return self._bare(name)._replace(figures=self._inherited(self._makers[name], None))
 
     def _inherited(self, node: Node, test: str | None) -> Figures:
-        """Its own figures, and those of its system or training data, back along that line."""
+        """A step's own figures, with those of its system and of that system's training data."""
         self._shown.add(node)
         inputs, earlier = dict(references(node.params)), Figures()
         source = inputs.get("system") or inputs.get("train")
@@ -105,7 +108,7 @@ class Rows:
                 run=result.run,
                 point=row.point | ({_TEST: Choice(test, test)} if several else {}),
                 figures=row.figures | covered,
-                transductive=result.summary["transductive"],
+                transductive=result.summary_as(CoverageSummary)["transductive"],
             )
         for name in names:
             unmeasured = not self._coverage[name] and self._makers.get(name) not in self._shown
@@ -113,15 +116,15 @@ class Rows:
                 yield row
 
     def _key(self, key: str, one: Measurement, known: Combination) -> str:
-        """A figure that has two values for some row gets a column for each way of measuring it."""
-        if key not in self._contested:
+        """If any row has two values of a figure, each way of measuring it gets its own column."""
+        if key not in self._ambiguous:
             return key
         subject = Axis(one.node.table, next(references(one.node.params))[0])
         own = [c.slug for axis, c in one.node.point.items() if axis not in (subject, *known)]
         return "/".join([key, one.node.table.path.split(".")[-1], one.node.table.label, *own])
 
 
-def _contested(each: Sequence[Measurement]) -> Iterator[str]:
+def _ambiguous(each: Sequence[Measurement]) -> Iterator[str]:
     for key in {key for one in each for key in one.figures}:
         if len({one.figures[key] for one in each if key in one.figures}) > 1:
             yield key

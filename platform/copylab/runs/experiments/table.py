@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from copylab.model.records import Result
 from copylab.runs.experiments import sweeps
@@ -12,16 +11,17 @@ from copylab.runs.experiments.sweeps import Axis
 from copylab.steps.scores.rank.seeds import spread
 from copylab.store import lineage, results
 from copylab.store.database import Database
+from copylab_schemas.summaries.experiments import Comparison, ExperimentRow, MeanOverSeeds
 
 
-def comparison(db: Database, made: Mapping[Node, Result]) -> dict[str, Any]:
+def comparison(db: Database, made: Mapping[Node, Result]) -> Comparison:
     def is_transductive(name: str) -> bool:
         return lineage.is_transductive(db, results.named(db, "translation", name))
 
     rows = [row for row in Rows(made, is_transductive) if row.figures or row.point]
     headings, seeds = _headings(rows), _seed_axes(made)
 
-    def values(row: Row, seeded: bool) -> dict[str, Any]:
+    def values(row: Row, seeded: bool) -> dict[str, object]:
         return {headings[a]: c.value for a, c in row.point.items() if seeded or a not in seeds}
 
     alike: dict[str, list[Row]] = defaultdict(list)
@@ -29,12 +29,10 @@ def comparison(db: Database, made: Mapping[Node, Result]) -> dict[str, Any]:
         alike[repr([row.kind, row.label, values(row, seeded=False)])].append(row)
     return {
         "rows": [
-            row._asdict() | {"point": values(row, seeded=True)}
-            for group in alike.values()
-            for row in group
+            _as_json(row, values(row, seeded=True)) for group in alike.values() for row in group
         ],
         "means": [
-            _mean(group) | {"point": values(group[0], seeded=False)}
+            _mean(group, values(group[0], seeded=False))
             for group in alike.values()
             if len(group) > 1
         ],
@@ -49,7 +47,7 @@ def _seed_axes(nodes: Iterable[Node]) -> set[Axis]:
 
 
 def _headings(rows: Sequence[Row]) -> dict[Axis, str]:
-    """An axis's key, after as much of its table's name as keeps every row's axes apart."""
+    """A swept option's heading is its key. If a row has that key twice, table names are added."""
 
     def spelt(axis: Axis, detail: int) -> str:
         table = [axis.table.path, axis.table.label] if axis.table else []
@@ -64,12 +62,29 @@ def _headings(rows: Sequence[Row]) -> dict[Axis, str]:
     return {axis: spelt(axis, details[axis.key]) for axis in axes}
 
 
-def _mean(rows: Sequence[Row]) -> dict[str, Any]:
+def _as_json(row: Row, point: dict[str, object]) -> ExperimentRow:
+    found = ExperimentRow(
+        kind=row.kind,
+        name=row.name,
+        label=row.label,
+        run=row.run,
+        point=point,
+        figures=row.figures,
+        transductive=row.transductive,
+        signatures=sorted({one["signature"] for one in row.signatures if "signature" in one}),
+    )
+    if added := {n: m for one in row.signatures for n, m in one.get("added_metrics", {}).items()}:
+        found["added_metrics"] = added
+    return found
+
+
+def _mean(rows: Sequence[Row], point: dict[str, object]) -> MeanOverSeeds:
     common = [key for key in rows[0].figures if all(key in row.figures for row in rows)]
     return {
         "kind": rows[0].kind,
         "label": rows[0].label,
         "transductive": any(row.transductive for row in rows),
+        "point": point,
         "seeds": len(rows),
         "figures": {key: spread([row.figures[key] for row in rows]) for key in common},
     }

@@ -1,24 +1,96 @@
 """Steps that score, rank and test translations."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from copylab.model.records import Result
 from copylab.reports import rankings, scores
+from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.steps.registration import Commands, step
 from copylab_schemas.params import scores as params
+from copylab_schemas.summaries.scores import RankingSummary
+
+
+class Scored(NamedTuple):
+    scores: list[Result]
+    ranking: Result | None  # only with a baseline
 
 
 class ScoreCommands(Commands):
-    score = step(params.Score, "score:ScoreStep", comparison=scores.scores)
+    _score = step(params.Score, "score:ScoreStep", comparison=scores.scores)
     rank = step(params.Rank, "rank.step:RankStep", report=rankings.ranking)
     compare = step(params.Compare, "compare:compare")
+
+    def score(
+        self,
+        translation: str,
+        *,
+        tokenize: params.Tokenize = None,
+        lowercase: bool = False,
+        cased_ter: bool = False,
+        metric: Sequence[str] = (),
+        baseline: str | None = None,
+    ) -> Result:
+        """Score a translation with BLEU, chrF, chrF++, TER, and any metrics named in `metric`.
+
+        With a `baseline`, the summary also has `baseline`, a confidence interval for each metric
+        (such as `bleu_interval`), and each metric's paired test in `against_baseline`.
+        """
+        scored = self.score_all(
+            [translation],
+            tokenize=tokenize,
+            lowercase=lowercase,
+            cased_ter=cased_ter,
+            metric=metric,
+            baseline=baseline,
+        )
+        return scored.scores[0]
+
+    def score_all(
+        self,
+        translations: Sequence[str],
+        *,
+        metric: Sequence[str] = (),
+        baseline: str | None = None,
+        ranking_only: bool = False,
+        **options: Any,
+    ) -> Scored:
+        """Like `score`, for several translations. Returns their `scores` and their `ranking`.
+
+        With a `baseline`, the p-values are corrected for all the comparisons. The scores then
+        include the baseline's, unless `ranking_only` leaves them all out.
+        """
+        if baseline is None:
+            return Scored([self._score(t, metric=metric, **options) for t in translations], None)
+        ranking = self.rank(translations, baseline=baseline, add_metric=metric, **options)
+        names = [*translations, *[baseline] * (baseline not in translations)]
+        found = [] if ranking_only else self.score_all(names, metric=metric, **options).scores
+        tests = ranking.summary_as(RankingSummary)
+        tested = [replace(s, summary=s.summary | rankings.tested(tests, s.name)) for s in found]
+        return Scored(tested, ranking)
 
 
 class MetricCommands(Commands):
     import_ = step(params.ImportMetric, "import_metric:ImportMetricStep")
+    compute = step(
+        params.ComputeMetric, "compute_metric:ComputeMetricStep", comparison=scores.metrics
+    )
+
+    def list(self) -> list[dict[str, str | bool]]:
+        """Each installed `metric`, its `package`, and whether `score` computes it by `default`."""
+        return [
+            {
+                "metric": name,
+                "package": next(iter(METRICS.versions(name)), "copylab"),
+                "default": name in DEFAULTS,
+            }
+            for name in METRICS.names()
+        ]
 
 
 class SuiteCommands(Commands):
     phrases = step(params.CountPhrases, "phrases:PhrasesStep", comparison=scores.phrases)
     untranslated = step(
-        params.FindUntranslated,
-        "untranslated:UntranslatedStep",
-        comparison=scores.untranslated,
+        params.FindUntranslated, "untranslated:UntranslatedStep", comparison=scores.untranslated
     )

@@ -1,4 +1,4 @@
-"""`compare`: the imports, and then a ranking."""
+"""`compare`, which imports a test set and its outputs, and then ranks them."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -16,10 +16,11 @@ from copylab_schemas.params.base import Params
 from copylab_schemas.params.corpus import ImportCorpus
 from copylab_schemas.params.scores import Compare, Rank
 from copylab_schemas.params.translations import ImportTranslation
+from copylab_schemas.summaries.corpus import ImportSummary
 
 
 def _names(paths: Sequence[Path]) -> list[str]:
-    """Each file's name, with as many of its folders as tell it from the others."""
+    """A translation takes its file's name. If two files have the same name, folders are added."""
     parts = [path.absolute().parts for path in paths]
 
     def shortest(own: tuple[str, ...]) -> str:
@@ -31,7 +32,7 @@ def _names(paths: Sequence[Path]) -> list[str]:
 
 
 def _shared(params: Compare, model: type[Params], *apart: str) -> dict[str, Any]:
-    """The options that it has in common with a step."""
+    """The options of `compare` that another step takes too."""
     names = {field.name for field in dataclasses.fields(model) if field.kw_only}
     return {name: getattr(params, name) for name in names - {*apart} if hasattr(params, name)}
 
@@ -46,7 +47,7 @@ def compare(params: Compare, runner: StepRunner) -> Result:
     db, run = runner.db, runner.run
     for path in (params.source, *params.reference, *params.outputs):
         if str(path) != "-":
-            path.stat()  # so that a slip is seen before any work
+            path.stat()  # so that a wrong path fails before any work is done
     outputs = dict(zip(_names(params.outputs), params.outputs, strict=True))
     name = params.name or default_name(f"{uncompressed(params.source).stem}.{params.langs}")
     corpus = run(
@@ -54,7 +55,8 @@ def compare(params: Compare, runner: StepRunner) -> Result:
     )
     if not _taken(db, name).isdisjoint(outputs):
         outputs = {system_name(name, output): file for output, file in outputs.items()}
-    systems = {system_name(name, system): system for system in corpus.summary.get("systems", ())}
+    in_file = corpus.summary_as(ImportSummary).get("systems", [])
+    systems = {system_name(name, system): system for system in in_file}
     if not outputs and not systems:
         raise UsageError("Give the systems' outputs, as in `copylab compare ... a.de b.de`.")
     baseline = _baseline(params.baseline, {**outputs, **systems})
@@ -69,7 +71,7 @@ def compare(params: Compare, runner: StepRunner) -> Result:
 
 
 def _baseline(given: str | None, translations: dict[str, Path | str]) -> str | None:
-    """It may be given by its name, its file or its name in a WMT file."""
+    """The baseline may be a translation's name, its file, or its system's name in a WMT file."""
     if given is None or given in translations:
         return given
     for name, origin in translations.items():

@@ -2,23 +2,26 @@
 
 from statistics import fmean
 
+import numpy as np
+
 from copylab.corpus.files import read_lines
 from copylab.errors import LabError, counted
 from copylab.model.records import Result
 from copylab.scoring import imported
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.store import results, scores
 from copylab.store.journal import Draft
 from copylab.text.capacity import Capacity
 from copylab_schemas.params.scores import ImportMetric
+from copylab_schemas.summaries.scores import ComputedMetric, MetricSummary
 
-_MAX_CHARACTERS = 100_000_000  # of the file, and of a line, since JSON may have only one
+_MAX_CHARACTERS = 100_000_000  # in the file, and also in a line, since JSON may be one line
 _SPARE_LINES = 1_000_000  # for JSON's layout, and other systems' scores
 
 
-class ImportMetricStep(Step[ImportMetric]):
+class ImportMetricStep(Step[ImportMetric, MetricSummary, ComputedMetric]):
     @classmethod
-    def figures(cls, params: ImportMetric, summary: Summary) -> dict[str, float | None]:
+    def figures(cls, params: ImportMetric, summary: MetricSummary) -> dict[str, float | None]:
         return {summary["metric"]: summary["mean"]}
 
     def prepare(self) -> Draft:
@@ -36,18 +39,20 @@ class ImportMetricStep(Step[ImportMetric]):
         languages = translation.source_language, translation.target_language
         return Draft("metric", None, *languages, translation.id)
 
-    def settings(self) -> Summary:
+    def settings(self) -> Settings:
         # Which of a file's systems is taken may depend on the translation's name.
         return super().settings() | {"mean": fmean(self._scores)}
 
     def is_shown(self, result: Result) -> bool:
         return result in results.imported_metrics(self.db)
 
-    def compute(self, job: Job) -> Computed:
-        scores.write_imported(self.db, job.run, self._scores)
-        settings = self.settings()
-        summary = {key: settings[key] for key in ("metric", "mean", "lower_is_better")}
-        return Computed(job.reuse_key, len(self._scores), summary)
+    def compute(self, job: Job) -> Computed[ComputedMetric]:
+        params, values = self.params, self._scores
+        scores.write_metric(self.db, job.run, np.array(values, np.float64))
+        summary = ComputedMetric(
+            metric=params.metric, mean=fmean(values), lower_is_better=params.lower_is_better
+        )
+        return Computed(job.reuse_key, len(values), summary)
 
-    def describe(self, summary: Summary) -> Summary:
-        return summary | {"translation": self.inputs["translation"].name}
+    def describe(self, summary: ComputedMetric) -> MetricSummary:
+        return {**summary, "translation": self.inputs["translation"].name}

@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from copylab.corpus.files import read_lines
 from copylab.errors import some
 from copylab.scoring import phrases
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Step
 from copylab.steps.shared.requirements import require_pairs
 from copylab.store import results, translations
 from copylab.store.journal import Draft
 from copylab_schemas.params.scores import CountPhrases
+from copylab_schemas.summaries.scores import ComputedPhrases, PhrasesSummary
 
 log = logging.getLogger(__name__)
 
 
-class PhrasesStep(Step[CountPhrases]):
+class PhrasesStep(Step[CountPhrases, PhrasesSummary, ComputedPhrases]):
     @classmethod
-    def figures(cls, params: CountPhrases, summary: Summary) -> dict[str, float | None]:
+    def figures(cls, params: CountPhrases, summary: PhrasesSummary) -> dict[str, float | None]:
         return {"f1": summary["f1"]}
 
     def prepare(self) -> Draft:
@@ -31,7 +32,7 @@ class PhrasesStep(Step[CountPhrases]):
         self._languages = corpus.source_language, translation.target_language or "und"
         return Draft("phrases", None, *self._languages, translation.id)
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[ComputedPhrases]:
         corpus = self.inputs["corpus"]
 
         def lines() -> Iterator[tuple[str, str, str]]:
@@ -43,10 +44,10 @@ class PhrasesStep(Step[CountPhrases]):
         summary = phrases.count(self._phrases, lines(), self._languages, self.params.ignore_case)
         absent = [r["phrase"] for r in summary["phrases"] if not (r["expected"] or r["term"])]
         if absent:
-            log.warning("The reference never holds these phrases: %s.", some(absent))
+            log.warning("These phrases never occur in the reference: %s.", some(absent))
         elif not summary["expected"]:
-            log.warning("The source holds none of the terms, which come first on their lines.")
+            log.warning("No term occurs in the source. Each line must start with the source term.")
         return Computed(job.reuse_key, corpus.lines, summary)
 
-    def describe(self, summary: Summary) -> Summary:
-        return summary | {role: self.inputs[role].name for role in ("translation", "corpus")}
+    def describe(self, summary: ComputedPhrases) -> PhrasesSummary:
+        return {**summary, "translation": self.subject, "corpus": self.inputs["corpus"].name}

@@ -2,59 +2,105 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from copylab.arrays.ragged import Array
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.runtime.work import tracked
+from copylab.scoring.registry import DEFAULTS, METRICS
+from copylab.steps.base import Computed, Job, Settings, Step
+from copylab.steps.shared import metrics
 from copylab.steps.shared.requirements import require_pairs
-from copylab.store import bulk, corpora, lineage, results, scores, translations
+from copylab.store import lineage, results, scores
 from copylab.store.journal import Draft
-from copylab_schemas.params.scores import Score
+from copylab_schemas.params.scores import ComputeMetric, Score
+from copylab_schemas.summaries.scores import (
+    ComputedScore,
+    MetricSummary,
+    ScoreSummary,
+    signature_key,
+    with_metrics,
+)
 
-_BATCH_LINES = 10_000
+
+def _added(params: Score) -> list[str]:
+    return [name for name in dict.fromkeys(params.metric) if name not in DEFAULTS]
 
 
-class ScoreStep(Step[Score]):
+class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
     libraries = ("sacrebleu",)
     views_show_latest = True
+
+    @classmethod
+    def check(cls, params: Score) -> None:
+        for name in _added(params):
+            metrics.require_addable(name)
+
+    @classmethod
+    def figures(cls, params: Score, summary: ScoreSummary) -> dict[str, float]:
+        return metrics.figures(params, summary, summary)
 
     def prepare(self) -> Draft:
         translation = self.read("translation", "translation", self.params.translation)
         corpus = self.inputs["corpus"] = results.parent_of(self.db, translation)
-        self._languages = require_pairs(corpus, "scoring")
-        return Draft("score", None, *self._languages, translation.id)
+        added = _added(self.params)
+        if not added or not DEFAULTS.keys().isdisjoint(self.params.metric):
+            require_pairs(corpus, "scoring")
+        self._computed = [self.supplier.run(ComputeMetric(n, translation.name)) for n in added]
+        for name, result in zip(added, self._computed, strict=True):
+            self.inputs[f"computed {name}"] = result
+            self.programs |= METRICS.versions(name)
+        return Draft("score", None, corpus.source_language, corpus.target_language, translation.id)
 
-    def _columns(self, first: int, last: int) -> list[list[str]]:
-        """The outputs, then each reference."""
-        outputs = translations.read_range(self.db, self.inputs["translation"], "text", first, last)
-        lines = corpora.read_range(
-            self.db, self.inputs["corpus"], "target, other_references", first, last
-        )
-        others = zip(*lines[1].to_pylist(), strict=True)
-        return [outputs[0].to_pylist(), lines[0].to_pylist(), *map(list, others)]
+    def settings(self) -> Settings:
+        return {**super().settings(), **metrics.signature_settings(self._computed)}
 
-    def compute(self, job: Job) -> Computed:
-        from copylab.scoring import sacre  # numba, which a reused score need not wait for
-
-        corpus, scorer = self.inputs["corpus"], sacre.Scorer(self._languages[1], **self.settings())
-        signatures = scorer.signatures(corpus.references)
-        sums, orders, tokenized = [], [], [corpus.tokenized]
-
-        def batches() -> Iterator[tuple[dict[str, Array], Array]]:
-            for first, last in bulk.line_ranges(corpus.lines, _BATCH_LINES):
-                job.progress(f"Scoring {self.subject}", first - 1, corpus.lines)
-                columns = self._columns(first, last)
-                if first == 1:
-                    tokenized.extend(map(sacre.looks_tokenized, columns))
-                counted = scorer.count(columns)
-                sums.append(counted.sentences.sum(axis=0))
-                orders.append(counted.orders)
-                yield sacre.of_sentences(counted.sentences), counted.sentences
-
-        scores.write(self.db, job.run, batches())
-        summary = sacre.of_corpus(sum(sums[1:], sums[0]), sum(orders[1:], orders[0])) | signatures
-        summary |= {"tokenized": any(tokenized), "options": self.settings()}
+    def compute(self, job: Job) -> Computed[ComputedScore]:
+        corpus, options = self.inputs["corpus"], metrics.default_options(self.params)
+        summary = ComputedScore(tokenized=corpus.tokenized, options=options)
+        if corpus.references:
+            summary = self._with_default_metrics(summary, job)
+        else:
+            scores.write(self.db, job.run, [({}, np.empty((corpus.lines, 0)))])
         return Computed(job.reuse_key, corpus.lines, summary)
 
-    def describe(self, summary: Summary) -> Summary:
+    def _with_default_metrics(self, summary: ComputedScore, job: Job) -> ComputedScore:
+        from copylab.scoring import sacre  # it loads numba, which a reused score does not need
+
         translation, corpus = self.inputs["translation"], self.inputs["corpus"]
-        names = {"translation": translation.name, "corpus": corpus.name}
-        return summary | names | {"transductive": lineage.is_transductive(self.db, translation)}
+        languages, options = require_pairs(corpus, "scoring"), summary["options"]
+        defaults = {name: metrics.load(name, translation, corpus, **options) for name in DEFAULTS}
+        signatures = {signature_key(name): one.signature() for name, one in defaults.items()}
+        scorer, batches = (
+            sacre.Scorer(languages[1], **options),
+            scores.batches(self.db, translation, corpus),
+        )
+        totals: list[Array] = []
+        orders: list[Array] = []
+
+        def scored() -> Iterator[tuple[dict[str, Array], Array]]:
+            for batch in tracked(batches, job.progress, f"Scoring {self.subject}", corpus.lines):
+                if not totals and sacre.looks_tokenized(batch):
+                    summary["tokenized"] = True
+                rows = {name: metric.statistics(batch) for name, metric in defaults.items()}
+                joined = np.hstack([*rows.values()])
+                totals.append(joined.sum(axis=0))
+                orders.append(scorer.order_totals(batch))
+                yield {name: defaults[name].sentence_scores(rows[name]) for name in rows}, joined
+
+        scores.write(self.db, job.run, scored())
+        total = np.sum(totals, axis=0)
+        whole = {name: float(one.scores(total[DEFAULTS[name]])) for name, one in defaults.items()}
+        details = scorer.details(np.sum(orders, axis=0))
+        return with_metrics(summary, {**whole, **details, **signatures})
+
+    def describe(self, summary: ComputedScore) -> ScoreSummary:
+        translation = self.inputs["translation"]
+        added = [result.summary_as(MetricSummary) for result in self._computed]
+        named: ScoreSummary = {
+            **summary,
+            **metrics.described(self._computed),
+            "translation": translation.name,
+            "corpus": self.inputs["corpus"].name,
+            "transductive": lineage.is_transductive(self.db, translation),
+        }
+        return with_metrics(named, {one["metric"]: one["score"] for one in added})

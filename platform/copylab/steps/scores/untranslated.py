@@ -1,19 +1,22 @@
 """`suite untranslated`."""
 
 from copylab.scoring.untranslated import Finder
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Step
 from copylab.steps.shared.outputs import sources
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.store import bulk, corpora, lexicons, results, translations
 from copylab.store.journal import Draft
 from copylab_schemas.params.scores import FindUntranslated
+from copylab_schemas.summaries.scores import ComputedUntranslated, UntranslatedSummary
 
 
-class UntranslatedStep(Step[FindUntranslated]):
+class UntranslatedStep(Step[FindUntranslated, UntranslatedSummary, ComputedUntranslated]):
     views_show_latest = True
 
     @classmethod
-    def figures(cls, params: FindUntranslated, summary: Summary) -> dict[str, float | None]:
+    def figures(
+        cls, params: FindUntranslated, summary: UntranslatedSummary
+    ) -> dict[str, float | None]:
         return {"clean_share": summary["clean_share"]}
 
     def prepare(self) -> Draft:
@@ -25,7 +28,7 @@ class UntranslatedStep(Step[FindUntranslated]):
         self.inputs["lexicon"] = self.supplier.lexicon(train)
         return Draft("untranslated", None, *languages, translation.id)
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[ComputedUntranslated]:
         corpus = self.inputs["corpus"]
         job.progress("Finding non-translations", 0, None)
         known = {
@@ -41,7 +44,6 @@ class UntranslatedStep(Step[FindUntranslated]):
                     rows.append({"line": line} | found._asdict())
         return Computed(job.reuse_key, corpus.lines, finder.summary())
 
-    def describe(self, summary: Summary) -> Summary:
-        return summary | {
-            role: self.inputs[role].name for role in ("translation", "corpus", "train")
-        }
+    def describe(self, summary: ComputedUntranslated) -> UntranslatedSummary:
+        corpus, train = self.inputs["corpus"].name, self.inputs["train"].name
+        return {**summary, "translation": self.subject, "corpus": corpus, "train": train}

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from copylab.arrays.ragged import Array
 from copylab.model.records import Result
 from copylab.scoring import differences
-from copylab.steps.base import Job, Summary
+from copylab.steps.base import Job
 from copylab.store import corpora, tags, translations
 from copylab.text.tagging import tagset
+from copylab_schemas.summaries.scores import Bands, Differences
 
 
 def _reference(job: Job, corpus: Result, tagged: Result) -> differences.Reference:
@@ -25,8 +26,8 @@ def analyse(
     train: Result | None,
     outputs: Sequence[tuple[Result, Array]],
     baseline: int,
-) -> tuple[Summary, list[Summary]]:
-    """The bands, and the findings for each translation, which comes with its BLEU statistics."""
+) -> tuple[Bands, list[Differences]]:
+    """Compare each translation with the baseline. `outputs` pairs each with its statistics."""
     reference = _reference(job, corpus, tagged)
     frequency = corpora.word_counts(job.db, train, "target") if train else reference.words
 
@@ -34,7 +35,7 @@ def analyse(
         rows = translations.rows(job.db, translation, "tokens")
         return reference.matched([row["tokens"] for row in rows])
 
-    theirs, findings = matched(outputs[baseline][0]), []
+    theirs, findings = matched(outputs[baseline][0]), list[Differences]()
     for at, (translation, statistics) in enumerate(outputs):
         job.progress("Finding differences", at, len(outputs))
         ours = theirs if at == baseline else matched(translation)

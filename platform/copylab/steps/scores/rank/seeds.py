@@ -8,19 +8,19 @@ from fnmatch import fnmatchcase
 
 from copylab.errors import LabError
 from copylab.model.records import Result
-from copylab.steps.base import Summary
 from copylab.store import lineage, runs
 from copylab.store.database import Database
 from copylab_schemas.params.base import Params
 from copylab_schemas.params.systems import TrainSystem, TuneSystem
 from copylab_schemas.params.translations import Translate
+from copylab_schemas.summaries.scores import Spread
 
 _TRAININGS: dict[str, type[Params]] = {model.step: model for model in (TrainSystem, TuneSystem)}
 _WITH_THE_SEED = ("seed", "marian_flags")
 
 
 def _recipe(db: Database, translation: Result) -> tuple[str, int | None] | None:
-    """All that made a trained system's translation but the seed, and the seed."""
+    """Return a trained system's inputs and options without the seed, and then the seed."""
     system = lineage.system_of(db, translation)
     training = system and runs.numbered(db, system.run)
     if not training or training.step not in _TRAININGS:
@@ -43,7 +43,7 @@ def _recipe(db: Database, translation: Result) -> tuple[str, int | None] | None:
 def groups(
     db: Database, translations: Sequence[Result], patterns: Sequence[str]
 ) -> dict[str, list[str]]:
-    """Names by pattern. Without patterns, those of systems that were trained here, seeds apart."""
+    """Group names by pattern. Without patterns, group the systems that differ only in seed."""
     names = [translation.name for translation in translations]
     found = {pattern: [n for n in names if fnmatchcase(n, pattern)] for pattern in patterns}
     for pattern, members in found.items():
@@ -61,7 +61,7 @@ def groups(
     return found
 
 
-def spread(scores: Sequence[float]) -> Summary:
+def spread(scores: Sequence[float]) -> Spread:
     return {
         "mean": statistics.fmean(scores),
         "sd": statistics.stdev(scores),

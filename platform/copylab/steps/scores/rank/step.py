@@ -2,28 +2,48 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from copylab.arrays.ragged import Array
 from copylab.errors import LabError, some
 from copylab.model.records import Result
 from copylab.scoring import ranking
-from copylab.scoring.formulas import METRICS
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.scoring.registry import DEFAULTS, METRICS
+from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.scores.rank import seeds
+from copylab.steps.shared import metrics
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.store import results, scores
 from copylab.store.journal import Draft
 from copylab_schemas.params.copies import Audit
-from copylab_schemas.params.scores import Rank
+from copylab_schemas.params.scores import ComputeMetric, Rank
+from copylab_schemas.summaries.copies import AuditSummary
+from copylab_schemas.summaries.corpus import TagsSummary
+from copylab_schemas.summaries.scores import (
+    ComputedRanking,
+    ComputedSystem,
+    MetricSummary,
+    RankedSystem,
+    RankingSummary,
+    ScoreSummary,
+    SeedGroup,
+    SystemDetails,
+    score_in,
+    signature_key,
+    with_metrics,
+)
 
 log = logging.getLogger(__name__)
 
 _AUDITED = ("copy_ratio", "copy_error_rate", "copy_recall", "sentence_copies")
 
 
-class RankStep(Step[Rank]):
-    """A translation is known by its place among the inputs, until `describe` names it."""
+def _lower_is_better(metric: Result) -> bool:
+    return metric.summary_as(MetricSummary)["lower_is_better"]
+
+
+class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
+    """`compute` refers to translations by their positions. `describe` adds their names."""
 
     def prepare(self) -> Draft:
         params = self.params
@@ -39,11 +59,11 @@ class RankStep(Step[Rank]):
         self._add("translation", self._translations)
         self._groups = seeds.groups(self.db, self._translations, params.group)
         self._imported = self._imported_metrics()
-        self._metrics = [*(METRICS if self._scored else ()), *self._imported]
+        self._metrics = [*(DEFAULTS if self._scored else ()), *self._imported]
+        self._added = self._added_metrics()
+        self._metrics += self._added
         if not (self._metrics or params.audit):
             require_pairs(corpus, "scoring")
-        if params.metric not in (None, *self._metrics):
-            raise LabError(f"--metric: these translations have {some(self._metrics, 9) or 'none'}.")
         self._measure(corpus, names)
         return Draft("ranking", None, corpus.source_language, corpus.target_language, corpus.id)
 
@@ -65,106 +85,147 @@ class RankStep(Step[Rank]):
         return [self.inputs[name] for name in roles if name in self.inputs]
 
     def _imported_metrics(self) -> dict[str, list[Result]]:
-        """Those that every translation has."""
-        found = {(m.summary["metric"], m.parent_id): m for m in results.imported_metrics(self.db)}
+        """The imported metrics that every translation has."""
+        found = scores.imported_metrics(self.db)
         ids, common = {t.id for t in self._translations}, {}
         for name in sorted({name for name, parent in found if parent in ids}):
             if lacking := [t.name for t in self._translations if (name, t.id) not in found]:
-                log.warning("%s is left out, since these lack it: %s.", name, some(lacking))
+                log.warning(
+                    "%s is left out, because it was not imported for %s.", name, some(lacking)
+                )
                 continue
             common[name] = [found[name, translation.id] for translation in self._translations]
-            if len({metric.summary["lower_is_better"] for metric in common[name]}) > 1:
+            if len({_lower_is_better(metric) for metric in common[name]}) > 1:
                 raise LabError(f"Only some scores of {name} were imported with --lower-is-better.")
             self._add(f"metric {name}", common[name])
         return common
 
+    def _added_metrics(self) -> list[str]:
+        """The named metrics that must be computed. Imported scores of the same name come first."""
+        named = dict.fromkeys(filter(None, [self.params.metric, *self.params.add_metric]))
+        added = [name for name in named if name not in self._metrics]
+        installed = [name for name in METRICS.names() if name not in DEFAULTS]
+        for name in added:
+            if name in DEFAULTS:
+                require_pairs(self.inputs["corpus"], f"the metric {name!r}")
+            if name not in installed:
+                raise LabError(
+                    f"--metric: these translations have {some(self._metrics, 9) or 'no scores'}, "
+                    f"and no metric named {name!r} is installed. See `copylab metric list`."
+                )
+        return added
+
     def _measure(self, corpus: Result, names: list[str]) -> None:
         params, run = self.params, self.supplier.run
+        for metric in self._added:
+            self._add(f"computed {metric}", [run(ComputeMetric(metric, name)) for name in names])
         if self._scored:
-            how = {key: getattr(params, key) for key in ("tokenize", "lowercase", "cased_ter")}
-            self._add("score", self.supplier.scores(self._translations, how))
+            options = metrics.default_options(params)
+            self._add("score", self.supplier.scores(self._translations, options))
         if params.audit:
             self._add("audit", [run(Audit(name, train=params.train)) for name in names])
         if params.differences and self._scored:
             self.inputs["tags"] = self.supplier.tags(corpus, "target")
 
-    def settings(self) -> Summary:
-        return super().settings() | {"baseline_place": self._baseline}
+    @property
+    def _computed(self) -> list[Result]:
+        """The first translation's result for each added metric."""
+        return [self._each(f"computed {name}")[0] for name in self._added]
 
-    def _measured(self, statistics: list[Array]) -> dict[str, ranking.Measured]:
-        measured = {
-            name: ranking.Measured(metric, [rows[:, metric.columns] for rows in statistics])
-            for name, metric in METRICS.items()
-            if statistics
-        }
-        for name, each in self._imported.items():
-            values = [scores.imported(self.db, metric) for metric in each]
-            measured[name] = ranking.averaged(values, each[0].summary["lower_is_better"])
-        return measured
+    def settings(self) -> Settings:
+        signatures = metrics.signature_settings(self._computed)
+        return {**super().settings(), **signatures, "baseline_place": self._baseline}
 
-    def compute(self, job: Job) -> Computed:
-        params, corpus = self.params, self.inputs["corpus"]
+    def _measured(self, name: str, defaults: list[Array]) -> ranking.Measured:
+        if imported := self._imported.get(name):
+            values = [scores.metric_scores(self.db, result) for result in imported]
+            return ranking.averaged(values, _lower_is_better(imported[0]))
+        metric = metrics.load(name, self._translations[0], self.inputs["corpus"])
+        if name in DEFAULTS:
+            statistics = [rows[:, DEFAULTS[name]] for rows in defaults]
+        else:
+            computed = self._each(f"computed {name}")
+            statistics = [scores.metric_statistics(self.db, result) for result in computed]
+        metric.require_one_width(rows.shape[1] for rows in statistics)
+        return ranking.Measured(metric.scores, metric.lower_is_better, statistics)
+
+    def compute(self, job: Job) -> Computed[ComputedRanking]:
+        params, corpus, baseline = self.params, self.inputs["corpus"], self._baseline
         statistics = [scores.statistics(self.db, score) for score in self._each("score")]
-        metric = params.metric or next(iter(self._metrics), "copy_recall")
-        systems: list[Summary] = [{"place": at} for at in range(len(self._translations))]
-        for system, audit in zip(systems, self._each("audit"), strict=False):
-            system |= {key: audit.summary[key] for key in _AUDITED}
-        measured = self._measured(statistics)
-        pairs = ranking.test(
-            systems, measured, self._baseline, params.samples, params.seed, job.progress
+        measured = {name: self._measured(name, statistics) for name in self._metrics}
+        rows, pairs = ranking.test(
+            len(self._translations), measured, baseline, params.samples, params.seed, job.progress
         )
-        lower = [name for name, one in measured.items() if one.metric.lower_is_better]
-        systems = ranking.ranked(systems, pairs, metric, metric in lower, self._baseline is None)
-        summary = {"metric": metric, "metrics": self._metrics, "lower_is_better": lower}
-        summary |= {"lines": corpus.lines, "samples": params.samples, "seed": params.seed}
-        if "tags" in self.inputs:
+        for row, audit in zip(rows, self._each("audit"), strict=False):
+            row |= {key: audit.summary_as(AuditSummary).get(key) for key in _AUDITED}
+        metric = params.metric or next(iter(self._metrics), "copy_recall")
+        lower = [name for name, one in measured.items() if one.lower_is_better]
+        summary = ComputedRanking(
+            metric=metric,
+            metrics=self._metrics,
+            lower_is_better=lower,
+            lines=corpus.lines,
+            samples=params.samples,
+            seed=params.seed,
+            systems=ranking.ranked(rows, pairs, metric, metric in lower, baseline is None),
+            pairs=pairs,
+        )
+        if tags := self.inputs.get("tags"):
             from copylab.steps.scores.rank.breakdown import analyse
 
-            other = systems[0]["place"] if self._baseline is None else self._baseline
+            other = summary["systems"][0]["place"] if baseline is None else baseline
             outputs = list(zip(self._translations, statistics, strict=True))
-            tags, train = self.inputs["tags"], self.inputs.get("train")
-            bands, findings = analyse(job, corpus, tags, train, outputs, other)
-            systems = [system | findings[system["place"]] for system in systems]
-            summary |= {"bands": bands, "tagger": tags.summary["tagger"]}
-        return Computed(job.reuse_key, corpus.lines, summary | {"systems": systems, "pairs": pairs})
+            bands, found = analyse(job, corpus, tags, self.inputs.get("train"), outputs, other)
+            summary["systems"] = [{**one, **found[one["place"]]} for one in summary["systems"]]
+            summary["bands"], summary["tagger"] = bands, tags.summary_as(TagsSummary)["tagger"]
+        return Computed(job.reuse_key, corpus.lines, summary)
 
-    def describe(self, summary: Summary) -> Summary:
+    def _named(self, system: ComputedSystem) -> RankedSystem:
+        at = system["place"]
+        details = SystemDetails(translation=self._translations[at].name)
+        if scored := self._each("score"):
+            score = scored[at].summary_as(ScoreSummary)
+            details["transductive"] = score["transductive"]
+            details["tokenized"] = score["tokenized"]
+            details["score_run"] = scored[at].run
+        if audits := self._each("audit"):
+            details["audit_run"] = audits[at].run
+        return {**system, **details}
+
+    def _seed_groups(self, systems: Sequence[RankedSystem]) -> Iterator[SeedGroup]:
+        for group, names in self._groups.items():
+            members = [system for system in systems if system["translation"] in names]
+            spreads = {m: seeds.spread([score_in(s, m) for s in members]) for m in self._metrics}
+            yield with_metrics(SeedGroup(group=group, translations=names), spreads)
+
+    def describe(self, summary: ComputedRanking) -> RankingSummary:
         names = [translation.name for translation in self._translations]
-        scored, audits = ([one.summary for one in self._each(role)] for role in ("score", "audit"))
-        systems = {}
-        for system in summary["systems"]:
-            at = system["place"]
-            marks = {key: scored[at][key] for key in ("transductive", "tokenized") if scored}
-            runs = {
-                f"{role}_run": r[at].run for role in ("score", "audit") if (r := self._each(role))
-            }
-            systems[names[at]] = (
-                {"translation": ""} | system | {"translation": names[at]} | marks | runs
-            )
-        return summary | {
+        systems = [self._named(system) for system in summary["systems"]]
+        described: RankingSummary = {
+            **summary,
+            **metrics.described(self._computed),
             "corpus": self.inputs["corpus"].name,
             "train": self.inputs["train"].name if "train" in self.inputs else None,
             "baseline": self.params.baseline,
             "unreferenced": not self._scored,
-            "estimate": any(audit["estimate"] for audit in audits),
-            **{key: text for key, text in (scored or [{}])[0].items() if key.endswith("signature")},
-            "systems": list(systems.values()),
+            "estimate": any(a.summary_as(AuditSummary)["estimate"] for a in self._each("audit")),
+            "systems": systems,
             "pairs": [
-                pair | {"translation": names[pair["places"][0]], "other": names[pair["places"][1]]}
+                {**pair, "translation": names[pair["places"][0]], "other": names[pair["places"][1]]}
                 for pair in summary["pairs"]
             ],
-            "groups": [
-                {"group": group, "translations": members}
-                | {m: seeds.spread([systems[name][m] for name in members]) for m in self._metrics}
-                for group, members in self._groups.items()
-            ],
+            "groups": [*self._seed_groups(systems)],
         }
+        if not self._scored:
+            return described
+        score = self._each("score")[0].summary_as(ScoreSummary)
+        return with_metrics(described, {k: score.get(k) for k in map(signature_key, DEFAULTS)})
 
-    def metrics(self, summary: Summary) -> dict[str, float]:
-        """MLflow allows few characters in a metric's name."""
+    def metrics(self, summary: RankingSummary) -> dict[str, float]:
+        """MLflow allows only a few kinds of character in a metric's name."""
         return {
-            f"{key}/{re.sub(r'[^A-Za-z0-9_-]', '_', system['translation'])}"[:240]: system[key]
-            for system in summary["systems"]
+            f"{key}/{re.sub(r'[^A-Za-z0-9_-]', '_', row['translation'])}"[:240]: score_in(row, key)
+            for row in summary["systems"]
             for key in (*summary["metrics"], *_AUDITED)
-            if system.get(key) is not None
+            if row.get(key) is not None
         }

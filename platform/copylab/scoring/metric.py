@@ -1,0 +1,58 @@
+"""What a metric must provide. copylab does the storing, reuse, intervals, tests and tables."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+if TYPE_CHECKING:
+    from copylab.arrays.ragged import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Consecutive lines of a translation, as plain text."""
+
+    sources: Sequence[str]
+    outputs: Sequence[str]
+    references: Sequence[Sequence[str]]  # references[k][i] is reference k of outputs[i]
+
+    def __len__(self) -> int:
+        return len(self.outputs)
+
+
+@dataclass
+class Metric(ABC):
+    """A score that is computed from statistics which can be summed over sentences.
+
+    Register a subclass in the entry-point group `copylab.metrics`, under a lower-case name. It is
+    created even if its result is then reused, so load any model in `statistics`.
+    """
+
+    source_language: str
+    target_language: str
+    reference_count: int
+
+    title: ClassVar[str]  # the heading of its column
+    lower_is_better: ClassVar[bool] = False
+    needs_reference: ClassVar[bool] = True
+
+    @abstractmethod
+    def signature(self) -> str:
+        """The settings that affect the score. copylab adds a plug-in's package and version."""
+
+    @abstractmethod
+    def statistics(self, batch: Batch) -> Iterable[Sequence[float]]:
+        """One row of numbers for each output. All rows have the same length."""
+
+    @abstractmethod
+    def score(self, totals: Sequence[float]) -> float:
+        """The score for a sum of rows: those of a test set, a bootstrap sample or one sentence."""
+
+    def scores(self, totals: "Array") -> "Sequence[float] | Array":
+        """The score of each row of a NumPy array. Override this only for speed."""
+        return [self.score(row) for row in totals.tolist()]
+
+    def sentence_scores(self, statistics: "Array") -> "Sequence[float] | Array":
+        """Override this if single sentences have their own formula, as in BLEU."""
+        return self.scores(statistics)

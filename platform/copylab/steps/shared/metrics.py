@@ -1,0 +1,75 @@
+"""What the steps that compute metrics share."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from copylab.errors import LabError
+from copylab.model.records import Result
+from copylab.scoring.checked import CheckedMetric
+from copylab.scoring.registry import METRICS
+from copylab_schemas.params.scores import Rank, Score
+from copylab_schemas.summaries import scores as summaries
+from copylab_schemas.summaries.scores import (
+    AddedMetric,
+    MetricSummary,
+    ScoreOptions,
+    Signatures,
+    score_in,
+)
+
+# A score is stored under its metric's name, beside these keys of `--json`.
+_RESERVED = {
+    *("name", "kind", "langs", "run", "reused", "baseline", "against_baseline"),
+    *summaries.ScoreSummary.__annotations__,
+    *summaries.RankedSystem.__annotations__,
+    *summaries.SeedGroup.__annotations__,
+}
+
+
+def require_addable(name: str) -> None:
+    METRICS[name]  # fails unless the metric is installed and can be imported
+    if name in _RESERVED or not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}(?<!_interval)", name):
+        raise LabError(
+            f"The metric {name!r} cannot be added under that name. A name has only letters, "
+            "digits, hyphens and underscores, and is not a key of `copylab score --json`."
+        )
+
+
+def load(name: str, translation: Result, corpus: Result, **options: object) -> CheckedMetric:
+    target = corpus.target_language or translation.target_language or "und"
+    return CheckedMetric(name, (corpus.source_language, target), corpus.references, **options)
+
+
+def default_options(params: Score | Rank) -> ScoreOptions:
+    """The options of the four default metrics."""
+    return ScoreOptions(
+        tokenize=params.tokenize, lowercase=params.lowercase, cased_ter=params.cased_ter
+    )
+
+
+def described(computed: Iterable[Result]) -> Signatures:
+    """What a summary keeps of the results of `metric compute`."""
+    added = {
+        one["metric"]: AddedMetric(
+            title=one["title"], signature=one["signature"], lower_is_better=one["lower_is_better"]
+        )
+        for one in (result.summary_as(MetricSummary) for result in computed)
+    }
+    return {"added_metrics": added} if added else {}
+
+
+def figures(
+    params: Score | Rank, summary: Signatures, row: Mapping[str, object]
+) -> dict[str, float]:
+    """The scores for an experiment's table: BLEU, chrF and the added metrics."""
+    casing = "/lowercase" if params.lowercase else ""
+    tokenizer = f"/{params.tokenize}" if params.tokenize else ""
+    variants = {"bleu": casing + tokenizer, "chrf": casing}
+    names = [name for name in (*variants, *summary.get("added_metrics", {})) if name in row]
+    return {name + variants.get(name, ""): score_in(row, name) for name in names}
+
+
+def signature_settings(computed: Iterable[Result]) -> Mapping[str, str]:
+    """The signatures as parameters of a run, which MLflow shows."""
+    added = described(computed).get("added_metrics", {})
+    return {f"{name}_signature": metric["signature"] for name, metric in added.items()}
