@@ -9,6 +9,8 @@ from copylab.reports import attention
 from piloting import browsing, run_of
 from support import import_pairs, rows
 
+pytestmark = pytest.mark.slow
+
 CELL = """SELECT source_subword, output_subword, weight FROM attention
           WHERE translation = ? AND line = 1 AND output_position = ?"""
 

@@ -1,5 +1,6 @@
 import asyncio
 import csv
+import itertools
 import json
 import re
 from pathlib import Path
@@ -135,6 +136,7 @@ async def test_a_sentence_keeps_its_own_number_until_the_next_is_read(studied):
 
 
 async def test_an_audits_counts_open_into_their_sentences(studied):
+    moves = itertools.count()
     async with browsing(studied, studied.copies.audit("first", train="train").run) as user:
         for label, line in (
             ("numbers-missed", 4),
@@ -143,8 +145,10 @@ async def test_an_audits_counts_open_into_their_sentences(studied):
         ):
             await user.sees("Audit of first", without=["latest audit"])
             await user.presses("c")
-            menu = (await user.sees("latest audit")).partition("latest audit")[2].splitlines()[1:]
-            await user.presses(*"j" * [label in row for row in menu].index(True), "enter")
+            while not re.search(rf"(?m)^> [\d ] {label} \(1\)", await user.sees("latest audit")):
+                assert next(moves) < 100
+                await user.presses("j")
+            await user.presses("enter")
             assert listed(await user.sees(f"[{label}]", "1 of 1", " src ")) == [line]
             await user.presses("escape")
 
@@ -187,7 +191,7 @@ async def test_what_is_listed_is_exported_in_its_order(studied):
             ("no/a.csv", "no folder"),
         ):
             await user.presses("e", "ctrl+u", *name, "enter")
-            await user.sees(answer, without=["chooses the format", "Exporting"])
+            await user.sees(answer, without=["chooses the format", "Writing"])
         await user.presses("e", "ctrl+u", *"a.xls", "enter")
         await user.sees("must end in .csv, .json or .parquet")
     exported = json.loads(Path("a.json").read_text())

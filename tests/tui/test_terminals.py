@@ -91,6 +91,7 @@ def browse(lab):
     return [*COPYLAB, "browse", "--lab", lab.path, run_of(lab, "first")]
 
 
+@pytest.mark.slow
 def test_it_asks_only_for_the_terminals_own_colours_and_never_for_a_background(studied):
     with running(browse(studied), TERM="xterm-256color", COLORTERM="truecolor") as terminal:
         tour(terminal)
@@ -98,6 +99,7 @@ def test_it_asks_only_for_the_terminals_own_colours_and_never_for_a_background(s
     assert terminal.colours <= {31, 32, 34, 35, 36}  # and no black, yellow or white
 
 
+@pytest.mark.slow
 def test_without_colour_and_without_unicode(studied):
     with running(browse(studied), NO_COLOR="1", LANG="C") as terminal:
         tour(terminal)
@@ -105,6 +107,7 @@ def test_without_colour_and_without_unicode(studied):
     assert terminal.received.isascii()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (SSHD and shutil.which("ssh")), reason="needs OpenSSH's sshd and ssh")
 def test_over_ssh(studied, tmp_path):
     for key in ("host", "user"):

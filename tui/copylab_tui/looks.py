@@ -60,6 +60,11 @@ def fitted(text: Text, width: int, *, right: bool = False) -> Text:
     return Text.assemble(gap, fit) if right else Text.assemble(fit, gap)
 
 
+def header_line(line: Text) -> Text:
+    line.stylize(f"{HEADING} underline")
+    return line
+
+
 def wrapped(text: Text, width: int, most: int | None = None) -> list[Text]:
     width = max(width, 2)
     if text.cell_len <= width:

@@ -186,6 +186,8 @@ class Choice:
 
 
 class Rate(NamedTuple):
+    """How often a word occurs, and how often it is copied."""
+
     seen: int
     copied: int
 

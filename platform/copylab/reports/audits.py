@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
 from copylab.errors import counted
+from copylab.model.records import Count
 from copylab.reports import wording
 from copylab.reports.document import Column, Report, Table, columns
 from copylab.reports.terminal import percent
 from copylab_schemas.summaries.copies import AuditSummary, WordEvidence
 
 _MEASURES = ("copy ratio", "copy error rate", "copy recall")
+_COUNT_COLUMNS = columns(count="count", what="text", list="text")
 _SLICE_KEYS: Final = ("expected", "missed", "copy_recall", "copied", "wrong", "copy_error_rate")
 _PROBLEMS: Final = ("numbers_missed", "urls_missed", "sentence_copies", "empty", "long", "short")
 _DEFINITIONS = (
@@ -38,8 +40,9 @@ def _measures(name: str, title: str, summaries: Iterable[AuditSummary]) -> Table
     return Table(name, title, headings, rows, _DEFINITIONS)
 
 
-def _counts(summary: AuditSummary) -> Table:
-    rows = [
+def counts(summary: AuditSummary) -> list[tuple[int, str, Count]]:
+    """Each count with its description, and the name that `copies list` takes for it."""
+    rows: list[tuple[int | None, str, Count]] = [
         (summary["copied"], "output tokens copied from the source", "copied"),
         (summary["wrong"], "copies that are not in the reference", "wrong"),
         (summary["expected"], "source tokens that should be copied", "expected"),
@@ -53,13 +56,7 @@ def _counts(summary: AuditSummary) -> Table:
         (summary["long"], "outputs much longer than their source", "long"),
         (summary["short"], "outputs much shorter than their source", "short"),
     ]
-    return Table(
-        "counts",
-        "Counts",
-        columns(count="count", what="text", list="text"),
-        [row for row in rows if row[0] is not None],
-        "To see the sentences, run for example `copylab copies list TRANSLATION missed`.",
-    )
+    return [(count, what, name) for count, what, name in rows if count is not None]
 
 
 def _outcomes(summaries: Sequence[AuditSummary]) -> Iterator[Table]:
@@ -110,8 +107,8 @@ def _evidence(word: str, found: WordEvidence) -> Iterator[list[str]]:
         return
     linked = ", ".join(f"{text} ({share:.0%})" for text, share in found["translations"].items())
     copied = "not labelled" if found["rate"] is None else f"copied {percent(found['rate'])}"
-    counts = f"seen {counted(found['seen'], 'time')}, {copied}"
-    yield [word, counts + (f"; aligned to {linked}" if linked else "")]
+    seen = f"seen {counted(found['seen'], 'time')}, {copied}"
+    yield [word, seen + (f"; aligned to {linked}" if linked else "")]
     for label, pair in (("copied", found["copied_in"]), ("not copied", found["not_copied_in"])):
         if pair:
             yield ["", f"{label} in line {pair['line']}: {pair['source']} → {pair['target']}"]
@@ -127,8 +124,14 @@ def audit(name: str, summary: AuditSummary) -> Report:
             for row in summary["worst"]
         ],
     )
-    parts = [_measures("audit", "Copying", [summary]), _counts(summary), *_outcomes([summary])]
-    parts += [_slices(summary), worst]
+    note = "To see the sentences, run for example `copylab copies list TRANSLATION missed`."
+    parts = [
+        _measures("audit", "Copying", [summary]),
+        Table("counts", "Counts", _COUNT_COLUMNS, counts(summary), note),
+        *_outcomes([summary]),
+        _slices(summary),
+        worst,
+    ]
     notes = [*_caveats(summary), wording.TAGGERS[summary["tagger"]]]
     if summary["train"]:
         rows = [line for w in summary["worst"] for line in _evidence(w["word"], w["training"])]

@@ -69,9 +69,9 @@ def outcomes(
         columns[outcome] = Column("all", "count", outcome) if details else Column(outcome, "count")
         columns |= {detail: Column(detail, "count", outcome) for detail in details}
     notes = [
-        "Drop: no output word is linked to the word. Change: it became a similar word. Other: it "
-        f"became a different word; a heuristic decides if that is a translation. Links are from "
-        f"{links}."
+        "Drop: no output word is linked to the word. Change: it became a similar word, part of a "
+        "longer word (embedded), or a number in another format (reformatted). Other: it became a "
+        f"different word, which a heuristic calls a translation or not. Links are from {links}."
     ]
     if any(counts["unknown"] for _, counts in rows):
         columns["unknown"] = Column("unknown", "count")

@@ -7,6 +7,7 @@ from typing import NamedTuple, get_args
 from copylab.errors import LabError, UsageError
 from copylab.model.records import DETAILS, OUTCOMES, SLICES, Count, Result
 from copylab.model.sentences import Choice
+from copylab.reports import audits
 from copylab.store.database import Database
 from copylab.store.sentences import Row, records
 from copylab.text.tagging import tagset
@@ -162,16 +163,8 @@ def as_choices(audit: Result) -> Iterator[tuple[int, Choice]]:
         return Choice(condition=f"line IN (SELECT line {rows})", label=label)
 
     summary = audit.summary_as(AuditSummary)
-    flagged: dict[Count, int] = {
-        "numbers-missed": summary["numbers_missed"],
-        "urls-missed": summary["urls_missed"],
-        "sentence-copies": summary["sentence_copies"],
-        "empty": summary["empty"],
-        "long": summary["long"],
-        "short": summary["short"],
-    }
-    counts = [(summary["outcomes"][name], Choice(outcome=name)) for name in (*OUTCOMES, *DETAILS)]
-    counts += [(count, choice(name, name)) for name, count in flagged.items()]
+    counts = [(count, choice(name, name)) for count, _, name in audits.counts(summary)]
+    counts += [(summary["outcomes"][name], Choice(outcome=name)) for name in (*OUTCOMES, *DETAILS)]
     counts += [
         (row["missed"], choice(f"missed {row['word']}", "missed", "token", row["word"]))
         for row in summary["worst"]

@@ -180,7 +180,7 @@ def exported(
             headings |= {numbered(c, at): f"{c} of {translation.name}" for c in ("output", "chrf")}
 
     def batch(start: int) -> pa.Table:
-        progress("Exporting", start, len(lines))
+        progress("Writing", start, len(lines))
         wanted = list(lines[start : start + _SCAN_LINES])
         bounds = f"BETWEEN {min(wanted, default=1)} AND {max(wanted, default=0)}"
         relation = _Relation(text, bounds).sql(" ".join(text.columns))
@@ -196,7 +196,7 @@ def exported(
     def tables() -> Iterator[pa.Table]:
         yield first
         yield from map(batch, range(_SCAN_LINES, len(lines), _SCAN_LINES))
-        progress("Exporting", len(lines), len(lines))  # the last chance to cancel
+        progress("Writing", len(lines), len(lines))  # the last chance to cancel
 
     first = batch(0)
     return pa.RecordBatchReader.from_batches(

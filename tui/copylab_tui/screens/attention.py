@@ -152,13 +152,8 @@ class AttentionScreen(PlaceScreen):
         name, line = self._translation.result.name, self.place.line
         title = f"{name}, line {line}: {self._described()}"
 
-        def save(path: Path) -> None:
-            self.load(
-                "image",
-                lambda _: attention.save_image(shown, title, path),
-                lambda whole: self.say(f"Saved {path}" if whole else f"Saved {path}. {_NO_FONT}"),
-                doing="Drawing",
-                cancellable=False,
-            )
+        def write(_: object, path: Path) -> str:
+            is_complete = attention.save_image(shown, title, path)
+            return f"Saved {path}" if is_complete else f"Saved {path}. {_NO_FONT}"
 
-        await self.ask_for_file("Save as an image", f"{name}-{line}", attention.IMAGE_ENDINGS, save)
+        await self.save("Save as an image", f"{name}-{line}", attention.IMAGE_ENDINGS, write)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -15,6 +15,7 @@ from textual.widget import Widget
 
 from copylab.lab.browsing import Browsing
 from copylab.model.contents import Contents
+from copylab.reports import rows
 from copylab_tui.destinations import Destination
 from copylab_tui.errands import Errands, Then, completed
 from copylab_tui.keys import Keys, key
@@ -25,7 +26,11 @@ from copylab_tui.session import SECTIONS, Session
 from copylab_tui.widgets.key_line import KeyLine
 from copylab_tui.widgets.pane import Pane
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 _Answer = TypeVar("_Answer")
+_Reader = Callable[[Browsing], "pa.RecordBatchReader"]
 
 _MESSAGE_LINES = 6
 _NEVER_QUEUED = ("q", "question_mark", "f1", *map(str, range(1, len(SECTIONS) + 1)))
@@ -213,10 +218,21 @@ class LabScreen(Screen[None]):
         at = next((at for at, (_, value) in enumerate(options) if value == current), 0)
         await self.app.push_screen(Menu(title, [label for label, _ in options], at), chosen)
 
-    async def ask_for_file(
-        self, title: str, name: str, endings: Sequence[str], then: Then[Path]
+    async def save(
+        self,
+        title: str,
+        name: str,
+        endings: Sequence[str],
+        write: Callable[[Browsing, Path], str],
+        *,
+        cancellable: bool = False,
     ) -> None:
-        """Ask for a file name, and for confirmation if the file exists."""
+        """Ask for a file name, then run `write` in the background and show what it returns."""
+
+        def then(path: Path) -> None:
+            self.load(
+                "save", lambda b: write(b, path), self.say, doing="Writing", cancellable=cancellable
+            )
 
         async def named(answer: str) -> None:
             path = Path(os.path.expanduser(answer.strip()))  # noqa: PTH111 - Path's own may raise
@@ -228,11 +244,18 @@ class LabScreen(Screen[None]):
                     f"{path} exists. Replace it?", options, lambda yes: then(path) if yes else None
                 )
             else:
-                await completed(then(path))
+                then(path)
 
         listed = f"{', '.join(endings[:-1])} or {endings[-1]}"
         suggestion = re.sub(r"[^\w.-]+", "-", name).strip("-.") + endings[0]
         await self.ask(title, named, suggestion, f"The extension chooses the format: {listed}.")
+
+    async def export(self, size: str, name: str, read: _Reader, *, cancellable: bool) -> None:
+        def write(browsing: Browsing, path: Path) -> str:
+            rows.write_file(read(browsing), path)
+            return f"Wrote {size} to {path}"
+
+        await self.save(f"Export {size}", name, rows.ENDINGS, write, cancellable=cancellable)
 
     async def action_back(self) -> None:
         if not self.cancel() and len(self.app.screen_stack) > 1:

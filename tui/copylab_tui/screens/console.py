@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
@@ -240,14 +239,4 @@ class ConsoleScreen(LabScreen):
     async def action_export(self) -> None:
         table, size = self._grid.table, counted(self._grid.count, "row")
         assert table is not None
-
-        def export(path: Path) -> None:
-            self.load(
-                "export",
-                lambda _: rows.write_file(table.to_reader(), path),
-                lambda _: self.say(f"Wrote {size} to {path}"),
-                doing="Exporting",
-                cancellable=False,
-            )
-
-        await self.ask_for_file(f"Export {size}", "rows", rows.ENDINGS, export)
+        await self.export(size, "rows", lambda _: table.to_reader(), cancellable=False)

@@ -1,5 +1,6 @@
 """The reports on a corpus or a translation, as the commands print them."""
 
+import shlex
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -56,9 +57,10 @@ class FindingsScreen(LabScreen):
                 done.add(run.step)
                 yield from wrapped(plain(found.title, "bold underline"), width)
                 yield from (*report(found, width), Text())
-        others = [f"`copylab {s} {subject.name}`" for s in steps_for(subject) if s not in done]
-        if others and not self._only:
-            yield from wrapped(plain(f"For more, run {' or '.join(others)}."), width)
+        if not self._only and (others := [s for s in steps_for(subject) if s not in done]):
+            yield Text("For more reports, run:" if done else "There are no reports yet. Run:")
+            for step in others:
+                yield from wrapped(plain(f"  copylab {step} {shlex.quote(subject.name)}"), width)
 
     async def _list(self, choice: Choice) -> None:
         if self._subject.id in self.contents.by_id:
@@ -70,5 +72,7 @@ class FindingsScreen(LabScreen):
     async def action_count(self) -> None:
         audit = self.contents.latest("audit", self._subject)
         counts = as_choices(audit) if audit else ()
-        if options := [(f"{count:>7,}  {choice.filters[0]}", choice) for count, choice in counts]:
-            await self.choose("The latest audit's counts", options, self._list)
+        if options := [(f"{choice.filters[0]} ({count:,})", choice) for count, choice in counts]:
+            await self.choose(
+                "List the sentences behind a count of the latest audit", options, self._list
+            )

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -14,7 +13,6 @@ from copylab import Result
 from copylab.errors import counted
 from copylab.lab.browsing import Browsing, tags_of
 from copylab.model.sentences import Bitext, Choice, Fault, Sentence
-from copylab.reports import rows
 from copylab_tui.destinations import CoverageCurves, Place, Reports
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import MARK_HELP, OUTCOME_MENU, plain
@@ -297,16 +295,7 @@ class SentencesScreen(LabScreen):
     async def action_export(self) -> None:
         text, lines = self._text, self._rows.keys
         size = counted(len(lines), "sentence")
-
-        def export(path: Path) -> None:
-            self.load(
-                "export",
-                lambda browsing: rows.write_file(browsing.exported(text, lines), path),
-                lambda _: self.say(f"Wrote {size} to {path}"),
-                doing="Exporting",
-            )
-
-        await self.ask_for_file(f"Export {size}", text.name, rows.ENDINGS, export)
+        await self.export(size, text.name, lambda b: b.exported(text, lines), cancellable=True)
 
     async def action_findings(self) -> None:
         text = self._text

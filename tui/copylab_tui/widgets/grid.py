@@ -7,7 +7,7 @@ from rich.text import Text
 
 from copylab.reports import rows
 from copylab_tui.keys import Keys, key
-from copylab_tui.looks import HEADING, fitted, narrowed, plain
+from copylab_tui.looks import fitted, header_line, narrowed, plain
 from copylab_tui.widgets.rows import Rows
 
 if TYPE_CHECKING:
@@ -92,15 +92,10 @@ class Grid(Rows):
     def header(self, width: int) -> list[Text]:
         if self.table is None:
             return []
-        line = self._line(list(map(plain, self._names)), width)
-        line.stylize(f"{HEADING} underline")
-        return [line]
+        return [header_line(self._line(list(map(plain, self._names)), width))]
 
     def row(self, index: int, width: int) -> list[Text]:
         return [self._line(list(map(_cell, self.values(index))), width)]
-
-    def height_of(self, index: int, width: int) -> int:
-        return 1
 
     def action_shift(self, step: int) -> None:
         self._first = max(min(self._first + step, len(self._names) - 1), 0)

@@ -66,6 +66,9 @@ class PagedRows(Rows, Generic[_Key, _Item]):
             self._lines[wanted, width] = self._drawn(wanted, self._items[wanted], width)
         return self._lines[wanted, width]
 
+    def height_of(self, index: int, width: int) -> int:
+        return len(self.row(index, width))
+
     def with_cursor(self, lines: list[Text]) -> list[Text]:
         marked = [Text.assemble(">", lines[0][1:]), *(line.copy() for line in lines[1:])]
         for at, line in enumerate(marked):

@@ -11,7 +11,7 @@ from copylab_tui.widgets.pane import Pane
 
 
 class Rows(Pane, can_focus=True):
-    """A row may take several lines."""
+    """A subclass whose rows take several lines overrides `height_of`."""
 
     BINDINGS: ClassVar[Keys] = [
         key("down,j", "move(1)", "Down"),
@@ -38,7 +38,7 @@ class Rows(Pane, can_focus=True):
         raise NotImplementedError
 
     def height_of(self, index: int, width: int) -> int:
-        return len(self.row(index, width))
+        return 1
 
     def header(self, width: int) -> list[Text]:
         return []

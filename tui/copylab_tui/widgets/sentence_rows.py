@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from copylab.model.sentences import Bitext, Mark, Passage, Sentence, Span
-from copylab_tui.looks import HEADING, MARKS, beside, fitted, hanging, legend, plain, wrapped
+from copylab_tui.looks import MARKS, beside, fitted, hanging, header_line, legend, plain, wrapped
 
 _ALL_IN_COLUMNS, _OUTPUTS_IN_COLUMNS = 44, 30  # the narrowest column for each layout
 _MOST_LINES, _MOST_CHARACTERS = 5, 3_000
@@ -138,9 +138,7 @@ class Layout:
             line = Text(" ") + Text("  ").join(names)
         else:
             return []
-        line = fitted(line, width)
-        line.stylize(f"{HEADING} underline")
-        return [line]
+        return [header_line(fitted(line, width))]
 
     def _outputs(self, sentence: Sentence) -> Iterator[tuple[str, Text]]:
         versions = sentence.renderings

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from copylab.reports.document import Column
 from copylab.reports.terminal import printable
-from copylab_tui.looks import HEADING, fitted, narrowed
+from copylab_tui.looks import fitted, header_line, narrowed, plain
 from copylab_tui.widgets.rows import Rows
 
 _Thing = TypeVar("_Thing")
@@ -125,26 +125,16 @@ class Table(Rows, Generic[_Thing]):
     def header(self, width: int) -> list[Text]:
         if not self._entries:
             return []
-        arrows = {self.order: "↓" if self.descending else "↑"}
-        cells = [
-            Text(
-                c.heading + arrows.get(at, "")
-                if c.form == "text"
-                else arrows.get(at, "") + c.heading
-            )
-            for at, c in enumerate(self.columns)
-        ]
-        line = self._line("  ", cells, width)
-        line.stylize(f"{HEADING} underline")
-        return [line]
+        arrow = "↓" if self.descending else "↑"
+        cells = [column.heading for column in self.columns]
+        if (at := self.order) is not None:
+            cells[at] = cells[at] + arrow if self.columns[at].form == "text" else arrow + cells[at]
+        return [header_line(self._line("  ", list(map(plain, cells)), width))]
 
     def row(self, index: int, width: int) -> list[Text]:
         entry = self._shown[index]
         cells = [Text(c, entry.styles.get(at, "")) for at, c in enumerate(self._cells[entry.key])]
         return [self._line(" *" if entry.key in self._marked else "  ", cells, width)]
-
-    def height_of(self, index: int, width: int) -> int:
-        return 1
 
 
 def _sort_key(value: Any) -> Any:
