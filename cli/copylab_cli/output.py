@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from copylab.model.records import Result
 from copylab.reports.document import Figure, Report, Table
-from copylab.reports.plots import plot
 from copylab.reports.rows import to_json
 from copylab.reports.terminal import printable, printable_lines
 from copylab.runs import catalogue
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 _PIPE_WIDTH = 1_000_000  # so that nothing is wrapped for a file or for grep
+_CHART_WIDTH, _CHART_HEIGHT = 100, 16
 
 
 def _show(renderable: "RenderableType") -> None:
@@ -36,7 +36,7 @@ def say(text: str = "") -> None:
 
 
 def verbatim(text: str) -> None:
-    """For what is to be copied, such as a command."""
+    """Print without wrapping, for text that the user may copy, such as a command."""
     print(printable_lines(text))
 
 
@@ -49,7 +49,7 @@ def heading(text: str) -> None:
 def table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], right: Iterable[int] = ()
 ) -> None:
-    """`right` numbers the columns that hold figures, which are never wrapped."""
+    """`right` lists the columns of numbers. They are aligned right, and never wrapped."""
     from rich.table import Table
     from rich.text import Text
 
@@ -84,28 +84,27 @@ def report(found: Report, suffix: str = "") -> None:
 
 
 def parts(found: Iterable[Table | Figure], spaced: bool = True) -> None:
-    """With an empty line between them, and with `spaced` also before the first."""
+    """Print an empty line between the parts, and with `spaced` also before the first."""
+    from rich.text import Text
+
+    from copylab.reports import text_figures, text_tables
+
+    columns = shutil.get_terminal_size().columns
     for part in found:
+        if isinstance(part, Figure):
+            lines = text_figures.figure_lines(part, min(columns, _CHART_WIDTH), _CHART_HEIGHT)
+            remark = text_figures.note(part)
+        else:
+            lines = text_tables.table_lines(part, columns if sys.stdout.isatty() else _PIPE_WIDTH)
+            remark = part.note
         if part.in_terminal and (isinstance(part, Figure) or part.rows):
             if spaced:
                 say()
             spaced = True
             heading(part.title)
-            if isinstance(part, Figure):
-                verbatim("\n".join(plot(part, shutil.get_terminal_size().columns)))
-            else:
-                _report_table(part)
-            if part.note:
-                note(part.note)
-
-
-def _report_table(part: Table) -> None:
-    from rich.text import Text
-
-    from copylab.reports.text_tables import table_lines
-
-    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_WIDTH
-    _show(Text("\n").join(Text.assemble(*line) for line in table_lines(part, room)))
+            _show(Text("\n").join(Text.assemble(*line) for line in lines))
+            if remark:
+                note(remark)
 
 
 def findings(step: str, result: Result) -> None:

@@ -1,3 +1,5 @@
+import pytest
+
 import plain
 from copylab.corpus import grammar
 from copylab.systems.marian import program
@@ -17,6 +19,7 @@ def test_the_grammar_copies_ambiguous_words_only_after_a_title():
     assert cases == {(True, True), (False, False)}
 
 
+@pytest.mark.slow
 def test_without_marian_the_demo_says_how_to_get_it_and_runs_the_rest(cli, monkeypatch):
     monkeypatch.delenv("COPYLAB_MARIAN", raising=False)
     monkeypatch.setenv("PATH", "")
@@ -38,7 +41,13 @@ def test_without_marian_the_demo_says_how_to_get_it_and_runs_the_rest(cli, monke
     outcome = cli("demo")
     assert outcome.status == 0
     assert "pip install pymarian" in outcome.err
-    for finding in ("synthetic", "Feature decay took", "after a title", "copies words demo-fda"):
+    for finding in (
+        "synthetic",
+        "Feature decay took",
+        "after a title",
+        "copies words demo-fda",
+        "75-100%",
+    ):
         assert finding in outcome.out
     found = cli("demo", "--json").json
     assert (list(found["systems"]), found["score"]["bleu"] > 60) == (["demo-phrase"], True)

@@ -1,5 +1,6 @@
 import tracemalloc
 from collections import Counter, deque
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from copylab.arrays.ragged import Ragged
 from copylab.copying import contexts
 from copylab.copying.bootstrap import Bootstrap, Table, estimate
 from copylab.copying.categories import Categorizer, Counts
-from copylab.copying.grid import Grid, casings
+from copylab.copying.grid import CASINGS, Grid
 from copylab.copying.templates import Context, Draw, Template
 from copylab.copying.thresholds import thresholds
 from copylab.text.tagging import tagset
@@ -104,7 +105,7 @@ def test_boilerplate_is_measured():
     assert draw.neighbours([str(n) for n in range(50)]) == {"10": 0.8, "</s>": 0.2}
 
 
-def grid(templates, words, recase=False, cells=2):
+def grid(templates, words, casings=("natural",), cells=2):
     made = [
         Context(
             f"c{n} Mr",
@@ -116,14 +117,14 @@ def grid(templates, words, recase=False, cells=2):
         )
         for n in range(cells)
     ]
-    return Grid(made, {"PROPN": words}, Tokenizer("en"), recase, seed=1)
+    return Grid(made, {"PROPN": words}, Tokenizer("en"), casings, seed=1)
 
 
 @given(st.integers(1, 6), st.integers(1, 6), st.integers(1, 60))
 def test_a_sample_is_balanced_and_is_the_start_of_any_larger_one(templates, words, budget):
     listed = {"a": [f"A{n}" for n in range(words)], "b": [f"B{n}" for n in range(words)]}
     probed = grid([f"t{n}" for n in range(templates)], listed)
-    whole, sample = ([item.segment.text for item in probed.items(n)] for n in (None, budget))
+    whole, sample = ([item.segment.text for item in islice(probed, n)] for n in (None, budget))
     assert len(set(whole)) == len(whole) == probed.size == 4 * templates * words
     assert sample == whole[:budget]
     cells = Counter(text[:7] for text in sample).values()
@@ -135,7 +136,7 @@ def test_a_sample_is_balanced_and_is_the_start_of_any_larger_one(templates, word
 
 def test_a_word_that_is_there_already_or_does_not_survive_is_skipped():
     probed = grid(["met Obama .", ". it"], {"a": ["Obama", "June"]}, cells=1)
-    assert [item.segment.text for item in probed.items(None)] == ["c0 Mr June met Obama."]
+    assert [item.segment.text for item in probed] == ["c0 Mr June met Obama."]
     assert probed.skipped == 3
 
 
@@ -143,27 +144,27 @@ def test_a_template_that_no_word_survives_is_tried_only_once():
     hopeless = Context(
         "long @-@", "PROPN", 1, 1, 1, [Template.of(["long", "@-@"], [], "PROPN", "en")]
     )
-    probed = Grid([hopeless], {"PROPN": {"a": ["A", "B", "C"]}}, Tokenizer("en"), False, 1)
-    assert list(probed.items(None)) == []
-    assert (probed.skipped, probed.hopeless) == (3, 2)
+    probed = Grid([hopeless], {"PROPN": {"a": ["A", "B", "C"]}}, Tokenizer("en"), ["natural"], 1)
+    assert list(probed) == []
+    assert (probed.skipped, probed.unusable) == (3, 2)
 
 
 def test_casings_come_together():
-    probed = grid(["is here", "and BAKER"], {"a": ["Baker"]}, recase=True, cells=1)
-    assert [(i.word, i.segment.keep_case) for i in probed.items(5)] == [
+    probed = grid(["is here", "and BAKER"], {"a": ["Baker"]}, casings=list(CASINGS), cells=1)
+    assert [(i.word, i.segment.keep_case) for i in probed] == [
         ("baker", "baker"),
         ("Baker", "Baker"),
         ("BAKER", "BAKER"),
     ]
-    assert list(casings("Işık", "tr").values()) == ["ışık", "Işık", "IŞIK"]
-    assert list(casings("İzmir", "tr").values()) == ["izmir", "İzmir", "İZMİR"]
+    assert [cased("Işık", "tr") for cased in CASINGS.values()] == ["ışık", "Işık", "IŞIK"]
+    assert [cased("İzmir", "tr") for cased in CASINGS.values()] == ["izmir", "İzmir", "İZMİR"]
 
 
 def test_memory_does_not_grow_with_the_grid():
     probed = grid([f"t{n}" for n in range(2_000)], {"a": [f"A{n}" for n in range(5_000)]})
-    deque(probed.items(10), 0)
+    deque(islice(probed, 10), 0)
     tracemalloc.start()
-    deque(probed.items(500), 0)
+    deque(islice(probed, 500), 0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert probed.size == 20_000_000

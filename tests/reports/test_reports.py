@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from copylab.reports import page, tables
-from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
-from copylab.reports.plots import plot
+from copylab.reports.document import Column, Report, Table, columns
 from copylab.reports.text_tables import table_lines
 from support import import_pairs, scripted, write
 
@@ -91,17 +90,6 @@ def test_tables(render, row):
         [[HOSTILE, 0.1234, [0.1, 0.2]]],
     )
     assert row in render(table).splitlines()
-
-
-def test_a_terminal_figure_puts_points_and_intervals_where_they_belong():
-    points = [Point(1, 1.0, [0.8, 1.0]), Point(2, 0.0, [0.0, 0.1])]
-    lines = plot(
-        Figure("f", "F", "Subwords", "", [Series("upper", points)] * 3, x_axis="count"), 80
-    )
-    assert max(map(len, lines)) <= 80
-    first, second = (lines[13].index(tick) for tick in "12")
-    assert "".join(line[first] for line in lines[1:12]) == "o||        "
-    assert "".join(line[second] for line in lines[1:12]) == "         |o"
 
 
 def test_a_table_too_wide_for_the_terminal_loses_no_column():

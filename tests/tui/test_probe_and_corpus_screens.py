@@ -18,9 +18,11 @@ async def test_a_point_of_the_context_plot_opens_into_its_sentences(studied, siz
         await user.opens("4", "by-titles")
         plot = await user.sees(f"slope {groups[0]['slope']:+.2f}", "copy rate in train", "@")
         # The system copies after titles, which are the most copy-prone contexts.
-        assert re.search(r"100%┤.*@", plot)
+        assert re.search(r"@ 75-100% +#+ +100\.0%", plot)
         await user.presses("right", "G")
-        assert re.search(r" 0%┤.*@", await user.sees("group 2 of 4", f"> {point['context']}"))
+        assert re.search(
+            r"@ 0-25% +\.+ +0\.0%", await user.sees("group 2 of 4", f"> {point['context']}")
+        )
         await user.presses("enter")
         await user.sees(f"1 of {len(words)}", f"{point['context']} ", words[0], "out z")
         await user.presses("enter")
@@ -63,7 +65,7 @@ async def test_a_selection_shows_its_ranks_and_its_coverage(studied_copy):
         screen = await user.sees("Coverage of news by chosen", "SCOV, n = 2", "Transductive")
         assert re.search(ends("chosen", "scov"), screen)
         await user.presses("c", "enter", "s", "left")
-        screen = await user.sees("TCOV, n = 1", "+ sample", "\n sample ")
+        screen = await user.sees("TCOV, n = 1", "o sample", "\n sample ")
         assert re.search(ends("sample", "tcov"), screen)
     async with browsing(lab, measured["sample"].run) as user:
         await user.sees("Coverage of news by sample", "source words taken")

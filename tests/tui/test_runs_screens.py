@@ -106,6 +106,7 @@ async def test_it_shows_that_it_waits_for_a_writer(lab):
         await user.sees("Thank you.", without=["Waiting"])
 
 
+@pytest.mark.slow
 async def test_the_curve_of_a_training_grows_while_it_runs(trained_copy):
     options = "--train train --dev dev --preset tiny --updates 100000 --workers 1"
     points = "SELECT count(*) FROM metrics WHERE name = 'loss' AND run = ?"
@@ -117,7 +118,7 @@ async def test_the_curve_of_a_training_grows_while_it_runs(trained_copy):
             first = (await user.sees("system train live", "running", "updates")).split("updates")[0]
             await user.sees("updates", without=[first])
             await user.presses("right")
-            await user.sees("updates", without=["─ loss"])
+            await user.sees("updates", without=["- loss"])
     finally:
         process.kill()
         finish(process)

@@ -3,15 +3,18 @@
 import shlex
 import shutil
 import sys
-from typing import Any
+from typing import TYPE_CHECKING
 
 import typer
 
 from copylab import Lab
+from copylab.reports.probes import casing, contexts
 from copylab.reports.terminal import percent
-from copylab.runs import catalogue
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, group, opened
+
+if TYPE_CHECKING:
+    from copylab_cli.demo.study import Findings
 
 app = group("")
 
@@ -29,13 +32,13 @@ def _copied(counts: dict[str, int] | None) -> str:
     return f"{percent(counts['copied'] / counts['seen'])} of {counts['seen']:>5,}"
 
 
-def _print_findings(found: dict[str, Any]) -> None:
+def _print_findings(found: "Findings") -> None:
     output.say("\nThe corpus is synthetic: these figures show the tool, not real translation.\n")
     output.heading("Selection")
-    selected, random = (percent(shares[1]) for shares in found["tcov"].values())
+    selected, random = (percent(shares[1]) for shares in found["tcov"].values() if shares)
     output.say(
         f"Feature decay took {found['selected_pairs']:,} of {found['pool_pairs']:,} pairs.\n"
-        f"They hold {selected} of the test set's German bigrams; a random sample holds {random}.\n"
+        f"They cover {selected} of the test set's German bigrams; random pairs cover {random}.\n"
     )
     output.heading("Copying")
     places = {"in training": found["in_training"]}
@@ -50,25 +53,22 @@ def _print_findings(found: dict[str, Any]) -> None:
     )
     output.say()
     output.heading("Translation")
+    output.note("The scores are transductive: the training data was selected for this test set.")
     for name, one in found["systems"].items():
         score = one["score"]
-        output.say(f"{name}: BLEU {score['bleu']:.1f} and chrF {score['chrf']:.1f}, transductive.")
+        output.say(f"{name}: BLEU {score['bleu']:.1f} and chrF {score['chrf']:.1f}")
         for example in one["examples"][:1]:
             output.say(f"  {example['source']}\n  > {example['output']}")
 
 
-def _print_probes(found: dict[str, Any]) -> None:
-    output.say(f"\nThe probes are of {found['system']}.")
-    for step, wanted in (
-        ("contexts", ("contexts-PROPN", "slopes")),
-        ("casing", ("copied-by-casing",)),
-    ):
-        report = catalogue.of_step(f"probe {step}", "", found[f"{step.removesuffix('s')}_probe"])
-        assert report is not None
-        output.parts([part for part in report.parts if part.name in wanted])
+def _print_probes(found: "Findings") -> None:
+    output.say(f"\nTwo probes test what makes {found['system']} copy a name.")
+    reports = contexts.report("", found["context_probe"]), casing.report("", found["casing_probe"])
+    shown = ("contexts-PROPN", "slopes", "copied-by-casing")
+    output.parts(part for report in reports for part in report.parts if part.name in shown)
 
 
-def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
+def _print_next_steps(found: "Findings", lab: Lab) -> None:
     from copylab_cli.demo.study import SELECTION
 
     words = ["copylab" if shutil.which("copylab") else sys.argv[0]]
@@ -78,12 +78,12 @@ def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
         words += ["--lab", str(lab.path)]
     commands = {
         f"browse {found['translation_run']}": "sentences and attention",
-        f"copies words {SELECTION} June Church": "what training shows",
+        f"copies words {SELECTION} June Church": "two words in the training data",
         "sql 'SHOW TABLES'": "everything, in SQL",
         "ui": "the runs, in MLflow",
-        f"copies audit {found['translation']}": "what it missed",
+        f"copies audit {found['translation']}": "the copies that were missed",
         f"report {found['context_probe']['run']}": "the context probe, as a page",
-        f"runs export {found['run']}": "all this as a file to edit",
+        f"runs export {found['run']}": "this demo as an experiment file",
     }
     output.say()
     output.heading("Next")
@@ -93,9 +93,9 @@ def _print_next_steps(found: dict[str, Any], lab: Lab) -> None:
 
 @app.command()
 def demo(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
-    """Run the whole path on a small synthetic corpus.
+    """Select data, train, translate, score and probe, on a small synthetic corpus.
 
-    It takes a few minutes and needs no network. What it adds to the lab is named demo-something.
+    It takes a few minutes and needs no network. The names of its results start with "demo-".
     """
     from copylab_cli.demo import study
 

@@ -5,46 +5,50 @@ from typing import Annotated
 import typer
 
 from copylab import Result
-from copylab.errors import counted
 from copylab.reports import wording
+from copylab.reports.probes import grid_size
 from copylab.reports.terminal import duration, printable
 from copylab_cli import listing, output
 from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
-from copylab_schemas.params.probes import ProbeCasing, ProbeContexts
+from copylab_schemas.experiment import STEPS
+from copylab_schemas.params.probes import Probe
+from copylab_schemas.summaries.probes import DryRun, ProbeSummary, WordDryRun
 
-app = group("Test what makes a system copy a word: its context, or its casing.")
+app = group("Test what makes a system copy a word, with sentences made for the purpose.")
 
 NameArgument = Annotated[str, named("probe", "NAME")]
 
 
 def _describe(probe: Result) -> None:
-    summary = probe.summary
     if probe.kind != "estimate":
-        output.findings(f"probe {summary['probe']}", probe)
+        output.findings(f"probe {probe.summary_as(ProbeSummary)['probe']}", probe)
         return
-    seconds = summary["seconds"]
+    dry_run = probe.summary_as(DryRun)
+    seconds = dry_run["seconds"]
     unknown = "unknown until the command has translated something; try a small --budget"
     output.heading(f"Dry run of {probe.name}: nothing was probed")
     output.facts(
         {
-            "grid": f"{counted(summary['grid'], 'sentence')}, from "
-            f"{counted(summary['words'], 'word')} and {counted(summary['contexts'], 'context')}",
-            "in this probe": f"{summary['sentences']:,}",
-            "to translate": f"{summary['to_translate']:,}",
+            "grid": grid_size(dry_run),
+            "in this probe": f"{dry_run['sentences']:,}",
+            "to translate": f"{dry_run['to_translate']:,}",
             "estimated time": unknown if seconds is None else duration(seconds),
-            "for example": "\n".join(map(printable, summary["examples"])),
+            "for example": "\n".join(map(printable, dry_run["examples"])),
         }
     )
-    if summary["trains_aligner"]:
-        output.say(f"Besides, the word aligner is first trained on {summary['train']}, once.")
-    output.note(wording.method(summary))
+    if "train" in dry_run:
+        training = probe.summary_as(WordDryRun)
+        if training["trains_aligner"]:
+            output.say(f"The word aligner must first be trained on {training['train']}, once.")
+        output.note(wording.method(training))
 
 
-add_step(app, ProbeContexts, _describe)
-add_step(app, ProbeCasing, _describe)
+for _model in STEPS.values():
+    if issubclass(_model, Probe):
+        add_step(app, _model, _describe)
 add_list_and_remove(
     app,
     "probe",
@@ -76,7 +80,7 @@ def sentences(
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List a probe's sentences, as with --where 'context=, Mrs' --where outcome=drop."""
+    """List a probe's sentences. Filter them with --where, such as --where outcome=drop."""
     with opened(context, lab) as open_lab:
         rows = open_lab.probe.sentences(
             name, where=listing.conditions(where), limit=listing.to_fetch(limit, as_json)

@@ -1,1 +1,1 @@
-"""The demo: the whole path on a small synthetic corpus, through the public API alone."""
+"""The demo: from selecting data to probing a system, on a small synthetic corpus."""

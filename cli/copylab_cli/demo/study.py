@@ -2,11 +2,15 @@
 
 import logging
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from copylab.corpus.grammar import AMBIGUOUS, TITLES
 from copylab.lab import Lab
 from copylab.systems.marian import program
+from copylab_schemas.summaries.copies import LabelsSummary
+from copylab_schemas.summaries.probes import CasingProbeSummary, ContextProbeSummary
+from copylab_schemas.summaries.scores import ScoreSummary
+from copylab_schemas.summaries.selection import CoverageSummary
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +36,41 @@ _KINDS = """
     FROM source GROUP BY kind HAVING kind IS NOT NULL"""
 
 
-def run(lab: Lab) -> dict[str, Any]:
+Copies = dict[str, dict[str, int]]  # for each kind of token, how many were "seen" and "copied"
+
+
+class Translated(TypedDict):
+    system: str
+    translation: str
+    translation_run: int
+    score: ScoreSummary
+    in_output: Copies
+    examples: list[dict[str, str]]
+
+
+class ContextProbe(ContextProbeSummary):
+    run: int
+
+
+class CasingProbe(CasingProbeSummary):
+    run: int
+
+
+class Findings(Translated):
+    """What `demo --json` prints. The inherited keys are those of the first system."""
+
+    run: int
+    pool_pairs: int
+    selected_pairs: int
+    tcov: dict[str, list[float | None] | None]
+    copy_rate: float | None
+    in_training: Copies
+    systems: dict[str, Translated]
+    context_probe: ContextProbe
+    casing_probe: CasingProbe
+
+
+def run(lab: Lab) -> Findings:
     """Run every step that this machine can, and return the findings."""
     systems, skipped = {SYSTEM: TRANSLATION, PHRASE_SYSTEM: PHRASE_TRANSLATION}, []
     try:
@@ -45,25 +83,27 @@ def run(lab: Lab) -> dict[str, Any]:
     experiment = lab.run(FILE, set=[f"probed={first}"], skip=skipped, replace=True)
     translated = {system: _translated(lab, system, name) for system, name in systems.items()}
     contexts, casing = lab.probe.show(CONTEXT_PROBE), lab.probe.show(CASING_PROBE)
-    return translated[first] | {
+    coverage = {n: lab.coverage(n, TEST).summary_as(CoverageSummary) for n in (SELECTION, RANDOM)}
+    return {
+        **translated[first],
         "run": experiment.run,
         "pool_pairs": lab.corpus.show(POOL).lines,
         "selected_pairs": lab.corpus.show(SELECTION).lines,
-        "tcov": {name: lab.coverage(name, TEST).summary["tcov"] for name in (SELECTION, RANDOM)},
-        "copy_rate": lab.copies.stats(SELECTION).summary["source"]["rate"],
+        "tcov": {name: summary["tcov"] for name, summary in coverage.items()},
+        "copy_rate": lab.copies.stats(SELECTION).summary_as(LabelsSummary)["source"]["rate"],
         "in_training": _copies(lab, "tokens WHERE corpus = $3 AND side = 'source'"),
         "systems": translated,
-        "context_probe": contexts.summary | {"run": contexts.run},
-        "casing_probe": casing.summary | {"run": casing.run},
+        "context_probe": {**contexts.summary_as(ContextProbeSummary), "run": contexts.run},
+        "casing_probe": {**casing.summary_as(CasingProbeSummary), "run": casing.run},
     }
 
 
-def _translated(lab: Lab, system: str, name: str) -> dict[str, Any]:
+def _translated(lab: Lab, system: str, name: str) -> Translated:
     return {
         "system": system,
         "translation": name,
         "translation_run": lab.translation.show(name).run,
-        "score": lab.score(name).summary,
+        "score": lab.score(name).summary_as(ScoreSummary),
         "in_output": _copies(lab, f"output_tokens WHERE translation = '{name}'"),
         "examples": lab.sql(
             """SELECT source, output FROM outputs WHERE translation = ?
@@ -75,7 +115,7 @@ def _translated(lab: Lab, system: str, name: str) -> dict[str, Any]:
     }
 
 
-def _copies(lab: Lab, tokens: str) -> dict[str, dict[str, int]]:
+def _copies(lab: Lab, tokens: str) -> Copies:
     titles = [english for english, _ in TITLES]
     rows = lab.sql(_KINDS.format(tokens=tokens), list(AMBIGUOUS), titles, SELECTION)
     return {row.pop("kind"): row for row in rows}

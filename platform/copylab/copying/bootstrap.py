@@ -1,7 +1,7 @@
-"""Intervals for a probe, by a bootstrap over words and contexts.
+"""Confidence intervals for a probe, by a bootstrap over words and contexts.
 
-Its sentences are not independent: they share words, and they share contexts. So each sample draws
-the words and the contexts anew, with replacement, and weighs a sentence by how often its word and
+A probe's sentences are not independent: they share words, and they share contexts. So each sample
+draws the words and the contexts with replacement, and weights a sentence by how often its word and
 its context were drawn (Owen 2007, the pigeonhole bootstrap).
 """
 
@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 
 from copylab.arrays.ragged import Array
+from copylab_schemas.summaries.probes import Interval
 
-Interval = list[float] | None
-_LEAST_RANGE = 0.1  # of the contexts' rates; a line through less says nothing
+_LEAST_RANGE = 0.1  # if the contexts' rates span less, no line is fitted
 _TAILS = (2.5, 97.5)
 
 
@@ -40,7 +40,7 @@ def ratio(part: Array, whole: Array) -> Array:
 
 
 def estimate(values: Array) -> tuple[float | None, Interval]:
-    """The first value, which is the data's own, and the 95% interval of the resampled rest."""
+    """Split a result of `Bootstrap` into the observed value and its 95% confidence interval."""
     resampled = values[1:][~np.isnan(values[1:])]
     if np.isnan(values[0]) or not len(resampled):
         return None, None
@@ -48,7 +48,7 @@ def estimate(values: Array) -> tuple[float | None, Interval]:
 
 
 class Bootstrap:
-    """Every array that it gives has the data's own figure first, then one for each sample."""
+    """Each array that it returns has the observed value first, then one value for each sample."""
 
     def __init__(self, sentences: Array, samples: int, seed: int) -> None:
         chance = np.random.default_rng(seed)
@@ -61,11 +61,13 @@ class Bootstrap:
             return drawn
 
         self._contexts = weights(sentences.sum(axis=1) > 0)
-        self._words = weights(sentences.sum(axis=0) > 0)
+        self._used_words = sentences.sum(axis=0) > 0
+        self._words = weights(self._used_words[self._used_words])
 
     def by_context(self, table: Table) -> tuple[Array, Array]:
         """Copies and sentences of each context, with only the words resampled."""
-        return table.copied @ self._words, table.sentences @ self._words
+        used = self._used_words
+        return table.copied[:, used] @ self._words, table.sentences[:, used] @ self._words
 
     def share(self, table: Table) -> Array:
         copied, sentences = self.by_context(table)

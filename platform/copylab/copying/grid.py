@@ -1,47 +1,32 @@
 """The sentences of a probe: each word in each template of its tag (Knowles and Koehn 2018, §5).
 
-The grid is never held. Its cells, one a context and category, take turns to give their next
-sentence, and each cell goes through all its words and templates before it repeats either. So any
+The grid is never held in memory. It has one cell for each context and category. The cells take
+turns to give a sentence, and a cell uses all its words and templates before it repeats one. So the
 first N sentences are a balanced sample, and a larger sample extends a smaller one.
 """
 
 import math
 import random
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
 
+from copylab.copying.probes import Trial
 from copylab.copying.templates import Context, Template
 from copylab.model.pairs import Segment
 from copylab.text.casing import lowercase, uppercase
 from copylab.text.tokenizing import Tokenizer
 
-CASINGS = ("lower", "natural", "upper")
-_TRIALS = ("Qzxw", "qzxw", "90817")
+CASINGS: dict[str, Callable[[str, str], str]] = {
+    "lower": lowercase,
+    "natural": lambda word, language: word,
+    "upper": uppercase,
+}
+_TEST_WORDS = ("Qzxw", "qzxw", "90817")  # if none of these fits a template, no word does
 
 # For each tag, the words of each category.
 Words = Mapping[str, Mapping[str, Sequence[str]]]
-
-
-class Item(NamedTuple):
-    context: Context
-    template: Template
-    category: str
-    natural_word: str
-    casing: str
-    segment: Segment
-    slot: int
-
-    @property
-    def word(self) -> str:
-        return self.segment.tokens[self.slot]
-
-
-def casings(word: str, language: str) -> dict[str, str]:
-    return dict(
-        zip(CASINGS, (lowercase(word, language), word, uppercase(word, language)), strict=True)
-    )
 
 
 def _shuffle(size: int, chance: random.Random) -> tuple[int, int]:
@@ -52,7 +37,7 @@ def _shuffle(size: int, chance: random.Random) -> tuple[int, int]:
 
 
 def _pairings(words: int, templates: int, chance: random.Random) -> Iterator[tuple[int, int]]:
-    """Every pair of a word and a template once, using each as evenly as can be."""
+    """Yield each pair of a word and a template once. Both are used as evenly as possible."""
     word_step, first_word = _shuffle(words, chance)
     template_step, first_template = _shuffle(templates, chance)
     cycle = math.lcm(words, templates)
@@ -70,19 +55,20 @@ class Grid:
     contexts: Sequence[Context]
     words: Words
     tokenize: Tokenizer
-    recase: bool  # whether each word goes in in all three casings
+    casings: Sequence[str]  # each word is tried in all of these
     seed: int
     skipped: int = 0
-    hopeless: int = 0  # of those skipped, the ones in a template that no word survives
-    _takes_words: dict[Template, bool] = field(default_factory=dict)  # of those that have failed
+    unusable: int = 0  # the skipped sentences whose template fits no word at all
+    _usable: dict[Template, bool] = field(default_factory=dict)  # for templates that failed once
 
     @property
     def size(self) -> int:
-        """Sentences, before any is skipped."""
-        pairs = sum(len(context.templates) * len(words) for context, _, words in self.cells())
-        return pairs * (len(CASINGS) if self.recase else 1)
+        """The number of sentences, including those that will be skipped."""
+        pairs = sum(len(context.templates) * len(words) for context, _, words in self._cells)
+        return pairs * len(self.casings)
 
-    def cells(self) -> list[tuple[Context, str, Sequence[str]]]:
+    @cached_property
+    def _cells(self) -> list[tuple[Context, str, Sequence[str]]]:
         return [
             (context, category, words)
             for context in self.contexts
@@ -90,63 +76,74 @@ class Grid:
             if words and context.templates
         ]
 
-    def items(self, budget: int | None) -> Iterator[Item]:
+    @cached_property
+    def used_contexts(self) -> list[Context]:
+        """Those that have templates and words. A trial's context number is an index into this."""
+        return list({(c.context, c.pos): c for c, _, _ in self._cells}.values())
+
+    @cached_property
+    def word_numbers(self) -> dict[tuple[str, str], int]:
+        """For each tag and word that has a context."""
+        tags = {context.pos for context in self.used_contexts}
+        used = ((pos, w) for pos, by in self.words.items() for ws in by.values() for w in ws)
+        return {key: n for n, key in enumerate(key for key in used if key[0] in tags)}
+
+    def __iter__(self) -> Iterator[Trial]:
         chance = random.Random(self.seed)
         shuffled = {
             (pos, category): chance.sample(words, len(words))
             for pos, categories in self.words.items()
             for category, words in categories.items()
         }
+        numbers = {(c.context, c.pos): n for n, c in enumerate(self.used_contexts)}
         cells = [
             self._cell(
-                context,
+                numbers[context.context, context.pos],
                 category,
                 shuffled[context.pos, category],
                 _pairings(len(words), len(context.templates), chance),
             )
-            for context, category, words in self.cells()
+            for context, category, words in self._cells
         ]
         chance.shuffle(cells)
-        turns, left = deque(cells), self.size if budget is None else budget
-        self.skipped = self.hopeless = 0
-        while turns and left >= (len(CASINGS) if self.recase else 1):
-            if group := next(turns[0], None):
-                left -= len(group)
-                yield from group
+        turns = deque(cells)
+        self.skipped = self.unusable = 0
+        while turns:
+            if trials := next(turns[0], None):
+                yield from trials
                 turns.rotate(-1)
             else:
                 turns.popleft()
 
     def _cell(
-        self,
-        context: Context,
-        category: str,
-        words: Sequence[str],
-        pairings: Iterator[tuple[int, int]],
-    ) -> Iterator[list[Item]]:
-        """A word's casings come together or not at all, so that like is compared with like."""
+        self, number: int, category: str, words: Sequence[str], pairings: Iterator[tuple[int, int]]
+    ) -> Iterator[list[Trial]]:
+        """If one casing of a word does not fit, all are skipped, so that they stay comparable."""
+        context, count = self.used_contexts[number], len(self.casings)
         for word_index, template_index in pairings:
             word, template = words[word_index], context.templates[template_index]
-            forms = casings(word, self.tokenize.language) if self.recase else {"natural": word}
-            if not self._takes_words.get(template, True):
-                self.skipped += len(forms)
-                self.hopeless += len(forms)
+            if not self._usable.get(template, True):
+                self.skipped += count
+                self.unusable += count
                 continue
-            group = [
-                Item(context, template, category, word, casing, *filled)
-                for casing, form in forms.items()
-                if (filled := self._filled(template, form, keep_case=self.recase))
-            ]
-            if len(group) == len(forms):
-                yield group
+            place, trials = (number, self.word_numbers[context.pos, word]), []
+            for casing in self.casings:
+                form = CASINGS[casing](word, self.tokenize.language)
+                if filled := self._filled(template, form):
+                    segment, slot = filled
+                    setting = context.context, context.rate, context.pos, template.text
+                    trials.append(
+                        Trial(segment, form, category, place, slot, *setting, word, casing)
+                    )
+            if len(trials) == count:
+                yield trials
                 continue
-            self.skipped += len(forms)
-            if template not in self._takes_words:
-                fits = (self._filled(template, trial, keep_case=False) for trial in _TRIALS)
-                self._takes_words[template] = any(fits)
+            self.skipped += count
+            if template not in self._usable:
+                self._usable[template] = any(self._filled(template, w) for w in _TEST_WORDS)
 
-    def _filled(self, template: Template, word: str, keep_case: bool) -> tuple[Segment, int] | None:
-        """Nothing if the template holds the word, or if tokenising alters word or context."""
+    def _filled(self, template: Template, word: str) -> tuple[Segment, int] | None:
+        """None if the template has the word already, or the tokenizer splits word or context."""
         text = template.filled(word, self.tokenize.language)
         tokens = self.tokenize(text)
         if tokens.count(word) != 1 or f" {word} " in f" {template.before} {template.after} ":
@@ -154,4 +151,4 @@ class Grid:
         slot = tokens.index(word)
         if " ".join(tokens[max(slot - 2, 0) : slot]) != template.context:
             return None
-        return Segment(text, tokens, word if keep_case else None), slot
+        return Segment(text, tokens, word if len(self.casings) > 1 else None), slot

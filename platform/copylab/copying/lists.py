@@ -26,7 +26,7 @@ class Listed(NamedTuple):
 
 
 def _entries(lines: Iterable[str], name: object, what: str) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, after the place to name in a message."""
+    """Yield each line that is not blank, with its file and line number for messages."""
     found = False
     for number, line in LIST.numbered(lines, name):
         if line.strip():
@@ -37,7 +37,7 @@ def _entries(lines: Iterable[str], name: object, what: str) -> Iterator[tuple[st
 
 
 def _rows(lines: Iterable[str], name: object) -> Iterator[tuple[str, list[str]]]:
-    """Each line's word, tag and category, less a header."""
+    """Yield each line's word, tag and category. A header line is skipped."""
     for index, (place, line) in enumerate(_entries(lines, name, "words")):
         word, tag, category, *surplus = [*map(str.strip, line.split("\t")), "", ""]
         if index == 0 and word.lower() in _HEADINGS and tag.lower() in ("", "pos", "tag"):
@@ -45,7 +45,7 @@ def _rows(lines: Iterable[str], name: object) -> Iterator[tuple[str, list[str]]]
         elif not word or any(surplus):
             raise LabError(
                 f"{place}: there is {'a fourth column' if word else 'no word before the tab'}. "
-                "After a word may come, with tabs, a tag and a category."
+                "A line has a word, and optionally a tag and a category, separated by tabs."
             )
         elif tag and not tagset.named(tag):
             raise LabError(f"{place}: {tag!r} is not a tag. The tags are {', '.join(tagset.ALL)}.")
@@ -65,12 +65,12 @@ def probe_words(lines: Iterable[str], name: object, tokenize: Tokenizer) -> list
     for place, (word, tag, category) in _rows(lines, name):
         if (tokens := tokenize(f"a {word} a")[1:-1]) != [word]:
             raise LabError(
-                f"{place}: {word!r} is not one token, but {' '.join(tokens)!r}. A slot takes one, "
-                "so leave it out. If these are columns, put tabs between them."
+                f"{place}: {word!r} is not one token, but {' '.join(tokens)!r}. A slot takes a "
+                "single token, so remove this line. If these are columns, separate them with tabs."
             )
         entry = Listed(word, tagset.named(tag), category or None)
         if words.setdefault(entry[:2], entry) != entry:
-            raise LabError(f"{place}: {word!r} is listed before, with another category.")
+            raise LabError(f"{place}: {word!r} is already listed with another category.")
     if not words:
         raise LabError(f"{name} holds no words.")
     return list(words.values())
@@ -79,7 +79,7 @@ def probe_words(lines: Iterable[str], name: object, tokenize: Tokenizer) -> list
 def templates(
     lines: Iterable[str], name: object, tokenize: Tokenizer
 ) -> Iterator[tuple[str | None, Template]]:
-    """Sentences with one slot, as [PROPN] or {}, each after the slot's tag if it has one."""
+    """Read sentences with one slot, such as [PROPN] or {}. Yield each after its slot's tag."""
     for place, entry in _entries(lines, name, "templates"):
         line = entry.strip()
         if "\t" in line or _CSV_ROW.search(line):
@@ -93,7 +93,7 @@ def templates(
                 "'Thank you, Mrs [PROPN].'"
             )
         typed = line[: slots[0].start()], line[slots[0].end() :]
-        word = max(re.findall("Words*", line), key=len, default="Word") + "s"  # so not in the line
+        word = max(re.findall("Words*", line), key=len, default="Word") + "s"  # not in the line
         tokens = tokenize(word.join(typed))
         if word not in tokens:
             raise LabError(f"{place}: the slot must be a word of its own.")

@@ -15,7 +15,7 @@ Form = Literal[
 # The plural forms are intervals.
 _FORMS: dict[Form, Callable[[Any], str]] = {
     "text": str,
-    "spread": str,  # a mean and its deviation, spelt already
+    "spread": str,  # a figure that is text already, such as a mean with its deviation
     "count": "{:,}".format,
     "number": figure,
     "score": "{:.1f}".format,
@@ -47,13 +47,13 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    name: str  # of its files
+    name: str  # its files are named after it
     title: str
     columns: Sequence[Column]
     rows: Sequence[Sequence[Any]]
     note: str = ""
-    in_terminal: bool = True  # false for one that is too long to read there
-    small_print: Sequence[str] = ()  # those of its report's notes that must go with its files
+    in_terminal: bool = True  # false if it is too long to read there
+    small_print: Sequence[str] = ()  # notes of the report that the table's own files repeat
 
     @property
     def headings(self) -> list[str]:
@@ -82,6 +82,7 @@ class Point(NamedTuple):
     x: float
     y: float
     interval: Sequence[float] | None = None
+    weight: float = 1  # in a mean over several points
 
 
 @dataclass(frozen=True)
@@ -93,19 +94,22 @@ class Series:
 
 @dataclass(frozen=True)
 class Figure:
+    """`drawing` renders it for files, and `text_figures` for a terminal."""
+
     name: str
     title: str
     x_label: str
     y_label: str
     series: Sequence[Series]
     note: str = ""
-    x_axis: Literal["share", "count", "category"] = "share"
+    x_axis: Literal["share", "count", "category"] = "share"  # "share" makes a scatter plot
     y_is_share: bool = True
     categories: Sequence[str] = ()  # the names of x = 0, 1, ...
     x_limit: float | None = None
-    levels: Sequence[tuple[str, float]] = ()  # named heights to compare with
+    levels: Sequence[tuple[str, float]] = ()  # named horizontal lines
     in_terminal: bool = True
     bars: bool = False  # side by side, for each category
+    points_are: str = "points"  # what those of a scatter plot stand for
 
 
 @dataclass(frozen=True)
@@ -116,5 +120,5 @@ class Report:
 
 
 def columns(**forms: Form) -> list[Column]:
-    """An underscore in a heading is a space."""
+    """Make columns from keywords. An underscore in a keyword becomes a space."""
     return [Column(heading.replace("_", " "), form) for heading, form in forms.items()]

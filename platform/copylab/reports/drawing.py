@@ -43,7 +43,7 @@ def _draw(
             alpha=0.2 if fitted else 0.7,
         )
     if series.line:
-        along, fit, ends = zip(*series.line, strict=True)
+        along, fit, ends, _ = zip(*series.line, strict=True)
         axes.fill_between(along, *zip(*ends, strict=True), color=colour, alpha=0.18, linewidth=0)
         axes.plot(along, fit, color=colour, linewidth=1.8)
     look = {
@@ -78,7 +78,7 @@ def _draw_bars(axes: Any, series: Sequence[Series]) -> list[Any]:
 
 
 def _draw_levels(axes: Any, levels: Sequence[tuple[str, float]]) -> None:
-    """Only the highest and the lowest are named, since many lie close together."""
+    """Only the highest and the lowest are named, because many lie close together."""
     ranked = sorted(levels, key=lambda level: level[1])
     for at, (name, height) in enumerate(ranked):
         axes.axhline(height, color="0.55", linewidth=0.6, zorder=0)
@@ -89,7 +89,7 @@ def _draw_levels(axes: Any, levels: Sequence[tuple[str, float]]) -> None:
 
 
 def draw(figure: Figure) -> dict[str, bytes]:
-    """By file ending."""
+    """The images, by file extension."""
     with rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
         canvas = Canvas((6.4, 4.6), layout="constrained")
@@ -103,9 +103,9 @@ def draw(figure: Figure) -> dict[str, bytes]:
             highest = max(p.y for s in figure.series for p in s.points if p.x <= figure.x_limit)
             axes.set(xlim=(0, figure.x_limit), ylim=(0, 1.05 * highest or 1))
             axes.xaxis.set_major_formatter(EngFormatter())
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
         elif figure.y_is_share:
             axes.set_ylim(0 if figure.bars else -0.03, 1.03)
+        if figure.y_is_share:
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         if figure.x_axis == "share":
             axes.set_xlim(-0.03, 1.03)

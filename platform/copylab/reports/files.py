@@ -22,7 +22,7 @@ def _draw(figure: Figure) -> dict[str, bytes]:
 
 
 def write_artifacts(report: Report, folder: Path) -> dict[str, bytes]:
-    """Figures as PNG and PDF, and tables as CSV. Returns the PNGs by name."""
+    """Write figures as PNG and PDF, and tables as CSV. Return the PNGs by name."""
     pngs = {}
     for part in report.parts:
         if isinstance(part, Figure):
@@ -36,9 +36,9 @@ def write_artifacts(report: Report, folder: Path) -> dict[str, bytes]:
 
 
 def write_report(reports: Sequence[Report], output: Path) -> Path:
-    """Into a folder, the page, the artifacts, and the tables as Markdown and LaTeX too.
+    """Write the HTML page, and return its path.
 
-    Into an HTML file, the page alone. Returns the page's path.
+    If `output` is a folder, it also gets each figure, and each table as CSV, Markdown and LaTeX.
     """
     parts = [part for report in reports for part in report.parts]
     if output.suffix.lower() in (".html", ".htm"):

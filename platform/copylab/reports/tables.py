@@ -41,7 +41,7 @@ def markdown(table: Table) -> str:
 
 
 def latex(table: Table) -> str:
-    """It needs the booktabs package."""
+    """The LaTeX needs the booktabs package."""
 
     def escaped(text: str) -> str:
         return printable(text).translate(str.maketrans(_LATEX))
@@ -70,7 +70,7 @@ def latex(table: Table) -> str:
 
 
 def comma_separated(table: Table) -> str:
-    """Figures are unrounded, shares run from 0 to 1, and an interval takes two columns."""
+    """Numbers are not rounded, shares run from 0 to 1, and an interval takes two columns."""
     text = io.StringIO()
     writer, split = csv.writer(text), [column.form in _INTERVALS for column in table.columns]
     headings = [

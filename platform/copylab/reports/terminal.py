@@ -1,4 +1,4 @@
-"""Text and figures for a terminal."""
+"""Formatting text and numbers for a terminal."""
 
 import textwrap
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _VISIBLE |= dict.fromkeys(
 
 
 def printable(text: str) -> str:
-    """One line that a terminal can only show."""
+    """Make the text one line, with no character that a terminal would take as a command."""
     return text.translate(_VISIBLE)
 
 
@@ -26,7 +26,7 @@ def printable_lines(text: str) -> str:
 
 
 def wrapped(text: str, width: int) -> str:
-    """Between words, and further in than an indented line began. A path stays whole."""
+    """Wrap between words only, so a path stays whole. An indented line gets a hanging indent."""
 
     def lines(line: str) -> str:
         indent = " " * (len(line) - len(line.lstrip(" ")))
@@ -37,7 +37,7 @@ def wrapped(text: str, width: int) -> str:
 
 
 def distinguishing(names: Sequence[str]) -> list[str]:
-    """Less the parts between dots that all of them start or end with."""
+    """Drop the dotted parts shared at either end: "a.test" and "b.test" lose ".test"."""
     parts = [name.split(".") for name in names]
     for end in (0, -1) if len(set(names)) > 1 else ():
         while min(map(len, parts)) > 1 and len({own[end] for own in parts}) == 1:
@@ -58,7 +58,7 @@ def figure(value: Any) -> str:
 
 
 def exact(value: object) -> str:
-    """Unrounded, or two that differ might look alike."""
+    """Like `figure`, but numbers are not rounded, so two that differ never look alike."""
     return str(value) if type(value) in (int, float) else figure(value)
 
 
@@ -67,7 +67,7 @@ def percent(share: float | None) -> str:
 
 
 def size(count: float) -> str:
-    """Of so many bytes."""
+    """A number of bytes, in MB or GB."""
     return f"{count / 1e9:,.1f} GB" if count >= 1e10 else f"{count / 1e6:,.0f} MB"
 
 

@@ -1,4 +1,4 @@
-"""The sentences behind a point of a probe, a page at a time."""
+"""Reading the sentences of a probe, a page at a time."""
 
 from array import array
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,7 @@ from copylab.store.database import Connection, Database
 from copylab.store.results import removed
 from copylab.store.sentences import by_line
 
+# What the sentences can be filtered by.
 _TESTS = {name: f"{name} = ?" for name in ("line", "context", "pos", "category", "casing")} | {
     "subwords": f"least(subwords, {MOST_SUBWORDS}) = ?",
     "copied": "(outcome IS NOT DISTINCT FROM 'copied') = ?",

@@ -47,28 +47,56 @@ from copylab_schemas.params.copies import (
 
 
 @model
-class Probe(Params):
-    """What both probes take."""
-
+class _Subject(Params):
+    spreads = True
+    makes = "probe"
     name: NewName
     _: KW_ONLY
-    system: Annotated[SystemName, doc("The system.")]
+    system: Annotated[SystemName, doc("The system to probe.")]
+    budget: Annotated[
+        int | None,
+        doc("Translate a balanced sample of this many sentences. Default: all.", ge=1, lt=2**62),
+    ] = None
+    dry_run: Annotated[
+        bool, doc("Only show the number of sentences and the estimated time."), Mark.INCIDENTAL
+    ] = False
+
+
+@model
+class Probe(_Subject):
+    """The parameters of every kind of probe."""
+
+    _: KW_ONLY
+    resamples: Annotated[int, doc("Number of bootstrap samples.", ge=100, le=10_000)] = 1_000
+    beam: Beam = 6
+    normalize: Normalize = 0.6
+    max_length: MaxLength = 250
+    marian_options: MarianOptions = ""
+    seed: Seed = 1
+    reuse: Reuse = False
+    timeout: Timeout = None
+    batch_size: BatchSize = None
+    devices: Devices = None
+    workers: Workers = None
+    replace: Replace = False
+
+
+@model
+class _Words(_Subject):
+    """A class of its own, so that --help lists these options before those of `Probe`."""
+
+    _: KW_ONLY
     train: Train
     test: Annotated[
         str | None, doc("The corpus whose words are put into the templates."), Names.CORPUS
     ] = None
-    budget: Annotated[
-        int | None,
-        doc("Sentences in a balanced sample; by default the whole grid.", ge=1, lt=2**62),
+    words: Annotated[File, doc("Your own words, one per line, instead of --test.")] = None
+    templates: Annotated[
+        File, doc("Your own templates, one per line, each with a slot such as [PROPN].")
     ] = None
-    dry_run: Annotated[bool, doc("Only give the size and a likely time."), Mark.INCIDENTAL] = False
-    words: Annotated[File, doc("Your own words, one a line, in place of --test.")] = None
-    templates: Annotated[File, doc("Your own templates, one a line, with a slot as [PROPN].")] = (
-        None
-    )
     encoding: FileEncoding = "utf-8"
     pos: Annotated[
-        Tags, doc("A tag to study; by default PROPN, and for contexts NOUN and NUM.")
+        Tags, doc("A part of speech to study. Default: PROPN; `probe contexts` adds NOUN and NUM.")
     ] = ()
     preset: Preset = "scaled"
     min_seen: MinSeen = None
@@ -82,18 +110,11 @@ class Probe(Params):
     non_copy_to: NonCopyTo = 0.3
     similarity: Similarity = 0.7
     support: Support = 0.05
-    resamples: Annotated[int, doc("Bootstrap samples.", ge=100, le=10_000)] = 1_000
-    beam: Beam = 6
-    normalize: Normalize = 0.6
-    max_length: MaxLength = 250
-    marian_options: MarianOptions = ""
-    seed: Seed = 1
-    reuse: Reuse = False
-    timeout: Timeout = None
-    batch_size: BatchSize = None
-    devices: Devices = None
-    workers: Workers = None
-    replace: Replace = False
+
+
+@model
+class WordProbe(Probe, _Words):
+    """The parameters of the probes that put words into templates."""
 
     def __post_init__(self) -> None:
         require_ordered(self.non_copy_to, self.copy_from)
@@ -102,7 +123,7 @@ class Probe(Params):
 
 
 @model
-class ProbeContexts(Probe):
+class ProbeContexts(WordProbe):
     """Put words into many contexts, and see whether the context makes the system copy them.
 
     This gives Figures 1 and 3 and Table 3 of Knowles and Koehn. If it is stopped, the same command
@@ -110,22 +131,20 @@ class ProbeContexts(Probe):
     """
 
     step = "probe contexts"
-    spreads = True
-    makes = "probe"
     _: KW_ONLY
-    outlier: Annotated[float, doc("Least distance of an outlier from its line.", ge=0, le=1)] = 0.15
+    outlier: Annotated[
+        float, doc("List the contexts that are this far from the fitted line.", ge=0, le=1)
+    ] = 0.15
 
 
 @model
-class ProbeCasing(Probe):
-    """Put novel names into contexts in lower case, as they are, and in upper case.
+class ProbeCasing(WordProbe):
+    """Put unseen names into templates in lower, natural and upper case, and see which are copied.
 
     This gives Figures 2 and 4 of Knowles and Koehn. If it is stopped, the same command resumes it.
     """
 
     step = "probe casing"
-    spreads = True
-    makes = "probe"
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -124,6 +124,7 @@ def test_a_command_is_asked_again_unless_its_probe_grows_or_reuse_is_given(plant
     assert rows(planted, "SELECT count(*) FROM store.probe_item") == [(0,)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_probe_resumes(planted, stop):
     add(planted, "titles", "asked", 100, batch_size=50)

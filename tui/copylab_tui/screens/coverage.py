@@ -9,15 +9,16 @@ from textual.app import ComposeResult
 from copylab import Result
 from copylab.model.records import COVERAGE_ORDER
 from copylab.model.sentences import Growth
+from copylab.reports import curves
 from copylab.reports.document import Column, Table
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
 from copylab_tui.screens.base import LabScreen
 from copylab_tui.widgets.document import tabulated
 from copylab_tui.widgets.pane import Pane
-from copylab_tui.widgets.plot import Axis, Chart, Plot, Series
+from copylab_tui.widgets.plot import Plot
 
-_MARKS = ("", "+", "x", "o", "#")
+_MOST_CURVES = 5
 
 
 class CoverageScreen(LabScreen):
@@ -30,19 +31,20 @@ class CoverageScreen(LabScreen):
         key("t", "test", "Choose the test set", "Test set"),
     ]
     ABOUT = (
-        "The share of the test set's distinct n-grams that the first lines hold: SCOV of its "
-        "source, TCOV of its target. The table has the shares at the end of each curve."
+        "A curve shows the share of the test set's distinct n-grams that occur in the first lines "
+        "of the data. SCOV is for the source side, and TCOV for the target side. The table has the "
+        "shares for all lines."
     )
 
     def __init__(self, corpora: Sequence[Result], test: Result | None = None) -> None:
         super().__init__()
-        self._corpora, self._test = list(corpora)[: len(_MARKS)], test
+        self._corpora, self._test = list(corpora)[:_MOST_CURVES], test
         self._order, self._side = 2, "SCOV"
         self._grown: dict[tuple[int, int], Growth] = {}  # by the ids of the corpus and the test set
         self._ends = Pane(self._draw_ends, id="ends")
 
     def compose_body(self) -> ComposeResult:
-        self._plot = Plot(ascii_only=self.session.ascii_only)
+        self._plot = Plot()
         yield from (self._plot, self._ends)
 
     def on_mount(self) -> None:
@@ -59,9 +61,9 @@ class CoverageScreen(LabScreen):
     def hint(self) -> Text:
         if self._test is None:
             return Text("Press t to choose the test set.", "bold")
-        steered = [c.name for c in self._corpora if self.contents.input(c, "for") == self._test]
-        note = f"Transductive: {', '.join(steered)} was selected for this text."
-        return plain(note, "dim") if steered else Text()
+        selected = [c.name for c in self._corpora if self.contents.input(c, "for") == self._test]
+        note = f"Transductive: {', '.join(selected)} was selected for this text."
+        return plain(note, "dim") if selected else Text()
 
     def _curves(self) -> list[tuple[Result, Growth]]:
         found = (
@@ -92,24 +94,16 @@ class CoverageScreen(LabScreen):
             )
 
     def _draw(self) -> None:
-        curves = self._curves()
-        sides = sorted({side for _, growth in curves for side in growth.shares})
+        grown = self._curves()
+        sides = sorted({side for _, growth in grown for side in growth.shares})
         self._side = self._side if self._side in sides or not sides else sides[0]
-        series = [
-            Series(
-                corpus.name,
-                [
-                    (0, 0),
-                    *zip(growth.words, growth.shares[self._side][self._order - 1], strict=True),
-                ],
-                mark,
-            )
-            for (corpus, growth), mark in zip(curves, _MARKS, strict=False)
+        lines = [
+            (corpus.name, growth.words, growth.shares[self._side][self._order - 1])
+            for corpus, growth in grown
             if self._side in growth.shares
         ]
-        y = Axis(f"{self._side}, n = {self._order}", is_share=True)
-        self._plot.show(Chart(series, Axis("source words taken"), y))
-        self._ends.styles.height = 1 + len(curves)
+        self._plot.show(curves.coverage(self._side, self._order, lines))
+        self._ends.styles.height = 1 + len(grown)
         self._ends.redraw()
         self.retitle()
 
@@ -137,7 +131,7 @@ class CoverageScreen(LabScreen):
         self._side = "TCOV" if self._side == "SCOV" else "SCOV"
         self._draw()
 
-    def _alike(self) -> list[Result]:
+    def _same_language(self) -> list[Result]:
         corpora = self.contents.of_kind("selection") + self.contents.of_kind("corpus")
         language = self._corpora[0].source_language
         return [c for c in corpora if language in (c.source_language, c.target_language)]
@@ -147,7 +141,7 @@ class CoverageScreen(LabScreen):
             self._test = test
             self._grow()
 
-        tests = sorted(self._alike(), key=lambda corpus: corpus.lines)
+        tests = sorted(self._same_language(), key=lambda corpus: corpus.lines)
         await self.choose(
             "Test set", [(f"{t.name}, {t.lines:,} lines", t) for t in tests], chosen, self._test
         )
@@ -159,9 +153,11 @@ class CoverageScreen(LabScreen):
 
         shown = self._corpora
         options = [
-            (c.name, [*shown, c]) for c in self._alike() if c not in shown and c != self._test
+            (c.name, [*shown, c])
+            for c in self._same_language()
+            if c not in shown and c != self._test
         ]
-        options = options * (len(shown) < len(_MARKS))
+        options = options * (len(shown) < _MOST_CURVES)
         options += [
             (f"without {c.name}", [o for o in shown if o is not c]) for c in shown if shown[1:]
         ]

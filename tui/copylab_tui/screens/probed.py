@@ -1,4 +1,4 @@
-"""The sentences behind a point of a probe."""
+"""The sentences behind a row of a probe."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
@@ -36,11 +36,9 @@ def _drawn(_: int, probed: Probed, width: int) -> list[Text]:
             Text.assemble("  ", plain(probed.word + arrow, "bold"), "  ", (verdict, style)), width
         )
     ]
+    before = probed.context.rpartition(" ")[2] + " "
     for label, text in (
-        (
-            "src",
-            _with_word(probed.source, probed.context.split()[-1] + " ", probed.word, sign, style),
-        ),
+        ("src", _with_word(probed.source, before, probed.word, sign, style)),
         ("out", _with_word(probed.output, "", became, "", style)),
     ):
         lines += hanging(Text(f"  {label} ", "dim"), wrapped(text, width - 6, _MOST_LINES))
@@ -49,12 +47,12 @@ def _drawn(_: int, probed: Probed, width: int) -> list[Text]:
 
 class ProbedScreen(LabScreen):
     BINDINGS: ClassVar[Keys] = [
-        key("enter", "evidence", "The training evidence for the word and its context", "Evidence"),
-        key("m", "missed", "Only the sentences whose word was not copied", "Not copied"),
-        key("o", "outcome", "Only those with some outcome", "Outcome"),
+        key("enter", "evidence", "Show the word and its context in the training data", "Evidence"),
+        key("m", "missed", "Keep the sentences whose word was not copied", "Not copied"),
+        key("o", "outcome", "Keep the sentences with a chosen outcome", "Outcome"),
         key("x", "clear", "Clear the filter", "Clear"),
     ]
-    ABOUT = "Each word was put into a template. The view probe_outcomes has all the sentences."
+    ABOUT = "The sentences that the system translated. The view probe_outcomes has them all."
 
     def __init__(self, probe: Result, point: Mapping[str, object]) -> None:
         super().__init__()

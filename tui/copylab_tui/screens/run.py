@@ -1,5 +1,6 @@
 """One run's facts and its live curves, and the difference between two runs."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import ClassVar
 
@@ -8,17 +9,16 @@ from textual.app import ComposeResult
 
 from copylab import Run
 from copylab.model.run_facts import differing
+from copylab.reports.curves import Curves, training
+from copylab.reports.document import Figure
 from copylab.reports.run_diff import difference
 from copylab.reports.runs import sections
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
 from copylab_tui.screens.base import LabScreen
 from copylab_tui.widgets.document import Document, facts, report
-from copylab_tui.widgets.plot import Axis, Chart, Plot, Series
+from copylab_tui.widgets.plot import Plot
 
-Curves = dict[str, list[tuple[int, float]]]
-
-_TOGETHER = ("loss", "valid_loss")
 _STEPS_WITH_CURVES = ("system train", "system tune")
 
 
@@ -26,24 +26,9 @@ def has_curves(run: Run) -> bool:
     return run.step in _STEPS_WITH_CURVES
 
 
-def metrics_of(*runs: Curves) -> list[str]:
-    """The charts to choose from. The validation loss is drawn with the loss."""
-    names = {name for curves in runs for name in curves} - {_TOGETHER[1]}
-    return sorted(names, key=lambda name: (name != _TOGETHER[0], "valid" not in name, name))
-
-
-def chart(runs: dict[int, Curves], choice: int = 0) -> Chart | None:
-    if not (metrics := metrics_of(*runs.values())):
-        return None
-    metric = metrics[choice % len(metrics)]
-    names, series = _TOGETHER if metric in _TOGETHER else [metric], []
-    for (run, curves), marks in zip(runs.items(), (("", "o"), (".", "x")), strict=False):
-        for name, mark in zip(names, marks, strict=False):
-            label = " ".join([f"run {run}"] * (len(runs) > 1) + [name] * (len(names) > 1))
-            points = curves.get(name, [])
-            shown = mark or ("o" if len(points) == 1 else "")  # one dot of a line would be lost
-            series.append(Series(label, points, shown, joined=name == metric))
-    return Chart(series, Axis("updates" if "loss" in metrics else "iterations"), Axis(metric))
+def chart(runs: Mapping[int, Curves], choice: int = 0) -> Figure | None:
+    figures = training(runs)
+    return figures[choice % len(figures)] if figures else None
 
 
 def described(run: Run, width: int) -> list[Text]:
@@ -60,20 +45,20 @@ class RunScreen(LabScreen):
     RunScreen.-narrow Document { height: 2fr; }
     """
     BINDINGS: ClassVar[Keys] = [
-        key("right,l,tab", "metric(1)", "The next metric's curve", "Metric"),
-        key("left,h,shift+tab", "metric(-1)", "The curve before"),
+        key("right,l,tab", "metric(1)", "Show the next metric's curve", "Metric"),
+        key("left,h,shift+tab", "metric(-1)", "Show the previous metric's curve"),
         key("a", "alike", "Show or hide what the runs have in common", "All rows"),
     ]
-    ABOUT = "How a run went, or how two differ. A training curve grows while the run goes on."
+    ABOUT = "The details of a run, or the differences between two. Training curves update live."
 
     def __init__(self, *runs: int) -> None:
         super().__init__()
         self._runs, self._metric, self._alike = runs, 0, False
-        self._curves: dict[int, Curves] = {}
+        self._curves: Mapping[int, Curves] = {}
         self._document = Document()
 
     def compose_body(self) -> ComposeResult:
-        self._plot = Plot(ascii_only=self.session.ascii_only)
+        self._plot = Plot()
         self._plot.display = False
         yield from (self._plot, self._document)
 
@@ -100,7 +85,7 @@ class RunScreen(LabScreen):
         if curved := [run.run for run in runs if has_curves(run)]:
             self.load("curves", lambda b: {run: b.curves(run) for run in curved}, self._draw)
 
-    def _draw(self, curves: dict[int, Curves]) -> None:
+    def _draw(self, curves: Mapping[int, Curves]) -> None:
         self._curves, self._plot.display = curves, any(curves.values())
         self._plot.show(chart(curves, self._metric))
         self.refresh_bindings()

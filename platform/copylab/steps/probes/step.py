@@ -1,162 +1,192 @@
-"""`probe contexts` and `probe casing`."""
+"""What all probes share: the budget, translating, resuming, storing and the dry run."""
 
 import hashlib
 import logging
 import tempfile
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import ClassVar, NamedTuple, TypeVar
 
-from copylab.copying.categories import CATEGORIES, LISTED
-from copylab.copying.grid import Item
-from copylab.copying.outcomes import Judge, Outcome
-from copylab.copying.probes import Tally
+from copylab.copying.outcomes import Outcome
+from copylab.copying.probes import Observation, Tally, Trial
 from copylab.errors import LabError, counted
+from copylab.model.pairs import Segment
 from copylab.runtime.work import SERIAL, batched
-from copylab.steps.base import Computed, Job, Step, Summary
-from copylab.steps.probes.design import Design
-from copylab.steps.probes.prober import Prober, estimate, trusted_runs
+from copylab.steps.base import Computed, Job, Step
+from copylab.steps.probes.outputs import CachedTranslator, resumed_runs
 from copylab.steps.shared import engine
-from copylab.steps.shared.requirements import require_fit, require_pairs
-from copylab.store import bulk, lexicons, lineage, results
+from copylab.steps.shared.outputs import split
+from copylab.store import bulk
 from copylab.store.journal import Draft
+from copylab.systems.interface import Output
 from copylab.systems.translator import Translator
-from copylab_schemas.params.probes import Probe, ProbeContexts
+from copylab_schemas.params.probes import Probe
+from copylab_schemas.summaries.probes import DryRun, ProbeSize, ProbeSummary
+from copylab_schemas.summaries.systems import SystemSummary
 
 log = logging.getLogger(__name__)
 
 _CHUNK = 10_000  # sentences in memory, and in one start of the engine
 _MANY = 100_000
-_NAMEABLE = (*CATEGORIES, LISTED)  # a user's own label may be no name to MLflow
+_PROGRESS_SENTENCES = 20
+_LOOKED_AT, _EXAMPLES = 5_000, 3  # sentences, in a dry run
+
+_Params = TypeVar("_Params", bound=Probe)
+_Summary = TypeVar("_Summary", bound=ProbeSummary)
 
 
-class ProbeStep(Step[Probe]):
+class Design(NamedTuple):
+    languages: tuple[str, str]
+    sentences: int  # without --budget
+    contexts: int  # these two are the limits of `Trial.place`
+    words: int
+
+
+class ProbeStep(Step[_Params, _Summary]):
+    """A kind of probe implements the four abstract methods. `SharesProbe` leaves only three."""
+
     libraries = engine.LIBRARIES
+    together: ClassVar[int] = 1  # trials come in sets of this size, which --budget does not split
 
-    @classmethod
-    def figures(cls, params: Probe, summary: Summary) -> dict[str, float | None]:
-        groups = summary.get("categories") or summary["casings"]
-        measure, by = ("slope", "category") if "categories" in summary else ("share", "casing")
-        return {f"{measure}/{g[by]}": g[measure] for g in groups if g["pos"] == groups[0]["pos"]}
+    @abstractmethod
+    def design(self) -> Design:
+        """Read the probe's inputs, and say how large it is."""
+
+    @abstractmethod
+    def trials(self) -> Iterator[Trial]:
+        """The sentences to try. --budget takes the first N, so they should be a fair sample."""
+
+    @abstractmethod
+    def outcome(self, trial: Trial, output: Output) -> Outcome: ...
+
+    @abstractmethod
+    def findings(self, tally: Tally, common: ProbeSummary) -> _Summary:
+        """The summary: `common`, and what the counts show."""
+
+    def groups(self, seen: Observation) -> Sequence[Hashable]:
+        """The groups of the tally in which a sentence is counted."""
+        return [seen.trial.category]
+
+    def likely_sentences(self, taken: int) -> int:
+        """Estimate the number of trials, after the first `taken` have been made."""
+        return self._design.sentences
 
     def prepare(self) -> Draft:
-        params = self.params
-        system = self.read("system", "system", params.system)
-        train = self.read("train", "corpus", params.train)
-        self._languages = require_pairs(train, "a probe")
-        require_fit(train, system)
-        if params.test is not None:
-            require_fit(self.read("test", "corpus", params.test), system)
-            require_pairs(self.inputs["test"], "telling copy words from others")
-        self._engine = engine.Engine(self, system, params)
-        self._design = Design(self)
-        if not params.dry_run:
-            self.inputs["lexicon"] = self.supplier.lexicon(train)
-        return Draft("probe", params.name, *self._languages)
+        self._engine = engine.Engine(
+            self, self.read("system", "system", self.params.system), self.params
+        )
+        self._design = self.design()
+        return Draft("probe", self.params.name, *self._design.languages)
 
-    def settings(self) -> Summary:
-        rates = [
-            [c[key] for key in ("context", "pos", "seen", "copied")] for c in self._design.own_rates
-        ]
-        return super().settings() | ({"template_rates": rates} if rates else {})
+    def _sample(self) -> Iterator[Trial]:
+        budget = self.params.budget
+        return islice(self.trials(), budget and budget - budget % self.together)
 
-    def _prober(self, translate: Translator, run: int) -> Prober:
-        trusted = None if self.reusable else {run, *trusted_runs(self.db, self.params)}
-        return Prober(translate, self._engine.cache(trusted), run)
+    def _cached(self, translate: Translator, run: int) -> CachedTranslator:
+        trusted = None if self.reusable else {run, *resumed_runs(self.db, self.params)}
+        return CachedTranslator(translate, self._engine.cache(trusted), run)
 
-    def preview(self, workers: int) -> Summary:
+    def _size(self, sentences: int) -> ProbeSize:
+        return {
+            "probe": self.params.step.split()[-1],
+            "system": self.inputs["system"].name,
+            "links": self.inputs["system"].summary_as(SystemSummary)["links"],
+            "contexts": self._design.contexts,
+            "words": self._design.words,
+            "grid": self._design.sentences,
+            "sentences": sentences,
+        }
+
+    def preview(self, workers: int) -> DryRun:
+        """Count the sentences until the cached outputs end, and extrapolate from there."""
         self.db.folder.work.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.db.folder.work) as scratch:
             translate = self._engine.translator(Path(scratch), self.db.folder.work, workers, SERIAL)
-            prober = self._prober(translate, run=0)
-            summary = self._facts() | estimate(self._design.grid, self.params.budget, prober)
-        aligned = results.latest(self.db, "lexicon", self.inputs["train"].id)
-        return self.describe(summary | {"trains_aligner": aligned is None})
-
-    def _facts(self) -> Summary:
-        grid, cells = self._design.grid, self._design.grid.cells()
+            translator, taken, total, new = self._cached(translate, 0), 0, 0, dict[bytes, Segment]()
+            for trials in batched(self._sample(), _LOOKED_AT):
+                new |= translator.uncached(trial.segment for trial in trials)
+                total = taken = taken + len(trials)
+                if len(new) >= _LOOKED_AT / 2 and len(trials) == _LOOKED_AT:
+                    limit = self.params.budget or self._design.sentences
+                    total = min(self.likely_sentences(taken), limit)
+                    break
+            pace = translator.seconds_a_sentence(list(new.values()))
+        to_translate = len(new) + max(total - taken, 0)
         return {
-            "probe": self.params.step.split()[-1],
-            "links": self.inputs["system"].summary["links"],
-            "tagger": self._design.tagger,
-            "thresholds": self._design.thresholds,
-            "contexts": len({(context.context, context.pos) for context, *_ in cells}),
-            "words": sum(
-                {(context.pos, name): len(words) for context, name, words in cells}.values()
-            ),
-            "grid": grid.size,
+            **self._size(total),
+            "to_translate": to_translate,
+            "seconds": None if pace is None else pace * to_translate,
+            "examples": [trial.segment.text for trial in islice(self._sample(), _EXAMPLES)],
         }
 
-    def compute(self, job: Job) -> Computed:
-        params, grid = self.params, self._design.grid
-        total = min(params.budget or grid.size, grid.size)
+    def compute(self, job: Job) -> Computed[_Summary]:
+        params, design, digest, line = self.params, self._design, hashlib.sha256(), 0
+        total = min(params.budget or design.sentences, design.sentences)
         if params.budget is None and total > _MANY:
             log.info("The whole grid has %s sentences. --budget N takes a sample.", f"{total:,}")
-        lexicon = lexicons.read(self.db, self.inputs["lexicon"])
-        judge = Judge(self._languages, params.similarity, params.support, lexicon.translations)
-        prober = self._prober(self._engine.translator_for(job), job.run)
-        tally, digest, line = Tally(grid, params.resamples), hashlib.sha256(), 0
+        translator = self._cached(self._engine.translator_for(job), job.run)
+        tally = Tally(design.contexts, design.words, params.resamples, params.seed)
 
         def progress(done: int) -> None:
             job.progress("Probing", line + done, total)
 
         try:
             with bulk.RowAppender(self.db, "probe_item", job.run) as rows:
-                for chunk in batched(grid.items(params.budget), _CHUNK):
-                    probed = prober.probe(chunk, judge, lexicon, progress)
-                    for item, (output, outcome, subwords) in zip(chunk, probed, strict=True):
+                for trials in batched(self._sample(), _CHUNK):
+                    for seen in self._observe(trials, translator, progress):
                         line += 1
-                        tally.add(item, outcome, subwords)
-                        rows.append(_row(line, item, output, outcome, subwords))
-                        digest.update(f"{item.segment.text}\n{output}\n".encode())
+                        for group in self.groups(seen):
+                            tally.add(group, seen)
+                        rows.append(_row(line, seen))
+                        digest.update(f"{seen.trial.segment.text}\n{seen.output}\n".encode())
         except (KeyboardInterrupt, LabError):
-            if prober.translated:
+            if translator.translated:
                 log.info("The outputs so far are saved. The same command will resume this probe.")
             raise
         if not line:
-            raise LabError("No word fits into any template: each holds it already, or alters it.")
-        if prober.cropped:
-            log.warning(
-                "%s were cropped. --max-length raises the limit.",
-                counted(prober.cropped, "sentence"),
+            raise LabError(
+                "No word fits into any template. Each template has the word already, or the "
+                "tokenizer splits it differently there."
             )
+        if translator.cropped:
+            cropped = counted(translator.cropped, "sentence")
+            log.warning("%s were cropped. --max-length raises the limit.", cropped)
         job.progress("Resampling", 0, None)
-        counts = {"sentences": line, "skipped": grid.skipped, "translated": prober.translated}
-        found = (
-            tally.by_context(params.outlier)
-            if isinstance(params, ProbeContexts)
-            else tally.by_casing()
-        )
-        return Computed(digest.hexdigest(), line, self._facts() | counts | found)
+        summary = self.findings(tally, {**self._size(line), "translated": translator.translated})
+        return Computed(digest.hexdigest(), line, summary)
 
-    def describe(self, summary: Summary) -> Summary:
-        system, train = self.inputs["system"], self.inputs["train"]
-        names = {"system": system.name, "train": train.name}
-        return summary | names | {"trained_on": lineage.was_trained_on(self.db, system, train)}
+    def _observe(
+        self, trials: Sequence[Trial], translator: CachedTranslator, progress: Callable[[int], None]
+    ) -> list[Observation]:
+        """Each output is judged as it arrives, while the engine works on the next."""
+        found: dict[int, Observation] = {}
+        progress(0)
+        with closing(translator.outputs([trial.segment for trial in trials])) as outputs:
+            for at, output in outputs:
+                trial, outcome = trials[at], self.outcome(trials[at], output)
+                found[at] = Observation(trial, output.text, outcome, _subwords(trial, output))
+                if len(found) % _PROGRESS_SENTENCES == 0:
+                    progress(len(found))
+        return [found[at] for at in range(len(trials))]
 
-    def metrics(self, summary: Summary) -> dict[str, float]:
-        groups = summary.get("categories") or summary["casings"]
-        return super().metrics(summary) | {
-            f"{measure}_{group['pos']}_{group.get('category') or group['casing']}": group[measure]
-            for group in groups
-            for measure in ("share", "slope")
-            if group.get(measure) is not None and group.get("category", LISTED) in _NAMEABLE
-        }
+    def describe(self, summary: _Summary) -> _Summary:
+        described = summary.copy()
+        described["system"] = self.inputs["system"].name
+        return described
 
 
-def _row(
-    line: int, item: Item, output: str, outcome: Outcome, subwords: int | None
-) -> dict[str, Any]:
-    return outcome._asdict() | {
-        "line": line,
-        "context": item.context.context,
-        "context_rate": item.context.rate,
-        "pos": item.context.pos,
-        "template": item.template.text,
-        "word": item.word,
-        "natural_word": item.natural_word,
-        "category": item.category,
-        "casing": item.casing,
-        "source": item.segment.text,
-        "output": output,
-        "subwords": subwords,
-    }
+def _subwords(trial: Trial, output: Output) -> int | None:
+    if trial.slot is None or not output.subwords:
+        return None
+    source = split(trial.segment.tokens, output.subwords[0])
+    return len(source.subwords_by_token.get(trial.slot, ())) or None
+
+
+def _row(line: int, seen: Observation) -> dict[str, object]:
+    row = seen.trial._asdict() | seen.outcome._asdict()
+    del row["place"], row["slot"]
+    source = row.pop("segment").text
+    return row | {"line": line, "source": source, "output": seen.output, "subwords": seen.subwords}

@@ -1,0 +1,250 @@
+"""What the probes of Knowles and Koehn (2018) share: they put words into templates.
+
+The templates come from the frequent contexts of --train, or from --templates. The words come from
+--test, or from --words.
+"""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar, TypeVar
+
+from copylab.copying import lists, outcomes
+from copylab.copying.categories import CATEGORIES, LISTED, UNSEEN, Categorizer
+from copylab.copying.grid import Grid
+from copylab.copying.outcomes import Judge, Outcome
+from copylab.copying.probes import Trial
+from copylab.copying.templates import Context, Template
+from copylab.copying.thresholds import thresholds
+from copylab.corpus.files import read_lines
+from copylab.errors import LabError, some
+from copylab.model.records import Result
+from copylab.runtime.work import no_progress
+from copylab.steps.base import Settings
+from copylab.steps.probes.step import Design, ProbeStep
+from copylab.steps.shared.outputs import split
+from copylab.steps.shared.requirements import require_fit, require_pairs, require_same_tags
+from copylab.store import bulk, corpora, lexicons, lineage, results
+from copylab.store.annotated import Annotated
+from copylab.store.contexts import read_contexts
+from copylab.systems.interface import Output
+from copylab.text import linking
+from copylab.text.lexicon import Lexicon
+from copylab.text.tagging import tagset
+from copylab.text.tagging.extent import Extent
+from copylab.text.tokenizing import Tokenizer
+from copylab_schemas.params.base import Params
+from copylab_schemas.params.copies import CategorizeWords, FindContexts
+from copylab_schemas.params.probes import WordProbe
+from copylab_schemas.summaries.copies import CategoriesSummary, ContextsSummary
+from copylab_schemas.summaries.corpus import TagsSummary
+from copylab_schemas.summaries.probes import (
+    ProbeSummary,
+    ProbeThresholds,
+    TrainingFacts,
+    WordDryRun,
+    WordProbeSummary,
+)
+
+log = logging.getLogger(__name__)
+
+_RATED_FROM = 10  # a user's template gets a copy rate if --train has its context this often
+
+_Entry = TypeVar("_Entry")
+_Params = TypeVar("_Params", bound=WordProbe)
+_Summary = TypeVar("_Summary", bound=WordProbeSummary)
+Word = tuple[str, str, str]  # with its tag and its category
+
+
+class WordProbeStep(ProbeStep[_Params, _Summary]):
+    casings: ClassVar[Sequence[str]] = ("natural",)  # each word is tried in all of these
+    default_tags: ClassVar[Sequence[str]] = ()  # if empty, those of the user's templates
+    requirement: ClassVar[str] = "in a category"  # what a word must be, for an error message
+
+    def usable(self, words: list[Word]) -> list[Word]:
+        return words
+
+    def design(self) -> Design:
+        params, system = self.params, self.inputs["system"]
+        self._train = self.read("train", "corpus", params.train)
+        self.languages = require_pairs(self._train, "a probe")
+        require_fit(self._train, system)
+        if params.test is not None:
+            require_fit(self.read("test", "corpus", params.test), system)
+            require_pairs(self.inputs["test"], "telling copy words from others")
+        self._tokenize = Tokenizer(self._train.source_language)
+        self._thresholds: ProbeThresholds = {}
+        self._rated: list[Context] = []  # the contexts of the user's templates
+        self.grid = grid = self._make_grid()
+        self._require_sentences()
+        if not params.dry_run:
+            self.inputs["lexicon"] = self.supplier.lexicon(self._train)
+        return Design(self.languages, grid.size, len(grid.used_contexts), len(grid.word_numbers))
+
+    def settings(self) -> Settings:
+        # The rates stand in for the tags, whose digest changes if more lines are tagged later.
+        rates = [[c.context, c.pos, c.seen, c.copied] for c in self._rated]
+        return super().settings() | ({"template_rates": rates} if rates else {})
+
+    def trials(self) -> Iterator[Trial]:
+        return iter(self.grid)
+
+    def likely_sentences(self, taken: int) -> int:
+        grid = self.grid
+        return round((grid.size - grid.unusable) * (taken / (taken + grid.skipped - grid.unusable)))
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return lexicons.read(self.db, self.inputs["lexicon"])
+
+    def outcome(self, trial: Trial, output: Output) -> Outcome:
+        assert trial.slot is not None
+        tokens = Tokenizer(self.languages[1])(output.text)
+        # The target's tokenizer may split what the source's keeps whole, such as "Mrs.".
+        if outcomes.held([trial.word], tokens, self.languages)[0] or (
+            trial.word in output.text and trial.word in self._tokenize(output.text)
+        ):
+            return Outcome("copied")
+        source = split(trial.segment.tokens, output.subwords and output.subwords[0])
+        target = split(tokens, output.subwords and output.subwords[1])
+        if output.links is None:
+            links = linking.link(source.tokens, tokens, self._lexicon)
+        else:
+            links = outcomes.word_links(source, target, output.links)
+        params = self.params
+        judge = Judge(self.languages, params.similarity, params.support, self._lexicon.translations)
+        return judge(source, trial.slot, target, links[trial.slot] if links else None, copied=False)
+
+    def _training(self) -> TrainingFacts:
+        return {
+            "train": self._train.name,
+            "trained_on": lineage.was_trained_on(self.db, self.inputs["system"], self._train),
+            "tagger": self._tagger,
+            "thresholds": self._thresholds,
+        }
+
+    def with_training(self, common: ProbeSummary) -> WordProbeSummary:
+        return {**common, **self._training(), "skipped": self.grid.skipped}
+
+    def preview(self, workers: int) -> WordDryRun:
+        aligner = results.latest(self.db, "lexicon", self._train.id)
+        return {**super().preview(workers), **self._training(), "trains_aligner": aligner is None}
+
+    def describe(self, summary: _Summary) -> _Summary:
+        described, now = super().describe(summary), self._training()
+        described["train"], described["trained_on"] = now["train"], now["trained_on"]
+        return described
+
+    def _make_grid(self) -> Grid:
+        params = self.params
+        # The user's files are read first, so that a mistake in one shows before any long work.
+        listed = self._read("words", params.words, lists.probe_words)
+        templates = self._read("templates", params.templates, lists.templates)
+        contexts = self._own_contexts(templates) if templates else self._frequent_contexts()
+        default = self.default_tags or [context.pos for context in contexts if templates]
+        tags = tagset.studied(params.pos or default, self._shapes)
+        words = self.usable(self._own_words(listed, tags[0]) if listed else self._test_words(tags))
+        grouped: dict[str, dict[str, list[str]]] = {
+            pos: {c: [] for c in CATEGORIES} for pos in tags
+        }
+        for word, pos, category in words:
+            if pos in tags:
+                grouped[pos].setdefault(category, []).append(word)
+        if listed and (others := [word for word, pos, _ in words if pos not in tags]):
+            log.warning("Leaving out the words of tags that --pos does not name: %s.", some(others))
+        contexts = [context for context in contexts if context.pos in tags]
+        return Grid(contexts, grouped, self._tokenize, self.casings, params.seed)
+
+    @property
+    def _shapes(self) -> bool:
+        return self._tagger == "shapes"
+
+    def _read(
+        self,
+        role: str,
+        path: Path | None,
+        parse: Callable[[Iterable[str], object, Tokenizer], Iterable[_Entry]],
+    ) -> list[_Entry]:
+        if path is None:
+            return []
+        lines = read_lines(self.open(role, path), self.params.encoding)
+        return list(parse(lines, path, self._tokenize))
+
+    def _supplied(self, role: str, model: type[Params], **given: object) -> Result:
+        """Run another step, and pass on the parameters that it shares with the probe."""
+        shared = {field.name for field in fields(model)} & vars(self.params).keys()
+        values = {name: getattr(self.params, name) for name in shared} | given
+        self.inputs[role] = self.supplier.run(model(**values))
+        return self.inputs[role]
+
+    def labelled(self, role: str, tags: Result | None = None) -> Annotated:
+        labels = self.inputs[f"{role} labels"] = self.supplier.labels(self.inputs[role])
+        return Annotated(self.db, no_progress, self.inputs[role], labels, tags)
+
+    def _frequent_contexts(self) -> list[Context]:
+        stored = self._supplied("contexts", FindContexts, corpus=self._train.name)
+        summary = stored.summary_as(ContextsSummary)
+        self._tagger = summary["tagger"]
+        self._thresholds = {**self._thresholds, **summary["thresholds"]}
+        return read_contexts(self.db, stored)
+
+    def _own_contexts(self, templates: list[tuple[str | None, Template]]) -> list[Context]:
+        """A context that is rare in --train has no copy rate, and does not count in a slope."""
+        extent = Extent(context=sorted({template.context for _, template in templates}))
+        tags = self.supplier.tags(self._train, "source", extent=extent)
+        self._tagger = tags.summary_as(TagsSummary)["tagger"]
+        grouped: dict[tuple[str, str], dict[Template, None]] = defaultdict(dict)
+        for pos, template in templates:
+            grouped[template.context, tagset.fitted(pos or "PROPN", self._shapes)][template] = None
+        bigrams = (context.partition(" ")[::2] for context in extent.context)
+        known = self.labelled("train", tags).rates(bigrams, self.params.min_seen or _RATED_FROM)
+        self._rated = [known[key] for key in grouped if key in known]
+        return [
+            replace(known.get(key) or Context(*key, 0, 0, 0), templates=list(own))
+            for key, own in grouped.items()
+        ]
+
+    def _test_words(self, tags: list[str]) -> list[Word]:
+        pos = tags if self.params.templates else self.params.pos
+        stored = self._supplied("categories", CategorizeWords, pos=pos)
+        summary = stored.summary_as(CategoriesSummary)
+        self._thresholds = {**self._thresholds, **summary["thresholds"]}
+        require_same_tags(self._tagger, summary["tagger"], self._train, self.inputs["test"])
+        table = bulk.read_lines(self.db, "category", stored, "*", 1, stored.lines)
+        rows = corpora.whole(table, stored, stored.lines).to_pylist()
+        return [(row["word"], row["pos"], row["category"]) for row in rows]
+
+    def _own_words(self, listed: list[lists.Listed], default_pos: str) -> list[Word]:
+        """A word that is listed without a category gets one as the words of --test do."""
+        params, words = self.params, [entry.word for entry in listed]
+        in_training = self.labelled("train").counts(words)
+        in_test = self.labelled("test").counts(words) if params.test else {}
+        observed = params.min_observed or thresholds(params.preset, self._train.lines).min_observed
+        categorize = Categorizer(observed, params.copy_from, params.non_copy_to)
+        self._thresholds |= {
+            "min_observed": observed,
+            "copy_from": params.copy_from,
+            "non_copy_to": params.non_copy_to,
+        }
+        categories = {}
+        for word, pos, given in listed:
+            category = given or categorize(in_training[word], in_test.get(word, UNSEEN)) or LISTED
+            categories[word, tagset.fitted(pos, self._shapes) if pos else default_pos] = category
+        return [(*key, category) for key, category in categories.items()]
+
+    def _require_sentences(self) -> None:
+        tags, train, limits = " or ".join(self.grid.words), self._train.name, self._thresholds
+        if not self.grid.contexts and not self.params.templates:
+            raise LabError(
+                f"No context of {tags} in {train!r} is seen {limits['min_seen']:,} times before "
+                f"{limits['min_types']:,} distinct words. Lower --min-seen and --min-types, or "
+                "give --templates."
+            )
+        if not self.grid.size:
+            raise LabError(
+                f"No {tags} word is {self.requirement} and has a template. See `copylab copies "
+                "categories`, or give --words and --templates of the same tag."
+            )
