@@ -47,7 +47,7 @@ def _draw(
         axes.fill_between(along, *zip(*ends, strict=True), color=colour, alpha=0.18, linewidth=0)
         axes.plot(along, fit, color=colour, linewidth=1.8)
     look = {
-        "marker": marker if bars else "",
+        "marker": marker if bars or len(x) == 1 else "",
         "markersize": 3.5 if fitted else 5,
         "alpha": 0.65 if fitted else 1,
     }

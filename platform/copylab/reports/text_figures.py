@@ -132,12 +132,12 @@ def _short(value: float) -> str:
 
 def _trace(cells: list[Line], path: Sequence[tuple[float, float]], mark: str, colour: str) -> None:
     """Join the places, which are in columns and in rows from the bottom."""
+    is_smooth = mark == "-" and len(path) > 1  # it then shows three heights within a row
     for (x0, y0), (x1, y1) in pairwise([path[0], *path]):
         steps = ceil(max(abs(x1 - x0), abs(y1 - y0), 1))
         for step in range(1, steps + 1):
             x, y = x0 + (x1 - x0) * step / steps, y0 + (y1 - y0) * step / steps
-            # The first series shows three heights in a row, which makes a smoother line.
-            shape = ".-'"[min(int((y - round(y) + 0.5) * 3), 2)] if mark == "-" else mark
+            shape = ".-'"[min(int((y - round(y) + 0.5) * 3), 2)] if is_smooth else mark
             if round(y) < len(cells) and round(x) < len(cells[0]):
                 cells[round(y)][round(x)] = shape, colour
 

@@ -58,7 +58,7 @@ class ProbeScreen(TableScreen[Row]):
         return plain(self._report.title), group + self.table.place
 
     def hint(self) -> Text:
-        return super().hint() or plain(" ".join(self._report.caveats), "dim")
+        return super().hint() or plain(self._report.caveat, "dim")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "group" or len(self._report.pages) > 1

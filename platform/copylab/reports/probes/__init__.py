@@ -36,7 +36,7 @@ class ProbeReport(Report):
     about: str  # the screen's help
     columns: Sequence[Column]
     pages: Sequence[Page]
-    caveats: Sequence[str] = ()
+    caveat: str = ""  # one short line
 
 
 def share_cells(row: Share) -> list[object]:
@@ -64,6 +64,11 @@ def word_notes(summary: WordProbeSummary) -> list[str]:
         f"Training counts are from {summary['train']}."
     )
     return [size, wording.method(summary), *wording.stand_in(summary)]
+
+
+def caveat(summary: WordProbeSummary) -> str:
+    unknown = f"{summary['train']} is not known to be the system's training data."
+    return "" if summary["trained_on"] else unknown
 
 
 def outcomes(summary: WordProbeSummary, rows: Sequence[tuple[str, Mapping[str, int]]]) -> Table:

@@ -99,5 +99,5 @@ def report(name: str, summary: CasingProbeSummary) -> ProbeReport:
         "system reports its subwords, further rows split each casing by the number of subwords.",
         columns=_BY_SUBWORDS,
         pages=[_page(own, novel) for own in by_tag],
-        caveats=wording.stand_in(summary),
+        caveat=probes.caveat(summary),
     )

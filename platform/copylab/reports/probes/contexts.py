@@ -109,5 +109,5 @@ def report(name: str, summary: ContextProbeSummary) -> ProbeReport:
         "with similar copy rates in training. The slope is the effect of context.",
         columns=_CONTEXT,
         pages=[_page(summary, group) for group in groups],
-        caveats=wording.stand_in(summary),
+        caveat=probes.caveat(summary),
     )
