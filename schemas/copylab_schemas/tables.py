@@ -162,7 +162,7 @@ _bulk(
     "sentence_score",
     line=BigInteger,
     **dict.fromkeys(["bleu", "chrf", "chrfpp", "ter"], Double),
-    statistics=ARRAY(Integer),  # as `copylab.scoring.formulas.METRICS` lays them out
+    statistics=ARRAY(Integer),  # `copylab.store.scores` gives the layout
 )
 _bulk("imported_score", line=BigInteger, score=Double)
 _bulk("non_translation", line=BigInteger, position=Integer, token=String, best=String)

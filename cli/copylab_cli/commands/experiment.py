@@ -8,6 +8,7 @@ from copylab_cli import output
 from copylab_cli.common import group
 from copylab_cli.steps import add_step
 from copylab_schemas.params.experiments import RunExperiment
+from copylab_schemas.summaries.experiments import ExperimentPlan
 
 app = group("")
 
@@ -18,7 +19,7 @@ def _outlive_the_terminal() -> None:
 
 def _show(result: Result) -> None:
     if result.kind == "estimate":
-        output.report(experiments.plan(result.name, result.summary))
+        output.report(experiments.plan(result.name, result.summary_as(ExperimentPlan)))
         return
     output.findings(RunExperiment.step, result)
     output.say(

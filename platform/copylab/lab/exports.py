@@ -60,8 +60,7 @@ def export_report(db: Database, wanted: Sequence[Run], folder: Path | None) -> P
     """Write the report on some runs. An experiment's report includes those of its steps."""
 
     def reported(run: Run) -> catalogue.Reported:
-        points = [(point.name, point.step, point.value) for point in runs.points(db, run.run)]
-        return catalogue.Reported(run, runs.summary(db, run), points)
+        return catalogue.Reported(run, runs.summary(db, run), runs.curves(db, run.run))
 
     asked = {run.run: run for run in wanted}
     steps = {

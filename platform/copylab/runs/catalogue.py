@@ -1,27 +1,21 @@
 """Building the reports for stored runs, from the reports that their steps registered."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from copylab.model.records import Run
-from copylab.reports import (
-    experiments,
-    tuning,
-)
-from copylab.reports.document import Figure, Point, Report, Series, Table, columns
+from copylab.reports import curves, experiments, tuning
+from copylab.reports.document import Report, Table, columns
 from copylab.reports.runs import sections
 from copylab.steps.registry import REGISTERED
 from copylab_schemas.params.experiments import RunExperiment
 
-Summary = Mapping[str, Any]
-
 
 class Reported(NamedTuple):
     run: Run
-    summary: Summary | None  # none unless it finished
-    points: Sequence[tuple[str, int, float]]  # metric, step and value
+    summary: Any  # none unless it finished
+    curves: curves.Curves
 
 
 def has_findings(step: str) -> bool:
@@ -29,36 +23,22 @@ def has_findings(step: str) -> bool:
     return step == RunExperiment.step or bool(known and (known.report or known.comparison))
 
 
-def of_step(step: str, subject: str, summary: Summary) -> Report | None:
-    """The report on one run, or None if its step has no report."""
+def of_step(step: str, subject: str, summary: Any) -> Report | None:
+    """The report on one run, or None if its step has none. `summary` has the step's own type."""
     if step == RunExperiment.step:
-        return experiments.experiment(subject, cast(Any, summary))
+        return experiments.experiment(subject, summary)
     if "tuning_bleu" in summary:
-        return tuning.tuning({subject: cast(Any, summary)})
+        return tuning.tuning({subject: summary})
     if report := REGISTERED[step].report:
         return report(subject, summary)
     return compare([summary]) if (compare := REGISTERED[step].comparison) else None
 
 
-def _curves(points: Sequence[tuple[str, int, float]]) -> list[Figure]:
-    curves: dict[str, list[Point]] = defaultdict(list)
-    for name, step, value in points:
-        if step:
-            curves[name].append(Point(step, value))
-    return [
-        Figure(name, title, "Step", title, series, x_axis="count", y_is_share=False)
-        for name, title, metrics in (
-            ("loss", "Loss", ("loss", "valid_loss")),
-            ("bleu", "Validation BLEU", ("valid_bleu",)),
-        )
-        if (series := [Series(metric, curves[metric]) for metric in metrics if metric in curves])
-    ]
-
-
 def _of_run(reported: Reported) -> Report:
     run = reported.run
     found = of_step(run.step, run.subject, reported.summary) if reported.summary else None
-    report = found or Report(f"{run.step} {run.subject}", parts=_curves(reported.points))
+    drawn = [f for f in curves.training({0: reported.curves}) if f.name in ("loss", "bleu")]
+    report = found or Report(f"{run.step} {run.subject}", parts=drawn)
     facts = [
         [title.partition(":")[0], name, value]
         for title, group in sections(run).items()
@@ -83,7 +63,7 @@ def _comparisons(runs: Sequence[Reported]) -> dict[str, Report]:
         if compare and len(summaries) > 1:
             reports[step] = compare(summaries)
     tuned = {
-        f"{one.run.subject}, run {one.run.run}": cast(Any, one.summary)
+        f"{one.run.subject}, run {one.run.run}": one.summary
         for one in runs
         if one.summary and "tuning_bleu" in one.summary
     }

@@ -134,10 +134,6 @@ class Step(ABC, Generic[_Params, _Summary, _Computed]):
         self.draft = self.prepare()
 
     @classmethod
-    def chosen_for(cls, params: _Params) -> "type[Step[Any, Any, Any]]":
-        return cls
-
-    @classmethod
     def figures(cls, params: _Params, summary: _Summary) -> Mapping[str, float | None]:
         """The figures for an experiment's table.
 

@@ -28,4 +28,4 @@ def workflow_for(params: Params) -> "Callable[[Any, StepRunner], Result] | None"
 
 def step_for(params: Params) -> "type[AnyStep]":
     step: type[AnyStep] = REGISTERED[params.step].load()
-    return step.chosen_for(params)
+    return step

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal
@@ -47,7 +47,7 @@ class Content:
     data_id: int
     digest: str
     lines: int
-    summary: dict[str, Any]
+    summary: Mapping[str, object]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from copylab.errors import LabError, did_you_mean
 from copylab.model.records import NAMED, Kind, Result
 from copylab.store.database import Connection, Database
+from copylab_schemas.summaries.scores import MetricSummary
 
 CORPORA: tuple[Kind, ...] = ("corpus", "selection")
 
@@ -97,7 +98,8 @@ def latest(db: Database, kind: Kind, parent_id: int | None) -> Result | None:
 
 def imported_metrics(db: Database) -> list[Result]:
     """The latest of each name, for each translation."""
-    return list({(m.parent_id, m.summary["metric"]): m for m in of_kind(db, "metric")}.values())
+    every = of_kind(db, "metric")
+    return [*{(m.parent_id, m.summary_as(MetricSummary)["metric"]): m for m in every}.values()]
 
 
 def removed(result: Result) -> LabError:

@@ -4,6 +4,7 @@ from copylab.model.contents import Contents
 from copylab.model.records import NAMED, Run
 from copylab.runs.experiments.graph import Known
 from copylab.runs.experiments.nodes import Node, name_of
+from copylab_schemas.summaries.experiments import ExperimentPlan
 
 
 class History:
@@ -16,7 +17,7 @@ class History:
         ]
         own = [run.run for run in every if run.is_experiment and run.subject == experiment]
         self.last = contents.made_by(own[-1]) if own else None  # none if it did not finish
-        steps = [step for result in finished for step in result.summary["steps"]]
+        steps = [step for one in finished for step in one.summary_as(ExperimentPlan)["steps"]]
         self._latest = {(step["step"], step["name"]): step["run"] for step in steps}
         self._owned = {run.run for run in every if run.experiment in own}
         self._owned |= {step["run"] for step in steps}

@@ -25,6 +25,7 @@ from copylab.runs.runner import Runner
 from copylab.store import journal, locks, results, runs, upkeep
 from copylab.store.database import Database
 from copylab_schemas.params.experiments import RunExperiment
+from copylab_schemas.summaries.experiments import ExperimentPlan, ExperimentStep, ExperimentSummary
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ def run_file(params: RunExperiment, runner: Runner) -> Result:
     if params.dry_run or not db.folder.database.exists():
         plan = _foreseen(experiment, params, runner)
         if params.dry_run:
-            return Result.estimate(experiment.name, _summary(experiment, accounts.foreseen(plan)))
+            return Result.estimate(experiment.name, _listed(experiment, accounts.foreseen(plan)))
         db.create()
     with ExitStack() as held:
         if db.writable:
@@ -103,7 +104,7 @@ def _recorded(experiment: Experiment, params: RunExperiment, runner: Runner, pla
             log.info("The finished steps are kept. Run the same command to resume.")
             raise
         steps = accounts.went(plan, made, failures)
-        summary = _summary(experiment, steps) | comparison(db, made)
+        summary: ExperimentSummary = {**_listed(experiment, steps), **comparison(db, made)}
         journal.add_points(db, run, runs.measured_now({"steps": len(made)}))
         recording.save_findings(db, run, params.step, experiment.name, summary)
         if failures:
@@ -149,7 +150,7 @@ def _done(plan: Plan) -> dict[Node, Result]:
     return {node: f.result for node, f in plan.items() if f.action == "done" and f.result}
 
 
-def _summary(experiment: Experiment, steps: list[accounts.Entry]) -> dict[str, Any]:
+def _listed(experiment: Experiment, steps: list[ExperimentStep]) -> ExperimentPlan:
     return {"experiment": experiment.name, "description": experiment.description, "steps": steps}
 
 

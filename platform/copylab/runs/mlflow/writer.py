@@ -17,7 +17,7 @@ from datetime import datetime
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunTag
@@ -29,6 +29,7 @@ from copylab.runs.mlflow.target import LOCAL, without_secrets
 from copylab.store import journal, locks, runs
 from copylab.store.database import Database
 from copylab.store.runs import Point
+from copylab_schemas.summaries.experiments import Comparison
 
 _STATUSES = {
     "finished": "FINISHED",
@@ -137,7 +138,8 @@ class Writer:
 
     def _copy_table(self, run: Run, parent: str, ended: int) -> None:
         """Each row of an experiment's table is a nested run, which MLflow can compare and plot."""
-        for at, row in enumerate((runs.summary(self._db, run) or {}).get("rows", ())):
+        table = cast(Comparison | None, runs.summary(self._db, run))
+        for at, row in enumerate(table["rows"] if table else ()):
             tags = {_PARENT: parent, "copylab.step": "result", "copylab.run": str(row["run"])}
             tags["copylab.transductive"] = _text(row["transductive"])
             run_id = self._found_or_made(f"{run.uuid}-{at}", row["name"], run.started, tags)
