@@ -25,7 +25,7 @@ PIECES = st.sampled_from([*"'’.,%)\"“ İ5_", "de", "Ş", "  "])
 
 
 @given(st.lists(PIECES, max_size=10).map("".join))
-def test_remembering_stretches_changes_no_turkish_token(text):
+def test_caching_chunks_changes_no_turkish_token(text):
     assert Tokenizer("tr")(text) == TURKISH.tokenize(text, escape=False)
 
 

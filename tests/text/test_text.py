@@ -15,7 +15,7 @@ from sacremoses import MosesTokenizer
 from copylab import LabError
 from copylab.arrays import arrow
 from copylab.runtime.work import no_progress
-from copylab.text import alignment, pieces, stretches, subwords
+from copylab.text import alignment, pieces, splitting, subwords
 from copylab.text.casing import Truecaser, detruecase
 from copylab.text.tokenizing import Tokenizer
 from support import write, write_lines
@@ -49,15 +49,15 @@ def test_every_short_run_of_ruled_characters_has_the_tokens_of_sacremoses(langua
 
 @given(st.lists(awkward_texts | st.text("ab ", max_size=24), min_size=1))
 def test_much_tokenised_text_is_split_as_a_little_is(texts):
-    ids, vocabulary = stretches.split(arrow.texts(texts))
+    ids, vocabulary = splitting.split(arrow.texts(texts))
     little = Tokenizer("en", tokenized=True).side(texts)
     assert vocabulary == little.vocabulary
     assert [row.tolist() for row in ids] == [row.tolist() for row in little.ids]
 
 
-def test_the_table_of_stretches_grows():
+def test_the_table_of_chunks_grows():
     words = [f"word-number-{n}" for n in range(50_000)]
-    ids, vocabulary = stretches.split(arrow.texts([" ".join(words)] * 2))
+    ids, vocabulary = splitting.split(arrow.texts([" ".join(words)] * 2))
     assert (vocabulary, ids.values.tolist()) == (words, [*range(50_000)] * 2)
 
 

@@ -1,4 +1,4 @@
-"""Between Arrow's arrays and NumPy's. Arrow's own ways import pandas, which is slow."""
+"""Converting between Arrow and NumPy. Arrow's own converters import pandas, which is slow."""
 
 from collections.abc import Sequence
 
@@ -29,12 +29,12 @@ def texts(values: Sequence[str]) -> pa.Array:
 
 
 def to_numpy(array: pa.Array | pa.ChunkedArray) -> Array:
-    """Of numbers without NULLs."""
+    """The array must hold numbers, and no NULLs."""
     whole = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
     return np.from_dlpack(whole) if len(whole) else np.empty(0, np.int32)
 
 
 def bytes_of(strings: pa.Array) -> tuple[Array, Array]:
-    """The UTF-8 bytes and the offsets of what `texts` made."""
+    """The UTF-8 bytes and the offsets of an array that `texts` made."""
     _, offsets, data = strings.buffers()
     return np.frombuffer(data, np.uint8), np.frombuffer(offsets, np.int64)

@@ -1,4 +1,4 @@
-"""The ways in which hot loops are compiled."""
+"""Decorators that compile hot loops with numba."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -16,9 +16,9 @@ def compiled(function: _Function) -> _Function:
 
 
 def compiled_in_place(function: _Function) -> _Function:
-    """For code that makes no arrays, and is inlined where it is called.
+    """Compile and inline a function that allocates no arrays.
 
-    It counts no references, which threads would fight over.
+    Reference counting is off, since it would slow down threads that share arrays.
     """
     options = {"cache": True, "nogil": True, "_nrt": False, "forceinline": True}
     return cast(_Function, numba.njit(error_model="numpy", **options)(function))
@@ -37,5 +37,5 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return numba.void(array, numba.int64), generate
 
 
-# In compiled code, have `array[index]` brought into the cache. Any index is harmless.
+# In compiled code, load `array[index]` into the CPU cache. Any index is harmless.
 prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)

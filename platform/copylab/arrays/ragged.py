@@ -1,4 +1,4 @@
-"""Rows of unequal length in two flat arrays: the form in which sentences reach the algorithms."""
+"""Rows of unequal length, stored in two flat arrays. The algorithms get sentences in this form."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ class Ragged:
         return Ragged.from_lengths(self.values[np.repeat(keep, lengths)], lengths[keep])
 
     def emptied(self, drop: Array) -> "Ragged":
-        """All rows, with nothing in those at which `drop` is true."""
+        """Keep all rows, but empty those at which `drop` is true."""
         return Ragged.from_lengths(self.where(~drop).values, self.lengths * ~drop)
 
     def sums(self) -> Array:

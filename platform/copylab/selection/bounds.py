@@ -1,4 +1,4 @@
-"""The BLEU bounds of Biçici (2018, Section 3). They are a heuristic, and no true bounds.
+"""The BLEU bounds of Biçici (2018, Section 3). They are a heuristic, not true bounds.
 
 Draw 500 references. In each, replace round((1 − TCOV) · length) random tokens with an unknown one,
 and score them against the originals. Repeat 10 times.
@@ -17,7 +17,7 @@ DRAWN, REPEATS = 500, 10
 
 
 class Bound(NamedTuple):
-    """Over the repeats."""
+    """The mean and the range of BLEU over the repeats."""
 
     mean: float
     least: float
@@ -45,6 +45,6 @@ def bounds(
         turns = np.concatenate([chance.permutation(length) for length in drawn.lengths])
         for at, coverage in enumerate(coverages):
             lost = np.repeat(np.floor((1 - coverage) * drawn.lengths + 0.5), drawn.lengths)
-            spoilt = np.where(turns < lost, unknown, drawn.values).astype(np.int32)
-            scores[at, repeat] = bleu(drawn.with_values(spoilt), drawn)
+            masked = np.where(turns < lost, unknown, drawn.values).astype(np.int32)
+            scores[at, repeat] = bleu(drawn.with_values(masked), drawn)
     return [Bound(float(row.mean()), float(row.min()), float(row.max())) for row in scores]

@@ -9,9 +9,9 @@ from copylab.arrays.ragged import Array
 
 @dataclass(frozen=True)
 class Budget:
-    """In source words or in sentences; with neither, everything.
+    """A limit in source words or in sentences. With neither, everything is selected.
 
-    Selection stops once it is reached, and the sentence that crosses it is included.
+    Selection stops at the limit. The sentence that crosses the limit is included.
     """
 
     words: int | None = None
@@ -28,7 +28,7 @@ class Budget:
         return Budget(*(size and -(-size // shards) for size in (self.words, self.sentences)))
 
     def reached_after(self, lengths: Array) -> int:
-        """How many of these sentences are taken, in their order."""
+        """How many sentences of these lengths are selected, from the first on."""
         if self.limit is None:
             return len(lengths)
         return min(
@@ -38,5 +38,5 @@ class Budget:
 
 @dataclass(frozen=True)
 class Ranking:
-    indexes: Array  # of pool sentences, from 0, in the order taken
+    indexes: Array  # of pool sentences, from 0, in the order of selection
     log_scores: Array | None

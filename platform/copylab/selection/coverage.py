@@ -19,7 +19,7 @@ class Coverage:
 
     test: Ngrams
     first_lines: Array  # for each n-gram, the first line of the training text that holds it
-    words: list[int]  # in the first lines, for each size that was asked for
+    words: list[int]  # the training words up to each size that was asked for
 
     def _sums(self, weights: Array) -> list[int]:
         sums = np.bincount(self.test.orders, weights, self.test.order + 1)
@@ -48,7 +48,7 @@ class Coverage:
 
     @property
     def token_shares(self) -> list[float | None]:
-        """Of the occurrences of n-grams, and not of the distinct ones."""
+        """The covered share of all n-gram occurrences, rather than of distinct n-grams."""
         return self._shares(self.test.counts)
 
     @property
@@ -56,7 +56,7 @@ class Coverage:
         return np.flatnonzero(~self._found)
 
     def curves(self, sizes: Sequence[int]) -> list[list[float]]:
-        """The shares that the first so many lines cover."""
+        """For each n and each size, the share that the first `size` training lines cover."""
         orders = range(1, self.test.order + 1)
         firsts = (np.sort(self.first_lines[self.test.orders == order]) for order in orders)
         return [(np.searchsorted(f, sizes, "right") / max(len(f), 1)).tolist() for f in firsts]
@@ -70,7 +70,7 @@ def measure(
     lines_before = words_before = 0
     for batch in training:
         found = test.occurrences(loops.mapped(batch, word_ids))
-        _note_firsts(found.values, found.offsets, lines_before, first_lines)
+        _note_first_lines(found.values, found.offsets, lines_before, first_lines)
         ends = [size - lines_before for size in sizes if 0 < size - lines_before <= len(batch)]
         words += (words_before + batch.offsets[ends]).tolist()
         lines_before, words_before = lines_before + len(batch), words_before + len(batch.values)
@@ -78,7 +78,9 @@ def measure(
 
 
 @compiled_in_place
-def _note_firsts(features: Array, offsets: Array, lines_before: int, first_lines: Array) -> None:
+def _note_first_lines(
+    features: Array, offsets: Array, lines_before: int, first_lines: Array
+) -> None:
     for row in range(len(offsets) - 1):
         for feature in features[offsets[row] : offsets[row + 1]]:
             first_lines[feature] = min(first_lines[feature], lines_before + row + 1)

@@ -1,12 +1,12 @@
 """Cross-entropy difference (Moore and Lewis 2010).
 
-    log_score(S) = H_general(S) − H_wanted(S)      in nats a token, the sentence's end included
+    log_score(S) = H_general(S) − H_wanted(S)      in nats per token, counting </s>
 
-One n-gram model is learnt from the text to select for, and one from as large a sample of the pool.
-Both know the words that the first text has twice or more; all others are one unknown word. They are
+One n-gram model is learnt from the text to select for, and one from an equally large sample of the
+pool. Their vocabulary is the words that occur twice or more in the first text. Both models are
 interpolated with absolute discounting:
 
-    p(w | h) = (max(c(h w) − D, 0) + D · N(h •) · p(w | h less its first word)) / c(h •)
+    p(w | h) = (max(c(h w) − D, 0) + D · N(h •) · p(w | h without its first word)) / c(h •)
 """
 
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ DISCOUNT = 0.7
 _START, _END, _UNKNOWN = _SYMBOLS = range(3)
 
 
-def _framed(text: Ragged) -> Ragged:
+def _with_boundaries(text: Ragged) -> Ragged:
     framed = Ragged.from_lengths(
         np.empty(len(text.values) + 2 * len(text), np.int32), text.lengths + 2
     )
@@ -35,11 +35,11 @@ def _framed(text: Ragged) -> Ragged:
 class _Model:
     def __init__(self, text: Ragged, words: int, order: int) -> None:
         names = list(map(str, range(words)))
-        self._ngrams = ngrams = Ngrams(_framed(text), names, order)
+        self._ngrams = ngrams = Ngrams(_with_boundaries(text), names, order)
         self._word_ids, self._uniform = ngrams.word_ids(names), 1 / (words - 1)
         counts, prefixes = ngrams.counts.copy(), ngrams.links[0]
         counts[self._word_ids[_START]] = 0  # it is never predicted
-        # The last entry of each is for no feature; for the empty history, the one before.
+        # The last entry is for an unseen n-gram. The one before it is for the empty history.
         histories = np.where(prefixes < 0, len(ngrams), prefixes)
         totals = np.bincount(histories, counts, len(ngrams) + 2)
         followers = np.bincount(histories, counts > 0, len(ngrams) + 2)
@@ -48,10 +48,12 @@ class _Model:
 
     def log_probabilities(self, framed: Ragged) -> Array:
         ending = self._ngrams.ending_at(framed.mapped(self._word_ids))
-        chances = self._kept[ending[1:, 0]] + self._left[-2] * self._uniform
+        probabilities = self._kept[ending[1:, 0]] + self._left[-2] * self._uniform
         for n in range(1, self._ngrams.order):
-            chances = self._kept[ending[1:, n]] + self._left[ending[:-1, n - 1]] * chances
-        logs = np.concatenate([[0], np.log(chances)])
+            probabilities = (
+                self._kept[ending[1:, n]] + self._left[ending[:-1, n - 1]] * probabilities
+            )
+        logs = np.concatenate([[0], np.log(probabilities)])
         logs[framed.offsets[:-1]] = 0
         sums: Array = np.add.reduceat(logs, framed.offsets[:-1])
         return sums
@@ -78,7 +80,7 @@ class Scorer:
         )
 
     def __call__(self, batch: Ragged) -> Array:
-        framed = _framed(batch.mapped(self._ids))
+        framed = _with_boundaries(batch.mapped(self._ids))
         gain = self._wanted.log_probabilities(framed) - self._general.log_probabilities(framed)
         scores: Array = gain / (batch.lengths + 1)
         return scores

@@ -1,6 +1,6 @@
 """Feature decay (FDA5; Biçici 2018).
 
-With W source tokens in the pool, C(f) occurrences of a feature f there, and k in what is taken:
+With W source tokens in the pool, C(f) occurrences of a feature f there, and k in the selection:
 
     initial(f) = ln(W / C(f))^i · |f|^l
     value(f)   = initial(f) · d^k · (1 + k)^(−c)
@@ -8,10 +8,11 @@ With W source tokens in the pool, C(f) occurrences of a feature f there, and k i
 
 With target decay, the score is multiplied by the factor of `novelty`, to the power β.
 
-The best sentence is taken, k is updated, and so on. Ties go to the lower line. Scores only fall,
-so a stale score is an upper bound. A round re-scores the sentences whose bounds reach a floor, in
-the order of memory and on all cores. Those still above the floor go into a heap, whose top is taken
-once its score is fresh. No other sentence can be better, so the ranking is exact.
+The best sentence is selected, k is updated, and so on. Ties go to the lower line. Scores only fall,
+so a stale score is an upper bound. Each round re-scores the sentences whose bounds reach a
+threshold, the floor, in memory order and on all cores. Those still above the floor go into a heap.
+The heap's top is selected once its score is fresh. No other sentence can be better, so the ranking
+is exact.
 """
 
 import math
@@ -29,16 +30,16 @@ from copylab.selection import novelty
 from copylab.selection.budget import Budget, Ranking
 from copylab.selection.novelty import Targets
 
-# d^k leaves the range of a double in long selections. Sums outside these are redone in logs.
+# d^k leaves the range of a double in long selections. Sums outside this range use logs.
 _SMALLEST_SUM, _LARGEST_SUM = 1e-280, 1e280
 _LOG_OF_NOTHING = -700.0  # a smaller value is lost in any such sum, and slow to add
 # Log scores are rounded to 1e-12, so that the order of a sum's terms does not decide a tie.
 _GRID = 2.0**40
 _GONE = math.nan  # the bound of a sentence that is taken or has no feature; it reaches no floor
 _BAND, _SAMPLE = 1 / 16, 4_096  # a floor is set to let this share of a sample of bounds through
-_PART_LINES = 500_000  # that a thread re-scores at a time
-_AHEAD = 8  # sentences; their features are fetched while others are scored
-_RESCORINGS_A_CALL = 200_000  # between calls, progress is shown and Ctrl-C is heard
+_PART_LINES = 500_000  # a thread re-scores this many at a time
+_AHEAD = 8  # features are prefetched this many sentences ahead
+_RESCORINGS_A_CALL = 200_000  # between calls, progress is shown and Ctrl-C is handled
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class _Pool(NamedTuple):
     log_scale: Array  # ln |S|^(−s)
     costs: Array
     bounds: Array
-    log_novelty: Array  # β · ln of the target's factor, as it was last worked out
+    log_novelty: Array  # β · ln of the target's factor, as it was last computed
 
 
 class _Values(NamedTuple):
@@ -156,7 +157,7 @@ def _refreshed(
 def _refresh(
     pool: _Pool, values: _Values, targets: Targets, floor: float, band: Array, first: int
 ) -> int:
-    """Re-score those of a stretch that reach the floor, and list in `band` those that still do."""
+    """Re-score a part's sentences that reach the floor. List in `band` those that still do."""
     stale = kept = 0
     bounds = pool.bounds[first : first + len(band)]
     for at in range(len(band)):
@@ -177,7 +178,7 @@ def _refresh(
 
 @compiled_in_place
 def _rescored(pool: _Pool, values: _Values, targets: Targets, sentence: int, floor: float) -> float:
-    """Its log score, or any bound below the floor: the target, which costs more, may be spared."""
+    """Return a sentence's log score. Below the floor, skip the slow target part: it is a bound."""
     source = _log_sum(pool, values, sentence) + pool.log_scale[sentence]
     score = np.rint((source + pool.log_novelty[sentence]) * _GRID) / _GRID
     if values.target_decay and score >= floor:
@@ -227,7 +228,7 @@ def _precedes(score: float, sentence: int, other_score: float, other: int) -> bo
 
 @compiled_in_place
 def _sink(heap: Array, keys: Array, size: int, sentence: int, score: float) -> int:
-    """Put a sentence at the top of the heap and let it sink. Returns where it rests."""
+    """Put a sentence at the top of the heap and let it sink. Return its final position."""
     at = 0
     while 2 * at + 1 < size:
         child = 2 * at + 1
@@ -256,7 +257,7 @@ def _take(
     spent: int,
     limit: int,
 ) -> tuple[int, int, int]:
-    """Take some of the heap's sentences. One that falls below the floor waits for a later round."""
+    """Select sentences from the heap. One that falls below the floor waits for a later round."""
     for _ in range(_RESCORINGS_A_CALL):
         if not size or spent >= limit or novelty.is_full(targets):
             break

@@ -1,4 +1,4 @@
-"""The distinct n-grams of a text as integer features, and where other text holds them."""
+"""The distinct n-grams of a text as integer features, and their occurrences in other text."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -14,13 +14,13 @@ from copylab.arrays.ragged import Array, Ragged
 from copylab.selection import table
 from copylab.selection.table import ABSENT, KEY, VALUE, home, key_of, slot_of
 
-_SLICE_LINES = 1_000  # the table makes room for so many sentences at a time
+_SLICE_LINES = 1_000  # the table makes room for this many sentences at a time
 
 
 class Ngrams:
     """A trie in a hash table: an n-gram's key is its prefix's feature and its last word.
 
-    A word's feature is its place in `words`. Tokens that `vocabulary` spells alike are one word.
+    A word's feature is its index in `words`. Tokens with the same spelling are one word.
     """
 
     def __init__(self, text: Ragged, vocabulary: Sequence[str], order: int) -> None:
@@ -40,7 +40,7 @@ class Ngrams:
 
     @cached_property
     def links(self) -> tuple[Array, Array]:
-        """Each feature's prefix, ABSENT for a word, and its last word."""
+        """Each feature's prefix (ABSENT for a single word) and its last word."""
         prefixes, last_words = np.full(len(self), ABSENT), np.arange(len(self))
         firsts, seconds, features = table.entries(self._table)
         prefixes[features], last_words[features] = firsts, seconds
@@ -55,11 +55,11 @@ class Ngrams:
 
     @cached_property
     def counts(self) -> Array:
-        """In the text itself."""
+        """How often each feature occurs in the text."""
         return np.bincount(self.occurrences(self.text).values, minlength=len(self))
 
     def spelt(self, features: Array) -> pa.Array:
-        """With a space between words."""
+        """The features as text, with spaces between the words."""
         (prefixes, last_words), orders = self.links, self.orders[features]
         ends = np.cumsum(orders)
         words = np.empty(int(orders.sum()), np.int64)
@@ -130,7 +130,7 @@ def _find(
     found_offsets: Array,
     places: Array,
 ) -> None:
-    """One length at a time, and with counters in place of branches, which would be mispredicted.
+    """Find the n-grams of each length in turn. Counters replace branches, which are slow here.
 
     An n-gram can be a feature only if the two shorter ones in it are.
     """
@@ -154,6 +154,6 @@ def _find(
                 place = places[i]
                 feature = trie[slot_of(trie, key_of(found[longer + i], words[place + n])), VALUE]
                 found[count], places[count - longer] = feature, place
-                count += feature != 0  # which is a word's, and so never in the trie
+                count += feature != 0  # feature 0 is a single word, so 0 means not found
             shorter = longer
         found_offsets[sentence + 1] = count

@@ -22,8 +22,8 @@ class Targets(NamedTuple):
     offsets: Array
     longest: int
     word_counts: Array
-    bigram_counts: Array  # a table of those that were taken
-    bigrams: Array  # its one item is their number
+    bigram_counts: Array  # a hash table of the bigrams selected so far
+    bigrams: Array  # one item: the number of entries in that table
     powers: Array  # of d
     log_decay: float
 
@@ -68,7 +68,7 @@ def take(targets: Targets, sentence: int) -> None:
 
 @compiled_in_place
 def _count(targets: Targets, words: Array, gram: int) -> int:
-    """Of the words in order, and then of the bigrams."""
+    """How often a gram was selected. A target's words are numbered first, then its bigrams."""
     if gram < len(words):
         return int(targets.word_counts[words[gram]])
     key = key_of(words[gram - len(words)], words[gram - len(words) + 1])
@@ -93,7 +93,7 @@ def log_factor(targets: Targets, sentence: int) -> float:
     grams, total, least = 2 * len(words) - 1, 0.0, 0
     for gram in range(grams):
         total += _power(targets, _count(targets, words, gram))
-    if total < _SMALLEST_SUM:  # so the largest term is taken out
+    if total < _SMALLEST_SUM:  # avoid underflow by factoring out the largest term
         total, least = 0.0, _count(targets, words, 0)
         for gram in range(grams):
             least = min(least, _count(targets, words, gram))

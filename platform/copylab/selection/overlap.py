@@ -1,4 +1,4 @@
-"""The sentences of a pool that a test or development set has too, however each is tokenised."""
+"""Finding a test or development set's sentences in a pool, however they are tokenised."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ class HeldOut:
         self._hashes = np.unique(np.concatenate(hashes))
 
     def found_in(self, batch: Ragged) -> Iterator[tuple[int, int, int]]:
-        """A sentence's index in the batch, a text that has it, and its first line there."""
+        """Give each match as its index in the batch, the held-out text, and the line there."""
         if not self._places:
             return
         hashes = _sums(self._weights, batch.values, batch.offsets)
@@ -41,7 +41,7 @@ def _joined(tokens: Array, vocabulary: Sequence[str]) -> str:
 
 
 def _weights(words: Sequence[str]) -> Array:
-    """Sums over letters, so that a sentence's sum does not depend on where its tokens end."""
+    """Hash each word as a sum over its bytes, so a sentence's hash ignores token boundaries."""
     letters = np.frombuffer("".join(words).encode(), np.uint8).astype(np.int32)
     spelt = Ragged.from_lengths(letters, np.array([len(w.encode()) for w in words], np.int64))
     return _sums(np.random.default_rng(0).integers(1 << 40, size=256), letters, spelt.offsets)

@@ -1,7 +1,7 @@
 """parfda (Biçici 2018): feature decay on random shards of a pool, merged by score.
 
 Each of the K shards gets a K-th of the budget. W and C(f) are those of the whole pool, so that the
-scores of different shards compare. With one shard, it is exact FDA.
+scores of different shards are comparable. With one shard, it is exact FDA.
 
 The pool's features are written to a folder, shard by shard, so that memory holds only the shards
 that are being ranked.
@@ -30,11 +30,11 @@ def shards_for(lines: int) -> int:
 
 
 def deal(lines: int, shards: int, seed: int) -> Array:
-    """Each line's shard, from 0. Their sizes differ by one at most."""
-    dealt = np.resize(np.arange(shards, dtype=np.int32), lines)
+    """Each line's shard, from 0. The shards' sizes differ by one at most."""
+    shard_of = np.resize(np.arange(shards, dtype=np.int32), lines)
     if shards > 1:
-        np.random.RandomState(seed).shuffle(dealt)  # whose stream no NumPy version changes
-    return dealt
+        np.random.RandomState(seed).shuffle(shard_of)  # the same in every NumPy version
+    return shard_of
 
 
 class Batch(NamedTuple):
@@ -44,13 +44,13 @@ class Batch(NamedTuple):
     counts: Array
 
 
-def split(sentences: Sentences, dealt: Array, shards: int, features: int) -> Batch:
+def split(sentences: Sentences, shard_of: Array, shards: int, features: int) -> Batch:
     occurrences, lengths, targets = sentences
     counts = loops.counted(occurrences.values, features)
     if shards == 1:
         return Batch([sentences], counts)
-    order = np.argsort(dealt, kind="stable")
-    groups = np.split(order, np.cumsum(np.bincount(dealt, minlength=shards))[:-1])
+    order = np.argsort(shard_of, kind="stable")
+    groups = np.split(order, np.cumsum(np.bincount(shard_of, minlength=shards))[:-1])
     parts = [
         Sentences(
             loops.take(occurrences, rows),
@@ -63,8 +63,8 @@ def split(sentences: Sentences, dealt: Array, shards: int, features: int) -> Bat
 
 
 class Shards:
-    def __init__(self, folder: Path, dealt: Array, shards: int, features: int) -> None:
-        self._folder, self._dealt, self._shards = folder, dealt, shards
+    def __init__(self, folder: Path, shard_of: Array, shards: int, features: int) -> None:
+        self._folder, self._shard_of, self._shards = folder, shard_of, shards
         self.counts, self.words = np.zeros(features, np.int64), 0
 
     def add(self, batch: Batch) -> None:
@@ -90,7 +90,7 @@ class Shards:
         executor: Executor,
         progress: Progress,
     ) -> Ranking:
-        """With one shard, the executor must be of threads."""
+        """With one shard, the executor must use threads."""
         log_initial = settings.log_initial(self.counts, feature_lengths, self.words)
         if self._shards == 1:
             sentences = _load(self._folder, 0)
@@ -100,7 +100,7 @@ class Shards:
         ranked = []
         progress("Selecting in shards", 0, self._shards)
         for shard, (indexes, scores, lengths) in enumerate(executor.map(task, range(self._shards))):
-            ranked.append((np.flatnonzero(self._dealt == shard)[indexes], scores, lengths))
+            ranked.append((np.flatnonzero(self._shard_of == shard)[indexes], scores, lengths))
             progress("Selecting in shards", shard + 1, self._shards)
         lines, scores, lengths = map(np.concatenate, zip(*ranked, strict=True))
         order = np.lexsort((lines, -scores))
@@ -121,7 +121,7 @@ def _load(folder: Path, shard: int) -> Sentences:
 def _rank_shard(
     folder: Path, budget: Budget, settings: fda.Settings, shard: int
 ) -> tuple[Array, Array, Array]:
-    """The indexes in the shard, the log scores and the lengths of the sentences that it takes."""
+    """Return the selected sentences' indexes in the shard, log scores and lengths."""
     sentences, log_initial = _load(folder, shard), np.load(folder / _INITIAL)
     found = fda.rank(sentences, log_initial, budget, settings, progress=end_if_unwanted)
     assert found.log_scores is not None

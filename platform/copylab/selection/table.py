@@ -1,4 +1,4 @@
-"""A hash table from pairs of ids to numbers, for compiled loops: rows of a key and its value."""
+"""A hash table from pairs of ids to numbers, for compiled loops. A row is a key and its value."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ _ID_BITS = 31
 
 
 def with_room(entries: int, old: Array | None = None) -> Array:
-    """One that so many entries leave half empty: the old one, or a larger one with its entries."""
+    """A table that `entries` fill at most half: `old` itself, or a larger copy of it."""
     if old is not None and 2 * entries <= len(old):
         return old
     table = np.zeros((1 << (2 * entries).bit_length(), 2), np.int64)
@@ -39,7 +39,7 @@ def home(table: Array, key: int) -> int:
 
 @compiled_in_place
 def slot_of(table: Array, key: int) -> int:
-    """Where the key is, or else where it belongs; the value there is then 0."""
+    """The key's slot. If the key is absent, the free slot for it, whose value is 0."""
     slot = home(table, key)
     while table[slot, KEY] != key and table[slot, KEY] != ABSENT:
         slot = (slot + 1) & (len(table) - 1)

@@ -52,7 +52,7 @@ def align_both_ways(
     seed: int,
     progress: Progress,
 ) -> None:
-    """Into the folder's files `forward`, where target words choose, and `backward`."""
+    """Write `forward` (one link for each target word) and `backward` into the folder."""
     tasks = [(source, target, folder / "forward"), (target, source, folder / "backward")]
     for together in [tasks] if workers > 1 else [tasks[:1], tasks[1:]]:
         align(together, pairs=pairs, seed=seed, progress=progress)
@@ -66,11 +66,11 @@ def links_in(path: Path) -> Iterator[list[tuple[int, int]]]:
 
 
 def partners(
-    source: Sequence[str], target: Sequence[str], links: list[tuple[int, int]], nobody: str
+    source: Sequence[str], target: Sequence[str], links: list[tuple[int, int]], unlinked: str
 ) -> Iterator[tuple[str, str]]:
-    """Each target word, after the source word that it is linked to."""
+    """Pair each target word with its linked source word, or else with `unlinked`."""
     chosen = {j: source[i] for i, j in links}
-    return ((chosen.get(j, nobody), word) for j, word in enumerate(target))
+    return ((chosen.get(j, unlinked), word) for j, word in enumerate(target))
 
 
 def _follow(process: subprocess.Popen[bytes], progress: Progress) -> None:
@@ -97,7 +97,7 @@ def _main(source: Path, target: Path, output: Path, pairs: int, seed: int) -> No
 
     model = EflomalAlignmentModel()
     model.seed, model.deterministic, model.num_samplers = seed, True, 1
-    # Of IBM 1, HMM and the fertility model. The sampler needs more sweeps of a small corpus.
+    # Iterations of IBM 1, the HMM and the fertility model. A small corpus needs more of them.
     sweeps = min(max(100_000 // pairs, 4), 100)
     model.set_iterations(sweeps, sweeps, sweeps)
     stride = -(-pairs // MAX_TRAINING_PAIRS)

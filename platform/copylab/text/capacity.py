@@ -1,4 +1,4 @@
-"""Files that are held in memory, such as lists of words, and how large they may be."""
+"""Size limits for files that are held in memory, such as word lists."""
 
 import logging
 import re
@@ -39,7 +39,7 @@ LIST = Capacity(100_000, 5_000_000)
 
 
 def phrase_lines(lines: Iterable[str], name: object) -> list[str]:
-    """A phrase may hold a quote or a comma, so CSV is only suspected, and only if most do."""
+    """Read a list of phrases. Warn if most lines look like CSV, but take them as text."""
     held = [line for _, line in LIST.numbered(lines, name)]
     if 2 * sum(map(bool, map(_AS_IN_CSV.search, held))) > sum(map(bool, held)):
         log.warning(
@@ -56,6 +56,6 @@ def read_configuration(path: Path) -> bytes:
     if len(content) > _MAX_CONFIGURATION_BYTES:
         raise LabError(
             f"{path} is over the limit of {_MAX_CONFIGURATION_BYTES:,} bytes for a configuration. "
-            "Give the file that names the model's files, and not one of those."
+            "Give the model's configuration file, not its weights or its vocabulary."
         )
     return content

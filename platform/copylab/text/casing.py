@@ -18,7 +18,7 @@ _OPENERS = frozenset([*"([\"'„“‘‚«»¿¡-–—", "&apos;", "&quot;", "
 
 
 def _starts(tokens: Sequence[str], sentence_ends: frozenset[str]) -> Iterator[bool]:
-    """Whether each token stands where a capital says nothing about the word."""
+    """Whether each token starts a sentence, where a capital says nothing about the word."""
     start = True
     for token in tokens:
         yield start
@@ -29,7 +29,7 @@ class Truecaser:
     """Gives a segment's first word its commonest form, if it is capitalised in the ordinary way.
 
     With `moses`, it recases any first word, also after a sentence's end, and any unseen form.
-    That turns WHO into who and Mr Baker into a baker, so it is for models that were trained so.
+    That turns WHO into who and Mr Baker into a baker, so use it only for models trained that way.
     """
 
     def __init__(self, counts: Counter[str], language: str, moses: bool = False) -> None:
@@ -76,7 +76,7 @@ class Truecaser:
         ]
 
     def prepared(self, tokens: Sequence[str], casing: str, recase: bool) -> list[str]:
-        """As a system reads them."""
+        """Case the tokens as a system expects its input."""
         cased = self.from_lower_case(tokens) if casing == "lctc" else self(tokens)
         return self.known(cased) if recase else cased
 
@@ -91,7 +91,7 @@ class Truecaser:
         return [self._commonest(self._lower(token)) for token in tokens]
 
     def known(self, tokens: Sequence[str]) -> list[str]:
-        """A form that was never seen gets its word's commonest form."""
+        """Replace each unseen casing of a word with its commonest form."""
         return [token if token in self._counts else self._commonest(token) for token in tokens]
 
     def _lower(self, word: str) -> str:
@@ -102,7 +102,7 @@ class Truecaser:
 
 
 def sparing(kept: Container[str | None], words: Sequence[str], recased: Sequence[str]) -> list[str]:
-    """The recased words, but those that are to be kept as they were."""
+    """The recased words, except that words in `kept` stay as they were."""
     return [old if old in kept else new for old, new in zip(words, recased, strict=True)]
 
 
@@ -112,7 +112,7 @@ def starts_in_lower_case(tokens: Sequence[str]) -> bool:
 
 
 def detruecase(tokens: Sequence[str], language: str, moses: bool = False) -> list[str]:
-    """Capitalise first words, but none after a colon and none such as `iPhone`."""
+    """Capitalise first words, except after a colon and in words such as `iPhone`."""
     starts = _starts(tokens, _SENTENCE_ENDS - {":"} if moses else frozenset())
     return [
         capitalized(token, language) if start and token.islower() else token

@@ -1,4 +1,4 @@
-"""From tokens back to text: Moses's rules, mended for quotes, apostrophes, times and Turkish."""
+"""Detokenising with Moses's rules, corrected for quotes, apostrophes, times and Turkish."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def moses(language: str) -> Any:
 
 
 def detokenize(tokens: Sequence[str], language: str) -> str:
-    """Moses spaces stand-ins for the tokens that it would get wrong, and then they are put back."""
+    """Tokens that Moses would space wrongly are replaced by placeholders while it runs."""
     tokens = " ".join(tokens).replace(" @-@ ", "-").split()
     roles = _roles(tokens, language)
     spaced: str = moses(language).detokenize(roles, unescape=False)
@@ -68,7 +68,7 @@ def _roles(tokens: list[str], language: str) -> list[str]:
 
 
 def _in_addresses(tokens: list[str]) -> set[int]:
-    """The places of the marks within URLs."""
+    """The positions of the tokens inside URLs."""
     text = " ".join(tokens)
     return {
         place
@@ -78,7 +78,7 @@ def _in_addresses(tokens: list[str]) -> set[int]:
 
 
 def _ends_a_quotation(mark: str, before: str, rest: list[str]) -> bool:
-    """One that began in an earlier segment."""
+    """Whether a mark closes a quotation that began in an earlier segment."""
     if not any(token[0].isalnum() for token in rest) or rest[0] in (",", ".", ";"):
         return True
     closed = any(token in _QUOTES[mark] for token in rest)

@@ -1,4 +1,4 @@
-"""Marks that another pipeline left in a text: BPE markers and Moses escapes."""
+"""BPE markers and Moses escapes that another pipeline left in a text."""
 
 import logging
 import re
@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 MOSES_ESCAPE = re.compile(r"&(?:amp|apos|quot|lt|gt|#91|#93|#124);")
 _BPE_MARKER = re.compile(r"(?<=\S)@@(?: |$)")
-SAMPLE_LINES = 10_000  # that are searched for marks
+SAMPLE_LINES = 10_000  # this many are searched for marks
 _NOTICEABLE_SHARE = 0.01  # of lines; real text has a stray one here and there
 
 

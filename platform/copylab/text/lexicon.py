@@ -1,4 +1,4 @@
-"""Which words translate which: how often the word aligner linked each pair, in lower case."""
+"""A lexicon: how often the word aligner linked each pair of lowercased words."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,11 +13,11 @@ from copylab.runtime.work import Progress
 from copylab.text import alignment
 
 NO_WORD = ""
-MAX_TOKENS = 200  # a longer pair teaches little, and takes long
+MAX_TOKENS = 200  # longer pairs are slow to align, and add little
 
 
 class Entries(NamedTuple):
-    """Columns of equal length. `forward` counts the links that target words chose."""
+    """Columns of equal length. `forward` counts links from target words to source words."""
 
     source: Sequence[str]
     target: Sequence[str]
@@ -34,7 +34,7 @@ def learn(
     workers: int,
     progress: Progress,
 ) -> tuple[Entries, int]:
-    """Align an evenly spaced share of the pairs in both directions. Also returns how many."""
+    """Align an evenly spaced share of the pairs in both directions. Also return their number."""
     paths, used = (scratch / "aligner.source", scratch / "aligner.target"), 0
     with paths[0].open("w", encoding="utf-8") as one, paths[1].open("w", encoding="utf-8") as other:
         for number, pair in enumerate(pairs):
@@ -101,7 +101,10 @@ class Lexicon:
         self._translations: dict[str, dict[str, float]] = {}
 
     def translations(self, word: str) -> dict[str, float]:
-        """The words linked to it in both directions, with their shares of its links, best first."""
+        """A word's translations, with their shares of its links, best first.
+
+        Only words that were linked to it in both directions count.
+        """
         word = word.lower()
         if (source := self.sources.ids.get(word)) is None:
             return {}

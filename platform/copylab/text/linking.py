@@ -1,8 +1,8 @@
 """Word links between a source and an output, for systems that have no usable attention.
 
 A hidden Markov model (Vogel et al. 1996) runs in each direction with a lexicon's probabilities,
-and the two posteriors are averaged. Words that are spelt alike attract each other, which places
-the names that the lexicon has never seen.
+and the two posteriors are averaged. Words with similar spelling get a bonus. This links the names
+that the lexicon has never seen.
 """
 
 from collections.abc import Sequence
@@ -15,10 +15,10 @@ from copylab.text.lexicon import Lexicon
 
 MAX_TOKENS = 500  # the time grows with the cube of the length
 
-_UNLINKED = 0.1  # the chance that a word has no partner
-_PRIOR = 0.3  # links' worth of belief that a word may have any partner
-_ALIKE = 0.6  # the similarity from which spelling counts
-_LINKED = 0.4  # the posterior from which words are linked
+_UNLINKED = 0.1  # the probability that a word has no link
+_PRIOR = 0.3  # smoothing: this many links are spread over all possible partners
+_ALIKE = 0.6  # the least similarity that gets a spelling bonus
+_LINKED = 0.4  # the least posterior that makes a link
 _LONGEST_WORD = 40
 
 
@@ -58,7 +58,7 @@ def link(source: Sequence[str], output: Sequence[str], lexicon: Lexicon) -> list
 
 
 def _fill_gaps(linked: Array, source_words: list[bool], output_words: list[bool]) -> None:
-    """Link two free words that stand in the same place beside a link, as a substitute does."""
+    """Link two unlinked words if their left or their right neighbours are linked to each other."""
     rows, columns = linked.shape
     framed = np.zeros((rows + 2, columns + 2), bool)
     framed[1:-1, 1:-1], framed[0, 0], framed[-1, -1] = linked, True, True
@@ -117,7 +117,7 @@ def _linked(
 
 @compiled
 def _posteriors(emissions: Array) -> Array:
-    """The chance that word j has partner i. An unlinked word keeps the place of the one before."""
+    """The probability that word j is linked to word i. An unlinked word keeps the HMM's state."""
     places, words = emissions.shape[0] - 1, emissions.shape[1]
     jumps = np.empty((places + 1, places))  # from the place before the start, and from each
     for before in range(places + 1):

@@ -38,7 +38,7 @@ class Numeral(NamedTuple):
 
 
 def _read(text: str, language: str | None) -> Numeral:
-    """Where both conventions can read it, as with 1,500, the language's own does."""
+    """A number such as 1,500 is ambiguous. The language's own convention decides."""
     plain, value = _GROUP_SPACE.sub("", text), None
     for mark in ".," if language in _DECIMAL_POINT else ",.":
         if _FORMS[mark].fullmatch(plain):
@@ -53,7 +53,7 @@ def numerals(text: str, language: str | None) -> list[Numeral]:
 
 
 def is_reformatted(token: str, words: str, languages: tuple[str, str | None]) -> bool:
-    """Whether the words hold the number that a token is."""
+    """Whether a token is a number that `words` has too, in any format."""
     if not token[0].isdigit() or not _NUMERAL.fullmatch(token):
         return False
     return any(map(_read(token, languages[0]).equals, numerals(words, languages[1])))
@@ -74,7 +74,7 @@ def _parts(number: Numeral) -> list[Numeral]:
 
 
 def literals(source: str, output: str, languages: tuple[str, str | None]) -> Iterator[Literal]:
-    """Each URL and number of the source."""
+    """Give each URL and number of the source, with whether the output has it."""
     offered_urls = Counter(_URL.findall(output))
     for url in _URL.findall(source):
         offered_urls[url] -= 1

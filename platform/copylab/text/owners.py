@@ -1,4 +1,4 @@
-"""Which token each subword is part of, whatever pipeline made the subwords."""
+"""Finding the token that each subword is part of (its owner), for any subword pipeline."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher

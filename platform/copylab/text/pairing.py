@@ -1,4 +1,4 @@
-"""Turning rows of text into tokenised pairs: the work that an import spreads over cores."""
+"""Turning rows of text into tokenised pairs. An import runs this on all cores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

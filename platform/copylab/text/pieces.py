@@ -9,7 +9,7 @@ from sentencepiece import SentencePieceProcessor
 from copylab.errors import LabError
 
 WORD_START = "▁"
-_BYTES = re.compile(r"(?:<0x[0-9A-F]{2}>)+")  # what a model with byte fallback has no piece for
+_BYTES = re.compile(r"(?:<0x[0-9A-F]{2}>)+")  # byte fallback, for characters without a piece
 
 
 class SentencePiece:

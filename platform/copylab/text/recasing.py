@@ -11,7 +11,7 @@ class Variant:
     """0 detruecases, 1 only truecases, and 2 truecases and then detruecases."""
 
     number: int = 0
-    align: bool = False  # between the two, each word takes the casing of its source word
+    align: bool = False  # before detruecasing, give each word its source word's casing
 
     def __str__(self) -> str:
         return f"{self.number}{' align' * self.align}"
@@ -39,7 +39,7 @@ VARIANTS = [Variant(number, align) for number in range(3) for align in (False, T
 
 
 def cased_like(word: str, source: str | None, language: str) -> str:
-    """In lower case, capitalised or in capitals. A copy gets its source's very spelling."""
+    """Give a word its source word's casing. A copy gets the source word's exact spelling."""
     if source is None or source.lower() == source.upper():
         return word
     if lowercase(word, language) in (lowercase(source, language), source.lower()):

@@ -13,7 +13,7 @@ def is_word(token: str) -> bool:
 
 
 def comparable(tokens: Sequence[str], languages: Collection[str | None]) -> Sequence[str]:
-    """The tokens themselves; with Turkish on either side, their stems before an apostrophe."""
+    """If either language is Turkish, cut off each token's suffix after an apostrophe."""
     if "tr" not in languages:
         return tokens
     return [_TURKISH_SUFFIX.sub("", token) for token in tokens]

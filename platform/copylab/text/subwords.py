@@ -15,8 +15,8 @@ MARKER = "@@"
 _HEADER = "#version"
 _KNOWN_HEADER = re.compile(r"#version: +0\.[12] *")
 
-# Inside a token, `@@` would be eaten on joining, and `</s>`, `<unk>` or `</w>` read as a symbol.
-# There, their first characters travel as private-use characters.
+# Inside a token, `@@` would be lost on joining, and `</s>`, `<unk>` or `</w>` read as a symbol.
+# So `shield` replaces `@` and `<` in such tokens with private-use characters.
 _SHIELD = str.maketrans("@<", "\U000f0040\U000f003c")
 _UNSHIELD = {shield: character for character, shield in _SHIELD.items()}
 
@@ -48,7 +48,7 @@ class Bpe:
         merges = [line for line in lines[lines[0].startswith(_HEADER) :] if line]
         # subword-nmt would exit the process on either fault.
         if any(len(merge.strip(" ").split(" ")) != 2 for merge in merges):
-            raise LabError(f"{path.name} is not subword-nmt's BPE codes: two symbols a line.")
+            raise LabError(f"{path.name} is not subword-nmt's BPE codes (two symbols a line).")
         header = lines[:1] if lines[0].startswith(_HEADER) else []
         if header and not _KNOWN_HEADER.fullmatch(header[0]):
             raise LabError(f"{path.name}, line 1: subword-nmt's codes have version 0.1 or 0.2.")

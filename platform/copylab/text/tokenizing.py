@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _WORTH_COMPILED_CODE = 20_000  # lines, since numba takes half a second to start
 
 
-# sacremoses takes a third of a second to import, which tokenised text need not wait for.
+# sacremoses takes a third of a second to import, so it is imported only when needed.
 @cache
 def _moses(language: str) -> "Moses":
     from copylab.text.moses import Moses
@@ -31,23 +31,23 @@ def _moses(language: str) -> "Moses":
 @dataclass(frozen=True)
 class Tokenizer:
     language: str
-    tokenized: bool = False  # the text is tokens already
+    tokenized: bool = False  # whether the text is tokenised already
 
     def __call__(self, text: str) -> list[str]:
         text = unicodedata.normalize("NFC", text)
         return text.split() if self.tokenized else _moses(self.language).tokens(text)
 
     def side(self, texts: list[str]) -> Side:
-        """Tokens are numbered as they first occur."""
+        """Tokenise a batch. Tokens get ids in the order in which they first occur."""
         if self.tokenized and len(texts) >= _WORTH_COMPILED_CODE:
             from copylab.arrays import arrow
-            from copylab.text import stretches
+            from copylab.text import splitting
 
             encoded = arrow.texts(texts)
-            return Side(texts, *stretches.split(encoded), encoded)
+            return Side(texts, *splitting.split(encoded), encoded)
         lengths, numbers = list[int](), defaultdict[str, int](count().__next__)
 
-        def rows() -> Iterator[list[str]]:  # one at a time, as tokens take many times a text's room
+        def rows() -> Iterator[list[str]]:  # one at a time, since lists of tokens take much memory
             for tokens in map(self, texts):
                 lengths.append(len(tokens))
                 yield tokens

@@ -15,7 +15,7 @@ from copylab.text.tagging import tagset
 _COLUMNS = 10
 _ID = re.compile(r"\d{1,9}([-.]\d{1,9})?")
 _MAX_PARTS = 100  # of a contraction
-_UNSEEN = re.compile(r"[\s\x00-\x1f]")  # what a tokeniser drops
+_INVISIBLE = re.compile(r"[\s\x00-\x1f]")  # a tokeniser drops these
 
 
 class Word(NamedTuple):
@@ -25,7 +25,7 @@ class Word(NamedTuple):
 
 
 def _characters(text: str) -> str:
-    return _UNSEEN.sub("", unicodedata.normalize("NFC", text))
+    return _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
 
 
 def _rows(lines: Iterable[str], name: object) -> Iterator[tuple[str, Word]]:
@@ -45,7 +45,7 @@ def _rows(lines: Iterable[str], name: object) -> Iterator[tuple[str, Word]]:
 
 
 def words(lines: Iterable[str], name: object) -> Iterator[Word]:
-    """The words as the text has them. A contraction such as `zum` has its first part's tag."""
+    """Give the surface words. A contraction such as `zum` gets the tag of its first part."""
     rows = _rows(lines, name)
     for numbers, word in rows:
         first, _, last = numbers.partition("-")
@@ -70,7 +70,7 @@ def matched(
     for line, tokens in enumerate(sentences, 1):
         forms = [_characters(token) for token in tokens]
         text = "".join(forms)
-        tags: list[str] = []  # one a character
+        tags: list[str] = []  # one for each character
         while len(tags) < len(text):
             word = next(tagged, None)
             if word is None:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 
 class Extent(NamedTuple):
-    """Those that hold a context seen so often before so many distinct words, or a listed one.
+    """The sentences with a frequent context, or with one that is listed in `context`.
 
-    With neither, all of them.
+    A frequent context occurs `min_seen` times, before `min_types` distinct words. Without
+    `min_seen` and `context`, the extent is the whole corpus.
     """
 
     min_seen: int | None = None

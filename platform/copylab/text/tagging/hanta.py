@@ -50,7 +50,7 @@ _UNIVERSAL = {
 LANGUAGES = tuple(_MODELS)
 
 _PLAIN = str.maketrans("’‘“”„«»–—", '\'\'"""""--')
-_LONGEST_WORD = 40  # its time grows with the square of a word's length
+_LONGEST_WORD = 40  # HanTa's time grows with the square of a word's length
 _CACHED_WORDS = 200_000
 
 
@@ -58,7 +58,7 @@ _CACHED_WORDS = 200_000
 def _tagger(language: str) -> Any:
     from HanTa.HanoverTagger import HanoverTagger
 
-    # By its full path: HanTa would unpickle a file of that name in the working directory.
+    # Give the full path, or HanTa would unpickle a file of that name in the working directory.
     tagger = HanoverTagger(str(resources.files("HanTa") / _MODELS[language]))
     tagger._tag_word = lru_cache(_CACHED_WORDS)(tagger._tag_word)  # where most of its time goes
     return tagger

@@ -1,4 +1,4 @@
-"""Tagging a batch of a corpus's sentences: the work that tagging spreads over cores."""
+"""Tagging a batch of a corpus's sentences. `corpus tag` runs this on all cores."""
 
 from typing import NamedTuple
 

@@ -31,7 +31,7 @@ class Tagger:
     model: str = ""
 
     def versions(self) -> dict[str, str]:
-        """Of what shapes its tags. This also checks that it can tag the language."""
+        """The versions of the tagger and its model. Also check that it can tag the language."""
         if self.name == "hanta":
             if self.language not in hanta.LANGUAGES:
                 raise LabError(

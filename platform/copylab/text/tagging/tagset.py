@@ -33,7 +33,7 @@ def of_symbols(token: str) -> str | None:
 
 
 def named(name: str) -> str | None:
-    """A tag from any way of writing it."""
+    """The tag with this name, in any casing, or with this Penn Treebank name."""
     wanted = _PENN.get(name.upper(), name).lower()
     return next((tag for tag in ALL if tag.lower() == wanted), None)
 
@@ -49,7 +49,10 @@ def fitted(tag: str, shapes: bool) -> str:
 
 
 def studied(names: Sequence[str], shapes: bool | None) -> list[str]:
-    """The tags that the user named, or those of Knowles and Koehn. None only checks the names."""
+    """The tags that the user named, or else those of Knowles and Koehn.
+
+    If `shapes` is None, the names are only checked.
+    """
     tags = [named(part) or part for name in names for part in name.replace(",", " ").split()]
     if unknown := [tag for tag in tags if tag not in ALL]:
         raise LabError(f"{unknown[0]!r} is not a tag. Choose from {', '.join(ALL)}.")

@@ -1,4 +1,4 @@
-"""Splitting much tokenised text at once, in a compiled loop that needs no GIL."""
+"""Splitting a large batch of tokenised text at spaces, in a compiled loop without the GIL."""
 
 import unicodedata
 from collections import defaultdict
@@ -15,22 +15,22 @@ _SPACE, _FREE = ord(" "), -1
 
 
 def split(texts: pa.Array) -> tuple[Ragged, list[str]]:
-    """What NFC and `str.split` give: the tokens' ids, and the tokens as they first occur."""
+    """Split as NFC and `str.split` would. Return token ids, and tokens in order of first use."""
     ids, offsets, spelt = _numbered(*arrow.bytes_of(texts))
     joined = spelt.tobytes().decode()
-    stretches = joined.split(" ")[:-1]
-    if unicodedata.normalize("NFC", joined).split() == stretches:
-        return Ragged(ids, offsets), stretches
-    # Some hold a rarer kind of space, or are spelt otherwise once normalised.
+    chunks = joined.split(" ")[:-1]
+    if unicodedata.normalize("NFC", joined).split() == chunks:
+        return Ragged(ids, offsets), chunks
+    # Some chunks contain another kind of space, or change under NFC.
     numbers = defaultdict[str, int](count().__next__)
-    tokens = (unicodedata.normalize("NFC", stretch).split() for stretch in stretches)
+    tokens = (unicodedata.normalize("NFC", chunk).split() for chunk in chunks)
     expanded = loops.take(Ragged.from_rows([[numbers[t] for t in row] for row in tokens]), ids)
     return Ragged(expanded.values, expanded.offsets[offsets]), list(numbers)
 
 
 @compiled
 def _numbered(text: Array, bounds: Array) -> tuple[Array, Array, Array]:
-    """Each row's stretches between spaces as ids, and the distinct ones with a space after each."""
+    """Return the chunks' ids, the rows' offsets, and the distinct chunks joined by spaces."""
     most = (len(text) + len(bounds)) // 2 + 1
     ids, offsets = np.empty(most, np.int32), np.zeros(len(bounds), np.int64)
     spelt, starts = np.empty(len(text) + most, np.uint8), np.zeros(most + 1, np.int64)
@@ -73,7 +73,7 @@ def _slot(
     start: int,
     length: int,
 ) -> int:
-    """Where a stretch is in the table, or else where it belongs."""
+    """A chunk's slot in the table. If the chunk is absent, the free slot for it."""
     slot = _home(mixed, len(table))
     while table[slot] != _FREE:
         known = table[slot]
