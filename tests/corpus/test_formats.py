@@ -4,7 +4,6 @@ import gzip
 import json
 import re
 import xml.etree.ElementTree as ET
-from contextlib import ExitStack
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,7 +12,7 @@ import pytest
 from sacrebleu.dataset.wmt_xml import WMTXMLDataset
 
 from copylab import LabError, UsageError
-from copylab.steps.corpus.import_ import ImportStep
+from copylab.corpus import files, reading
 from copylab_schemas.params.corpus import ImportCorpus
 from support import column, import_pairs, pairs_of, rows, write, write_lines
 
@@ -72,14 +71,12 @@ BOMB = (
 )
 
 
-def read(lab, name, content, **options):
+def read(name, content, **options):
     """The pairs that an import would store, without the time that storing takes."""
-    with ExitStack() as files:
-        params = ImportCorpus("c", write(name, content), **{"langs": "en-tr"} | options)
-        return [
-            tuple(record.texts)
-            for record in ImportStep(lab._core.db, params, None, files)._reader()()
-        ]
+    params = ImportCorpus("c", write(name, content), **{"langs": "en-tr"} | options)
+    with files.opened(params.file, Path()) as file:
+        batches = reading.read_corpus(params, {"file": file}).batches(1_000)
+        return [row for batch in batches for row in zip(*batch.columns, strict=True)]
 
 
 @pytest.mark.parametrize(
@@ -131,8 +128,8 @@ def read(lab, name, content, **options):
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 12 else "",
 )
-def test_it_reads_as_the_clean_file(lab, name, content, options):
-    assert read(lab, name, content, **options) == CLEAN
+def test_it_reads_as_the_clean_file(name, content, options):
+    assert read(name, content, **options) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -192,9 +189,9 @@ def test_it_reads_as_the_clean_file(lab, name, content, options):
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 12 else "",
 )
-def test_it_is_refused_with_its_cause(lab, name, content, message):
+def test_it_is_refused_with_its_cause(name, content, message):
     with pytest.raises(LabError, match=message):
-        read(lab, name, content)
+        read(name, content)
 
 
 @pytest.mark.parametrize(
@@ -204,20 +201,20 @@ def test_it_is_refused_with_its_cause(lab, name, content, message):
         ("c.csv", "en,tr,note\na, b,c\nd,e\n", "line 2 has 3 columns, and line 3 has 2"),
     ],
 )
-def test_what_may_be_misread_gets_a_warning(lab, caplog, name, content, warning):
-    assert len(read(lab, name, content)) == 2
+def test_what_may_be_misread_gets_a_warning(caplog, name, content, warning):
+    assert len(read(name, content)) == 2
     assert warning in caplog.text
 
 
-def test_text_in_one_language_is_not_its_provenance(lab):
-    assert read(lab, "c.jsonl", jsonl({"source": "web", "text": "a"}), langs="tr") == [("a",)]
+def test_text_in_one_language_is_not_its_provenance():
+    assert read("c.jsonl", jsonl({"source": "web", "text": "a"}), langs="tr") == [("a",)]
 
 
-def test_the_fullest_reference_comes_first(lab, caplog):
+def test_the_fullest_reference_comes_first(caplog):
     content = wmt(
         ("d", {SRC: ["a"], REF_A: ["b"], REF_B: ["c"]}), ("e", {SRC: ["d"], REF_B: ["e"]})
     )
-    assert read(lab, "c.xml", content) == [("a", "c", "b"), ("d", "e", "")]
+    assert read("c.xml", content) == [("a", "c", "b"), ("d", "e", "")]
     assert "the reference by A is empty in 1 segment" in caplog.text
 
 
@@ -229,9 +226,9 @@ def test_a_submissions_segments_go_by_their_numbers(lab, caplog):
     assert "is taken in its own order" in caplog.text
 
 
-def test_an_option_of_another_format_is_refused(lab):
+def test_an_option_of_another_format_is_refused():
     with pytest.raises(UsageError, match="--header does not apply to the format tmx"):
-        read(lab, "c.tmx", tmx(*UNITS), header=True)
+        read("c.tmx", tmx(*UNITS), header=True)
 
 
 @pytest.mark.parametrize("name", ["out.jsonl.gz", "out.parquet", "out.tmx"])
@@ -290,7 +287,7 @@ def test_wmt_xml_brings_references_systems_and_documents(lab, caplog):
         "y2",
         "y4",
     ]
-    assert read(lab, "set.xml", file.read_text(), translator="B") == [("a", "B1"), ("b", "B2")]
+    assert read("set.xml", file.read_text(), translator="B") == [("a", "B1"), ("b", "B2")]
     with pytest.raises(LabError, match=r"the systems 'x', 'y'. Choose one with --system"):
         lab.translation.import_("c", file)
     lab.corpus.reverse("back", "c")
@@ -360,8 +357,8 @@ def test_real_xml_is_what_sacrebleu_reads(lab, data):
         )
 
 
-def test_real_tmx(lab, data):
-    found = read(lab, "c.tmx", (data / "formats" / "ImportTest2A.tmx").read_bytes(), langs="en-fr")
+def test_real_tmx(data):
+    found = read("c.tmx", (data / "formats" / "ImportTest2A.tmx").read_bytes(), langs="en-fr")
     assert len(found) == 7
     assert found[0] == ("The big black cat sleeps.", "Le gros chat noir dors.")
     assert found[1][0] == 'Test for special characters = <=lt, >=gt, &=amp, "=quot.'
@@ -375,5 +372,5 @@ def test_real_tmx(lab, data):
         for unit in ET.parse(path).iter("tu")
     ]
     assert [
-        [text.split() for text in pair] for pair in read(lab, "c.tmx", path.read_bytes())
+        [text.split() for text in pair] for pair in read("c.tmx", path.read_bytes())
     ] == expected

@@ -14,11 +14,15 @@ import pyarrow.parquet as pq
 import pytest
 
 from copylab import Lab
-from copylab.corpus import aligned, batches, files
-from copylab.corpus.records import Record
+from copylab.corpus import files, reading
+from copylab.corpus.records import Record, Rows
+from copylab_schemas.params.corpus import ImportCorpus
 from support import Outcome, column, rows, write
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's RLIMIT_DATA")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's RLIMIT_DATA"),
+]
 
 CAP = 2**30
 LONGEST = " ".join(f"Name{n % 700} of" for n in range(10_000))[:100_000]
@@ -177,6 +181,7 @@ def test_nothing_of_it_is_stored(capped):
 
 def test_a_batch_of_long_segments_has_fewer_lines():
     with files.opened(write("long.zst", endless("", f"{LONGEST}\n")), Path()) as file:
-        [lines] = next(aligned.read_columns([(file, "utf-8")], 20_000))
-    records = next(batches.of_records(iter([Record([LONGEST])] * 20_000), 20_000))
+        text = reading.read_corpus(ImportCorpus("c", file.path, langs="en"), {"file": file})
+        [lines] = next(text.batches(20_000)).columns
+    [records] = next(Rows(lambda: iter([Record([LONGEST])] * 20_000)).batches(20_000)).columns
     assert len(lines) == len(records) == 320

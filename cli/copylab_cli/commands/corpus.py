@@ -1,35 +1,34 @@
 """`copylab corpus`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from copylab import Result
+from copylab.corpus.formats import FORMATS, WRITABLE
 from copylab.errors import counted
 from copylab_cli import output
 from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
-from copylab_schemas.params.corpus import (
-    AlignCorpus,
-    CleanCorpus,
-    DownloadCorpus,
-    GenerateCorpus,
-    ImportCorpus,
-    MergeCorpora,
-    ReverseCorpus,
-    TagCorpus,
+from copylab_schemas.params import corpus as params
+from copylab_schemas.summaries.corpus import (
+    CleaningSummary,
+    ImportSummary,
+    LexiconSummary,
+    TagsSummary,
 )
 
 app = group("Import, download, combine, clean and export corpora.")
 
 NameArgument = Annotated[str, named("corpus", "NAME")]
+ExportFormat: Any = Literal[tuple(WRITABLE)]
 
 
 def describe(corpus: Result) -> None:
-    summary = corpus.summary
+    summary = corpus.summary_as(ImportSummary)
     tokens = f"{summary['source_tokens']:,}"
     if summary["references"]:
         tokens += f" and {summary['target_tokens']:,}"
@@ -40,26 +39,26 @@ def describe(corpus: Result) -> None:
         + output.provenance(corpus)
     )
     if systems := summary.get("systems"):
-        output.say(
-            f"Its file has the outputs of {', '.join(systems)}. See `copylab translation list`."
-        )
+        names = ", ".join(systems)
+        output.say(f"The file also has the outputs of {names}. See `copylab translation list`.")
 
 
 def _describe_cleaning(corpus: Result) -> None:
     describe(corpus)
-    dropped = corpus.summary["dropped"]
+    summary = corpus.summary_as(CleaningSummary)
+    dropped = summary["dropped"]
     output.say(f"Dropped {counted(sum(dropped.values()), 'line')}:")
     rows = ([f"  {reason.replace('_', ' ')}", f"{count:,}"] for reason, count in dropped.items())
     output.table(["", ""], rows, right=[1])
-    output.say(f"Their numbers are in the lab's {corpus.summary['dropped_lines']}.")
+    output.say(f"Their line numbers are in {summary['dropped_lines']}, inside the lab's folder.")
 
 
-add_step(app, ImportCorpus, describe)
-add_step(app, DownloadCorpus, describe)
-add_step(app, GenerateCorpus, describe)
-add_step(app, MergeCorpora, describe)
-add_step(app, ReverseCorpus, describe)
-add_step(app, CleanCorpus, _describe_cleaning)
+add_step(app, params.ImportCorpus, describe, choices={"format": FORMATS.names()})
+add_step(app, params.DownloadCorpus, describe)
+add_step(app, params.GenerateCorpus, describe)
+add_step(app, params.MergeCorpora, describe)
+add_step(app, params.ReverseCorpus, describe)
+add_step(app, params.CleanCorpus, _describe_cleaning)
 add_list_and_remove(
     app,
     "corpus",
@@ -102,20 +101,26 @@ def export(
     file: Annotated[
         Path | None, typer.Argument(metavar="FILE", help="The file, or - for standard output.")
     ] = None,
-    source: Annotated[Path | None, typer.Option(metavar="FILE", help="For the source.")] = None,
+    source: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the source side to this file.")
+    ] = None,
     target: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="For the target, or each reference.")
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE",
+            help="Write the target side to this file. Repeat it for more references.",
+        ),
     ] = None,
     tokenized: Annotated[
         bool, typer.Option("--tokenized", help="Write tokens with spaces between them.")
     ] = False,
     format: Annotated[
-        Literal["tsv", "tmx", "jsonl", "parquet"] | None,
-        typer.Option(help="The format of FILE; by default, by its ending, or else TSV."),
+        ExportFormat | None,
+        typer.Option(help="The format of FILE. By default, its ending decides, or else TSV."),
     ] = None,
     lab: LabOption = None,
 ) -> None:
-    """Write a corpus or selection as TSV, TMX, JSON Lines, Parquet or aligned files.
+    """Write a corpus or selection to one file of pairs, or to aligned text files.
 
     Files that end in .gz, .xz, .bz2 or .zst are compressed.
     """
@@ -126,7 +131,7 @@ def export(
 
 
 def _describe_tags(tags: Result) -> None:
-    summary = tags.summary
+    summary = tags.summary_as(TagsSummary)
     output.say(
         f"{tags.name}: {summary['tagged_lines']:,} of {counted(summary['lines'], 'line')} of the "
         f"{summary['side']} tagged by {summary['model'] or summary['tagger']} "
@@ -135,11 +140,11 @@ def _describe_tags(tags: Result) -> None:
 
 
 def _describe_lexicon(lexicon: Result) -> None:
-    pairs = counted(lexicon.summary["pairs_used"], "pair")
+    pairs = counted(lexicon.summary_as(LexiconSummary)["pairs_used"], "pair")
     output.say(
-        f"{lexicon.name}: the view lexicon has the links of {pairs} {output.provenance(lexicon)}"
+        f"{lexicon.name}: aligned {pairs}; see the view `lexicon` {output.provenance(lexicon)}"
     )
 
 
-add_step(app, TagCorpus, _describe_tags)
-add_step(app, AlignCorpus, _describe_lexicon)
+add_step(app, params.TagCorpus, _describe_tags)
+add_step(app, params.AlignCorpus, _describe_lexicon)

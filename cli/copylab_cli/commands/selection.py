@@ -13,24 +13,28 @@ from copylab_cli.common import JsonOption, LabOption, group, opened
 from copylab_cli.completion import named
 from copylab_cli.steps import add_repeated_step, add_step
 from copylab_schemas.params.selection import Coverage, Select
+from copylab_schemas.summaries.selection import CoverageSummary, SelectionSummary
 
 app = group("")
 
 
 def _describe_selection(selection: Result) -> None:
     describe(selection)
-    if (shards := selection.summary.get("shards", 1)) > 1:
+    summary = selection.summary_as(SelectionSummary)
+    if (shards := summary.get("shards", 1)) > 1:
         output.say(f"Selected in {shards:,} shards.")
-    for sentence in selections.overlap(selection.summary):
+    for sentence in selections.overlap(summary):
         output.say(sentence)
-    if selection.summary["transductive"]:
-        output.say("Results on the text that it was selected for are transductive.")
+    if summary["transductive"]:
+        output.say("Scores on the text that this data was selected for are transductive.")
 
 
 def _describe_coverage(measured: list[Result]) -> None:
     runs = " ".join(str(one.run) for one in measured)
     suffix = output.provenance(measured[0]) if len(measured) == 1 else f"(runs {runs})"
-    output.report(selections.coverage([one.summary for one in measured]), suffix)
+    output.report(
+        selections.coverage([one.summary_as(CoverageSummary) for one in measured]), suffix
+    )
     output.say()
     output.note(f"`copylab report {runs}` adds the figures, and coverage by tokens.")
 
@@ -41,16 +45,19 @@ add_step(app, Select, _describe_selection)
 @app.command()
 def why(
     context: typer.Context,
-    selection: Annotated[str, named("selection", "SELECTION", "Made by fda or parfda.")],
+    selection: Annotated[
+        str, named("selection", "SELECTION", "A selection made by fda or parfda.")
+    ],
     rank: Annotated[int | None, typer.Argument(metavar="RANK", help="The sentence's rank.")] = None,
     line: Annotated[
-        int | None, typer.Option(metavar="N", help="Its line in the pool, in place of RANK.")
+        int | None,
+        typer.Option(metavar="N", help="The sentence's line in the pool, instead of RANK."),
     ] = None,
-    top: Annotated[int, typer.Option(min=1, metavar="N", help="Features to print.")] = 10,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="How many features to print.")] = 10,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show the features that paid for a selected sentence."""
+    """Show why a sentence was selected: the features that gave it its score."""
     with opened(context, lab) as open_lab:
         found = open_lab.why(selection, rank, line=line)
     if as_json:
@@ -59,13 +66,7 @@ def why(
         output.report(selections.why(found, top))
 
 
-add_repeated_step(
-    app,
-    Coverage,
-    _describe_coverage,
-    over="train",
-    one_is_bare=True,
-)
+add_repeated_step(app, Coverage, _describe_coverage, over="train", one_is_bare=True)
 
 
 @app.command()
@@ -75,16 +76,16 @@ def uncovered(
     test: Annotated[str, named("corpus", "TEST", "The test corpus.")],
     side: Annotated[
         Literal["source", "target"] | None,
-        typer.Option(help="Of the test set; by default the first that TRAIN can cover."),
+        typer.Option(help="The side of TEST. By default, the first one in a language of TRAIN."),
     ] = None,
     order: Annotated[
         int, typer.Option(min=1, max=COVERAGE_ORDER, metavar="N", help="Words in an n-gram.")
     ] = 1,
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="Most n-grams to list.")] = 20,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many n-grams to list.")] = 20,
     lab: LabOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List a test set's commonest n-grams that the training text lacks."""
+    """List a test set's most frequent n-grams that are not in the training text."""
     with opened(context, lab) as open_lab:
         rows = open_lab.uncovered(train, test, side=side, order=order, limit=limit)
     if as_json:
@@ -93,4 +94,4 @@ def uncovered(
         cells = ([row["ngram"], f"{row['occurrences']:,}"] for row in rows)
         output.table(["n-gram", "in the test set"], cells, right=[1])
     else:
-        output.say("There are none.")
+        output.say("The training text covers every n-gram.")

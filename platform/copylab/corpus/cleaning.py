@@ -42,7 +42,7 @@ def _verdict(sides: tuple[Segment, ...], rules: Rules) -> str:
 
 
 def judge(batches: Iterable[Pairs], rules: Rules) -> Array:
-    """A verdict for each pair. Memory grows by a few dozen bytes a pair, for the duplicates."""
+    """Give each pair a verdict. Finding duplicates takes a few dozen bytes of memory a pair."""
     verdicts, fingerprints = bytearray(), bytearray()
     for batch in batches:
         for sides in zip(*(side.segments() for side in batch.sides), strict=True):

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError, URLError
 
-from copylab.corpus.records import language_of
+from copylab.corpus.headings import language_of
 from copylab.errors import LabError, did_you_mean, lacking
 from copylab.runtime.processes import child, python_module
 from copylab.runtime.work import Progress
 
-Files = dict[str, Any]  # as the options of `corpus import`
+Files = dict[str, Any]  # options for `corpus import`
 
 _SILENCE_SECONDS = 10
 _PROGRESS_LINES = 10_000
@@ -50,7 +50,7 @@ def _test_set(dataset: Any, langs: str) -> Files:
         "-".join(language_of(c) or c for c in pair.split("-")): pair for pair in dataset.langpairs
     }
     if (pair := pairs.get(langs)) is None:
-        raise LabError(f"{dataset.name} has no {langs}, but {', '.join(pairs)}.")
+        raise LabError(f"{dataset.name} has no {langs}. It has {', '.join(pairs)}.")
     usual = socket.getdefaulttimeout()
     socket.setdefaulttimeout(_SILENCE_SECONDS)  # sacrebleu would wait for ever
     try:
@@ -73,7 +73,7 @@ def _test_set(dataset: Any, langs: str) -> Files:
 
 
 def _corpus(name: str, languages: Sequence[str], folder: Path, progress: Progress) -> Files:
-    """mtdata runs apart, in an empty folder: it sets up logging and loads any mtdata*.py."""
+    """Run mtdata as a process in an empty folder: it changes logging and loads any mtdata*.py."""
     held = [language_of(tag) or tag for tag in name.split("-")[3:]]
     if not set(languages) <= set(held):
         raise LabError(f"{name} is in {' and '.join(held)}, which --langs must name.")

@@ -1,4 +1,4 @@
-"""Text files as users bring them: compressed, piped, with any line ends and byte order marks."""
+"""Reading text files. They may be compressed or piped, and have CRLF and byte order marks."""
 
 import codecs
 import hashlib
@@ -8,18 +8,18 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import BinaryIO
 
 import webencodings
 from xopen import xopen
 
-from copylab.errors import LabError
+from copylab.errors import LabError, counted
 
 MAX_SEGMENT_CHARACTERS = 100_000
 _CHUNK_BYTES = 1 << 18
@@ -34,7 +34,7 @@ class InputFile:
     digest: str
 
     def reopen(self) -> BinaryIO:
-        """A handle at the start, which the caller may close."""
+        """Return a new handle at the start of the file. The caller may close it."""
         os.lseek(self.handle.fileno(), 0, os.SEEK_SET)
         return os.fdopen(os.dup(self.handle.fileno()), "rb")
 
@@ -54,8 +54,8 @@ def opened(path: Path, spool_folder: Path) -> Iterator[InputFile]:
         yield InputFile(path, handle, digest)
 
 
-def _damage() -> tuple[type[Exception], ...]:
-    """What the decompressors raise. Those of xopen's optional back ends derive from nothing."""
+def _decompression_errors() -> tuple[type[Exception], ...]:
+    """The errors of xopen's optional back ends have no common base class."""
     names = {"isal.isal_zlib": "error", "zlib_ng.zlib_ng": "error"}
     names |= {"backports.zstd": "ZstdError", "compression.zstd": "ZstdError"}
     loaded = [getattr(sys.modules[module], names[module]) for module in names.keys() & sys.modules]
@@ -69,21 +69,21 @@ def decompressed(file: InputFile) -> Iterator[BinaryIO]:
             yield stream
     except UnicodeDecodeError:
         raise
-    except _damage() as error:
+    except _decompression_errors() as error:
         raise LabError(f"{file.path} is damaged or cut short: {error}") from None
 
 
 def read_lines(
     file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS
 ) -> Iterator[str]:
-    """The lines of a file, less line ends and BOMs. Only LF ends a line, so none can shift."""
+    """Give the lines without line ends and byte order marks. Only LF ends a line."""
     return chain.from_iterable(read_blocks(file, encoding, limit))
 
 
 def read_blocks(
     file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS
 ) -> Iterator[list[str]]:
-    """Those lines, some thousands at a time."""
+    """Give the same lines as `read_lines`, in lists of a few thousand."""
     fallback = webencodings.Encoding(encoding, codecs.lookup(encoding))
     number, rest = 0, ""
     try:
@@ -93,7 +93,7 @@ def read_blocks(
                 if number == 0:
                     _refuse_binary(file, text)
                 lines = text.replace("\ufeff", "").split("\n")
-                rest += lines[0]  # which is not searched again, however long the line grows
+                rest += lines[0]  # so a very long line is not searched again for each chunk
                 lines[0] = rest
                 rest = lines.pop()
                 if "\r" in text or (lines and lines[0].endswith("\r")):
@@ -117,6 +117,20 @@ def read_blocks(
         _refuse_cr_line_ends(file, rest)
     if rest:
         yield [rest.rstrip("\r")]
+
+
+def count_lines(blocks: Iterable[list[str]]) -> tuple[int, int]:
+    """Count all lines, and the blank lines at the end."""
+    lines = blank = 0
+    for block in blocks:
+        at_end = sum(1 for _ in takewhile(lambda line: not line.strip(), reversed(block)))
+        lines, blank = lines + len(block), at_end + (blank if at_end == len(block) else 0)
+    return lines, blank
+
+
+def describe_length(file: InputFile, lines: int, blank: int) -> str:
+    ending = f" (the last {blank:,} empty)" if blank else ""
+    return f"{file.path} has {counted(lines, 'line')}{ending}"
 
 
 def checked_length(

@@ -1,4 +1,4 @@
-"""A grammar of English–German sentence pairs. The text is synthetic, and so is everyone in it.
+"""A grammar of English–German sentence pairs. The text and all its people are made up.
 
 Names and numbers are copied. Words such as June and Church are copied after a title, where they
 are surnames, and translated elsewhere.
@@ -15,7 +15,7 @@ Phrase = tuple[str, str]
 
 
 def _phrases(text: str) -> list[Phrase]:
-    """Entries such as `book = Buch`, with `;` or a line end between them."""
+    """Parse entries such as `book = Buch`, separated by `;` or line ends."""
     sides = (entry.partition("=") for entry in re.split(r"[;\n]", text) if entry.strip())
     return [(english.strip(), german.strip() or english.strip()) for english, _, german in sides]
 
@@ -112,7 +112,7 @@ class Grammar:
             yield english[0].upper() + english[1:], german[0].upper() + german[1:]
 
     def part(self, part: str, domains: Sequence[str]) -> Iterator[Phrase]:
-        """Without end. A sentence's checksum decides its part, so that no two parts share one."""
+        """Give pairs endlessly. A sentence's checksum decides its part, so parts never overlap."""
         for domain in cycle(domains):
             drawn = self.pairs(domain, sys.maxsize)
             yield next(

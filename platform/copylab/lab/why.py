@@ -1,8 +1,7 @@
-"""Why a selection holds a sentence, worked out again from what was taken before it."""
-
-from typing import Any
+"""Why a sentence was selected. Its score is computed again from the sentences before it."""
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from copylab.arrays import arrow, loops
 from copylab.arrays.ragged import Array, Ragged
@@ -14,15 +13,15 @@ from copylab.selection.fda import Settings
 from copylab.selection.ngrams import Ngrams
 from copylab.store import bulk, corpora, selections
 from copylab.store.database import Database
+from copylab_schemas.summaries.selection import Explanation, SelectionSummary
 
 _TARGET_ORDER = 2
 
 
-def explain(db: Database, selection: Result, rank: int | None, line: int | None) -> dict[str, Any]:
-    rank, summary = _rank(db, selection, rank, line), selection.summary
-    given = dict(summary["settings"])
-    orders: dict[SideName, int] = {"source": given.pop("order")}
-    settings = Settings(**given)
+def explain(db: Database, selection: Result, rank: int | None, line: int | None) -> Explanation:
+    rank, summary = _rank(db, selection, rank, line), selection.summary_as(SelectionSummary)
+    settings = TypeAdapter(Settings).validate_python(summary["settings"])
+    orders: dict[SideName, int] = {"source": summary["settings"]["order"]}
     if settings.target_decay:
         orders["target"] = _TARGET_ORDER
     columns = "pool_line, log_score, shard, source, target, source_ids, target_ids"
@@ -40,7 +39,7 @@ def explain(db: Database, selection: Result, rank: int | None, line: int | None)
     in_pool = selections.pool_counts(
         db, selection, source.spelt(np.arange(len(source))).to_pylist()
     )
-    log_source, features = explanation.paid(
+    log_source, features = explanation.feature_values(
         source, taken["source"], in_pool, summary["pool_words"], settings
     )
     log_target = (
@@ -52,7 +51,10 @@ def explain(db: Database, selection: Result, rank: int | None, line: int | None)
         "selection": selection.name,
         "rank": rank,
         "line": row["pool_line"],
-        **{name: row[name] for name in ("shard", "source", "target", "log_score")},
+        "shard": row["shard"],
+        "source": row["source"],
+        "target": row["target"],
+        "log_score": row["log_score"],
         "shards": summary["shards"],
         "log_source_score": log_source,
         "log_target_factor": log_target,
@@ -63,9 +65,10 @@ def explain(db: Database, selection: Result, rank: int | None, line: int | None)
 def _rank(db: Database, selection: Result, rank: int | None, line: int | None) -> int:
     name = selection.name
     if selection.kind != "selection":
-        raise LabError(f"{name!r} is a corpus, and no selection.")
-    if "settings" not in selection.summary:
-        method = selection.summary["method"]
+        raise LabError(f"{name!r} is a corpus, not a selection.")
+    summary = selection.summary_as(SelectionSummary)
+    if "settings" not in summary:
+        method = summary["method"]
         raise LabError(f"{name!r} was selected by --method {method}, which has no features.")
     if line is not None:
         rank = selections.rank_of(db, selection, min(max(line, 0), 2**62))
@@ -73,7 +76,9 @@ def _rank(db: Database, selection: Result, rank: int | None, line: int | None) -
             raise LabError(f"Line {line:,} of the pool is not in {name!r}.")
     assert rank is not None
     if not 1 <= rank <= selection.lines:
-        raise LabError(f"{name!r} has {counted(selection.lines, 'line')}; no rank {rank}.")
+        raise LabError(
+            f"{name!r} has {counted(selection.lines, 'line')}, so it has no rank {rank}."
+        )
     return rank
 
 
@@ -86,7 +91,7 @@ def _taken_before(
     ngrams: Ngrams,
     vocabulary: list[str],
 ) -> Array:
-    """A shard knows nothing of what the others took."""
+    """Count the n-grams in the earlier sentences of the same shard. Shards are independent."""
     word_ids, taken = ngrams.word_ids(vocabulary), np.zeros(len(ngrams), np.int64)
     for first, last in bulk.line_ranges(rank - 1, corpora.READ_LINES):
         ids, shards = corpora.read_range(db, selection, f"{side}_ids, shard", first, last)

@@ -1,84 +1,76 @@
-"""Reports on selections: Tables 1, 2 and 9 of Biçici, and why a sentence was taken."""
+"""Reports on selections: Tables 1, 2 and 9 of Biçici, and why a sentence was selected."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
 
 from copylab.errors import counted
 from copylab.model.records import COVERAGE_ORDER
+from copylab.reports import curves
 from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
-from copylab.reports.wording import Summary
+from copylab_schemas.summaries.selection import (
+    MEASURES,
+    CoverageSummary,
+    Explanation,
+    SelectionSummary,
+)
 
-_MEASURES = ("scov", "tcov")
+_SharesKey = Literal["scov", "tcov", "scov_by_tokens", "tcov_by_tokens"]
+
 _CURVE_ORDER = 2  # as in the paper's Table 1
 _CAVEAT = (
-    "These are a heuristic, and no true bounds: the paper's apply a coverage of types to tokens, "
-    "and subword systems write words that they never saw. A system above one need not have had "
-    "more data."
+    "These bounds are a heuristic. The paper applies a coverage of types to tokens, and subword "
+    "systems can write words that they never saw. So a system that scores above a bound may not "
+    "have had more data."
 )
 
 
-def _label(summary: Summary, summaries: Sequence[Summary]) -> str:
+def _label(summary: CoverageSummary, summaries: Sequence[CoverageSummary]) -> str:
     several_tests = len({other["test"] for other in summaries}) > 1
     return f"{summary['train']} on {summary['test']}" if several_tests else summary["train"]
 
 
-def _shares(summaries: Sequence[Summary], name: str, title: str, suffix: str) -> Table:
+def _shares(summaries: Sequence[CoverageSummary], name: str, title: str, by_tokens: bool) -> Table:
     orders = [Column(f"n = {n}", "coverage") for n in range(1, COVERAGE_ORDER + 1)]
+    keys: Sequence[_SharesKey] = ("scov_by_tokens", "tcov_by_tokens") if by_tokens else MEASURES
     rows = [
-        [_label(summary, summaries), measure.upper(), *summary[measure + suffix]]
-        for measure in _MEASURES
+        [_label(summary, summaries), key.removesuffix("_by_tokens").upper(), *shares]
+        for key in keys
         for summary in summaries
-        if summary[measure]
+        if (shares := summary[key])
     ]
     headings = [*columns(data="text", side="text"), *orders]
-    return Table(name, title, headings, rows, in_terminal=not suffix)
+    return Table(name, title, headings, rows, in_terminal=not by_tokens)
 
 
-def _curves(summaries: Sequence[Summary]) -> Iterator[Figure]:
-    for measure in _MEASURES:
-        series = [
-            Series(
-                _label(s, summaries),
-                [
-                    Point(0, 0),
-                    *map(Point, s["curve"]["words"], s["curve"][measure][_CURVE_ORDER - 1]),
-                ],
-            )
+def _curves(summaries: Sequence[CoverageSummary]) -> Iterator[Figure]:
+    for measure in MEASURES:
+        lines = [
+            (_label(s, summaries), s["curve"]["words"], s["curve"][measure][_CURVE_ORDER - 1])
             for s in summaries
             if s[measure]
         ]
-        sizes = [one.points[-1].x for one in series]
-        if series:
-            # Beside a whole pool, a selection's curve would be a sliver.
-            shown = [size for size in sizes if size <= 3 * min(sizes)]
-            yield Figure(
-                f"{measure}-by-budget",
-                f"{measure.upper()} of {_CURVE_ORDER}-grams, as lines are taken in their order",
-                "Words taken",
-                measure.upper(),
-                series,
-                x_axis="count",
-                x_limit=max(shown),
-                in_terminal=False,
-            )
+        if sizes := [words[-1] for _, words, _ in lines]:
+            # Cut the axis, or a whole pool's curve would make a selection's too small to see.
+            limit = max(size for size in sizes if size <= 3 * min(sizes))
+            yield replace(curves.coverage(measure, _CURVE_ORDER, lines), x_limit=limit)
 
 
-def _bounds(summary: Summary, summaries: Sequence[Summary]) -> Iterator[Table | Figure]:
+def _bounds(
+    summary: CoverageSummary, summaries: Sequence[CoverageSummary]
+) -> Iterator[Table | Figure]:
     found = {(row["basis"], row["orders"], row["n"]): row for row in summary["bounds"]}
     kinds = list(dict.fromkeys((basis, orders) for basis, orders, _ in found))
     orders = sorted({n for *_, n in found})
     name = "bounds" if len(summaries) == 1 else f"bounds-{summaries.index(summary) + 1}"
     title = f"BLEU bounds from the lowercased TCOV of {_label(summary, summaries)}"
     labels = {kind: f"by {kind[0]}, {kind[1]} n" for kind in kinds}
-    rows = [
-        [labels[kind], figure, *(found[*kind, n][key] * scale for n in orders)]
-        for kind in kinds
-        for figure, key, scale in (("TCOV, %", "tcov", 100), ("BLEU", "bleu", 1))
-    ]
-    headings = [
-        Column("coverage"),
-        Column("figure"),
-        *(Column(f"n = {n}", "score") for n in orders),
-    ]
+    rows = []
+    for kind in kinds:
+        rows.append([labels[kind], "TCOV, %", *(found[*kind, n]["tcov"] * 100 for n in orders)])
+        rows.append([labels[kind], "BLEU", *(found[*kind, n]["bleu"] for n in orders)])
+    by_order = [Column(f"n = {n}", "score") for n in orders]
+    headings = [*columns(coverage="text", figure="text"), *by_order]
     yield Table(name, title, headings, rows, _CAVEAT)
     yield Figure(
         name,
@@ -92,7 +84,7 @@ def _bounds(summary: Summary, summaries: Sequence[Summary]) -> Iterator[Table | 
             )
             for kind in kinds
         ],
-        f"Bars span the repeats, and each grey line is a system. {_CAVEAT}",
+        f"A bar is the range over the repeats. Each grey line is a system. {_CAVEAT}",
         "count",
         y_is_share=False,
         levels=[(row["translation"], row["bleu"]) for row in summary["systems"]],
@@ -100,7 +92,7 @@ def _bounds(summary: Summary, summaries: Sequence[Summary]) -> Iterator[Table | 
     )
 
 
-def coverage(summaries: Sequence[Summary]) -> Report:
+def coverage(summaries: Sequence[CoverageSummary]) -> Report:
     sizes = Table(
         "training-data",
         "Training data",
@@ -121,10 +113,8 @@ def coverage(summaries: Sequence[Summary]) -> Report:
     )
     parts: list[Table | Figure] = [
         sizes,
-        _shares(summaries, "coverage", "Distinct n-grams that are covered", ""),
-        _shares(
-            summaries, "coverage-by-tokens", "Occurrences of n-grams that are covered", "_by_tokens"
-        ),
+        _shares(summaries, "coverage", "Distinct n-grams that are covered", False),
+        _shares(summaries, "coverage-by-tokens", "Occurrences of n-grams that are covered", True),
         *_curves(summaries),
     ]
     bounded = [summary for summary in summaries if "bounds" in summary]
@@ -136,18 +126,20 @@ def coverage(summaries: Sequence[Summary]) -> Report:
             "The test set's translations",
             columns(translation="text", BLEU="score"),
             sorted(systems.items(), key=lambda row: -row[1]),
-            "As in the bounds, this BLEU is of lowercased tokens, against the first reference.",
+            "Like the bounds, this BLEU uses lowercased tokens and the first reference.",
         )
     )
-    steered = [_label(summary, summaries) for summary in summaries if summary["transductive"]]
-    notes = [f"Transductive, as selected for this text: {', '.join(steered)}."] if steered else []
+    selected = [_label(summary, summaries) for summary in summaries if summary["transductive"]]
+    notes = (
+        [f"Transductive (selected for this test set): {', '.join(selected)}."] if selected else []
+    )
     tests, trains = (
         ", ".join(dict.fromkeys(s[key] for s in summaries)) for key in ("test", "train")
     )
     return Report(f"Coverage of {tests} by {trains}", notes, parts)
 
 
-def overlap(summary: Summary) -> Iterator[str]:
+def overlap(summary: SelectionSummary) -> Iterator[str]:
     for row in summary["overlap"]:
         if row["in_pool"]:
             verb = "is" if row["selected"] == 1 else "are"
@@ -157,12 +149,12 @@ def overlap(summary: Summary) -> Iterator[str]:
             elif not row["selected"]:
                 fate = "None is selected."
             yield (
-                f"The pool holds {counted(row['sentences'], 'sentence')} of {row['corpus']}, in "
+                f"The pool contains {counted(row['sentences'], 'sentence')} of {row['corpus']}, in "
                 f"{counted(row['in_pool'], 'line')}. {fate}"
             )
 
 
-def why(found: Summary, top: int | None = None) -> Report:
+def why(found: Explanation, top: int | None = None) -> Report:
     place = f"line {found['line']:,} of the pool"
     place += f", in shard {found['shard']} of {found['shards']}" if found["shards"] > 1 else ""
     score = f"Log score {found['log_score']:.4f}"
@@ -171,9 +163,10 @@ def why(found: Summary, top: int | None = None) -> Report:
         score += f", {found['log_target_factor']:+z.4f} from target decay"
     features = found["features"]
     rest = features[top:] if top else []
+    rest_share = sum(row["share"] or 0 for row in rest)
     table = Table(
         "features",
-        "The features that paid for it",
+        "The features that gave it its score",
         columns(
             feature="text",
             share="share",
@@ -182,10 +175,10 @@ def why(found: Summary, top: int | None = None) -> Report:
             taken_before="count",
         ),
         [
-            [row[key] for key in ("feature", "share", "occurrences", "in_pool", "taken_before")]
+            [row["feature"], row["share"], row["occurrences"], row["in_pool"], row["taken_before"]]
             for row in features[:top]
         ],
-        f"{len(rest):,} more have {sum(row['share'] or 0 for row in rest):.1%}." if rest else "",
+        f"The other {len(rest):,} give {rest_share:.1%} of the score." if rest else "",
     )
     notes = [text for text in (found["source"], found["target"], f"{score}.") if text]
     return Report(f"Rank {found['rank']:,} of {found['selection']}: {place}", notes, [table])

@@ -1,27 +1,27 @@
-"""Why feature decay took a sentence: what each of its features was worth at that moment."""
+"""Why feature decay selected a sentence: the value of each of its features at that moment."""
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from copylab.arrays.ragged import Array
 from copylab.selection.fda import Settings
 from copylab.selection.ngrams import Ngrams
+from copylab_schemas.summaries.selection import FeatureValue
 
 
 def _log_sum(logs: Array) -> float:
     return float(np.logaddexp.reduce(logs))
 
 
-def paid(
+def feature_values(
     ngrams: Ngrams, taken: Array, in_pool: Mapping[str, int], pool_words: int, settings: Settings
-) -> tuple[float, list[dict[str, Any]]]:
+) -> tuple[float, list[FeatureValue]]:
     """The sentence's log score before target decay, and its features, the most valuable first.
 
-    `ngrams` are the sentence's own, `taken` has their counts in what was taken before it, and
-    `in_pool` has C(f) for those that are features.
+    `ngrams` are those of the sentence. `taken` counts them in the sentences selected before it.
+    `in_pool` has C(f) for each one that is a feature.
     """
     spelt = ngrams.spelt(np.arange(len(ngrams))).to_pylist()
     features = np.flatnonzero([ngram in in_pool for ngram in spelt])
@@ -29,7 +29,7 @@ def paid(
     logs = settings.log_initial(counts, ngrams.orders[features], pool_words)
     logs += settings.log_decayed(taken[features]) + np.log(ngrams.counts[features])
     total = _log_sum(logs)
-    rows = [
+    rows: list[FeatureValue] = [
         {
             "feature": spelt[feature],
             "occurrences": int(ngrams.counts[feature]),
@@ -44,7 +44,7 @@ def paid(
 
 
 def log_novelty(ngrams: Ngrams, taken: Array, settings: Settings) -> float:
-    """Of the factor of target decay, given the target's 1- and 2-grams."""
+    """The log of the target decay factor, given the target's 1-grams and 2-grams."""
     if not len(ngrams):
         return 0.0
     total = _log_sum(taken * math.log(settings.decay) + np.log(ngrams.counts))

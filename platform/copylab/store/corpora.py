@@ -34,6 +34,7 @@ def read_range(db: Database, corpus: Result, columns: str, first: int, last: int
 
 
 def whole(table: pa.Table, result: Result, rows: int) -> pa.Table:
+    """Check that no row is missing, as happens if another process has removed the result."""
     if table.num_rows != rows:
         raise removed(result)
     return table
@@ -65,7 +66,7 @@ def word_counts(db: Database, corpus: Result, side: SideName) -> dict[str, int]:
 
 @dataclass(frozen=True)
 class IdPairs:
-    """Pairs without their text, which takes most of the time to read."""
+    """Pairs as token ids only. They are much faster to read than pairs with text."""
 
     source: Ragged
     target: Ragged

@@ -3,7 +3,6 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -14,35 +13,33 @@ from copylab.model.pairs import SIDES, Pairs, Side
 from copylab.model.records import Result
 from copylab.store import bulk
 from copylab.store.database import Database
+from copylab_schemas.summaries.corpus import CorpusSummary
 
 
-@dataclass
-class Written:
-    tokenized: bool  # by the user, so the text is not as people write it
-    lines: int = 0
-    references: int = 0
-    source_tokens: int = 0
-    target_tokens: int = 0
-    empty_lines: int = 0  # with no token on at least one side
-    digest: str = ""
+def _empty_summary(tokenized: bool, references: int = 0) -> CorpusSummary:
+    return CorpusSummary(
+        tokenized=tokenized,
+        lines=0,
+        references=references,
+        source_tokens=0,
+        target_tokens=0,
+        empty_lines=0,
+    )
 
-    def count(self, source: Array, target: Array | None) -> None:
-        """Given the lengths of some pairs' sides."""
-        self.lines += len(source)
-        self.source_tokens += int(source.sum())
-        empty = source == 0
-        if target is not None:
-            self.target_tokens += int(target.sum())
-            empty |= target == 0
-        self.empty_lines += int(empty.sum())
 
-    @property
-    def summary(self) -> dict[str, int]:
-        return {name: value for name, value in vars(self).items() if name != "digest"}
+def _count(summary: CorpusSummary, source: Array, target: Array | None) -> None:
+    """Add some pairs to a summary, given the lengths of their sides."""
+    summary["lines"] += len(source)
+    summary["source_tokens"] += int(source.sum())
+    empty = source == 0
+    if target is not None:
+        summary["target_tokens"] += int(target.sum())
+        empty |= target == 0
+    summary["empty_lines"] += int(empty.sum())
 
 
 def _renumber(side: Side, vocabulary: dict[str, int]) -> Ragged:
-    """A batch's tokens as ids of the corpus's vocabulary, which grows as needed."""
+    """Map a batch's token ids to those of the corpus's vocabulary, adding any new tokens."""
     used = np.flatnonzero(np.bincount(side.ids.values, minlength=len(side.vocabulary)))
     table = np.zeros(len(side.vocabulary), np.int32)
     table[used] = [
@@ -53,11 +50,11 @@ def _renumber(side: Side, vocabulary: dict[str, int]) -> Ragged:
 
 def write_corpus(
     db: Database, data_id: int, batches: Iterable[Pairs], *, tokenized: bool
-) -> Written:
-    written = Written(tokenized)
+) -> tuple[str, CorpusSummary]:
+    """Store a corpus, and return its digest and its summary."""
+    summary = _empty_summary(tokenized)
     vocabulary: dict[str, int] = {}
     hashes: dict[str, hashlib._Hash] = defaultdict(hashlib.sha256)
-
     documents = hashes["documents"]
 
     def digest(name: str, values: Array, offsets: Array) -> None:
@@ -80,18 +77,17 @@ def write_corpus(
             ends = np.arange(len(batch) + 1) * len(batch.other_references)
             if any(batch.documents):
                 columns["document"] = pa.array(batch.documents, pa.string())
-                for line, document in enumerate(batch.documents, written.lines):
+                for line, document in enumerate(batch.documents, summary["lines"]):
                     documents.update(f"{line} {document}\n".encode() if document else b"")
             segments.add(**columns, other_references=arrow.lists(others, ends))
             digest("others", *arrow.bytes_of(others))
             hashes["origins"].update(origins.data)
-            written.count(ids[0].lengths, ids[1].lengths if batch.target else None)
-            written.references = len(batch.columns) - 1
+            _count(summary, ids[0].lengths, ids[1].lengths if batch.target else None)
+            summary["references"] = len(batch.columns) - 1
     with bulk.Appender(db, "vocabulary", data_id) as tokens:
         tokens.add(id=np.arange(len(vocabulary)), token=arrow.texts(list(vocabulary)))
     hashes["vocabulary"].update("\n".join(vocabulary).encode() + bytes([tokenized]))
-    written.digest = hashlib.sha256(b"".join(part.digest() for part in hashes.values())).hexdigest()
-    return written
+    return hashlib.sha256(b"".join(part.digest() for part in hashes.values())).hexdigest(), summary
 
 
 def write_selection(
@@ -102,8 +98,8 @@ def write_selection(
     lengths: tuple[Array, Array | None],
     log_scores: Array | None,
     shards: Array | None,
-) -> Written:
-    """Store membership only. `lines` are the pool's, from 1, in the order of selection."""
+) -> tuple[str, CorpusSummary]:
+    """Store which lines of the pool are selected. They count from 1, and are in rank order."""
     text_lines = lines
     if pool.kind == "selection":
         query = "SELECT text_line FROM store.member WHERE data_id = ? ORDER BY rank"
@@ -117,7 +113,6 @@ def write_selection(
         }
         known = {name: values for name, values in columns.items() if values is not None}
         members.add(rank=members.next_lines(len(lines)), **known)
-    written = Written(pool.tokenized, references=pool.references)
-    written.count(*lengths)
-    written.digest = hashlib.sha256(pool.digest.encode() + lines.tobytes()).hexdigest()
-    return written
+    summary = _empty_summary(pool.tokenized, pool.references)
+    _count(summary, *lengths)
+    return hashlib.sha256(pool.digest.encode() + lines.tobytes()).hexdigest(), summary

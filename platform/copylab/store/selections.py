@@ -1,4 +1,4 @@
-"""What goes with selections and their coverage: features, overlap and uncovered n-grams."""
+"""The features and overlap of selections, and the n-grams that a training text lacks."""
 
 from collections.abc import Collection
 from typing import Any
@@ -19,7 +19,7 @@ def write_features(db: Database, data_id: int, features: pa.Array, in_pool: Arra
 
 
 def pool_counts(db: Database, selection: Result, ngrams: Collection[str]) -> dict[str, int]:
-    """Of those that are features of the selection."""
+    """How often each n-gram occurs in the pool. Those that are not features are left out."""
     query = """SELECT feature, in_pool FROM store.feature
                WHERE data_id = ? AND feature IN (SELECT unnest(?::VARCHAR[]))"""
     return dict(db.rows(query, selection.data_id, list(ngrams)))
@@ -31,7 +31,7 @@ def rank_of(db: Database, selection: Result, pool_line: int) -> int | None:
 
 
 def write_overlap(db: Database, data_id: int, found: Array) -> None:
-    """A row of `found` is a line of the pool, an input's place from 0, and the line there."""
+    """Each row of `found` is a pool line, an input's position from 0, and that input's line."""
     if len(found):
         with bulk.Appender(db, "overlap", data_id) as rows:
             rows.add(pool_line=found[:, 0], input=found[:, 1], line=found[:, 2])

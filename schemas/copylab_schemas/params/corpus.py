@@ -7,16 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from copylab_schemas.fields import (
-    Encoding,
-    Languages,
-    Mark,
-    Name,
-    Names,
-    Replace,
-    Seed,
-    Workers,
-)
+from copylab_schemas.fields import Encoding, Languages, Mark, Name, Names, Replace, Seed, Workers
 from copylab_schemas.params.base import (
     Corpus,
     File,
@@ -31,14 +22,13 @@ from copylab_schemas.params.base import (
     model,
 )
 
-Format = Literal["text", "tsv", "csv", "tmx", "xml", "sgml", "jsonl", "parquet"]
-
 
 @model
 class ImportCorpus(Params):
-    """Import aligned text, monolingual text, or TSV, CSV, TMX, WMT, JSON Lines or Parquet files.
+    """Import a corpus from aligned text files, from monolingual text, or from one file of pairs.
 
-    Files may be compressed or pipes. Give --target several times for several references.
+    --format lists the formats. Files may be compressed, or pipes. Repeat --target for more
+    references.
     """
 
     step = "corpus import"
@@ -47,7 +37,7 @@ class ImportCorpus(Params):
     name: NewName
     file: Annotated[File, doc("A file of pairs, or text in one language.")] = None
     _: KW_ONLY
-    langs: Annotated[Languages, doc("Languages, as en-de, or de for monolingual text.")]
+    langs: Annotated[Languages, doc("The languages, such as en-de, or de for monolingual text.")]
     source: Annotated[File, doc("Source text, one segment a line.")] = None
     target: Annotated[
         Sequence[Path],
@@ -56,22 +46,23 @@ class ImportCorpus(Params):
         Mark.INCIDENTAL,
     ] = ()
     documents: Annotated[File, doc("The document id of each line, aligned with the source.")] = None
-    format: Annotated[Format | None, doc("The format of FILE; by default, by its ending.")] = None
+    format: Annotated[str | None, doc("The format of FILE. By default, its ending decides.")] = None
     columns: Annotated[
         str | None,
-        doc("The source and each target, as 2,3, or by heading, key or TMX language as en,de."),
+        doc("The source and target columns, by number (2,3) or by heading, key or tag (en,de)."),
     ] = None
     header: Annotated[
-        bool | None, doc("Whether TSV or CSV has a header; by default, if it names the sides.")
+        bool | None,
+        doc("Whether the table has a header. By default, yes if a row names the sides."),
     ] = None
     delimiter: Annotated[
         Literal["comma", "semicolon", "tab"] | None,
-        doc("Of a CSV file; by default, the one that fits."),
+        doc("The delimiter of a CSV file. By default, it is detected."),
     ] = None
     translator: Annotated[
         Sequence[str],
         BeforeValidator(listed),
-        doc("Of a WMT file's references, take this translator's; by default, all."),
+        doc("Take only this translator's reference from a WMT file. By default, take all."),
     ] = ()
     tokenized: Tokenized = False
     undo_bpe: UndoBpe = False
@@ -80,9 +71,9 @@ class ImportCorpus(Params):
     target_encoding: Annotated[
         Encoding | None, doc("Encoding of the target files, if it differs.")
     ] = None
-    origin: Annotated[Name | None, doc("Origin to record; by default NAME."), Mark.INCIDENTAL] = (
-        None
-    )
+    origin: Annotated[
+        Name | None, doc("The origin to record. By default, NAME."), Mark.INCIDENTAL
+    ] = None
     workers: Workers = None
     replace: Replace = False
 
@@ -101,39 +92,40 @@ class ImportCorpus(Params):
 
 @model
 class DownloadCorpus(Params):
-    """Download and import a test set of sacrebleu's, or a corpus of mtdata's.
+    """Download and import a test set from sacrebleu, or a corpus from mtdata.
 
-    `sacrebleu --list` and `mtdata list -l en-de` give the names. mtdata is the extra `download`.
+    `sacrebleu --list` and `mtdata list -l en-de` list the names. To get mtdata, install copylab
+    with the extra `download`.
     """
 
     step = "corpus download"
     spreads = True
     makes = "corpus"
-    dataset: Annotated[str, doc("As wmt18, or as Statmt-news_commentary-14-deu-eng.")]
+    dataset: Annotated[str, doc("Such as wmt18 or Statmt-news_commentary-14-deu-eng.")]
     _: KW_ONLY
-    langs: Annotated[Languages, doc("Languages, as en-de.")]
-    name: Annotated[Name | None, doc("Name of the corpus; by default DATASET.LANGS.")] = None
+    langs: Annotated[Languages, doc("The languages, such as en-de.")]
+    name: Annotated[Name | None, doc("The corpus's name. By default, DATASET.LANGS.")] = None
     workers: Workers = None
     replace: Replace = False
 
 
 @model
 class GenerateCorpus(Params):
-    """Make a synthetic English–German corpus, to try things on.
+    """Make a synthetic English–German corpus, to try copylab with.
 
-    Names and numbers are copied, and words such as June only after a title.
+    Names and numbers are copied. A word such as June is copied only after a title, as in Mr June.
     """
 
     step = "corpus generate"
     makes = "corpus"
     name: NewName
     _: KW_ONLY
-    pairs: Annotated[int, doc("How many.", ge=1, le=10_000_000)]
+    pairs: Annotated[int, doc("The number of pairs.", ge=1, le=10_000_000)]
     domain: Annotated[
-        Literal["news", "mixed"], doc("News alone, or with trade and everyday life in equal parts.")
+        Literal["news", "mixed"], doc("`mixed` has equal parts of news, trade and everyday life.")
     ] = "news"
     part: Annotated[
-        Literal["train", "dev", "test"], doc("No sentence is in two parts, whatever the seeds.")
+        Literal["train", "dev", "test"], doc("Two parts never share a sentence, whatever the seed.")
     ] = "train"
     seed: Seed = 1
     replace: Replace = False
@@ -151,7 +143,7 @@ class MergeCorpora(Params):
     ]
     _: KW_ONLY
     language: Annotated[
-        Languages | None, doc("Take only each one's side in this language, as monolingual text.")
+        Languages | None, doc("Make a monolingual corpus from the sides in this language.")
     ] = None
     replace: Replace = False
 
@@ -177,9 +169,9 @@ class CleanCorpus(Params):
     name: NewName
     corpus: Corpus
     _: KW_ONLY
-    min_length: Annotated[int, doc("Fewest tokens on a side.", ge=1)] = 1
-    max_length: Annotated[int, doc("Most tokens on a side.", ge=1)] = 126
-    max_ratio: Annotated[float, doc("Largest ratio of the two sides' tokens.", ge=1)] = 3.0
+    min_length: Annotated[int, doc("The minimum number of tokens on each side.", ge=1)] = 1
+    max_length: Annotated[int, doc("The maximum number of tokens on each side.", ge=1)] = 126
+    max_ratio: Annotated[float, doc("The maximum ratio of the two sides' lengths.", ge=1)] = 3.0
     keep_untranslated: Annotated[bool, doc("Keep pairs whose sides are the same words.")] = False
     keep_duplicates: Annotated[bool, doc("Keep repeats of an earlier pair.")] = False
     replace: Replace = False
@@ -191,9 +183,10 @@ class CleanCorpus(Params):
 
 @model
 class TagCorpus(Params):
-    """Give each token of one side a part-of-speech tag, in place of any earlier tags.
+    """Give each token of one side a part-of-speech tag. This replaces any earlier tags.
 
-    Commands that need tags make them, so this is for choosing the tagger or importing tags.
+    Commands that need tags make them automatically. Use this one to choose the tagger, or to
+    import tags.
     """
 
     step = "corpus tag"
@@ -205,34 +198,36 @@ class TagCorpus(Params):
         Literal["hanta", "spacy", "shapes"] | None,
         doc("By default HanTa for English and German, and word shapes for other languages."),
     ] = None
-    model: Annotated[str | None, doc("A spaCy model's name or folder, as en_core_web_sm.")] = None
-    conllu: Annotated[File, doc("Import the tags of this CoNLL-U file of the same text.")] = None
+    model: Annotated[str | None, doc("A spaCy model's name or folder, such as en_core_web_sm.")] = (
+        None
+    )
+    conllu: Annotated[File, doc("Import tags from a CoNLL-U file with the same text.")] = None
     encoding: FileEncoding = "utf-8"
     min_seen: Annotated[
-        int | None, doc("Tag only the sentences that hold a context seen this often.", ge=1)
+        int | None, doc("Tag only sentences with a context that occurs at least this often.", ge=1)
     ] = None
     min_types: Annotated[
-        int, doc("With --min-seen: and seen before this many distinct words.", ge=1)
+        int, doc("With --min-seen, the context must also precede this many distinct words.", ge=1)
     ] = 1
     context: Annotated[
         Sequence[str],
         BeforeValidator(listed),
-        doc("Tag only the sentences that hold these two tokens, or any of --min-seen's."),
+        doc("Tag only sentences with these two tokens, or with a context of --min-seen."),
     ] = ()
     workers: Workers = None
 
     def __post_init__(self) -> None:
         if self.conllu and (self.tagger or self.model or self.min_seen or self.context):
-            raise ValueError("--conllu brings its own tags, so it takes no tagger and no limit")
+            raise ValueError("--conllu cannot go with --tagger, --model, --min-seen or --context")
         if (self.tagger == "spacy") != bool(self.model) and self.tagger is not None:
             raise ValueError("--tagger spacy and --model go together")
 
 
 @model
 class AlignCorpus(Params):
-    """Train the word aligner on a corpus, and store its lexicon in place of any earlier one.
+    """Train the word aligner on a corpus, and store its lexicon. This replaces any earlier one.
 
-    Audits and probes do this when they need it.
+    Audits and probes do this automatically when they need a lexicon.
     """
 
     step = "corpus align"

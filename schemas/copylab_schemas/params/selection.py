@@ -6,19 +6,13 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from copylab_schemas.fields import (
-    CorpusName,
-    Names,
-    Replace,
-    Seed,
-    Workers,
-)
+from copylab_schemas.fields import CorpusName, Names, Replace, Seed, Workers
 from copylab_schemas.params.base import NewName, Params, doc, listed, model
 
 
 @model
 class Select(Params):
-    """Select training data from a pool, for the source side of another corpus."""
+    """Select the training data in a pool that best fits the source side of another corpus."""
 
     step = "select"
     spreads = True
@@ -31,35 +25,44 @@ class Select(Params):
     ] = None
     lm_for: Annotated[
         str | None,
-        doc("Select language-model data from a monolingual pool, for this training data's target."),
+        doc("Select language model data from a monolingual pool, to fit this corpus's target."),
         Names.CORPUS,
     ] = None
     method: Annotated[
         Literal["parfda", "fda", "random", "cross-entropy"],
-        doc("Feature decay with shards and target decay, or without; or a baseline."),
+        doc("`fda` is feature decay, and `parfda` adds shards and target decay to it."),
     ] = "parfda"
     words: Annotated[int | None, doc("Budget in source tokens.", ge=1, lt=2**62)] = None
     sentences: Annotated[int | None, doc("Budget in sentences.", ge=1, lt=2**62)] = None
     all: Annotated[bool, doc("Rank the whole pool.")] = False
-    order: Annotated[int | None, doc("Longest n-gram: 3, or with --lm-for 2.", ge=1, le=10)] = None
-    idf_exponent: Annotated[float, doc("i: favours rare features.", ge=0, le=100)] = 1.0
-    length_exponent: Annotated[float, doc("l: favours long features.", ge=-100, le=100)] = 1.0
-    decay: Annotated[float, doc("d: factor for each time a feature is taken.", gt=0, le=1)] = 0.5
-    decay_exponent: Annotated[float, doc("c: polynomial decay.", ge=0, le=100)] = 0.0
-    sentence_exponent: Annotated[float, doc("s: favours short sentences.", ge=-100, le=100)] = 1.0
+    order: Annotated[
+        int | None, doc("The longest n-gram. By default 3, or 2 with --lm-for.", ge=1, le=10)
+    ] = None
+    idf_exponent: Annotated[float, doc("Raise to favour rare features (i).", ge=0, le=100)] = 1.0
+    length_exponent: Annotated[
+        float, doc("Raise to favour long features (l).", ge=-100, le=100)
+    ] = 1.0
+    decay: Annotated[
+        float, doc("Multiply a feature's value by this each time it is selected (d).", gt=0, le=1)
+    ] = 0.5
+    decay_exponent: Annotated[float, doc("Exponent of polynomial decay (c).", ge=0, le=100)] = 0.0
+    sentence_exponent: Annotated[
+        float, doc("Raise to favour short sentences (s).", ge=-100, le=100)
+    ] = 1.0
     target_decay: Annotated[
-        float | None, doc("β: favours new target words. 1 for parfda, 0 for fda.", ge=0, le=100)
+        float | None,
+        doc("Raise to favour new target words (β). Default: 1 in parfda, 0 in fda.", ge=0, le=100),
     ] = None
     shards: Annotated[
-        int | None, doc("K, for parfda: by default one for each 2.5 million lines.", ge=1, le=1000)
+        int | None, doc("Shards for parfda. By default, one per 2.5 million lines.", ge=1, le=1000)
     ] = None
     held_out: Annotated[
         Sequence[str],
         BeforeValidator(listed),
-        doc("A test or development set whose sentences in the pool are reported, as --for's are."),
+        doc("Report the pool's overlap with this test or development set, as is done for --for."),
         Names.CORPUS,
     ] = ()
-    exclude_overlap: Annotated[bool, doc("Select as if the pool lacked those sentences.")] = False
+    exclude_overlap: Annotated[bool, doc("Never select a sentence of --for or --held-out.")] = False
     seed: Seed = 1
     workers: Workers = None
     replace: Replace = False
@@ -72,7 +75,7 @@ class Select(Params):
         if self.method != "random" and self.for_ is None and self.lm_for is None:
             raise ValueError(f"--method {self.method} needs --for CORPUS, the text to select for")
         if self.method == "random" and self.lm_for is not None:
-            raise ValueError("--method random has no use for --lm-for")
+            raise ValueError("--method random does not take --lm-for")
         if self.method != "parfda" and self.shards not in (None, 1):
             raise ValueError("--shards needs --method parfda")
         if self.method not in ("fda", "parfda") and self.target_decay:
@@ -86,10 +89,10 @@ class Coverage(Params):
     """Measure the share of a test set's distinct n-grams that occur in the training text."""
 
     step = "coverage"
-    train: Annotated[CorpusName, doc("The training corpus or selection; several are compared.")]
+    train: Annotated[CorpusName, doc("A training corpus or selection. Give several to compare.")]
     test: Annotated[CorpusName, doc("The test corpus.")]
     _: KW_ONLY
     bounds: Annotated[
-        bool, doc("Add Biçici's BLEU bounds, beside the scores of the test set's translations.")
+        bool, doc("Add Biçici's BLEU bounds, and the BLEU of the test set's translations.")
     ] = False
     seed: Seed = 1

@@ -1,11 +1,12 @@
 """Summaries of selections and of their coverage."""
 
-from typing import Literal, NotRequired
+from typing import Final, NotRequired
 
 from typing_extensions import TypedDict
 
 from copylab_schemas.summaries.corpus import CorpusSummary
 
+MEASURES: Final = ("scov", "tcov")  # the coverage of the source and of the target
 Shares = list[float | None]  # for n = 1, 2, ...; None if the test set has no such n-gram
 
 
@@ -66,8 +67,8 @@ class Curve(TypedDict):
 
 
 class BleuBound(TypedDict):
-    basis: Literal["types", "tokens"]
-    orders: Literal["each", "up to"]
+    basis: str  # "types" or "tokens"
+    orders: str  # "each" n alone, or the geometric mean "up to" n
     n: int
     tcov: float
     bleu: float

@@ -96,7 +96,7 @@ def test_a_failed_download_names_its_cause(lab, served, monkeypatch):
     ("name", "message"),
     [
         ("WMT18", "Did you mean 'wmt18'"),
-        ("wmt18", "has no en-fr, but cs-en"),
+        ("wmt18", "has no en-fr. It has cs-en"),
         ("A-b-1-deu-eng", "is in de and en"),
     ],
 )

@@ -79,6 +79,7 @@ def test_another_encoding_is_right_once_it_is_given(lab):
     assert pairs_of(lab, "c") == [("Grüße", "Hoşça")]
 
 
+@pytest.mark.slow
 def test_a_pipe(lab):
     outcome = finish(start("corpus", "import", "c", "-", "--langs", "en-de", stdin=-1), "a\tb\n")
     assert outcome.status == 0, outcome.err
@@ -98,7 +99,7 @@ def test_an_empty_side_keeps_its_number_and_is_counted(lab, caplog):
     pairs = [("a", ""), ("", "b"), ("c", "d")]
     import_pairs(lab, "c", pairs)
     assert pairs_of(lab, "c") == pairs
-    assert "2 lines of 'c': empty on a side" in caplog.text
+    assert "'c' has 2 lines with an empty side" in caplog.text
 
 
 def test_text_is_kept_and_only_tokens_are_normalised(lab):
@@ -113,6 +114,7 @@ def test_tokenised_text_is_only_split(lab):
     assert tokens_of(lab, "c") == ["it's", "a.b,", "x"]
 
 
+@pytest.mark.slow
 def test_workers_change_nothing(lab):
     pairs = [(f"Line {n}, isn't it?", f"Zeile {n}.") for n in range(12_000)]
     alone = import_pairs(lab, "alone", pairs, workers=1)

@@ -198,7 +198,7 @@ def test_selections_are_compared_in_tables_and_figures_with_bounds(pooled, cli):
     pooled.select("s", pool="pool", for_="test", sentences=4)
     printed = cli("coverage s pool test --bounds").out
     measured = cli("coverage s pool test --bounds --json").json
-    assert all(text in printed for text in ("TCOV 2", "no true bounds", "Transductive", "out"))
+    assert all(text in printed for text in ("TCOV 2", "a heuristic", "Transductive", "out"))
     references = [[" ".join(line) for line in REFERENCES]]
     theirs = sacrebleu.corpus_bleu(outputs, references, lowercase=True, tokenize="none").score
     assert measured[1]["systems"] == [{"translation": "out", "bleu": pytest.approx(theirs)}]

@@ -8,16 +8,17 @@ from copylab.store import lexicons
 from copylab.store.journal import Draft
 from copylab.text import lexicon
 from copylab_schemas.params.corpus import AlignCorpus
+from copylab_schemas.summaries.corpus import LexiconSummary
 
 
-class AlignStep(Step[AlignCorpus]):
+class AlignStep(Step[AlignCorpus, LexiconSummary]):
     libraries = ("sil-thot",)
 
     def prepare(self) -> Draft:
         corpus = self.read("corpus", "corpus", self.params.corpus)
         return Draft("lexicon", None, *require_pairs(corpus, "the word aligner"), corpus.id)
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[LexiconSummary]:
         corpus, params = self.inputs["corpus"], self.params
 
         def pairs() -> Iterator[tuple[list[str], list[str]]]:

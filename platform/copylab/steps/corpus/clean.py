@@ -9,21 +9,22 @@ from copylab.arrays.ragged import Array
 from copylab.corpus.cleaning import KEPT, VERDICTS, Rules, judge
 from copylab.errors import LabError
 from copylab.model.pairs import Pairs
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Step
 from copylab.store import corpus_writer
 from copylab.store.journal import Draft
 from copylab_schemas.params.corpus import CleanCorpus
+from copylab_schemas.summaries.corpus import CleaningSummary
 
 DROPPED_LINES = "dropped.tsv"
 
 
-class CleanStep(Step[CleanCorpus]):
+class CleanStep(Step[CleanCorpus, CleaningSummary]):
     def prepare(self) -> Draft:
         corpus = self.read("corpus", "corpus", self.params.corpus)
         languages = corpus.source_language, corpus.target_language
         return Draft("corpus", self.params.name, *languages, origins=corpus.origins)
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[CleaningSummary]:
         corpus = self.inputs["corpus"]
         verdicts = judge(job.pairs(corpus, "Checking pairs"), Rules(**self.settings()))
         dropped = dict(
@@ -35,12 +36,14 @@ class CleanStep(Step[CleanCorpus]):
         with (job.artifacts / DROPPED_LINES).open("w") as listing:
             listing.write("line\treason\n")
             kept = _kept(job.pairs(corpus, "Writing"), verdicts, listing)
-            written = corpus_writer.write_corpus(self.db, job.run, kept, tokenized=corpus.tokenized)
+            digest, summary = corpus_writer.write_corpus(
+                self.db, job.run, kept, tokenized=corpus.tokenized
+            )
         listed = (job.artifacts / DROPPED_LINES).relative_to(self.db.folder.root)
-        summary = written.summary | {"dropped": dropped, "dropped_lines": str(listed)}
-        return Computed(written.digest, written.lines, summary)
+        cleaned = CleaningSummary(**summary, dropped=dropped, dropped_lines=str(listed))
+        return Computed(digest, summary["lines"], cleaned)
 
-    def metrics(self, summary: Summary) -> dict[str, float]:
+    def metrics(self, summary: CleaningSummary) -> dict[str, float]:
         dropped = {f"dropped_{reason}": count for reason, count in summary["dropped"].items()}
         return super().metrics(summary) | dropped
 

@@ -1,4 +1,4 @@
-"""`corpus download`: a fetch, and then an import."""
+"""`corpus download`: fetch the files, and then import them."""
 
 from copylab.corpus.downloads import fetched
 from copylab.model.records import Result

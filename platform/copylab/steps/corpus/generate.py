@@ -11,19 +11,20 @@ from copylab.text.leftovers import Leftovers
 from copylab.text.pairing import Lines, PairMaker
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.corpus import GenerateCorpus
+from copylab_schemas.summaries.corpus import CorpusSummary
 
 _LANGUAGES = ("en", "de")
 _BATCH_LINES = 10_000
 
 
-class GenerateStep(Step[GenerateCorpus]):
+class GenerateStep(Step[GenerateCorpus, CorpusSummary]):
     libraries = ("sacremoses",)
     starts_a_lab = True
 
     def prepare(self) -> Draft:
         return Draft("corpus", self.params.name, *_LANGUAGES, origins=[self.params.name])
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[CorpusSummary]:
         params = self.params
         domains = [*DOMAINS] if params.domain == "mixed" else [params.domain]
         pairs = islice(Grammar(params.seed).part(params.part, domains), params.pairs)
@@ -33,5 +34,5 @@ class GenerateStep(Step[GenerateCorpus]):
             for batch in batched(pairs, _BATCH_LINES)
         )
         shown = tracked(batches, job.progress, "Generating", params.pairs)
-        written = corpus_writer.write_corpus(self.db, job.run, shown, tokenized=False)
-        return Computed(written.digest, written.lines, written.summary)
+        digest, summary = corpus_writer.write_corpus(self.db, job.run, shown, tokenized=False)
+        return Computed(digest, summary["lines"], summary)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -10,14 +9,15 @@ from copylab.errors import LabError, counted
 from copylab.model.pairs import Pairs, SideName
 from copylab.model.records import Result
 from copylab.runtime.work import tracked
-from copylab.steps.base import Computed, Job, Step
+from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared.requirements import require_fit, side_in
 from copylab.store import corpora, corpus_writer
 from copylab.store.journal import Draft
 from copylab_schemas.params.corpus import MergeCorpora
+from copylab_schemas.summaries.corpus import CorpusSummary
 
 
-class MergeStep(Step[MergeCorpora]):
+class MergeStep(Step[MergeCorpora, CorpusSummary]):
     def prepare(self) -> Draft:
         first, *others = parts = [
             self.read(f"part-{number}", "corpus", name)
@@ -45,15 +45,15 @@ class MergeStep(Step[MergeCorpora]):
             raise LabError(f"{part.name!r} is {part.langs}, and has no text in {language}.")
         return side
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> Settings:
         return {"origins": self._renumbering} | ({"sides": self._sides} if self._sides else {})
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[CorpusSummary]:
         lines = sum(part.lines for part in self.inputs.values())
         batches = tracked(self._batches(), job.progress, "Merging", lines)
         tokenized = any(part.tokenized for part in self.inputs.values())
-        written = corpus_writer.write_corpus(self.db, job.run, batches, tokenized=tokenized)
-        return Computed(written.digest, written.lines, written.summary)
+        digest, summary = corpus_writer.write_corpus(self.db, job.run, batches, tokenized=tokenized)
+        return Computed(digest, summary["lines"], summary)
 
     def _batches(self) -> Iterator[Pairs]:
         for at, part in enumerate(self.inputs.values()):

@@ -8,6 +8,7 @@ from copylab.steps.shared.requirements import require_pairs
 from copylab.store import corpus_writer
 from copylab.store.journal import Draft
 from copylab_schemas.params.corpus import ReverseCorpus
+from copylab_schemas.summaries.corpus import CorpusSummary
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +18,7 @@ def _reversed(batch: Pairs) -> Pairs:
     return Pairs(batch.target, batch.source, [], batch.origins, batch.documents)
 
 
-class ReverseStep(Step[ReverseCorpus]):
+class ReverseStep(Step[ReverseCorpus, CorpusSummary]):
     def prepare(self) -> Draft:
         corpus = self.read("corpus", "corpus", self.params.corpus)
         source, target = require_pairs(corpus, "reversing")
@@ -25,8 +26,10 @@ class ReverseStep(Step[ReverseCorpus]):
             log.warning("The first reference becomes the source; the others are left out.")
         return Draft("corpus", self.params.name, target, source, origins=corpus.origins)
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[CorpusSummary]:
         corpus = self.inputs["corpus"]
         batches = map(_reversed, job.pairs(corpus, "Reversing"))
-        written = corpus_writer.write_corpus(self.db, job.run, batches, tokenized=corpus.tokenized)
-        return Computed(written.digest, written.lines, written.summary)
+        digest, summary = corpus_writer.write_corpus(
+            self.db, job.run, batches, tokenized=corpus.tokenized
+        )
+        return Computed(digest, summary["lines"], summary)

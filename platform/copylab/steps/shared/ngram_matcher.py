@@ -1,6 +1,6 @@
 """Matching a training text against a test set, for `coverage` and for the browser."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +16,7 @@ from copylab.steps.shared.requirements import require_fit
 from copylab.store import corpora
 from copylab.store.database import Database
 
-NAMES: dict[SideName, str] = {"source": "scov", "target": "tcov"}
+_NAMES: dict[SideName, str] = {"source": "SCOV", "target": "TCOV"}
 _POINTS = 100
 
 
@@ -44,7 +44,7 @@ class Covering:
 
     @cached_property
     def sizes(self) -> list[int]:
-        """The numbers of lines at which the curve has a point."""
+        """The numbers of training lines at which the coverage curve has a point."""
         return sorted({-(-self.train.lines * step // _POINTS) for step in range(1, _POINTS + 1)})
 
     @cached_property
@@ -65,7 +65,7 @@ class Covering:
             self.sizes,
         )
 
-    def growth(self, measured: Mapping[SideName, coverage.Coverage] | None = None) -> Growth:
-        measured = measured or {side: self.measure(side) for side in self.sides}
-        shares = {NAMES[side].upper(): one.curves(self.sizes) for side, one in measured.items()}
+    def growth(self) -> Growth:
+        measured = {side: self.measure(side) for side in self.sides}
+        shares = {_NAMES[side]: one.curves(self.sizes) for side, one in measured.items()}
         return Growth(self.sizes, next(iter(measured.values())).words, shares)

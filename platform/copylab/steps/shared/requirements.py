@@ -9,7 +9,7 @@ from copylab_schemas.fields import check_name
 
 
 class InLanguages(Protocol):
-    """A result, or what is known of one that is still to be made."""
+    """A result, or one that an experiment plans to make."""
 
     @property
     def kind(self) -> str: ...
@@ -20,7 +20,7 @@ class InLanguages(Protocol):
 
 
 def require_pairs(corpus: Result, purpose: str) -> tuple[str, str]:
-    """The languages of a corpus, which must have a target side."""
+    """Check that a corpus has a target side, and return its two languages."""
     if not corpus.references or corpus.target_language is None:
         raise LabError(
             f"{corpus.name!r} has no target side, which {purpose} needs. Import it with --target."
@@ -34,12 +34,10 @@ def require_fit(corpus: InLanguages, other: InLanguages, *, source_only: bool = 
     if source == wanted and (source_only or len({*target, *wanted_target}) < 2):
         return
     swapped = target == [wanted]
-    way_out = (
-        f" Swap its sides with `copylab corpus reverse NAME {corpus.name}`." if swapped else ""
-    )
+    hint = f" Swap its sides with `copylab corpus reverse NAME {corpus.name}`." if swapped else ""
     raise LabError(
         f"The languages do not fit: {other.kind} {other.name!r} is {other.langs}, but "
-        f"{corpus.name!r} is {corpus.langs}.{way_out}"
+        f"{corpus.name!r} is {corpus.langs}.{hint}"
     )
 
 
@@ -47,11 +45,13 @@ def default_name(name: str) -> str:
     try:
         return check_name(name)
     except ValueError as error:
-        raise LabError(f"{name!r} cannot be its name: {error}. Give one with --name.") from None
+        raise LabError(
+            f"{name!r} cannot be the result's name: {error}. Give one with --name."
+        ) from None
 
 
 def system_name(corpus: str, system: str) -> str:
-    """Of the translation that a system of a WMT file becomes."""
+    """Name the translation that holds the outputs of one system in an imported file."""
     return default_name(f"{corpus}.{system}")
 
 
@@ -63,8 +63,8 @@ def require_same_tags(tagger: str, other_tagger: str, corpus: Result, other: Res
     if (tagger == "shapes") != (other_tagger == "shapes"):
         plain, tagged = (corpus, other) if tagger == "shapes" else (other, corpus)
         raise LabError(
-            f"{tagged.name!r} has tags, but {plain.name!r} has only word shapes. Tag both alike "
-            "with `copylab corpus tag`."
+            f"{tagged.name!r} has tags, but {plain.name!r} has only word shapes. Tag both in the "
+            "same way with `copylab corpus tag`."
         )
 
 

@@ -1,4 +1,4 @@
-"""A pool as `select` reads it: in batches on all cores, and beside the held-out sentences."""
+"""Reading a pool in batches on all cores, and finding the held-out sentences in it."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, TypeVar
@@ -22,7 +22,7 @@ class PoolBatch(NamedTuple):
 
 
 class Pool:
-    """Once it has been read, it knows its sentences' lengths and which of them are held out."""
+    """`lengths`, `target_lengths` and `overlap` are filled in as the pool is read."""
 
     def __init__(
         self,
@@ -31,7 +31,7 @@ class Pool:
         held_out: Mapping[int, tuple[Result, SideName]],
         exclude: bool,
     ) -> None:
-        """`held_out` is keyed by the places of its corpora among the run's inputs."""
+        """`held_out` is keyed by each corpus's position among the run's inputs."""
         self._job, self.corpus, self._exclude = job, corpus, exclude
         self.vocabulary = corpora.vocabulary(job.db, corpus)
         texts = [
@@ -48,7 +48,7 @@ class Pool:
 
     @property
     def overlap(self) -> Array:
-        """Rows of a line of the pool, the place of a held-out input, and the line there."""
+        """Each row is a pool line, the position of a held-out input, and the line in that input."""
         return np.concatenate([self._overlap[start] for start in sorted(self._overlap)])
 
     def map(self, function: Callable[[PoolBatch], _Made], task: str) -> Iterator[_Made]:
@@ -58,6 +58,10 @@ class Pool:
         for (_, last), one in zip(ranges, made, strict=True):
             yield one
             job.progress(task, last, self.corpus.lines)
+
+    def measure(self) -> None:
+        for _ in self.map(len, "Reading the pool"):
+            pass
 
     def _read(self, first: int, last: int) -> PoolBatch:
         columns = "source_ids" if self.target_lengths is None else "source_ids, target_ids"

@@ -1,10 +1,10 @@
 """`select`."""
 
 import logging
-from dataclasses import asdict, fields
-from typing import Any
+from dataclasses import fields
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from copylab.arrays import loops
 from copylab.arrays.ragged import Array, Ragged
@@ -14,12 +14,19 @@ from copylab.model.records import Result
 from copylab.selection import cross_entropy, fda, parfda, random
 from copylab.selection.budget import Budget, Ranking
 from copylab.selection.ngrams import Ngrams
-from copylab.steps.base import Computed, Job, Step, Summary
+from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.selection.select.pool import Pool, PoolBatch
 from copylab.steps.shared.requirements import require_fit, side_in
 from copylab.store import corpora, corpus_writer, lineage, selections
 from copylab.store.journal import Draft
 from copylab_schemas.params.selection import Select
+from copylab_schemas.summaries.selection import (
+    ComputedSelection,
+    DecaySettings,
+    FeatureDecay,
+    Overlap,
+    SelectionSummary,
+)
 
 log = logging.getLogger(__name__)
 
@@ -27,9 +34,9 @@ _FDA_SETTINGS = [field.name for field in fields(fda.Settings)]
 _ORDER, _LM_ORDER = 3, 2
 
 
-class SelectStep(Step[Select]):
+class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
     @classmethod
-    def figures(cls, params: Select, summary: Summary) -> dict[str, float | None]:
+    def figures(cls, params: Select, summary: SelectionSummary) -> dict[str, float | None]:
         return {"pairs": summary["lines"]}
 
     def prepare(self) -> Draft:
@@ -38,7 +45,7 @@ class SelectStep(Step[Select]):
         self._wanted: tuple[Result, SideName] | None = None
         self._held_out: dict[int, tuple[Result, SideName]] = {}
         if params.for_ is not None:
-            # A random sample is not steered by it, and only checked against it.
+            # A random sample does not depend on --for. It is only checked for overlap with it.
             test = self.read(
                 "held-out" if params.method == "random" else "for", "corpus", params.for_
             )
@@ -50,7 +57,7 @@ class SelectStep(Step[Select]):
             corpus = self.read(f"held-out-{len(self.inputs)}", "corpus", name)
             if (side := side_in(corpus, pool.source_language)) is None:
                 raise LabError(
-                    f"--held-out {name!r} has no text in {pool.source_language}, as the pool has."
+                    f"--held-out {name!r} must have text in {pool.source_language}, like the pool."
                 )
             self._held_out[len(self.inputs) - 1] = corpus, side
         return Draft(
@@ -84,8 +91,8 @@ class SelectStep(Step[Select]):
             )
         return train, "target"
 
-    def settings(self) -> dict[str, Any]:
-        """Those that the method reads, with the defaults that depend on the inputs."""
+    def settings(self) -> Settings:
+        """Only the options that the method reads. Some defaults depend on the inputs."""
         params, pool = self.params, self.inputs["pool"]
         is_parallel = params.method == "parfda"
         beta = float(is_parallel) if params.target_decay is None else params.target_decay
@@ -100,13 +107,12 @@ class SelectStep(Step[Select]):
             unread = {"shards", *_FDA_SETTINGS, *["order"] * (params.method == "random")}
         return {name: value for name, value in settings.items() if name not in unread}
 
-    def compute(self, job: Job) -> Computed:
+    def compute(self, job: Job) -> Computed[ComputedSelection]:
         params, corpus = self.params, self.inputs["pool"]
-        budget, facts = Budget(params.words, params.sentences), Summary()
+        budget, facts = Budget(params.words, params.sentences), FeatureDecay()
         pool, shards = Pool(job, corpus, self._held_out, params.exclude_overlap), None
         if params.method == "random":
-            for _ in pool.map(len, "Reading the pool"):
-                pass
+            pool.measure()
             ranking = random.rank(pool.lengths, budget, params.seed)
         elif params.method == "cross-entropy":
             ranking = self._by_cross_entropy(pool, budget)
@@ -114,27 +120,31 @@ class SelectStep(Step[Select]):
             ranking, shards, facts = self._by_feature_decay(job, pool, budget)
         self._check_size(ranking, pool.lengths, budget)
         taken = ranking.indexes
-        written = corpus_writer.write_selection(
+        lengths = None if pool.target_lengths is None else pool.target_lengths[taken]
+        digest, written = corpus_writer.write_selection(
             self.db,
             job.run,
             corpus,
             taken + 1,
-            (
-                pool.lengths[taken],
-                None if pool.target_lengths is None else pool.target_lengths[taken],
-            ),
+            (pool.lengths[taken], lengths),
             ranking.log_scores,
             shards,
         )
-        if empty := written.summary["empty_lines"]:
+        if empty := written["empty_lines"]:
             log.warning(
-                "It took %s with an empty target, which training leaves out. `corpus clean` "
-                "drops them from a pool.",
+                "The selection has %s with an empty target, which training skips. To drop such "
+                "pairs from the pool, use `corpus clean`.",
                 counted(empty, "pair"),
             )
         selections.write_overlap(self.db, job.run, pool.overlap)
-        facts |= {"method": params.method, "overlap": self._overlap(pool.overlap, taken + 1)}
-        return Computed(written.digest, written.lines, written.summary | facts)
+        overlap = self._overlap(pool.overlap, taken + 1)
+        summary: ComputedSelection = {
+            **written,
+            **facts,
+            "method": params.method,
+            "overlap": overlap,
+        }
+        return Computed(digest, written["lines"], summary)
 
     def _wanted_text(self) -> tuple[Ragged, list[str]]:
         assert self._wanted is not None
@@ -146,47 +156,49 @@ class SelectStep(Step[Select]):
 
     def _by_feature_decay(
         self, job: Job, pool: Pool, budget: Budget
-    ) -> tuple[Ranking, Array, Summary]:
+    ) -> tuple[Ranking, Array, FeatureDecay]:
         given = self.settings()
-        settings, count = (
-            fda.Settings(**{name: given[name] for name in _FDA_SETTINGS}),
-            given["shards"],
-        )
+        settings = fda.Settings(**{name: given[name] for name in _FDA_SETTINGS})
+        count = given["shards"]
         features = Ngrams(*self._wanted_text(), given["order"])
         word_ids = features.word_ids(pool.vocabulary)
-        dealt = parfda.deal(pool.corpus.lines, count, self.params.seed)
+        shard_of = parfda.deal(pool.corpus.lines, count, self.params.seed)
 
         def split(batch: PoolBatch) -> parfda.Batch:
             start, source, target = batch
             if settings.target_decay and target is not None and not target.lengths.all():
-                source = source.emptied(target.lengths == 0)  # or they would never decay
+                source = source.emptied(target.lengths == 0)  # an empty target would never decay
             found = features.occurrences(loops.mapped(source, word_ids))
             sentences = fda.Sentences(
                 found, source.lengths, target if settings.target_decay else None
             )
-            return parfda.split(sentences, dealt[start : start + len(source)], count, len(features))
+            return parfda.split(
+                sentences, shard_of[start : start + len(source)], count, len(features)
+            )
 
-        shards = parfda.Shards(job.scratch, dealt, count, len(features))
+        shards = parfda.Shards(job.scratch, shard_of, count, len(features))
         for batch in pool.map(split, "Finding features"):
             shards.add(batch)
-        # A small pool is ranked before a process could start.
+        # For a small pool, starting processes would take longer than ranking it.
         spread = job.executor.spans_machines or pool.corpus.lines > parfda.SHARD_LINES
         executor = job.executor if count > 1 and spread else job.threads
         ranking = shards.rank(features.orders, budget, settings, executor, job.progress)
         present = np.flatnonzero(shards.counts)
         selections.write_features(self.db, job.run, features.spelt(present), shards.counts[present])
-        facts = {"shards": count, "features": len(features), "pool_words": shards.words}
-        facts["settings"] = asdict(settings) | {"order": given["order"]}
-        return ranking, dealt[ranking.indexes] + 1, facts
+        facts = FeatureDecay(
+            shards=count,
+            features=len(features),
+            pool_words=shards.words,
+            settings=TypeAdapter(DecaySettings).validate_python(given),  # drops the other keys
+        )
+        return ranking, shard_of[ranking.indexes] + 1, facts
 
     def _by_cross_entropy(self, pool: Pool, budget: Budget) -> Ranking:
         wanted, vocabulary = self._wanted_text()
-        for _ in pool.map(len, "Measuring the pool"):
-            pass
+        pool.measure()
         drawn = np.zeros(len(pool.lengths), bool)
-        drawn[random.rank(pool.lengths, Budget(len(wanted.values)), self.params.seed).indexes] = (
-            True
-        )
+        sample_size = Budget(words=len(wanted.values))
+        drawn[random.rank(pool.lengths, sample_size, self.params.seed).indexes] = True
         if not drawn.any():
             return Ranking(np.flatnonzero(drawn), None)
 
@@ -203,14 +215,14 @@ class SelectStep(Step[Select]):
         order = order[: budget.reached_after(pool.lengths[order])]
         return Ranking(order, scores[order])
 
-    def _overlap(self, found: Array, selected: Array) -> list[Summary]:
+    def _overlap(self, found: Array, selected: Array) -> list[Overlap]:
         rows = []
         for place, (_, side) in self._held_out.items():
             pool_lines, _, lines = found[found[:, 1] == place].T
             pool_lines = np.unique(pool_lines)
-            counts = {"sentences": len(np.unique(lines)), "in_pool": len(pool_lines)}
+            sentences, taken = len(np.unique(lines)), int(np.isin(pool_lines, selected).sum())
             rows.append(
-                {"side": side, **counts, "selected": int(np.isin(pool_lines, selected).sum())}
+                Overlap(side=side, sentences=sentences, in_pool=len(pool_lines), selected=taken)
             )
         return rows
 
@@ -225,20 +237,20 @@ class SelectStep(Step[Select]):
         if budget.limit and spent < budget.limit:
             part = "A shard" if self.settings().get("shards", 1) > 1 else "The pool"
             log.warning(
-                "%s ran out at %s of %s %s: its every sentence that %s is taken.",
+                "%s ran out at %s %s: every sentence that %s is selected.",
                 part,
-                f"{spent:,}",
-                f"{budget.limit:,}",
+                f"{spent:,} of {budget.limit:,}",
                 "words" if budget.words else "sentences",
                 usable,
             )
 
-    def describe(self, summary: Summary) -> Summary:
+    def describe(self, summary: ComputedSelection) -> SelectionSummary:
         held_out = zip(summary["overlap"], self._held_out.values(), strict=True)
-        steered = self.inputs.get("lm-for")
-        return summary | {
-            "overlap": [row | {"corpus": corpus.name} for row, (corpus, _) in held_out],
+        lm_for = self.inputs.get("lm-for")
+        return {
+            **summary,
+            "overlap": [{**row, "corpus": corpus.name} for row, (corpus, _) in held_out],
             "excluded": self.params.exclude_overlap,
             "transductive": "for" in self.inputs
-            or bool(steered and lineage.is_steered(self.db, steered)),
+            or bool(lm_for and lineage.is_steered(self.db, lm_for)),
         }

@@ -5,21 +5,23 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import metadata
-from typing import IO
+from pathlib import Path
 
 from lxml import etree
 
 from copylab.corpus.files import InputFile
-from copylab.corpus.markup import Element, elements
-from copylab.corpus.records import Reader, Record, language_of, one_line, wanted_columns
+from copylab.corpus.formats.interface import Format, Request
+from copylab.corpus.formats.shared.markup import Element, elements
+from copylab.corpus.headings import language_of, wanted_columns
+from copylab.corpus.records import Record, Rows, one_line
 from copylab.errors import LabError, counted, some
+from copylab.runtime.saving import text_output
 
 log = logging.getLogger(__name__)
 
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_CODES = [
-    f"{{*}}{tag}" for tag in ("bpt", "ept", "it", "ph", "ut")
-]  # they hold the original's markup
+# These elements hold the markup of the original document.
+_CODES = [f"{{*}}{tag}" for tag in ("bpt", "ept", "it", "ph", "ut")]
 _BREAK = re.compile(r"(?:<(?:w:)?(?:br|tab)|\\(?:line|tab|par))\b", re.IGNORECASE)
 _DOCUMENT = "x-document"
 
@@ -38,8 +40,9 @@ def _tag(variant: Element) -> str:
     return tag.casefold().replace("_", "-")
 
 
-def reader(file: InputFile, encoding: str, languages: Sequence[str], columns: str | None) -> Reader:
-    """With `columns`, a variant's tag must be the one given; otherwise its language is enough."""
+def _read(request: Request) -> Rows:
+    """With --columns, a variant needs exactly the given tag. Otherwise its language is enough."""
+    file, languages, columns = request.file, request.languages, request.options.columns
     wanted = (
         [w.replace("_", "-") for w in wanted_columns(columns, languages)] if columns else languages
     )
@@ -52,7 +55,7 @@ def reader(file: InputFile, encoding: str, languages: Sequence[str], columns: st
 
     def read() -> Iterator[Record]:
         tags, counts = set[str](), Counter[str]()
-        for unit in elements(file, encoding, "tu"):
+        for unit in elements(file, request.encoding, "tu"):
             variants = unit.findall("{*}tuv")
             tags.update(map(_tag, variants))
             names = [_tag(v) if columns else language_of(_tag(v)) for v in variants]
@@ -73,15 +76,21 @@ def reader(file: InputFile, encoding: str, languages: Sequence[str], columns: st
             warn(f"left out {counted(counts['partial'], 'unit')} without {' or '.join(wanted)}.")
         if counts["doubled"]:
             warn(
-                f"took the first of a language's variants in {counted(counts['doubled'], 'unit')}. "
-                f"--columns chooses among {some(sorted(tags), 12)}; a tag given twice takes two."
+                f"a language has several variants in {counted(counts['doubled'], 'unit')}; took "
+                f"the first. Choose among {some(sorted(tags), 12)} with --columns. Give a tag "
+                "twice to take two variants."
             )
 
-    return read
+    return Rows(read)
 
 
-def write(file: IO[str], records: Iterable[Record], languages: Sequence[str]) -> None:
-    """Further references are further variants in the target language."""
+def _write(path: Path, records: Iterable[Record], languages: Sequence[str]) -> None:
+    with text_output(path) as file:
+        file.writelines(_lines(records, languages))
+
+
+def _lines(records: Iterable[Record], languages: Sequence[str]) -> Iterator[str]:
+    """Each reference is a variant in the target language."""
     header = etree.Element(
         "header",
         {"o-tmf": "copylab"},
@@ -92,8 +101,8 @@ def write(file: IO[str], records: Iterable[Record], languages: Sequence[str]) ->
         srclang=languages[0],
         datatype="plaintext",
     )
-    file.write('<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n')
-    file.write(etree.tostring(header, encoding="unicode") + "\n<body>\n")
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
+    yield etree.tostring(header, encoding="unicode") + "\n<body>\n"
     for line, (texts, document) in enumerate(records, 1):
         unit = etree.Element("tu", tuid=str(line))
         try:
@@ -107,5 +116,8 @@ def write(file: IO[str], records: Iterable[Record], languages: Sequence[str]) ->
                 f"Line {line} holds a control character, which XML cannot keep. Export JSON Lines "
                 "or Parquet."
             ) from None
-        file.write(etree.tostring(unit, encoding="unicode") + "\n")
-    file.write("</body>\n</tmx>\n")
+        yield etree.tostring(unit, encoding="unicode") + "\n"
+    yield "</body>\n</tmx>\n"
+
+
+FORMAT = Format("TMX", endings=[".tmx"], options=["columns"], read=_read, write=_write)

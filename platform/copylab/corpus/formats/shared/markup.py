@@ -13,7 +13,7 @@ Element = Any
 
 
 class _Metered:
-    """The parser keeps all that it reads until a wanted element ends, so that must come soon."""
+    """Limits the bytes between two wanted elements, since the parser keeps them in memory."""
 
     def __init__(self, stream: BinaryIO, file: InputFile, tag: str) -> None:
         self._stream, self._file, self._tag = stream, file, tag
@@ -30,9 +30,9 @@ class _Metered:
 
 
 def elements(file: InputFile, encoding: str, tag: str) -> Iterator[Element]:
-    """Each one is whole, and is cleared when the next is asked for.
+    """Give each complete element with this tag. It is cleared when the next one is read.
 
-    A file says what its encoding is, unless the user names one. Nothing outside it is read.
+    The file's declared encoding is used unless the user names one. External entities are not read.
     """
     try:
         with decompressed(file) as stream:
@@ -53,12 +53,12 @@ def elements(file: InputFile, encoding: str, tag: str) -> Iterator[Element]:
                         del parent[0]
                     element = parent
     except etree.XMLSyntaxError as error:
-        raise LabError(f"{file.path}, line {max(error.lineno, 1)}: {_fault(error)}") from None
+        raise LabError(f"{file.path}, line {max(error.lineno, 1)}: {_describe(error)}") from None
     except LookupError:
         raise LabError(f"XML cannot be read as {encoding}. Convert {file.path} to UTF-8.") from None
 
 
-def _fault(error: Any) -> str:
+def _describe(error: Any) -> str:
     message = " ".join(error.msg.partition(", line ")[0].split())
     if error.code in (etree.ErrorTypes.ERR_RESOURCE_LIMIT, etree.ErrorTypes.ERR_ENTITY_LOOP):
         return (

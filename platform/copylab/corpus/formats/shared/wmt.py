@@ -1,40 +1,69 @@
-"""Lining up the texts of WMT files and plain files, by document and segment."""
+"""What WMT's two formats share: aligning their texts by document and segment."""
 
 import logging
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
-from copylab.corpus import wmt
 from copylab.corpus.files import InputFile, read_lines
-from copylab.corpus.formats import WMT, format_of
-from copylab.corpus.records import Record
-from copylab.corpus.wmt import REFERENCE, SOURCE, SYSTEM, Place, Text
+from copylab.corpus.formats.interface import Format, Input, OutputRequest, Outputs, Request
+from copylab.corpus.formats.shared.wmt_texts import CAPACITY, REFERENCE, SOURCE, SYSTEM, Place, Text
+from copylab.corpus.records import Record, Rows
 from copylab.errors import LabError, counted, some
 
 log = logging.getLogger(__name__)
 
-_MAX_REFERENCES = 50  # each takes room for every segment, however few it has
+_MAX_REFERENCES = 50  # each takes memory for every source segment, even if it is nearly empty
+
+Parser = Callable[[InputFile, str], list[Text]]  # given a file and its encoding
 
 
-def texts_of(file: InputFile, encoding: str, kind: str | None = None) -> list[Text]:
-    """Plain text has no places of its own, so its lines stand in."""
-    kind = kind or format_of(file.path)
-    if kind in WMT:
-        return (wmt.read_xml if kind == "xml" else wmt.read_sgml)(file, encoding)
-    lines = wmt.CAPACITY.numbered(read_lines(file, encoding), file.path)
-    return [Text("", "", None, {("", str(number)): line for number, line in lines})]
+@dataclass(frozen=True)
+class _WmtFormat(Format):
+    parse: Parser
 
 
-def systems(texts: Sequence[Text], language: str | None) -> list[str]:
-    return [
-        text.author for text in texts if text.role == SYSTEM and text.language in (None, language)
-    ]
+def wmt_format(title: str, endings: Sequence[str], parse: Parser) -> Format:
+    def read_outputs(request: OutputRequest) -> Outputs:
+        return partial(iter, _outputs(request, parse(request.file, request.encoding)))
+
+    return _WmtFormat(
+        title,
+        parse,
+        endings=endings,
+        options=["translator"],
+        read=_read,
+        read_outputs=read_outputs,
+        one_side=True,
+        holds_systems=True,
+    )
+
+
+def _read(request: Request) -> Rows:
+    given, languages = [(one.file, _texts(one)) for one in request.inputs], request.languages
+    records = _records(given, languages, request.options.translator)
+    fitting = (text for text in given[0][1] if text.language in (None, languages[-1]))
+    systems = [text.author for text in fitting if text.role == SYSTEM]
+    return Rows(partial(iter, records), systems if len(languages) > 1 else None)
+
+
+def _texts(given: Input) -> list[Text]:
+    """One side may be plain text. Its line numbers then serve as segment ids."""
+    file, encoding, format = given
+    if isinstance(format, _WmtFormat):
+        return format.parse(file, encoding)
+    lines = CAPACITY.numbered(read_lines(file, encoding), file.path)
+    return [Text("", "", None, segments={("", str(number)): line for number, line in lines})]
 
 
 def _chosen(
     file: InputFile, texts: Sequence[Text], language: str | None, *roles: str
 ) -> list[Text]:
-    """Those of the first role that it has in this language. A later role serves a reversed set."""
+    """The texts in this language of the first role that has any.
+
+    The second role lets a test set be read in the opposite direction.
+    """
     fitting = [text for text in texts if text.language in (None, language)]
     for role in (*roles, ""):
         if found := [text for text in fitting if text.role == role]:
@@ -43,8 +72,8 @@ def _chosen(
     raise LabError(f"{file.path} has no {roles[0]} in {language}, but {' and '.join(held)}.")
 
 
-def _along(file: InputFile, text: Text, source: Text, whole: bool) -> list[str]:
-    """A text's segments in the source's order. Unless it must be whole, any may be lacking."""
+def _aligned(file: InputFile, text: Text, source: Text) -> list[str]:
+    """A text's segments in the source's order. A missing segment is empty."""
     if not (text.role and source.role):
         if len(text.segments) != len(source.segments):
             held = counted(len(text.segments), "segment")
@@ -53,7 +82,8 @@ def _along(file: InputFile, text: Text, source: Text, whole: bool) -> list[str]:
                 f"and the source has {len(source.segments):,}. Nothing was stored."
             )
         return list(text.segments.values())
-    lacking = [place for place in source.segments if place not in text.segments and whole]
+    required = source.segments if text.must_be_complete else ()
+    lacking = [place for place in required if place not in text.segments]
     if odd := lacking or [place for place in text.segments if place not in source.segments]:
         raise LabError(
             f"{file.path} {'lacks' if lacking else 'has'} segment {odd[0][1]} of document "
@@ -62,12 +92,12 @@ def _along(file: InputFile, text: Text, source: Text, whole: bool) -> list[str]:
     return [text.segments.get(place, "") for place in source.segments]
 
 
-def records(
+def _records(
     given: Sequence[tuple[InputFile, list[Text]]],
     languages: Sequence[str],
     translators: Sequence[str],
 ) -> list[Record]:
-    """Of the source's file and any files of references. Without those, its own are taken."""
+    """The first file has the source. The references are in the others, or else in the first."""
     (file, texts), *others = given
     source = _chosen(file, texts, languages[0], SOURCE, REFERENCE)[0]
     own = [text for text in texts if text.role == REFERENCE and text is not source]
@@ -86,7 +116,7 @@ def records(
             )
         references = [by_author[name] for name in translators]
     elif all(text.role for _, text in references):
-        # Copy labels and coverage read only the first, so it should be whole.
+        # Copy labels and coverage read only the first, so it should be the fullest.
         references.sort(key=lambda found: -len(found[1].segments))
     if len(references) > _MAX_REFERENCES:
         raise LabError(
@@ -94,7 +124,7 @@ def records(
             f"{_MAX_REFERENCES}. Choose some with --translator."
         )
     # In WMT's XML, test suites have no references, and a second translator may skip documents.
-    columns = [_along(f, text, source, format_of(f.path) == "sgml") for f, text in references]
+    columns = [_aligned(f, text, source) for f, text in references]
     places = next(
         (t.segments for t in (source, *(t for _, t in references)) if t.role), source.segments
     )
@@ -119,7 +149,7 @@ def records(
 
 
 def _in_order(text: Text) -> list[tuple[Place, str]]:
-    """The documents as they come, and each one's segments by their numbers."""
+    """Keep the order of the documents, and sort each one's segments by number."""
     documents = {name: at for at, name in enumerate(dict.fromkeys(d for d, _ in text.segments))}
 
     def position(item: tuple[Place, str]) -> tuple[int, float]:
@@ -129,15 +159,12 @@ def _in_order(text: Text) -> list[tuple[Place, str]]:
     return sorted(text.segments.items(), key=position)
 
 
-def outputs(
-    file: InputFile,
-    texts: Sequence[Text],
-    system: str | None,
-    language: str | None,
-    corpus: Sequence[Record],
-) -> list[str]:
-    """A system's segment for each line of a corpus, found by document and source where known."""
-    found = {text.author: text for text in _chosen(file, texts, language, SYSTEM, REFERENCE)}
+def _outputs(request: OutputRequest, texts: Sequence[Text]) -> list[str]:
+    """Find a system's output for each line of a corpus, by document and source if known."""
+    file, system, corpus = request.file, request.system, list(request.sources)
+    found = {
+        text.author: text for text in _chosen(file, texts, request.language, SYSTEM, REFERENCE)
+    }
     if system not in found and (system is not None or len(found) > 1):
         raise LabError(
             f"{file.path} has the systems {some([*found], 30)}. Choose one with --system."
@@ -149,8 +176,8 @@ def outputs(
     if not by_document and (not source or len(segments) == len(corpus)):
         if not source:
             log.warning(
-                "%s is taken in its own order, since the corpus has no document ids. To line it "
-                "up by document, import the test set from its WMT files.",
+                "%s is taken in its own order, since the corpus has no document ids. To align "
+                "it by document, import the test set from its WMT files.",
                 file.path,
             )
         return [text for _, text in segments]

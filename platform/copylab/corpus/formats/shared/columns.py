@@ -1,70 +1,70 @@
-"""Which columns of a table hold the sides, and its rows as records."""
+"""Choosing the columns of a table, and turning its rows into records."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from copylab.corpus.files import InputFile, checked_length
-from copylab.corpus.records import (
+from copylab.corpus.formats.interface import Request
+from copylab.corpus.headings import (
     DOCUMENT_HEADINGS,
     MAX_COLUMNS,
-    Record,
     fitting_columns,
     named_columns,
     names_languages,
     wanted_columns,
 )
+from copylab.corpus.records import Record, characters_in, take
 from copylab.errors import LabError, counted
 
 log = logging.getLogger(__name__)
 
-HEADER_ROWS = 10  # that are searched for a header
+HEADER_ROWS = 10  # a header is searched for in this many rows
+_SAMPLE_CHARACTERS = 4_000_000
 
-Row = tuple[int, list[str]]  # its line, and its cells
-
-
-@dataclass(frozen=True)
-class Choice:
-    """What the user said of a table."""
-
-    languages: Sequence[str]
-    columns: str | None = None
-    header: bool | None = None
-
-    def is_header(self, cells: Sequence[str]) -> bool:
-        """Whether a row has the headings of --columns, or else names the sides."""
-        wanted = wanted_columns(self.columns, self.languages) if self.columns else []
-        if headings := {column for column in wanted if not column.isdecimal()}:
-            return headings <= {cell.strip().casefold() for cell in cells}
-        return bool(fitting_columns(cells, self.languages))
+Row = tuple[int, list[str]]  # the line number and the cells
 
 
 @dataclass(frozen=True)
 class Layout:
     columns: list[int]  # from 0: the source, then each reference
     header: bool
-    chosen: bool  # by the user or by heading, so that other columns are known to be unwanted
+    chosen: bool  # whether --columns or the header chose them, so that others can be ignored
     document: int | None
 
 
-def find_layout(file: InputFile, first: Row, choice: Choice) -> Layout:
+def sample(rows: Iterable[Row], most: int) -> Iterator[Row]:
+    return take(rows, most, _SAMPLE_CHARACTERS, lambda row: characters_in(row[1]))
+
+
+def is_header(request: Request, cells: Sequence[str]) -> bool:
+    """Whether a row has the headings that --columns gives, or else names the sides."""
+    columns = request.options.columns
+    wanted = wanted_columns(columns, request.languages) if columns else []
+    if headings := {column for column in wanted if not column.isdecimal()}:
+        return headings <= {cell.strip().casefold() for cell in cells}
+    return bool(fitting_columns(cells, request.languages))
+
+
+def find_layout(request: Request, first: Row) -> Layout:
+    file, languages, options = request.file, request.languages, request.options
     line, cells = first[0], [cell.strip().casefold() for cell in first[1]]
-    named = bool(fitting_columns(cells, choice.languages))
-    header = named if choice.header is None else choice.header
-    if choice.columns is None:
-        if choice.header is None and not named and names_languages(cells):
+    named = bool(fitting_columns(cells, languages))
+    header = named if options.header is None else options.header
+    if options.columns is None:
+        if options.header is None and not named and names_languages(cells):
             raise LabError(
                 f"{file.path}, line {line}: this header names {' and '.join(cells)}, but --langs "
-                f"is {'-'.join(choice.languages)}. If it is no header, give --no-header."
+                f"is {options.langs}. If it is not a header, give --no-header."
             )
-        chosen, columns = header and named, [*range(len(choice.languages))]
+        chosen, columns = header and named, [*range(len(languages))]
         if chosen:
-            columns = named_columns(file, cells, choice.languages)
+            columns = named_columns(file, cells, languages)
     else:
-        wanted, chosen = wanted_columns(choice.columns, choice.languages), True
+        wanted, chosen = wanted_columns(options.columns, languages), True
         header |= not all(column.isdecimal() for column in wanted)
         columns = [_column(file, column, cells) for column in wanted]
-    if header and choice.header is None:
+    if header and options.header is None:
         log.info(
             "Line %d of %s is taken as a header; --no-header keeps it as text.", line, file.path
         )
@@ -86,7 +86,7 @@ def _column(file: InputFile, column: str, headings: list[str]) -> int:
 def records(
     file: InputFile, rows: Iterable[Row], layout: Layout, separator: str
 ) -> Iterator[Record]:
-    """`separator` is the name of what stands between the cells."""
+    """`separator` names the delimiter in messages, such as "tab"."""
     needed, width = max(layout.columns) + 1, 0
     for line, cells in rows:
         if not width:
