@@ -7,8 +7,8 @@ import sys
 from copylab.lab.browsing import steps_for
 from copylab.reports.document import Report
 from copylab.steps.registry import REGISTERED
-from piloting import browsing
-from support import import_pairs, write_lines
+from piloting import LARGE, browsing
+from support import import_pairs, write, write_lines
 
 
 def translated(lab, *names):
@@ -33,8 +33,24 @@ async def test_any_metric_gets_a_column_that_sorts(lab):
     ]
 
 
+async def test_the_example_plugins_system_and_metric_are_shown(lab):
+    import_pairs(lab, "c", [("cat 12", "Katze 12"), ("dog 34", "Hund 34")])
+    words = write("words.tsv", "cat\tKatze\n34\tviele\n")
+    lab.system.add("g", langs="en-de", engine="glossary", option={"words": words})
+    lab.translate("g", "c", name="out")
+    title = lab.score("out", metric=["numbers"]).summary["added_metrics"]["numbers"]["title"]
+    async with browsing(lab, size=LARGE) as user:
+        await user.presses("2")
+        assert re.search(r"(?m)^> out .* 50(\.0)? *$", await user.sees(title))  # 12, but not 34
+        await user.presses("i")
+        await user.sees("Other metrics", title)
+        await user.presses("enter", "j", "enter")
+        await user.sees("out, line 2", "dog viele")
+
+
 async def test_a_step_that_registers_a_report_is_shown(lab, monkeypatch):
     translated(lab, "out")
+    lab.metric.import_("bleurt", "out", write_lines("others", ["0.25", "0.5"]))
     lab.metric.import_("comet", "out", write_lines("scores", ["0.75", "0.5"]))
 
     def report(name, summary):
@@ -47,7 +63,7 @@ async def test_a_step_that_registers_a_report_is_shown(lab, monkeypatch):
         await user.presses("enter")
         await user.sees("The mean of out is 0.625", without=["For more"])
         await user.presses("2", "i")
-        await user.sees("The mean of out is 0.625", "For more", "copylab copies audit out")
+        await user.sees("The mean of out is 0.625", "is 0.375", "copylab copies audit out")
 
 
 def test_only_commands_that_need_no_other_argument_are_suggested(lab):

@@ -67,7 +67,7 @@ class Browser(App[None], inherit_bindings=False):
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"
         self._held: deque[events.Key] = deque()
-        self.session = Session(lab.path, ascii_only, run)
+        self.session = Session(lab.path, run)
 
     def get_line_filters(self) -> list[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]

@@ -12,7 +12,6 @@ SECTIONS = ("Runs", "Translations", "Corpora", "Probes", "SQL")
 @dataclass
 class Session:
     lab: Path
-    ascii_only: bool
     open_first: int | str | None  # a run, or the name of what one made
     contents: Contents = field(default_factory=Contents)
     has_read: bool = False

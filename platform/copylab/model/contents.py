@@ -8,6 +8,7 @@ from typing import TypeVar, get_args
 from copylab.errors import LabError, did_you_mean
 from copylab.model.records import NAMED, Kind, Result, Run
 from copylab.model.sentences import Bitext, TrainingData, Translation
+from copylab_schemas.summaries.scores import MetricSummary
 
 _Summary = TypeVar("_Summary", bound=Mapping[str, object])
 
@@ -67,9 +68,13 @@ class Contents:
         return found.summary_as(summary_type) if found else None
 
     def measurements(self, of: Result) -> list[Result]:
-        """The newest annotation or measurement of each kind that was made for `of`."""
-        found = (self.latest(kind, of) for kind in get_args(Kind) if kind not in NAMED)
-        return list(filter(None, found))
+        """The newest result of each kind, and of each metric, that was measured on `of`."""
+        newest: dict[tuple[Kind, str], Result] = {}
+        for one in self.results:
+            if one.parent_id == of.id and one.kind not in NAMED:
+                metric = one.summary_as(MetricSummary)["metric"] if one.kind == "metric" else ""
+                newest[one.kind, metric] = one
+        return sorted(newest.values(), key=lambda result: get_args(Kind).index(result.kind))
 
     def parent(self, result: Result) -> Result:
         assert result.parent_id is not None

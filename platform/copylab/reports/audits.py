@@ -72,11 +72,10 @@ def _slices(summary: AuditSummary) -> Table:
     note = "To list one row, add `--where SLICE=VALUE` to `copies list`."
     if limits := summary["thresholds"]:
         note = (
-            f"Frequency: how often the word occurs in {summary['train']}. Novelty: the word is "
-            f"observed if it occurs {limits['min_observed']:,} times, and rare if less often. "
-            "Context band: the copy rate after the same two words in training is low (up to "
-            f"{limits['non_copy_to']:.0%}), middle, or high (from {limits['copy_from']:.0%}); "
-            f"rare means too few examples. {note}"
+            f"Frequency counts the word in {summary['train']}. A word is observed if it occurs "
+            f"there at least {limits['min_observed']:,} times. The context band is the copy rate "
+            f"in training after the same two words: low is at most {limits['non_copy_to']:.0%}, "
+            f"high is at least {limits['copy_from']:.0%}, and rare means too few examples. {note}"
         )
     headings = columns(
         slice="text", value="text", expected="count", missed="count", recall="share",

@@ -26,25 +26,25 @@ TAGGERS = {
 }
 
 
-def method(summary: ContextsSummary | CategoriesSummary | TrainingFacts | Summary) -> str:
+def method(summary: ContextsSummary | CategoriesSummary | TrainingFacts) -> str:
     """Describe the tagger and the thresholds that were used."""
     limits: Mapping[str, object] = summary["thresholds"]
     used = (text.format(limits[name]) for name, text in _THRESHOLDS.items() if name in limits)
     return " ".join([TAGGERS[summary["tagger"]], *used])
 
 
-def novel(summary: AuditSummary | TrainingFacts | Summary) -> str:
+def novel(summary: AuditSummary | TrainingFacts) -> str:
     """Call a word novel only if the corpus is known to be the system's training data."""
     return "novel" if summary["trained_on"] else f"absent from {summary['train']}"
 
 
-def category(name: str, summary: TrainingFacts | Summary) -> str:
+def category(name: str, summary: TrainingFacts) -> str:
     if name in ("novel-copy", "novel-non-copy") and not summary["trained_on"]:
         return f"{novel(summary)}, {name.removeprefix('novel-')}"
     return name
 
 
-def stand_in(summary: AuditSummary | TrainingFacts | Summary) -> list[str]:
+def stand_in(summary: AuditSummary | TrainingFacts) -> list[str]:
     if summary["trained_on"]:
         return []
     return [
@@ -53,10 +53,10 @@ def stand_in(summary: AuditSummary | TrainingFacts | Summary) -> list[str]:
     ]
 
 
-def links(summary: AuditSummary | WordProbeSummary | Summary) -> str:
+def links(summary: AuditSummary | WordProbeSummary) -> str:
     """Say where the word links come from."""
     if summary["links"] != ALIGNER:
-        return str(summary["links"])
+        return summary["links"]
     return f"the word aligner, trained on {summary.get('aligner_trained_on') or summary['train']}"
 
 
@@ -71,7 +71,7 @@ def outcomes(
     notes = [
         "Drop: no output word is linked to the word. Change: it became a similar word, part of a "
         "longer word (embedded), or a number in another format (reformatted). Other: it became a "
-        f"different word, which a heuristic calls a translation or not. Links are from {links}."
+        f"different word. A heuristic decides if that is a translation. Links are from {links}."
     ]
     if any(counts["unknown"] for _, counts in rows):
         columns["unknown"] = Column("unknown", "count")

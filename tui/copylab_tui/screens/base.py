@@ -58,7 +58,7 @@ class LabScreen(Screen[None]):
             for number, name in enumerate(SECTIONS, 1)
         ),
     ]
-    ABOUT: ClassVar[str] = ""  # the help's first paragraphs
+    ABOUT: str = ""  # the help's first paragraphs
     SIGNS: ClassVar[Mapping[str, str]] = {}  # the marks that the help explains
 
     def __init__(self) -> None:

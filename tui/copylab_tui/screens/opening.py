@@ -10,7 +10,7 @@ from copylab_tui.screens.base import LabScreen
 from copylab_tui.screens.coverage import CoverageScreen
 from copylab_tui.screens.experiment import ExperimentScreen
 from copylab_tui.screens.findings import FindingsScreen
-from copylab_tui.screens.probe import CasingScreen, ContextsScreen
+from copylab_tui.screens.probe import ProbeScreen
 from copylab_tui.screens.ranking import RankingScreen
 from copylab_tui.screens.run import RunScreen
 from copylab_tui.screens.sentence import SentenceScreen
@@ -40,7 +40,7 @@ def _of_result(contents: Contents, result: Result) -> LabScreen:
         case "corpus" | "selection" | "translation":
             return SentencesScreen(contents.text(result))
         case "probe":
-            return CasingScreen(result) if "casings" in result.summary else ContextsScreen(result)
+            return ProbeScreen(result)
         case "ranking":
             return RankingScreen(result)
         case "coverage":

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from copylab import Result
 from copylab.model.records import Kind
 from copylab.reports.document import Column, columns
+from copylab.reports.scores import metric_cell
 from copylab_schemas.summaries.copies import AuditSummary, LabelsSummary
 from copylab_schemas.summaries.corpus import CorpusSummary
 from copylab_schemas.summaries.probes import WordProbeSummary
@@ -74,12 +75,11 @@ class TranslationsScreen(ResultsScreen):
 
     def renew(self) -> None:
         """Add a column for each imported or plug-in metric that the lab has."""
-        self._metrics: dict[str, dict[int | None, float]] = defaultdict(dict)
+        self._metrics: dict[Column, dict[int | None, float]] = defaultdict(dict)
         for result in self.contents.of_kind("metric"):
-            summary = result.summary_as(MetricSummary)
-            title = summary.get("title", summary["metric"])
-            self._metrics[title][result.parent_id] = summary.get("score", summary["mean"])
-        self.table.set_columns([*self.COLUMNS, *(Column(t, "number") for t in self._metrics)])
+            column, score = metric_cell(result.summary_as(MetricSummary))
+            self._metrics[column][result.parent_id] = score
+        self.table.set_columns([*self.COLUMNS, *self._metrics])
         super().renew()
 
     def values(self, result: Result) -> Sequence[Any]:
@@ -134,7 +134,7 @@ class ProbesScreen(ResultsScreen):
     COLUMNS: ClassVar[list[Column]] = columns(
         probe="text", kind="text", system="text", train="text", sentences="count", words="count"
     )
-    WHEN_EMPTY = "\nNo probes yet. `copylab probe contexts` and `copylab probe casing` make them."
+    WHEN_EMPTY = "\nNo probes yet. `copylab probe --help` lists the kinds that you can run."
 
     def values(self, result: Result) -> Sequence[Any]:
         probe = result.summary_as(WordProbeSummary)

@@ -9,14 +9,14 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from copylab import Lab, LabError, Run
-from copylab.reports.document import columns
+from copylab.reports.document import Figure, columns
 from copylab.reports.runs import headline, leading_metric, sections
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, wrapped
 from copylab_tui.screens.run import RunScreen, chart, described, has_curves
 from copylab_tui.screens.tables import TableScreen
 from copylab_tui.widgets.pane import Pane
-from copylab_tui.widgets.plot import Chart, Plot
+from copylab_tui.widgets.plot import Plot
 from copylab_tui.widgets.table import Entry, Labelled
 
 _COLUMNS = columns(
@@ -72,7 +72,7 @@ class RunsScreen(TableScreen[Run]):
         self._previewed: Run | None = None
 
     def compose_body(self) -> ComposeResult:
-        self._plot = Plot(ascii_only=self.session.ascii_only)
+        self._plot = Plot()
         self._plot.display = False
         self._preview = Container(self._facts, self._plot, id="preview")
         self._preview.display = False
@@ -125,7 +125,7 @@ class RunsScreen(TableScreen[Run]):
                 self.errands.call_off("curve")
                 self._draw_curve(None)
 
-    def _draw_curve(self, curve: Chart | None) -> None:
+    def _draw_curve(self, curve: Figure | None) -> None:
         self._plot.display = curve is not None
         self._plot.show(curve)
 
