@@ -12,7 +12,7 @@ from copylab_schemas.summaries.probes import CasingProbeSummary, ContextProbeSum
 from copylab_schemas.summaries.scores import ScoreSummary
 from copylab_schemas.summaries.selection import CoverageSummary
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("copylab.demo")  # the command line prints what is logged under "copylab"
 
 FILE = Path(__file__).with_name("demo.toml")
 POOL, TEST = "demo-pool", "demo-test"
