@@ -6,7 +6,7 @@ Modules that need NumPy or Arrow are imported on first use, so that the first sc
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import MISSING
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from copylab.model.contents import Contents
 from copylab.model.records import Result
@@ -30,6 +30,7 @@ from copylab.store.guest import CalledOff, Guest
 from copylab.text.tagging import tagset
 from copylab_schemas.params.base import options
 from copylab_schemas.summaries.corpus import TagsSummary
+from copylab_schemas.summaries.selection import Explanation
 from copylab_schemas.views import VIEWS
 from copylab_schemas.views.base import View
 
@@ -123,7 +124,7 @@ class Browsing:
 
         return Covering(self._db, train, test, self._progress).growth()
 
-    def why(self, selection: Result, rank: int) -> Any:
+    def why(self, selection: Result, rank: int) -> Explanation:
         from copylab.lab.why import explain
 
         return explain(self._db, selection, rank, None)

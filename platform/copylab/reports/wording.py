@@ -1,14 +1,11 @@
 """Phrases and a table that the reports on audits, corpora and probes share."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from copylab.model.records import ALIGNER, OUTCOMES
 from copylab.reports.document import Column, Table
 from copylab_schemas.summaries.copies import AuditSummary, CategoriesSummary, ContextsSummary
 from copylab_schemas.summaries.probes import TrainingFacts, WordProbeSummary
-
-Summary = Mapping[str, Any]
 
 _THRESHOLDS = {
     "min_seen": "A context must occur {:,} times before a proper noun.",
