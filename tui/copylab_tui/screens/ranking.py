@@ -7,10 +7,9 @@ from rich.text import Text
 from copylab import Result
 from copylab.reports import rankings
 from copylab_schemas.summaries.scores import RankingSummary
+from copylab_tui.destinations import Reports
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
-from copylab_tui.screens.findings import FindingsScreen
-from copylab_tui.screens.sentences import SentencesScreen
 from copylab_tui.screens.tables import TableScreen
 from copylab_tui.widgets.table import Entry
 
@@ -20,7 +19,7 @@ class RankingScreen(TableScreen[Result]):
         key("enter", "open", "Show its sentences", "Sentences"),
         key("c", "compare", "Compare it with the marked rows, the baseline or the best", "Compare"),
         key("space", "mark", "Mark it for comparison", "Mark"),
-        key("i", "findings", "Show its scores and its audit", "Audit"),
+        key("i", "findings", "Show its scores, its audit and other reports", "Reports"),
     ]
     ABOUT = "`copylab report RUN` shows every paired test, and where the translations differ."
 
@@ -41,16 +40,13 @@ class RankingScreen(TableScreen[Result]):
         rows = zip(self._translations(), self._rows.rows, strict=True)
         self.table.show([Entry(found.id, found, values) for found, values in rows if found])
 
-    def action_mark(self) -> None:
-        self.table.toggle_mark()
-
     async def action_open(self) -> None:
         if translation := self.table.current:
-            await self.open(SentencesScreen(self.contents.text(translation)))
+            await self.open(translation)
 
     async def action_findings(self) -> None:
         if translation := self.table.current:
-            await self.open(FindingsScreen(translation))
+            await self.open(Reports(translation))
 
     async def action_compare(self) -> None:
         if not (current := self.table.current):
@@ -58,6 +54,4 @@ class RankingScreen(TableScreen[Result]):
         others = [one for one in self._translations() if one and one.id != current.id]
         marked = [one for one in self.table.marked if one.id != current.id]
         baseline = [one for one in others if one.name == self._summary["baseline"]]
-        await self.open(
-            SentencesScreen(self.contents.text(current, *marked or baseline or others[:1]))
-        )
+        await self.open(self.contents.text(current, *marked or baseline or others[:1]))
