@@ -1,6 +1,6 @@
 """A report as plain data: tables and figures, which the terminal and every file format render."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
@@ -37,9 +37,6 @@ class Column:
     heading: str
     form: Form = "text"
     group: str = ""  # an upper heading, which spans the neighbouring columns that share it
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.heading, self.form))
 
     def cell(self, value: Any) -> str:
         return "-" if value is None else _FORMS[self.form](value)

@@ -41,7 +41,7 @@ class ProbeScreen(TableScreen[Row]):
         found = catalogue.of_step(f"probe {summary['probe']}", probe.name, summary)
         assert isinstance(found, ProbeReport)
         super().__init__(found.columns)
-        self.ABOUT = f"{found.about} @ marks the bar of the row under the cursor."  # type: ignore[misc]
+        self.ABOUT = f"{found.about} @ marks the bar of the row under the cursor."
         self._probe, self._report, self._at = probe, found, 0
         self._line, self._plot = Pane(self._draw_label, id="group"), Plot()
 
@@ -86,6 +86,3 @@ class ProbeScreen(TableScreen[Row]):
 
     async def action_report(self) -> None:
         await self.app.push_screen(Page(self._report.title, partial(report, self._report)))
-
-
-CasingScreen = ContextsScreen = ProbeScreen

@@ -9,13 +9,11 @@ from copylab.reports.text_figures import CHOSEN, figure_lines
 from copylab_tui.looks import CURSOR
 from copylab_tui.widgets.pane import Pane
 
-Chart = Figure
-
 
 class Plot(Pane):
     DEFAULT_CSS = "Plot { padding: 0 1; }"
 
-    def __init__(self, *, ascii_only: bool = True) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self._figure: Figure | None = None
         self._chosen: Point | None = None
