@@ -8,8 +8,6 @@ from copylab.runs.experiments.nodes import Node
 from copylab.runs.experiments.planning import Plan
 from copylab_schemas.summaries.experiments import Action, ExperimentStep
 
-Entry = ExperimentStep
-
 
 def _entry(node: Node, action: Action, reason: str, result: Result | None) -> ExperimentStep:
     run = result.run if result else None
