@@ -70,6 +70,16 @@ def test_the_tutorial_runs_and_says_what_happens(cli):
     assert "method (select, runs" in printed["runs diff out.parfda out.random"].out
 
 
+def test_the_tutorial_shows_the_numbers_that_its_first_commands_print(cli):
+    # Later sections train a system, whose scores may differ between processors.
+    section = (DOCS / "tutorial.md").read_text().split("\n## ")[1]
+    examples = re.findall(r"```sh\n([^`]*)```\n\n```text\n(.*?)```", section, re.DOTALL)
+    assert len(examples) == 3
+    for script, shown in examples:
+        printed = "".join(cli(*command).out for command in commands_of(script))
+        assert re.findall(r"\d+", shown) == re.findall(r"\d+", printed)
+
+
 def test_the_python_example_runs(capsys):
     write_users_files()
     [example] = blocks("python.md", "python")

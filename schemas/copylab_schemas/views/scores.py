@@ -54,12 +54,12 @@ VIEWS = (
     ),
     View(
         "imported_scores",
-        "One row per line of a translation and imported metric",
+        "One row per line of a translation and metric that is imported or from a plug-in",
         {
             "translation": TRANSLATION,
             "line": LINE,
-            "metric": "Name of the metric, as given to `metric import`",
-            "score": "The imported score",
+            "metric": "Name of the metric",
+            "score": "The score of this line",
         },
         f"""SELECT t.name, s.line, {_fields(["metric"], "VARCHAR")}, s.score
             FROM {_latest("metric", "json_extract_string(summary, '$.metric')")}
@@ -72,7 +72,7 @@ VIEWS = (
             "run": "Number of the ranking's run",
             "translation": TRANSLATION,
             "other": "Name of the translation that it is tested against",
-            "metric": "'bleu', 'chrf', 'chrfpp', 'ter' or an imported metric",
+            "metric": "'bleu', 'chrf', 'chrfpp', 'ter' or an imported or plug-in metric",
             "difference": "The translation's score minus the other translation's score",
             "low": "Lower end of the 95% confidence interval of the difference, after correction",
             "high": "Upper end of that interval",
