@@ -18,6 +18,8 @@ from sacrebleu.dataset.fake_sgml import FakeSGMLDataset
 from copylab import LabError
 from support import pairs_of, rows, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _offline(monkeypatch, tmp_path):

@@ -212,6 +212,7 @@ def test_selections_are_compared_in_tables_and_figures_with_bounds(pooled, cli):
     assert {"tcov-by-budget.pdf", "bounds-2.png", "training-data.tex", "coverage.csv"} <= made
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_the_threads_of_a_selection(lab):
     imported(lab, "pool", [["a", "b"]] * 100_000, [["c"]] * 100_000)
     process = start("select", "s", "--pool", "pool", "--for", "pool", "--all", "--shards", 2)
