@@ -4,8 +4,9 @@ PYTHON ?= $(shell for python in python3 python3.12 python3.11; do \
 	&& echo $$python && exit; done; echo python3)
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
-.PHONY: demo install test lint docs
+.PHONY: demo install test test-quick lint docs
 
 demo: $(INSTALLED)
 	$(BIN)/copylab demo
@@ -13,7 +14,10 @@ demo: $(INSTALLED)
 install: $(INSTALLED)
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
+	$(PYTEST) --dist loadgroup --no-loadscope-reorder
+
+test-quick: $(INSTALLED)
+	$(PYTEST) --dist worksteal -m 'not slow'
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -29,5 +33,6 @@ $(BIN)/pip:
 
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing copylab into .venv. Marian is a download of 600 MB."
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]' \
+		-e examples/plugin
 	touch $@

@@ -9,9 +9,11 @@ from hypothesis import settings
 
 from copylab import Lab
 from copylab.corpus.grammar import Grammar
+from copylab.runs import recording
 from copylab.store.database import Database
 from copylab_cli.main import main
 from planted import import_planted, study
+from summary_types import assert_has_its_type
 from support import Outcome, has_marian, import_pairs
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -42,6 +44,20 @@ def _isolated_environment(tmp_path_factory):
         patch.setenv("COPYLAB_TRACKING", "off")
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         patch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _typed_summaries():
+    """Every summary that a test makes must be of the type that its step declares."""
+    save = recording.save_findings
+
+    def checked(db, run, step, subject, summary):
+        assert_has_its_type(step, summary)
+        save(db, run, step, subject, summary)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(recording, "save_findings", checked)
         yield
 
 

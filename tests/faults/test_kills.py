@@ -47,6 +47,7 @@ COMMANDS = [
     "translation import few outputs",
     "score out --lowercase",
     "metric import comet out scores",
+    "metric compute numbers out",
     "rank out",
     "compare outputs --langs en-de --source scores --reference outputs --scores-only",
     "casing phrase few --workers 1",

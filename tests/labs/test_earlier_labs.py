@@ -7,9 +7,10 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from make import views
+from make import fill, views
 
 from copylab import Lab
+from copylab.runtime.work import installed
 from copylab_schemas import FORMAT_VERSION
 from support import assert_whole, column
 
@@ -43,6 +44,16 @@ def test_its_views_hold_what_they_held_and_it_can_be_added_to(earlier, cli):
     for command in ("runs show neural.test", "runs diff neural phrase", "report phrase", "compact"):
         assert cli(command).status == 0, command
     assert earlier.corpus.reverse("new", "chosen").run == runs + 1
+
+
+@pytest.mark.parametrize("earlier", [FORMAT_VERSION], indirect=True)
+def test_the_commands_that_made_it_reuse_every_result(marian, earlier):
+    runs = earlier.runs.list()
+    used = {name: v for run in runs for name, v in run.libraries.items() if name != "copylab"}
+    if any(installed(name) not in (None, version) for name, version in used.items()):
+        pytest.skip("needs the library versions that made the lab")
+    fill(earlier)
+    assert [(run.step, run.subject) for run in earlier.runs.list()[len(runs) :]] == []
 
 
 def test_its_systems_translate_as_they_did(marian, earlier):

@@ -44,6 +44,7 @@ REQUESTS = {
     "corpus.reverse": {"name": "new", "corpus": "pool"},
     "corpus.tag": {"corpus": "pool"},
     "coverage": {"train": "chosen", "test": "test"},
+    "metric.compute": {"metric": "numbers", "translation": "phrase.test"},
     "metric.import": {"metric": "other", "translation": "phrase.test", "file": "scores"},
     "probe.casing": PROBE | {"words": "names"},
     "probe.contexts": PROBE,

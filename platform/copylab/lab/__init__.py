@@ -28,6 +28,7 @@ from copylab.steps.translations import TranslateCommands
 from copylab.store import upkeep
 from copylab.store.database import Database
 from copylab_schemas.params.experiments import RunExperiment
+from copylab_schemas.summaries.selection import Explanation
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -70,7 +71,7 @@ class Lab(Namespace, SelectionCommands, TranslateCommands, ScoreCommands):
 
     def why(
         self, selection: str, rank: int | None = None, *, line: int | None = None
-    ) -> dict[str, Any]:
+    ) -> Explanation:
         """Explain which n-grams got a sentence selected. Give its rank or its line in the pool."""
         from copylab.lab.why import explain
 

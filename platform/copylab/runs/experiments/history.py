@@ -18,9 +18,9 @@ class History:
         own = [run.run for run in every if run.is_experiment and run.subject == experiment]
         self.last = contents.made_by(own[-1]) if own else None  # none if it did not finish
         steps = [step for one in finished for step in one.summary_as(ExperimentPlan)["steps"]]
-        self._latest = {(step["step"], step["name"]): step["run"] for step in steps}
+        self._latest = {(step["step"], step["name"]): step["run"] or 0 for step in steps}
         self._owned = {run.run for run in every if run.experiment in own}
-        self._owned |= {step["run"] for step in steps}
+        self._owned |= {step["run"] or 0 for step in steps}
         self.known = {
             name: Known(
                 *name,
