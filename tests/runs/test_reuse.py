@@ -12,12 +12,12 @@ import pytest
 
 from copylab import Lab, LabError
 from copylab.runs import reuse
-from copylab.runs.supplies import Supplies
 from copylab.steps import registry
 from copylab.steps.copies.label import LabelStep
 from copylab.steps.corpus.align import AlignStep
 from copylab.steps.corpus.tag import TagStep
 from copylab.steps.scores.score import ScoreStep
+from copylab.steps.supplies import Supplies
 from copylab_schemas.experiment import STEPS
 from copylab_schemas.params.base import doc, model
 from copylab_schemas.params.systems import AddSystem
@@ -72,7 +72,7 @@ def test_each_steps_key_is_the_pinned_one(marian, monkeypatch):
     for name, text in FILES.items():
         write(name, text)
     runner, found = Lab()._core.runner, {}
-    monkeypatch.setattr(reuse, "is_outdated", lambda *_: False)
+    monkeypatch.setattr("copylab.steps.supplies._is_current", lambda _: True)
     for path, arguments in REQUESTS.items():
         params = STEPS[path.split()[0]](**arguments)
         with ExitStack() as held, monkeypatch.context() as patch:

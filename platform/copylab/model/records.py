@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal, Self, TypeVar, cast
+from typing import Any, Literal, NewType, Self, TypeVar, cast
 
 from copylab_schemas.summaries.corpus import CorpusSummary
 
 _Summary = TypeVar("_Summary", bound=Mapping[str, object])
 
-Kind = Literal[
+NewKind = NewType("NewKind", str)  # a kind that only its own step needs to name
+Kind = NewKind | Literal[
     "corpus", "selection", "system", "translation", "probe",
     "labels", "source tags", "target tags", "lexicon",
     "coverage", "score", "tag counts", "contexts", "categories", "audit",

@@ -10,11 +10,9 @@ from typing import Any
 from copylab.model.records import Result, Run
 from copylab.model.run_facts import comparable
 from copylab.reports.terminal import exact
-from copylab.runtime.work import installed
 from copylab.steps.base import AnyStep
+from copylab.steps.supplies import STEP_VERSION
 from copylab.store import runs
-
-_STEP_VERSION = "step"  # its name among a run's versions
 
 
 def inputs(step: AnyStep) -> list[dict[str, Any]]:
@@ -98,13 +96,5 @@ def differences(step: AnyStep, run: Run) -> list[str]:
 
 def platform(step_version: int = 1) -> dict[str, str]:
     """The versions that a run records besides those of its libraries."""
-    raised = {_STEP_VERSION: str(step_version)} if step_version > 1 else {}
+    raised = {STEP_VERSION: str(step_version)} if step_version > 1 else {}
     return {"python": python_version(), "copylab": metadata.version("copylab")} | raised
-
-
-def is_outdated(run: Run, step_version: int) -> bool:
-    """Whether the step, or a library that it used, has another version now."""
-    libraries = {n: v for n, v in run.libraries.items() if n not in (*platform(), _STEP_VERSION)}
-    return run.libraries.get(_STEP_VERSION, "1") != str(step_version) or any(
-        installed(name) not in (None, version) for name, version in libraries.items()
-    )

@@ -9,11 +9,11 @@ from copylab.runs import recording, reuse
 from copylab.runs.cluster import Cluster, ClusterExecutor
 from copylab.runs.executors import LocalExecutor
 from copylab.runs.mlflow.mirror import Mirror
-from copylab.runs.supplies import Supplies
 from copylab.runtime.threads import Threads
 from copylab.runtime.work import Progress, available_cores
 from copylab.steps import registry
 from copylab.steps.base import AnyStep, Job
+from copylab.steps.supplies import Supplies
 from copylab.store import journal, locks, results, runs, upkeep
 from copylab.store.database import Database
 from copylab.store.journal import Claim, Content, Opening
@@ -103,7 +103,9 @@ class Runner:
             closing(Threads(workers)) as threads,
         ):
             executor = ClusterExecutor(self.cluster, opening.libraries) if self.cluster else local
-            job = Job(self.db, run, key, workers, executor, threads, self.progress, self.mirror)
+            job = Job(
+                self.db, run, key, workers, executor, threads, self.progress, self.mirror.update
+            )
             if equal:
                 content = Content(equal.data_id, equal.digest, equal.lines, equal.summary)
             else:

@@ -12,21 +12,19 @@ from typing import Any, ClassVar, Generic, NamedTuple, Protocol, cast
 from typing_extensions import TypeVar
 
 from copylab.corpus import files
-from copylab.model.pairs import Pairs, SideName
+from copylab.model.pairs import Pairs
 from copylab.model.records import NAMED, Kind, Result
 from copylab.runtime.work import Executor, Progress, tracked
+from copylab.steps.supplies import Supplies
 from copylab.store import corpora, journal, results, runs
 from copylab.store.database import Database
 from copylab.store.journal import Draft
-from copylab.text.tagging.extent import Extent
 from copylab_schemas.params.base import Params
 
 _Params = TypeVar("_Params", bound=Params)
-
-_Summary = TypeVar("_Summary", bound=Mapping[str, Any], default=dict[str, Any])
+_Summary = TypeVar("_Summary", bound=Mapping[str, Any])
 _Computed = TypeVar("_Computed", bound=Mapping[str, Any], default=_Summary)
 
-Summary = dict[str, Any]
 Settings = dict[str, Any]
 
 
@@ -34,10 +32,6 @@ class Computed(NamedTuple, Generic[_Summary]):
     digest: str
     lines: int
     summary: _Summary
-
-
-class Watcher(Protocol):
-    def update(self, run: int) -> None: ...
 
 
 class StepRunner(Protocol):
@@ -52,36 +46,6 @@ class StepRunner(Protocol):
     def run(self, params: Params, asked: Params | None = None) -> Result: ...
 
 
-class Supplier(Protocol):
-    """Gives a step the results of other steps, and runs those steps if necessary."""
-
-    @property
-    def run(self) -> Callable[[Params], Result]: ...
-
-    def is_current(self, result: Result) -> bool:
-        """Whether its step and that step's libraries still have the versions that made it."""
-        ...
-
-    def labels(self, corpus: Result) -> Result: ...
-
-    def lexicon(self, corpus: Result) -> Result: ...
-
-    def scores(
-        self, translations: Sequence[Result], options: Mapping[str, Any]
-    ) -> list[Result]: ...
-
-    def tags(
-        self,
-        corpus: Result,
-        side: SideName,
-        *,
-        extent: Extent | None = None,
-        like: Result | None = None,
-    ) -> Result:
-        """Return tags for at least `extent`. New tags are made by the tagger that `like` has."""
-        ...
-
-
 @dataclass(frozen=True)
 class Job:
     """What `compute` works with. The step writes its rows under the number `run`."""
@@ -93,7 +57,7 @@ class Job:
     executor: Executor
     threads: Executor  # for compiled loops and queries, which need no GIL
     progress: Progress
-    watcher: Watcher
+    update_mlflow: Callable[[int], None]
 
     @property
     def scratch(self) -> Path:
@@ -108,7 +72,7 @@ class Job:
 
     def record(self, metrics: Mapping[str, float], step: int = 0) -> None:
         journal.add_points(self.db, self.run, runs.measured_now(metrics, step))
-        self.watcher.update(self.run)
+        self.update_mlflow(self.run)
 
 
 class Step(ABC, Generic[_Params, _Summary, _Computed]):
@@ -123,7 +87,7 @@ class Step(ABC, Generic[_Params, _Summary, _Computed]):
     views_show_latest: ClassVar[bool] = False  # the views hide its results with earlier settings
 
     def __init__(
-        self, db: Database, params: _Params, supplier: Supplier, open_files: ExitStack
+        self, db: Database, params: _Params, supplier: Supplies, open_files: ExitStack
     ) -> None:
         self.db, self.params, self.supplier, self._open_files = db, params, supplier, open_files
         self.inputs: dict[str, Result] = {}

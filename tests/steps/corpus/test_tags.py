@@ -1,7 +1,7 @@
 import pytest
 
 from copylab import Lab, LabError
-from copylab.runs import supplies
+from copylab.steps import supplies
 from planted import import_planted
 from support import column, import_pairs, rows, write
 

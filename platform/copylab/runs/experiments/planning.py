@@ -12,10 +12,10 @@ from copylab.runs.experiments.faults import Faults, in_a_file
 from copylab.runs.experiments.history import History
 from copylab.runs.experiments.nodes import Name, Node, as_list
 from copylab.runs.experiments.ordering import annotated
-from copylab.runs.supplies import Supplies
 from copylab.runtime.work import Progress
 from copylab.steps import registry
 from copylab.steps.base import AnyStep
+from copylab.steps.supplies import Supplies
 from copylab.store import results
 from copylab.store.database import Database
 from copylab_schemas.params.base import Params, options

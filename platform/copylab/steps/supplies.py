@@ -6,8 +6,8 @@ from typing import Any
 
 from copylab.model.pairs import SideName
 from copylab.model.records import TAGS, Kind, Result, Run
-from copylab.runs import reuse
-from copylab.steps.registry import REGISTERED
+from copylab.runtime.work import installed
+from copylab.steps.registration import REGISTERED
 from copylab.store import results, runs
 from copylab.store.database import Database
 from copylab.text.tagging.extent import Extent
@@ -17,11 +17,14 @@ from copylab_schemas.params.corpus import AlignCorpus, TagCorpus
 from copylab_schemas.params.scores import Score
 from copylab_schemas.summaries.corpus import CorpusSummary, TagsSummary
 
+STEP_VERSION = "step"  # its name among a run's versions, where it is recorded from 2 on
 LARGE_TOKENS = 1_000_000  # from here on, only the sentences that are needed are tagged
 
 
 @dataclass(frozen=True)
 class Supplies:
+    """Gives a step the results of other steps, and has those steps run if necessary."""
+
     db: Database
     run: Callable[[Params], Result]
     workers: int | None = None
@@ -62,6 +65,7 @@ class Supplies:
         extent: Extent | None = None,
         like: Result | None = None,
     ) -> Result:
+        """Return tags for at least `extent`. New tags are made by the tagger that `like` has."""
         extent, made = extent or Extent(), results.latest(self.db, TAGS[side], corpus.id)
         model = made or (like and results.latest(self.db, TAGS[side], like.id))
         earlier = model.summary_as(TagsSummary) if model else None
@@ -81,7 +85,11 @@ class Supplies:
 
 
 def _is_current(run: Run) -> bool:
-    return not reuse.is_outdated(run, REGISTERED[run.step].load().version)
+    """Whether the run's step, and each library that it used, still has the same version."""
+    then = {STEP_VERSION: "1"} | run.libraries
+    now = {name: installed(name) for name in then.keys() - {"python", "copylab"}}
+    now[STEP_VERSION] = str(REGISTERED[run.step].load().version)
+    return all(version in (None, then[name]) for name, version in now.items())
 
 
 def _chosen(params: Params, run: Run) -> dict[str, Any]:
