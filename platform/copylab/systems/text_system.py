@@ -48,7 +48,7 @@ class TextSystem(System):
     repeatable = needs_trial = False
     batch_size = 100
     translate_options = ("batch_size",)
-    _engine: str
+    __engine: str  # mangled, so that a subclass can have an `_engine` of its own
 
     def __init__(self, options: Any, languages: Languages) -> None:
         self.options, self.languages = options, languages
@@ -94,7 +94,7 @@ class TextSystem(System):
         options = _validated(cls.Options, given | copies, engine)
         with _blaming(engine):
             system = cls(options, tuple(setup["languages"]))
-        system._engine, system.noun = engine, f"the engine {engine!r}"
+        system.__engine, system.noun = engine, f"the engine {engine!r}"
         return system
 
     def translate(
@@ -103,7 +103,7 @@ class TextSystem(System):
         return in_batches(segments, self.batch_size, self._checked_batch)
 
     def _checked_batch(self, sentences: list[str]) -> list[str]:
-        with _blaming(self._engine):
+        with _blaming(self.__engine):
             outputs = self.translate_batch([*sentences])
             if not isinstance(outputs, list):
                 raise LabError(f"It must return a list of strings, not {outputs!r:.80}.")
