@@ -116,12 +116,12 @@ def test_the_example_is_probed(planted):
     write("none.tsv", "")
     add_glossary(planted, file="none.tsv")
     given = {"system": "g", "train": "train", "test": "test"}
-    first = planted.probe.casing("p", budget=20, **given).summary
-    assert (first["sentences"], first["links"]) == (20, "aligner")
-    assert column(planted, "SELECT DISTINCT outcome FROM probe_items") == ["copied"]
+    first = planted.probe.casing("p", budget=21, **given).summary
+    assert (first["sentences"], first["links"]) == (21, "aligner")
+    assert column(planted, "SELECT DISTINCT outcome FROM probe_outcomes") == ["copied"]
     # The cache spares the second probe the sentences of the first.
     second = planted.probe.casing("q", budget=30, **given).summary
-    [distinct] = column(planted, "SELECT count(DISTINCT source) FROM probe_items")
+    [distinct] = column(planted, "SELECT count(DISTINCT source) FROM probe_outcomes")
     assert first["translated"] + second["translated"] == distinct
 
 
