@@ -6,6 +6,8 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pytest
+
 from copylab import Lab
 from copylab.corpus.grammar import Grammar
 from support import write, write_lines
@@ -35,6 +37,7 @@ def test_the_generated_references_are_current():
         assert page.read_text() == text, "run `make docs`"
 
 
+@pytest.mark.slow
 def test_the_commands_of_the_manual_run(marian, cli):
     write_users_files()
     for name, file in (("a", "test.de"), ("b", "test.en")):
@@ -59,6 +62,7 @@ def test_the_commands_of_the_manual_run(marian, cli):
     assert [query for query in blocks("cookbook.md", "sql") if not Lab().sql(query)] == []
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_and_says_what_happens(cli):
     write("study.toml", *blocks("tutorial.md", "toml"))
     printed = {}
@@ -88,6 +92,7 @@ def test_the_python_example_runs(capsys):
     assert [line.split()[0] for line in printed] == ["10000", "50000", "[{'token':"]
 
 
+@pytest.mark.slow
 async def test_the_screenshot_can_be_made(trained):
     picture = await runpy.run_path(DOCS / "screenshot.py")["draw"](trained, "out")
     assert "guided&#160;attention" in picture
