@@ -50,9 +50,6 @@ class _Lines:
             self._due = now + _LINE_SECONDS
             tell(f"{task}: {_amount(done, total)}")
 
-    def close(self) -> None:
-        pass
-
 
 class _Bar:
     """For a terminal: one line, which is gone when the work is done."""
@@ -98,17 +95,16 @@ class _Bar:
         if self._display:
             with suppress(OSError):
                 self._display.stop()
-        self._display, self._task = None, ""
 
 
 @contextmanager
 def shown() -> Iterator[Progress]:
     logger, notes = logging.getLogger("copylab"), _Notes()
-    display = _Bar() if sys.stderr.isatty() else _Lines()
+    bar = _Bar()
     logger.setLevel(logging.INFO)
     logger.addHandler(notes)
     try:
-        yield display
+        yield bar if sys.stderr.isatty() else _Lines()
     finally:
-        display.close()
+        bar.close()
         logger.removeHandler(notes)

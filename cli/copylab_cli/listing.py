@@ -8,6 +8,7 @@ import typer
 from copylab import UsageError
 from copylab.reports.terminal import printable
 from copylab_cli import feedback, output
+from copylab_cli.common import Output
 
 Row = dict[str, Any]
 
@@ -33,20 +34,18 @@ def conditions(where: list[str] | None) -> dict[str, str]:
     return found
 
 
-def _shown(limit: int | None, as_json: bool) -> int | None:
-    return (None if as_json else _USUAL_LIMIT) if limit is None else limit or None
-
-
-def to_fetch(limit: int | None, as_json: bool) -> int | None:
-    """Fetch one extra row, to find out whether the list was cut short."""
-    shown = _shown(limit, as_json)
-    return shown and shown + 1
-
-
 def show(
-    rows: list[Row], limit: int | None, as_json: bool, layout: Callable[[list[Row]], None]
-) -> None:
-    shown = rows[: _shown(limit, as_json)]
+    fetch: Callable[..., list[Row]],
+    limit: int | None,
+    as_json: bool,
+    layout: Callable[[list[Row]], None],
+) -> Output:
+    """The body of a command with `json=False`. `fetch` takes the keyword `limit`."""
+    if limit is None:
+        limit = 0 if as_json else _USUAL_LIMIT
+    rows = fetch(limit=limit + 1 if limit else None)  # one more shows whether the list is cut short
+    shown = rows[: limit or None]
+    yield None
     if as_json:
         output.json(shown)
     elif shown:

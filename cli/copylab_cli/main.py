@@ -14,9 +14,7 @@ from copylab_cli.commands import (
     copies,
     corpus,
     demo,
-    experiment,
     probe,
-    report,
     runs,
     scoring,
     selection,
@@ -62,8 +60,8 @@ _GROUPS = {
     "suite": scoring.suite,
     "runs": runs.app,
 }
-for _commands in (demo, experiment, selection, report, sql, viewers, upkeep):
-    app.add_typer(_commands.app)
+for _commands in (demo.app, runs.top_level, selection.app, sql.app, viewers.app, upkeep.app):
+    app.add_typer(_commands)
 app.add_typer(translation.top_level)
 app.add_typer(scoring.top_level)
 for _name, _group in _GROUPS.items():

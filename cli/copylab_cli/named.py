@@ -8,7 +8,7 @@ import typer
 from copylab import Lab, Result
 from copylab.reports.terminal import figure
 from copylab_cli import output
-from copylab_cli.common import JsonOption, LabOption, opened
+from copylab_cli.common import Output, command
 from copylab_cli.completion import named
 
 
@@ -28,13 +28,11 @@ def add_list_and_remove(
     """`columns` maps headings to keys of a result's JSON."""
     columns = {"name": "name", "langs": "langs", **columns, "run": "run"}
 
-    @app.command("list", help=f"List the {plural}.")
-    def list_(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
-        with opened(context, lab) as open_lab:
-            documents = [output.document(result) for result in collection(open_lab).list()]
-        if as_json:
-            output.json(documents)
-        elif not documents:
+    @command(app, "list", help=f"List the {plural}.")
+    def list_(lab: Lab) -> Output:
+        documents = [output.document(result) for result in collection(lab).list()]
+        yield documents
+        if not documents:
             output.say(f"This lab has no {plural}.")
         else:
             rows = [[document.get(key) for key in columns.values()] for document in documents]
@@ -43,16 +41,8 @@ def add_list_and_remove(
                 list(columns), ([*map(figure, row[:-1]), row[-1]] for row in rows), figures
             )
 
-    @app.command(help=f"Remove a {kind}, unless another result was made from it.")
-    def remove(
-        context: typer.Context,
-        name: Annotated[str, named(kind, "NAME")],
-        lab: LabOption = None,
-        as_json: JsonOption = False,
-    ) -> None:
-        with opened(context, lab) as open_lab:
-            collection(open_lab).remove(name)
-        if as_json:
-            output.json({"removed": name})
-        else:
-            output.say(f"Removed {name}.")
+    @command(app, help=f"Remove a {kind}, unless another result was made from it.")
+    def remove(lab: Lab, name: Annotated[str, named(kind, "NAME")]) -> Output:
+        collection(lab).remove(name)
+        yield {"removed": name}
+        output.say(f"Removed {name}.")

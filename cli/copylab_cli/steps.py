@@ -14,7 +14,7 @@ from pydantic.fields import FieldInfo
 
 from copylab import Lab, Result
 from copylab_cli import output
-from copylab_cli.common import JsonOption, LabOption, SchedulerOption, opened
+from copylab_cli.common import Command, Output, command, keyword
 from copylab_cli.completion import names_of
 from copylab_schemas.experiment import STEPS
 from copylab_schemas.fields import Names
@@ -22,6 +22,9 @@ from copylab_schemas.params.base import Params
 
 _ADDED: set[type[Params]] = set()
 
+_SCHEDULER = typer.Option(
+    metavar="ADDRESS", help="Use the workers of this Dask scheduler. Default: $COPYLAB_SCHEDULER."
+)
 _METAVARS: dict[object, str] = {Path: "FILE", int: "N", float: "X", str: "TEXT"}
 
 
@@ -51,14 +54,10 @@ def _parameter(field: dataclasses.Field[Any], hint: Any, many: bool) -> inspect.
     return keyword(field.name, Annotated[kind, info], None if default == () else default)
 
 
-def keyword(name: str, hint: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=hint, default=default)
-
-
 def register(
     app: typer.Typer,
     model: type[Params],
-    function: Callable[..., None],
+    function: Command,
     many: str | None = None,
     extra: Sequence[inspect.Parameter] = (),
     choices: Mapping[str, Sequence[str]] | None = None,
@@ -72,22 +71,17 @@ def register(
     for name, values in (choices or {}).items():
         hints[name] = Annotated[(Literal[tuple(values)] | None, *hints[name].__metadata__)]
     parameters = [
-        keyword("invocation", typer.Context),
         *(_parameter(f, hints[f.name], f.name == many) for f in dataclasses.fields(model)),
         *extra,
-        *([keyword("scheduler", SchedulerOption, None)] if model.spreads else []),
-        keyword("lab", LabOption, None),
-        keyword("as_json", JsonOption, False),
+        *([keyword("scheduler", Annotated[str | None, _SCHEDULER], None)] if model.spreads else []),
     ]
-    function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     _ADDED.add(model)
-    app.command(model.step.split()[-1], help=inspect.getdoc(model))(function)
+    name = model.step.split()[-1]
+    command(app, name, help=inspect.getdoc(model), parameters=parameters)(function)
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:
-    """The values to pass to the step. --scheduler is for `opened`, and is left out."""
-    return {k: value for k, value in values.items() if value is not None and k != "scheduler"}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _method(lab: Lab, model: type[Params]) -> Callable[..., Result]:
@@ -110,26 +104,24 @@ def add_step(
     before: Callable[[], None] = lambda: None,
     choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
-    def command(invocation: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
+    def run(lab: Lab, /, **values: Any) -> Output:
         before()
-        with opened(invocation, lab) as open_lab:
-            result = _method(open_lab, model)(**given(values))
-        if as_json:
-            output.json(output.document(result))
-        elif show:
+        result = _method(lab, model)(**given(values))
+        yield output.document(result)
+        if show:
             show(result)
         else:
             output.findings(model.step, result)
 
-    register(app, model, command, choices=choices)
+    register(app, model, run, choices=choices)
 
 
 def add_repeated_step(
     app: typer.Typer,
     model: type[Params],
     show: Callable[[list[Result]], None],
-    *,
     over: str,
+    *,
     check: Callable[[dict[str, Any]], None] = lambda values: None,
     one_is_bare: bool = False,
 ) -> None:
@@ -138,16 +130,11 @@ def add_repeated_step(
     Its JSON is a list, unless `one_is_bare` and there is one value.
     """
 
-    def command(invocation: typer.Context, lab: Path | None, as_json: bool, **values: Any) -> None:
+    def run(lab: Lab, /, **values: Any) -> Output:
         check(values)
-        with opened(invocation, lab) as open_lab:
-            results = [
-                _method(open_lab, model)(**given(values) | {over: item}) for item in values[over]
-            ]
-        if as_json:
-            documents = [output.document(result) for result in results]
-            output.json(documents[0] if one_is_bare and len(documents) == 1 else documents)
-        else:
-            show(results)
+        results = [_method(lab, model)(**given(values) | {over: item}) for item in values[over]]
+        documents = [output.document(result) for result in results]
+        yield documents[0] if one_is_bare and len(documents) == 1 else documents
+        show(results)
 
-    register(app, model, command, over)
+    register(app, model, run, over)

@@ -5,30 +5,26 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from copylab import Result
+from copylab import Lab, Result
 from copylab.corpus.formats import FORMATS, WRITABLE
 from copylab.errors import counted
 from copylab_cli import output
-from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.common import Output, command, group
 from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
 from copylab_schemas.params import corpus as params
-from copylab_schemas.summaries.corpus import (
-    CleaningSummary,
-    ImportSummary,
-    LexiconSummary,
-    TagsSummary,
-)
+from copylab_schemas.summaries import corpus as summaries
 
 app = group("Import, download, combine, clean and export corpora.")
 
 NameArgument = Annotated[str, named("corpus", "NAME")]
 ExportFormat: Any = Literal[tuple(WRITABLE)]
+_COLUMNS = {"kind": "kind", "lines": "lines", "source tokens": "source_tokens"}
 
 
 def describe(corpus: Result) -> None:
-    summary = corpus.summary_as(ImportSummary)
+    summary = corpus.summary_as(summaries.ImportSummary)
     tokens = f"{summary['source_tokens']:,}"
     if summary["references"]:
         tokens += f" and {summary['target_tokens']:,}"
@@ -45,7 +41,7 @@ def describe(corpus: Result) -> None:
 
 def _describe_cleaning(corpus: Result) -> None:
     describe(corpus)
-    summary = corpus.summary_as(CleaningSummary)
+    summary = corpus.summary_as(summaries.CleaningSummary)
     dropped = summary["dropped"]
     output.say(f"Dropped {counted(sum(dropped.values()), 'line')}:")
     rows = ([f"  {reason.replace('_', ' ')}", f"{count:,}"] for reason, count in dropped.items())
@@ -59,31 +55,20 @@ add_step(app, params.GenerateCorpus, describe)
 add_step(app, params.MergeCorpora, describe)
 add_step(app, params.ReverseCorpus, describe)
 add_step(app, params.CleanCorpus, _describe_cleaning)
-add_list_and_remove(
-    app,
-    "corpus",
-    "corpora and selections",
-    lambda lab: lab.corpus,
-    {"kind": "kind", "lines": "lines", "source tokens": "source_tokens"},
-)
+add_list_and_remove(app, "corpus", "corpora and selections", lambda lab: lab.corpus, _COLUMNS)
 
 
-@app.command()
+@command(app)
 def show(
-    context: typer.Context,
+    lab: Lab,
     name: NameArgument,
     first: Annotated[int, typer.Option(min=1, metavar="N", help="The first line to show.")] = 1,
     lines: Annotated[int, typer.Option(min=0, metavar="N", help="How many lines to show.")] = 5,
-    lab: LabOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Output:
     """Show a corpus's size, origins and some of its lines."""
-    with opened(context, lab) as open_lab:
-        corpus = open_lab.corpus.show(name)
-        sample = open_lab.corpus.sample(name, first=first, lines=lines)
-    if as_json:
-        output.json(output.document(corpus) | {"origins": corpus.origins, "sample": sample})
-        return
+    corpus = lab.corpus.show(name)
+    sample = lab.corpus.sample(name, first=first, lines=lines)
+    yield output.document(corpus) | {"origins": corpus.origins, "sample": sample}
     describe(corpus)
     output.say(f"Origins: {', '.join(corpus.origins)}\n")
     width = 3 if corpus.references else 2
@@ -94,9 +79,9 @@ def show(
     )
 
 
-@app.command()
+@command(app, json=False)
 def export(
-    context: typer.Context,
+    lab: Lab,
     name: NameArgument,
     file: Annotated[
         Path | None, typer.Argument(metavar="FILE", help="The file, or - for standard output.")
@@ -118,20 +103,18 @@ def export(
         ExportFormat | None,
         typer.Option(help="The format of FILE. By default, its ending decides, or else TSV."),
     ] = None,
-    lab: LabOption = None,
 ) -> None:
     """Write a corpus or selection to one file of pairs, or to aligned text files.
 
     Files that end in .gz, .xz, .bz2 or .zst are compressed.
     """
-    with opened(context, lab) as open_lab:
-        open_lab.corpus.export(
-            name, file, source=source, target=target or (), tokenized=tokenized, format=format
-        )
+    lab.corpus.export(
+        name, file, source=source, target=target or (), tokenized=tokenized, format=format
+    )
 
 
 def _describe_tags(tags: Result) -> None:
-    summary = tags.summary_as(TagsSummary)
+    summary = tags.summary_as(summaries.TagsSummary)
     output.say(
         f"{tags.name}: {summary['tagged_lines']:,} of {counted(summary['lines'], 'line')} of the "
         f"{summary['side']} tagged by {summary['model'] or summary['tagger']} "
@@ -140,7 +123,7 @@ def _describe_tags(tags: Result) -> None:
 
 
 def _describe_lexicon(lexicon: Result) -> None:
-    pairs = counted(lexicon.summary_as(LexiconSummary)["pairs_used"], "pair")
+    pairs = counted(lexicon.summary_as(summaries.LexiconSummary)["pairs_used"], "pair")
     output.say(
         f"{lexicon.name}: aligned {pairs}; see the view `lexicon` {output.provenance(lexicon)}"
     )

@@ -5,13 +5,11 @@ import shutil
 import sys
 from typing import TYPE_CHECKING
 
-import typer
-
 from copylab import Lab
 from copylab.reports.probes import casing, contexts
 from copylab.reports.terminal import percent
 from copylab_cli import output
-from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.common import Output, command, group
 
 if TYPE_CHECKING:
     from copylab_cli.demo.study import Findings
@@ -87,23 +85,20 @@ def _print_next_steps(found: "Findings", lab: Lab) -> None:
     }
     output.say()
     output.heading("Next")
-    for command, purpose in commands.items():
-        output.verbatim(f"  {shlex.join(words)} {command:<34} # {purpose}")
+    for arguments, purpose in commands.items():
+        output.verbatim(f"  {shlex.join(words)} {arguments:<34} # {purpose}")
 
 
-@app.command()
-def demo(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
+@command(app)
+def demo(lab: Lab) -> Output:
     """Select data, train, translate, score and probe, on a small synthetic corpus.
 
     It takes a few minutes and needs no network. The names of its results start with "demo-".
     """
     from copylab_cli.demo import study
 
-    with opened(context, lab) as open_lab:
-        found = study.run(open_lab)
-    if as_json:
-        output.json(found)
-    else:
-        _print_findings(found)
-        _print_probes(found)
-        _print_next_steps(found, open_lab)
+    found = study.run(lab)
+    yield found
+    _print_findings(found)
+    _print_probes(found)
+    _print_next_steps(found, lab)

@@ -1,15 +1,14 @@
 """`copylab probe`."""
 
+from functools import partial
 from typing import Annotated
 
-import typer
-
-from copylab import Result
+from copylab import Lab, Result
 from copylab.reports import wording
 from copylab.reports.probes import grid_size
 from copylab.reports.terminal import duration, printable
 from copylab_cli import listing, output
-from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.common import JsonOption, Output, command, group
 from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
@@ -20,6 +19,7 @@ from copylab_schemas.summaries.probes import DryRun, ProbeSummary, WordDryRun
 app = group("Test what makes a system copy a word, with sentences made for the purpose.")
 
 NameArgument = Annotated[str, named("probe", "NAME")]
+_COLUMNS = {"of": "probe", "system": "system", "sentences": "sentences"}
 
 
 def _describe(probe: Result) -> None:
@@ -49,40 +49,25 @@ def _describe(probe: Result) -> None:
 for _model in STEPS.values():
     if issubclass(_model, Probe):
         add_step(app, _model, _describe)
-add_list_and_remove(
-    app,
-    "probe",
-    "probes",
-    lambda lab: lab.probe,
-    {"of": "probe", "system": "system", "sentences": "sentences"},
-)
+add_list_and_remove(app, "probe", "probes", lambda lab: lab.probe, _COLUMNS)
 
 
-@app.command()
-def show(
-    context: typer.Context, name: NameArgument, lab: LabOption = None, as_json: JsonOption = False
-) -> None:
+@command(app)
+def show(lab: Lab, name: NameArgument) -> Output:
     """Show a probe's figures and tables again."""
-    with opened(context, lab) as open_lab:
-        probe = open_lab.probe.show(name)
-    if as_json:
-        output.json(output.document(probe))
-    else:
-        _describe(probe)
+    probe = lab.probe.show(name)
+    yield output.document(probe)
+    _describe(probe)
 
 
-@app.command()
+@command(app, json=False)
 def sentences(
-    context: typer.Context,
+    lab: Lab,
     name: NameArgument,
     where: listing.WhereOption = None,
     limit: listing.LimitOption = None,
-    lab: LabOption = None,
     as_json: JsonOption = False,
-) -> None:
+) -> Output:
     """List a probe's sentences. Filter them with --where, such as --where outcome=drop."""
-    with opened(context, lab) as open_lab:
-        rows = open_lab.probe.sentences(
-            name, where=listing.conditions(where), limit=listing.to_fetch(limit, as_json)
-        )
-    listing.show(rows, limit, as_json, listing.sentences)
+    fetch = partial(lab.probe.sentences, name, where=listing.conditions(where))
+    return listing.show(fetch, limit, as_json, listing.sentences)

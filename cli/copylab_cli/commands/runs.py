@@ -1,25 +1,48 @@
-"""`copylab runs`."""
+"""`copylab run`, which runs an experiment file, and `copylab runs`."""
 
+import signal
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from copylab import Run
+from copylab import Lab, Result, Run
 from copylab.errors import counted
-from copylab.reports.experiments import experiment
+from copylab.reports import experiments
 from copylab.reports.run_diff import difference
 from copylab.reports.runs import headline, sections
 from copylab.reports.terminal import duration, printable
 from copylab_cli import output
-from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.common import Output, command, group
 from copylab_cli.completion import named
+from copylab_cli.steps import add_step
+from copylab_schemas.params.experiments import RunExperiment
+from copylab_schemas.summaries.experiments import ExperimentPlan
 
+top_level = group("")
 app = group("List, inspect, compare and export runs, and bring MLflow up to date.")
 
 _RUN = "A run's number, or its result's name."
 RunArgument = Annotated[str, named(None, "RUN", _RUN)]
+
+
+def _outlive_the_terminal() -> None:
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
+
+def _describe_experiment(result: Result) -> None:
+    if result.kind == "estimate":
+        output.report(experiments.plan(result.name, result.summary_as(ExperimentPlan)))
+        return
+    output.findings(RunExperiment.step, result)
+    output.say(
+        f"\n`copylab browse {result.run}` opens the rows, and `copylab report {result.run}` writes "
+        "all findings."
+    )
+
+
+add_step(top_level, RunExperiment, _describe_experiment, before=_outlive_the_terminal)
 
 
 def _document(run: Run) -> dict[str, Any]:
@@ -27,14 +50,11 @@ def _document(run: Run) -> dict[str, Any]:
     return public | {"seconds": run.seconds}
 
 
-@app.command("list")
-def list_(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
+@command(app, "list")
+def list_(lab: Lab) -> Output:
     """List the runs, oldest first."""
-    with opened(context, lab) as open_lab:
-        runs = open_lab.runs.list()
-    if as_json:
-        output.json([_document(run) for run in runs])
-        return
+    runs = lab.runs.list()
+    yield [_document(run) for run in runs]
     output.table(
         ["run", "step", "subject", "status", "time", "result"],
         ([r.run, r.step, r.subject, r.status, duration(r.seconds), headline(r)] for r in runs),
@@ -42,17 +62,12 @@ def list_(context: typer.Context, lab: LabOption = None, as_json: JsonOption = F
     )
 
 
-@app.command()
-def show(
-    context: typer.Context, run: RunArgument, lab: LabOption = None, as_json: JsonOption = False
-) -> None:
+@command(app)
+def show(lab: Lab, run: RunArgument) -> Output:
     """Show a run's metrics, inputs, parameters and versions, and how to make it again."""
-    with opened(context, lab) as open_lab:
-        found = open_lab.runs.show(run)
-        folder, origin = open_lab.runs.folder(found.run), open_lab.runs.origin(found.run)
-    if as_json:
-        output.json(_document(found) | {"folder": folder} | origin)
-        return
+    found = lab.runs.show(run)
+    folder, origin = lab.runs.folder(found.run), lab.runs.origin(found.run)
+    yield _document(found) | {"folder": folder} | origin
     for title, facts in sections(found).items():
         output.heading(title)
         output.facts(facts)
@@ -61,64 +76,50 @@ def show(
         output.verbatim(f"  {printable(step['command'])}  # run {step['run']}")
     if found.is_experiment and origin["summary"]:
         output.say()
-        output.report(experiment(found.subject, origin["summary"]))
+        output.report(experiments.experiment(found.subject, origin["summary"]))
         output.say()
     output.say(f"Its files are in {folder}")
 
 
-@app.command()
+@command(app)
 def diff(
-    context: typer.Context,
+    lab: Lab,
     first: RunArgument,
     second: Annotated[str, named(None, "OTHER", "The run to compare it with.")],
-    lab: LabOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Output:
     """Show how two runs differ, including the options and files behind their inputs."""
-    with opened(context, lab) as open_lab:
-        numbers = open_lab.runs.show(first).run, open_lab.runs.show(second).run
-        rows = open_lab.runs.diff(*numbers)
-    if as_json:
-        output.json(rows)
-    else:
-        output.report(difference(*numbers, rows))
+    numbers = lab.runs.show(first).run, lab.runs.show(second).run
+    rows = lab.runs.diff(*numbers)
+    yield rows
+    output.report(difference(*numbers, rows))
 
 
-@app.command()
+@command(app)
 def export(
-    context: typer.Context,
+    lab: Lab,
     runs: Annotated[list[str], named(None, "RUN", _RUN)],
     file: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
     ] = None,
-    lab: LabOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Output:
     """Write an experiment file that makes these runs' results again, from the start."""
-    with opened(context, lab) as open_lab:
-        text = open_lab.runs.export(*runs, output=file)
-    if as_json:
-        output.json({"file": file, "text": text})
-    elif file is None:
+    text = lab.runs.export(*runs, output=file)
+    yield {"file": file, "text": text}
+    if file is None:
         output.verbatim(text.rstrip())
     elif str(file) != "-":
         output.say(f"Wrote {file}")
 
 
-@app.command()
+@command(app)
 def sync(
-    context: typer.Context,
+    lab: Lab,
     everything: Annotated[
         bool, typer.Option("--all", help="Send every run again, even if it was sent.")
     ] = False,
-    lab: LabOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Output:
     """Send MLflow the runs that it lacks."""
-    with opened(context, lab) as open_lab:
-        mirrored = open_lab.runs.sync(all=everything)
-    if as_json:
-        output.json({"mirrored": mirrored})
-    else:
-        output.say(f"Mirrored {counted(len(mirrored), 'run')}. MLflow is up to date.")
+    mirrored = lab.runs.sync(all=everything)
+    yield {"mirrored": mirrored}
+    output.say(f"Mirrored {counted(len(mirrored), 'run')}. MLflow is up to date.")

@@ -1,27 +1,18 @@
 """`copylab score`, `rank`, `compare`, `casing`, `metric` and `suite`."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from copylab import Result
+from copylab import Lab, Result
 from copylab.reports import rankings, scores
 from copylab.reports.document import Report
 from copylab.reports.terminal import figure
 from copylab_cli import output
-from copylab_cli.common import JsonOption, LabOption, group, opened
-from copylab_cli.steps import add_repeated_step, add_step, given, keyword, register
-from copylab_schemas.params.scores import (
-    Compare,
-    ComputeMetric,
-    CountPhrases,
-    FindUntranslated,
-    ImportMetric,
-    Rank,
-    Score,
-)
+from copylab_cli.common import Output, command, group, keyword
+from copylab_cli.steps import add_repeated_step, add_step, given, register
+from copylab_schemas.params import scores as params
 from copylab_schemas.params.translations import ScoreCasing
 from copylab_schemas.summaries.scores import MetricSummary, RankingSummary, ScoreSummary
 
@@ -49,21 +40,17 @@ def _show_ranking(ranking: Result) -> None:
 
 
 def _score(
-    invocation: typer.Context,
-    lab: Path | None,
-    as_json: bool,
+    lab: Lab,
     translation: list[str],
     baseline: str | None,
     orders: bool,
+    as_json: bool,
     **values: Any,
-) -> None:
-    with opened(invocation, lab) as open_lab:
-        found, ranking = open_lab.score_all(
-            translation, baseline=baseline, ranking_only=not (as_json or orders), **given(values)
-        )
-    if as_json:
-        output.json([output.document(score) for score in found])
-        return
+) -> Output:
+    found, ranking = lab.score_all(
+        translation, baseline=baseline, ranking_only=not (as_json or orders), **given(values)
+    )
+    yield [output.document(score) for score in found]
     summaries = [score.summary_as(ScoreSummary) for score in found]
     if orders:
         output.parts(scores.by_order(summaries, in_terminal=True), spaced=False)
@@ -83,36 +70,26 @@ def _describe_metric(imported: Result) -> None:
     output.say(f"{imported.name}: {column.heading} {figure(score)} {output.provenance(imported)}")
 
 
-@metric.command("list")
-def list_metrics(
-    invocation: typer.Context, lab: LabOption = None, as_json: JsonOption = False
-) -> None:
+@command(metric, "list")
+def list_metrics(lab: Lab) -> Output:
     """List the metrics that `score` and `rank` can compute, including those of plug-ins."""
-    with opened(invocation, lab) as open_lab:
-        found = open_lab.metric.list()
-    if as_json:
-        output.json(found)
-    else:
-        output.table([*found[0]], (list(map(figure, row.values())) for row in found))
+    found = lab.metric.list()
+    yield found
+    output.table([*found[0]], (list(map(figure, row.values())) for row in found))
 
 
 _BASELINE = typer.Option("--baseline", metavar="TEXT", help="Test each against this translation.")
 _ORDERS = typer.Option("--orders", help="Also print BLEU and F1 for orders 1 to 4.")
+_SCORE_OPTIONS = [
+    keyword("baseline", Annotated[str | None, _BASELINE], None),
+    keyword("orders", Annotated[bool, _ORDERS], False),
+]
 
-add_step(top_level, Compare, _show_ranking)
-register(
-    top_level,
-    Score,
-    _score,
-    "translation",
-    [
-        keyword("baseline", Annotated[str | None, _BASELINE], None),
-        keyword("orders", Annotated[bool, _ORDERS], False),
-    ],
-)
-add_step(top_level, Rank, _show_ranking)
-add_repeated_step(top_level, ScoreCasing, _together(scores.casing), over="system")
-add_step(metric, ImportMetric, _describe_metric)
-add_repeated_step(metric, ComputeMetric, _together(scores.metrics), over="translation")
-add_repeated_step(suite, CountPhrases, _together(scores.phrases), over="translation")
-add_repeated_step(suite, FindUntranslated, _together(scores.untranslated), over="translation")
+add_step(top_level, params.Compare, _show_ranking)
+register(top_level, params.Score, _score, "translation", _SCORE_OPTIONS)
+add_step(top_level, params.Rank, _show_ranking)
+add_repeated_step(top_level, ScoreCasing, _together(scores.casing), "system")
+add_step(metric, params.ImportMetric, _describe_metric)
+add_repeated_step(metric, params.ComputeMetric, _together(scores.metrics), "translation")
+add_repeated_step(suite, params.CountPhrases, _together(scores.phrases), "translation")
+add_repeated_step(suite, params.FindUntranslated, _together(scores.untranslated), "translation")

@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from copylab import Result
+from copylab import Lab, Result
 from copylab.model.records import COVERAGE_ORDER
 from copylab.reports import selections
 from copylab_cli import output
 from copylab_cli.commands.corpus import describe
-from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.common import Output, command, group
 from copylab_cli.completion import named
 from copylab_cli.steps import add_repeated_step, add_step
 from copylab_schemas.params.selection import Coverage, Select
@@ -42,9 +42,9 @@ def _describe_coverage(measured: list[Result]) -> None:
 add_step(app, Select, _describe_selection)
 
 
-@app.command()
+@command(app)
 def why(
-    context: typer.Context,
+    lab: Lab,
     selection: Annotated[
         str, named("selection", "SELECTION", "A selection made by fda or parfda.")
     ],
@@ -54,24 +54,19 @@ def why(
         typer.Option(metavar="N", help="The sentence's line in the pool, instead of RANK."),
     ] = None,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="How many features to print.")] = 10,
-    lab: LabOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Output:
     """Show why a sentence was selected: the features that gave it its score."""
-    with opened(context, lab) as open_lab:
-        found = open_lab.why(selection, rank, line=line)
-    if as_json:
-        output.json(found)
-    else:
-        output.report(selections.why(found, top))
+    found = lab.why(selection, rank, line=line)
+    yield found
+    output.report(selections.why(found, top))
 
 
 add_repeated_step(app, Coverage, _describe_coverage, over="train", one_is_bare=True)
 
 
-@app.command()
+@command(app)
 def uncovered(
-    context: typer.Context,
+    lab: Lab,
     train: Annotated[str, named("corpus", "TRAIN", "A corpus or selection.")],
     test: Annotated[str, named("corpus", "TEST", "The test corpus.")],
     side: Annotated[
@@ -82,15 +77,11 @@ def uncovered(
         int, typer.Option(min=1, max=COVERAGE_ORDER, metavar="N", help="Words in an n-gram.")
     ] = 1,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many n-grams to list.")] = 20,
-    lab: LabOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Output:
     """List a test set's most frequent n-grams that are not in the training text."""
-    with opened(context, lab) as open_lab:
-        rows = open_lab.uncovered(train, test, side=side, order=order, limit=limit)
-    if as_json:
-        output.json(rows)
-    elif rows:
+    rows = lab.uncovered(train, test, side=side, order=order, limit=limit)
+    yield rows
+    if rows:
         cells = ([row["ngram"], f"{row['occurrences']:,}"] for row in rows)
         output.table(["n-gram", "in the test set"], cells, right=[1])
     else:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from copylab import UsageError
+from copylab import Lab, UsageError
 from copylab.reports import rows
 from copylab.reports.terminal import printable_lines
 from copylab.runtime.saving import text_output
 from copylab_cli import feedback, output
-from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.common import JsonOption, Output, command, group
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -64,9 +64,9 @@ def _print_table(reader: "pa.RecordBatchReader", limit: int) -> None:
         feedback.tell(f"Only the first {limit:,} rows are shown. Give --max-rows, --csv or --json.")
 
 
-@app.command()
+@command(app, json=False)
 def sql(
-    context: typer.Context,
+    lab: Lab,
     query: Annotated[str, typer.Argument(metavar="QUERY", help="SQL, or - for standard input.")],
     form: Annotated[
         Format | None,
@@ -85,14 +85,13 @@ def sql(
             "--verbatim", help="In CSV, do not put ' before text that looks like a formula."
         ),
     ] = False,
-    lab: LabOption = None,
     as_json: JsonOption = False,
-) -> None:
+) -> Output:
     """Query the lab, read-only. 'SHOW TABLES' lists the views."""
     form = _choose({form, "csv" if as_csv else None, "json" if as_json else None}, file)
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if query == "-" else query
-    with opened(context, lab) as open_lab:
-        reader = open_lab.arrow(text)
+    reader = lab.arrow(text)
+    yield None
     if form == "table":
         _print_table(reader, max_rows)
     elif form == "parquet":

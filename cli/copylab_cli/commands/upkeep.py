@@ -4,10 +4,11 @@ from typing import Annotated, Any
 
 import typer
 
+from copylab import Lab
 from copylab.errors import counted
 from copylab.reports.terminal import size
 from copylab_cli import output
-from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.common import JsonOption, Output, command, group
 
 app = group("")
 
@@ -27,29 +28,27 @@ def _describe_lab(found: dict[str, Any] | None) -> None:
         output.note(f"  {text}")
 
 
-@app.command()
-def doctor(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
+@command(app, json=False)
+def doctor(lab: Lab, as_json: JsonOption = False) -> Output:
     """Show which engines and extras are installed, and check the lab for damage.
 
     It reads the whole lab. The exit status is 1 if the lab has a problem.
     """
-    with opened(context, lab) as open_lab:
-        found = open_lab.doctor()
+    found = lab.doctor()
+    yield None
     if as_json:
         output.json(found)
     else:
         tools = [*found["engines"], *found["extras"]]
-        rows = [
-            (tool["command"], "yes" if tool["ready"] else "no", tool["detail"]) for tool in tools
-        ]
+        rows = ([one["command"], "yes" if one["ready"] else "no", one["detail"]] for one in tools)
         output.table(["command", "ready", "details"], rows)
         _describe_lab(found["lab"])
     raise typer.Exit(1 if found["lab"] and found["lab"]["problems"] else 0)
 
 
-@app.command()
+@command(app)
 def compact(
-    context: typer.Context,
+    lab: Lab,
     superseded: Annotated[
         bool,
         typer.Option("--superseded", help="Also remove unused superseded results (NAME~RUN)."),
@@ -60,18 +59,13 @@ def compact(
             "--unfinished", help="Also delete the checkpoints of stopped trainings and probes."
         ),
     ] = False,
-    lab: LabOption = None,
-    as_json: JsonOption = False,
-) -> None:
+) -> Output:
     """Free the disk space of removed results.
 
     It needs room for a copy of the database. Other commands wait until it is done.
     """
-    with opened(context, lab) as open_lab:
-        done = open_lab.compact(superseded=superseded, unfinished=unfinished)
-    if as_json:
-        output.json(done)
-        return
+    done = lab.compact(superseded=superseded, unfinished=unfinished)
+    yield done
     if done["removed"]:
         output.say(f"Removed {', '.join(done['removed'])}.")
     output.say(f"The lab took {size(done['before'])}, and now takes {size(done['after'])}.")

@@ -1,24 +1,52 @@
-"""`copylab browse` and `copylab ui`."""
+"""`copylab report`, `browse` and `ui`."""
 
 import getpass
 import socket
 import sys
-from contextlib import ExitStack
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from copylab import Lab, LabError
 from copylab_cli import output
-from copylab_cli.common import LabOption, group, opened
+from copylab_cli.common import Output, command, group
 from copylab_cli.completion import named
 
 app = group("")
 
 
-@app.command()
+@command(app)
+def report(
+    lab: Lab,
+    runs: Annotated[
+        list[str],
+        named(None, "RUN", "A run's number, or its result's name. Give several to compare them."),
+    ],
+    folder: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="The folder to write (default: report-RUN), or an .html file for the page only.",
+        ),
+    ] = None,
+) -> Output:
+    """Write a run's findings as one self-contained HTML page.
+
+    The same folder gets each figure as PNG and PDF, and each table as Markdown, CSV and LaTeX.
+    """
+    page = lab.report(*runs, output=folder)
+    yield {"page": page}
+    output.say(
+        f"Wrote {page}" + ("" if page == folder else ", with its figures and tables beside it")
+    )
+
+
+@command(app, json=False)
 def browse(
-    context: typer.Context,
+    lab: Lab,
     run: Annotated[
         str | None, named(None, "RUN", "What to open first: a run number or a result's name.")
     ] = None,
@@ -26,31 +54,28 @@ def browse(
         bool | None,
         typer.Option("--ascii/--unicode", help="Characters to draw with. Default: by the locale."),
     ] = None,
-    lab: LabOption = None,
-) -> None:
+) -> Output:
     """Browse runs, sentences, attention and training evidence in the terminal."""
     from copylab_tui.app import Browser
 
-    open_lab = Lab(lab or context.obj)
+    yield None
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise LabError("The browser needs a terminal. Over SSH, use `ssh -t`.")
-    browser = Browser(open_lab, run, ascii_only)
+    browser = Browser(lab, run, ascii_only)
     browser.run(mouse=False)  # so that the terminal can still select and copy text
     raise typer.Exit(browser.return_code or 0)
 
 
-@app.command()
+@command(app, json=False)
 def ui(
-    context: typer.Context,
+    lab: Lab,
     port: Annotated[
         int, typer.Option(min=0, max=65535, metavar="N", help="Port to use; 0 picks a free one.")
     ] = 5000,
-    lab: LabOption = None,
-) -> None:
+) -> Output:
     """Serve MLflow's web interface for the lab. It listens only on 127.0.0.1."""
-    with ExitStack() as serving:
-        with opened(context, lab) as open_lab:
-            server = serving.enter_context(open_lab.ui(port))
+    with lab.ui(port) as server:
+        yield None
         login = f"{getpass.getuser()}@{socket.gethostname()}"
         output.say(f"MLflow is at {server.url}. Ctrl-C stops it.")
         output.verbatim(
