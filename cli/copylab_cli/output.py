@@ -91,20 +91,21 @@ def parts(found: Iterable[Table | Figure], spaced: bool = True) -> None:
 
     columns = shutil.get_terminal_size().columns
     for part in found:
+        if not part.in_terminal or (isinstance(part, Table) and not part.rows):
+            continue
         if isinstance(part, Figure):
             lines = text_figures.figure_lines(part, min(columns, _CHART_WIDTH), _CHART_HEIGHT)
             remark = text_figures.note(part)
         else:
             lines = text_tables.table_lines(part, columns if sys.stdout.isatty() else _PIPE_WIDTH)
             remark = part.note
-        if part.in_terminal and (isinstance(part, Figure) or part.rows):
-            if spaced:
-                say()
-            spaced = True
-            heading(part.title)
-            _show(Text("\n").join(Text.assemble(*line) for line in lines))
-            if remark:
-                note(remark)
+        if spaced:
+            say()
+        spaced = True
+        heading(part.title)
+        _show(Text("\n").join(Text.assemble(*line) for line in lines))
+        if remark:
+            note(remark)
 
 
 def findings(step: str, result: Result) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 from inspect import isawaitable
 from pathlib import Path
 from typing import TypeVar
@@ -37,8 +38,10 @@ class _Errand:
 class Errands:
     """At most one query of each name runs at a time. All stop when their screen closes."""
 
-    def __init__(self, screen: Widget, changed: Callable[[], None]) -> None:
-        self._screen, self._changed = screen, changed
+    def __init__(
+        self, screen: Widget, lab: Path, changed: Callable[[], None], warn: Callable[[str], None]
+    ) -> None:
+        self._screen, self._lab, self._changed, self._warn = screen, lab, changed, warn
         self._running: dict[str, _Errand] = {}
 
     def __contains__(self, name: str) -> bool:
@@ -55,15 +58,22 @@ class Errands:
     def start(
         self,
         name: str,
-        lab: Path,
         query: Callable[[Browsing], _Answer],
         then: Then[_Answer],
-        failed: Then[str],
         *,
-        doing: str,
-        cancellable: bool,
+        doing: str = "",
+        cancellable: bool = True,
+        failed: Callable[[], None] = lambda: None,
     ) -> None:
-        errand, screen = _Errand(doing, cancellable), self._screen
+        """Run a query in the background, and pass its answer to `then`.
+
+        It cancels an earlier query of the same name. `doing` is shown in the status line.
+        """
+        errand, screen = _Errand(doing, cancellable and bool(doing)), self._screen
+
+        def report(error: str) -> None:
+            self._warn(error)
+            failed()
 
         def tell(status: str) -> None:
             if errand.status != (status or doing):
@@ -79,14 +89,13 @@ class Errands:
         def work() -> None:
             worker = get_current_worker()
             try:
-                answer = query(Browsing(lab, lambda: worker.is_cancelled, tell))
+                answer = query(Browsing(self._lab, lambda: worker.is_cancelled, tell))
             except CalledOff:
                 return
             except Exception as error:
-                message = explained(error)
-                screen.call_later(end, lambda: failed(message))
+                screen.call_later(end, partial(report, explained(error)))
             else:
-                screen.call_later(end, lambda: then(answer))
+                screen.call_later(end, partial(then, answer))
 
         self.call_off(name)
         self._running[name], errand.worker = errand, screen.run_worker(work, thread=True)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from copylab.model.records import ALIGNER
 from copylab.model.sentences import Attention, Rendering, Sentence, Translation
@@ -55,9 +54,7 @@ class AttentionScreen(PlaceScreen):
         self._attention: Attention | None = None
         self._caption = Pane(self._draw_caption, id="cell")
         self._map = HeatMap(self._caption.redraw)
-
-    def compose_body(self) -> ComposeResult:
-        yield from (self._caption, self._map)
+        self.body = [self._caption, self._map]
 
     @property
     def _translation(self) -> Translation:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar, cast
 
@@ -16,13 +17,15 @@ from textual.widget import Widget
 from copylab.lab.browsing import Browsing
 from copylab.model.contents import Contents
 from copylab.reports import rows
+from copylab.reports.document import Report
 from copylab_tui.destinations import Destination
 from copylab_tui.errands import Errands, Then, completed
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, spread, wrapped
-from copylab_tui.screens.dialogs import Menu, Question
+from copylab_tui.screens.dialogs import Menu, Page, Question
 from copylab_tui.screens.help import help_page
 from copylab_tui.session import SECTIONS, Session
+from copylab_tui.widgets.document import report
 from copylab_tui.widgets.key_line import KeyLine
 from copylab_tui.widgets.pane import Pane
 
@@ -64,12 +67,12 @@ class LabScreen(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self._seen: Contents | None = None
-        self._title, self._status = (
-            Pane(self._draw_title, id="title"),
-            Pane(self._draw_status, id="status"),
-        )
+        self._title = Pane(self._draw_title, id="title")
+        self._status = Pane(self._draw_status, id="status")
+        self.body: list[Widget] = []  # what goes between the title and the status line
         self._message: Text | None = None
-        self.errands = Errands(self, self.retitle)
+        self.errands = Errands(self, self.session.lab, self.retitle, partial(self.say, error=True))
+        self.load = self.errands.start
 
     @property
     def session(self) -> Session:
@@ -81,12 +84,9 @@ class LabScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._title
-        yield Container(*self.compose_body(), id="body")
+        yield Container(*self.body, id="body")
         yield self._status
         yield KeyLine()
-
-    def compose_body(self) -> ComposeResult:
-        raise NotImplementedError
 
     def heading(self) -> tuple[Text, str]:
         """The left and the right part of the title line."""
@@ -130,16 +130,13 @@ class LabScreen(Screen[None]):
         await screen.catch_up()
 
     def on_mount(self) -> None:
-        self.set_focus(self.first_focus())
-
-    def first_focus(self) -> Widget | None:
-        return next((widget for widget in self.query("*") if widget.can_focus), None)
+        candidates = self.query(self.AUTO_FOCUS or "*")
+        self.set_focus(next((widget for widget in candidates if widget.can_focus), None))
 
     def _draw_title(self, width: int, _: int) -> Iterator[Text]:
         left, right = self.heading()
-        line = spread(
-            left if left.plain[:1] == " " else Text(" ") + left, plain(right + " "), width
-        )
+        indented = left if left.plain[:1] == " " else Text(" ") + left
+        line = spread(indented, plain(right + " "), width)
         yield Text.assemble(line, style="reverse bold")
 
     def _status_lines(self, width: int) -> list[Text]:
@@ -169,28 +166,6 @@ class LabScreen(Screen[None]):
             self._message = None
             self.retitle()
 
-    def load(
-        self,
-        name: str,
-        query: Callable[[Browsing], _Answer],
-        then: Then[_Answer],
-        *,
-        doing: str = "",
-        cancellable: bool = True,
-        failed: Callable[[], None] = lambda: None,
-    ) -> None:
-        """Run a query in the background, and pass its answer to `then`.
-
-        It cancels an earlier query of the same name. `doing` is shown in the status line.
-        """
-
-        def report(error: str) -> None:
-            self.say(error, error=True)
-            failed()
-
-        lab, cancellable = self.session.lab, cancellable and bool(doing)
-        self.errands.start(name, lab, query, then, report, doing=doing, cancellable=cancellable)
-
     def cancel(self) -> bool:
         """Cancel the running queries. Return False if there were none."""
         if cancelled := self.errands.cancel():
@@ -217,6 +192,9 @@ class LabScreen(Screen[None]):
 
         at = next((at for at, (_, value) in enumerate(options) if value == current), 0)
         await self.app.push_screen(Menu(title, [label for label, _ in options], at), chosen)
+
+    async def show_report(self, found: Report) -> None:
+        await self.app.push_screen(Page(found.title, partial(report, found)))
 
     async def save(
         self,

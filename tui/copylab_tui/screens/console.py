@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import TextArea
@@ -55,6 +54,7 @@ class _Editor(TextArea, inherit_bindings=False):
 
 
 class ConsoleScreen(LabScreen):
+    AUTO_FOCUS = "TextArea"
     DEFAULT_CSS = """
     ConsoleScreen Table { width: 22; border-right: solid ansi_default; }
     ConsoleScreen.-narrow.in-rows Table { display: none; }
@@ -94,17 +94,11 @@ class ConsoleScreen(LabScreen):
         self._history, self._draft = history.read(), ""
         self._recalled, self._outcome = len(self._history), ""
         self._grid.when_empty = _WELCOME
-
-    def compose_body(self) -> ComposeResult:
-        yield Horizontal(
-            self._views, Vertical(self._editor, Vertical(self._grid, self._view, id="below"))
-        )
+        below = Vertical(self._grid, self._view, id="below")
+        self.body = [Horizontal(self._views, Vertical(self._editor, below))]
 
     def on_mount(self) -> None:
         self._views.show([Entry(view.name, view, [view.name]) for view in VIEWS])
-
-    def first_focus(self) -> TextArea:
-        return self._editor
 
     def heading(self) -> tuple[Text, str]:
         return self.sections(), self._grid.place

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from copylab import Result
 from copylab.model.records import COVERAGE_ORDER
@@ -41,11 +40,8 @@ class CoverageScreen(LabScreen):
         self._corpora, self._test = list(corpora)[:_MOST_CURVES], test
         self._order, self._side = 2, "SCOV"
         self._grown: dict[tuple[int, int], Growth] = {}  # by the ids of the corpus and the test set
-        self._ends = Pane(self._draw_ends, id="ends")
-
-    def compose_body(self) -> ComposeResult:
-        self._plot = Plot()
-        yield from (self._plot, self._ends)
+        self._plot, self._ends = Plot(), Pane(self._draw_ends, id="ends")
+        self.body = [self._plot, self._ends]
 
     def on_mount(self) -> None:
         tests = (test for corpus in self._corpora for test in self.contents.tests(corpus))
@@ -54,9 +50,8 @@ class CoverageScreen(LabScreen):
 
     def heading(self) -> tuple[Text, str]:
         names = ", ".join(corpus.name for corpus in self._corpora)
-        return plain(
-            f"Coverage of {self._test.name} by {names}" if self._test else f"Coverage by {names}"
-        ), ""
+        of_test = f" of {self._test.name}" if self._test else ""
+        return plain(f"Coverage{of_test} by {names}"), ""
 
     def hint(self) -> Text:
         if self._test is None:
@@ -66,10 +61,8 @@ class CoverageScreen(LabScreen):
         return plain(note, "dim") if selected else Text()
 
     def _curves(self) -> list[tuple[Result, Growth]]:
-        found = (
-            (c, self._grown.get((c.id, self._test.id if self._test else 0))) for c in self._corpora
-        )
-        return [(corpus, growth) for corpus, growth in found if growth]
+        test = self._test.id if self._test else 0
+        return [(c, growth) for c in self._corpora if (growth := self._grown.get((c.id, test)))]
 
     def _grow(self) -> None:
         self._draw()
@@ -110,14 +103,9 @@ class CoverageScreen(LabScreen):
     def _draw_ends(self, width: int, _: int) -> Iterator[Text]:
         orders = [Column(f"n = {n}", "share") for n in range(1, COVERAGE_ORDER + 1)]
         rows = [
-            [
-                corpus.name,
-                corpus.lines,
-                growth.words[-1],
-                *(shares[-1] for shares in growth.shares[self._side]),
-            ]
+            [corpus.name, corpus.lines, growth.words[-1], *(curve[-1] for curve in shares)]
             for corpus, growth in self._curves()
-            if self._side in growth.shares
+            if (shares := growth.shares.get(self._side))
         ]
         headings = [Column(self._side), Column("lines", "count"), Column("words", "count"), *orders]
         if rows:

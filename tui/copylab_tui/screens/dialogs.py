@@ -7,6 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
+from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from copylab_tui.keys import Keys, in_order, key
@@ -30,18 +31,15 @@ class Dialog(ModalScreen[_Answer | None], Generic[_Answer]):
     """
     BINDINGS: ClassVar[Keys] = [key("escape", "cancel", "Go back", "Back")]
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, *body: Widget) -> None:
         super().__init__()
-        self._title = title
+        self._title, self._body = title, body
 
     def compose(self) -> ComposeResult:
         with Vertical() as box:
             box.border_title = plain(self._title)
-            yield from self.compose_body()
+            yield from self._body
             yield KeyLine()
-
-    def compose_body(self) -> ComposeResult:
-        raise NotImplementedError
 
     def on_mount(self) -> None:
         self.set_focus(next(widget for widget in self.query("*") if widget.can_focus))
@@ -62,17 +60,12 @@ class Question(Dialog[str]):
     ]
 
     def __init__(self, title: str, answer: str, hint: str) -> None:
-        super().__init__(title)
-        self._hint = hint
         self._field = _Field(
             answer, restrict=r"[^\x00-\x1f\x7f-\x9f]*", select_on_focus=False, compact=True
         )
         self._field.cursor_blink = False
-
-    def compose_body(self) -> ComposeResult:
-        if self._hint:
-            yield Static(plain(self._hint, "dim"))
-        yield self._field
+        hints = [Static(plain(hint, "dim"))] if hint else []
+        super().__init__(title, *hints, self._field)
 
     def on_mount(self) -> None:
         self._field.action_end()
@@ -106,13 +99,10 @@ class Menu(Dialog[int]):
     ]
 
     def __init__(self, title: str, labels: Sequence[str], current: int) -> None:
-        super().__init__(title)
         self._options = _Options(labels)
         self._options.cursor = current
-
-    def compose_body(self) -> ComposeResult:
-        self._options.styles.height = min(self._options.count, max(self.app.size.height - 6, 3))
-        yield self._options
+        super().__init__(title, self._options)
+        self._options.styles.height = min(len(labels), max(self.app.size.height - 6, 3))
 
     def action_choose(self, index: int | None = None) -> None:
         if index is None or index < self._options.count:
@@ -126,8 +116,4 @@ class Page(Dialog[None]):
     BINDINGS: ClassVar[Keys] = [key("q,question_mark,enter", "cancel", "Go back")]
 
     def __init__(self, title: str, content: Content) -> None:
-        super().__init__(title)
-        self._content = content
-
-    def compose_body(self) -> ComposeResult:
-        yield Document(self._content)
+        super().__init__(title, Document(content))

@@ -5,7 +5,6 @@ from functools import partial
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from copylab import Result
 from copylab.errors import counted
@@ -81,11 +80,9 @@ class EvidenceScreen(LabScreen):
         self._lists: list[PagedRows[Occurrence, Sentence]] = [
             PagedRows(self.load, self._fetch, self._draw_pair, self.retitle) for _ in _TITLES
         ]
-
-    def compose_body(self) -> ComposeResult:
         for at, rows in enumerate(self._lists):
             rows.heading = partial(self._list_heading, at)
-        yield from (self._facts, *self._lists)
+        self.body = [self._facts, *self._lists]
 
     @property
     def _list(self) -> PagedRows[Occurrence, Sentence]:

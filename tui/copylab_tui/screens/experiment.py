@@ -2,13 +2,10 @@
 
 from typing import ClassVar
 
-from rich.text import Text
-
 from copylab import Result
 from copylab.reports import experiments
 from copylab_schemas.summaries.experiments import ExperimentSummary
 from copylab_tui.keys import Keys, key
-from copylab_tui.looks import plain
 from copylab_tui.screens.tables import TableScreen
 from copylab_tui.widgets.table import Entry
 
@@ -28,14 +25,8 @@ class ExperimentScreen(TableScreen[int]):
         rows = experiment.summary_as(ExperimentSummary)["rows"]
         self._kinds = [*experiments.by_kind(rows).values()]
         self._rows = experiments.table(self._kinds[place])
-        super().__init__(self._rows.columns)
-
-    def heading(self) -> tuple[Text, str]:
-        title = f"Experiment {self._experiment.name}: {self._rows.title.lower()}"
-        return plain(title), self.table.place
-
-    def hint(self) -> Text:
-        return super().hint() or plain(self._rows.note, "dim")
+        title = f"Experiment {experiment.name}: {self._rows.title.lower()}"
+        super().__init__(self._rows.columns, title, self._rows.note)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("compare", "mark"):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from copylab import Result
 from copylab.lab.browsing import as_choices, steps_for
@@ -30,9 +29,7 @@ class FindingsScreen(LabScreen):
     def __init__(self, subject: Result, only: Result | None = None) -> None:
         super().__init__()
         self._subject, self._only, self._document = subject, only, Document()
-
-    def compose_body(self) -> ComposeResult:
-        yield self._document
+        self.body = [self._document]
 
     def heading(self) -> tuple[Text, str]:
         title = f"{self._subject.kind.title()} {self._subject.name}"

@@ -1,10 +1,8 @@
 """A probe's figure above its table. A row opens into its sentences."""
 
-from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from copylab import Result
 from copylab.reports.probes import ProbeReport, Row
@@ -13,10 +11,8 @@ from copylab.runs import catalogue
 from copylab_schemas.summaries.probes import ProbeSummary
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, wrapped
-from copylab_tui.screens.dialogs import Page
 from copylab_tui.screens.probed import ProbedScreen
 from copylab_tui.screens.tables import TableScreen
-from copylab_tui.widgets.document import report
 from copylab_tui.widgets.pane import Pane
 from copylab_tui.widgets.plot import Plot
 from copylab_tui.widgets.table import Entry
@@ -40,13 +36,11 @@ class ProbeScreen(TableScreen[Row]):
         summary = probe.summary_as(ProbeSummary)
         found = catalogue.of_step(f"probe {summary['probe']}", probe.name, summary)
         assert isinstance(found, ProbeReport)
-        super().__init__(found.columns)
+        super().__init__(found.columns, note=found.caveat)
         self.ABOUT = f"{found.about} @ marks the bar of the row under the cursor."
         self._probe, self._report, self._at = probe, found, 0
         self._line, self._plot = Pane(self._draw_label, id="group"), Plot()
-
-    def compose_body(self) -> ComposeResult:
-        yield from (self._line, self._plot, self.table)
+        self.body = [self._line, self._plot, self.table]
 
     def _draw_label(self, width: int, _: int) -> list[Text]:
         label, remark, _rows = self._report.pages[self._at]
@@ -56,9 +50,6 @@ class ProbeScreen(TableScreen[Row]):
         pages = len(self._report.pages)
         group = f"group {self._at + 1} of {pages}, row " if pages > 1 else ""
         return plain(self._report.title), group + self.table.place
-
-    def hint(self) -> Text:
-        return super().hint() or plain(self._report.caveat, "dim")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "group" or len(self._report.pages) > 1
@@ -85,4 +76,4 @@ class ProbeScreen(TableScreen[Row]):
             await self.open(ProbedScreen(self._probe, row.where))
 
     async def action_report(self) -> None:
-        await self.app.push_screen(Page(self._report.title, partial(report, self._report)))
+        await self.show_report(self._report)

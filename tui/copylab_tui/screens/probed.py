@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from copylab import Result
 from copylab.model.sentences import MARK_OF_OUTCOME, Probed
@@ -31,11 +30,8 @@ def _drawn(_: int, probed: Probed, width: int) -> list[Text]:
     became = probed.word if probed.outcome == "copied" else probed.aligned_to
     verdict = ": ".join(filter(None, (probed.outcome or "not copied", probed.detail)))
     arrow = f" → {became}" if became and probed.outcome != "copied" else ""
-    lines = [
-        fitted(
-            Text.assemble("  ", plain(probed.word + arrow, "bold"), "  ", (verdict, style)), width
-        )
-    ]
+    title = Text.assemble("  ", plain(probed.word + arrow, "bold"), "  ", (verdict, style))
+    lines = [fitted(title, width)]
     before = probed.context.rpartition(" ")[2] + " "
     for label, text in (
         ("src", _with_word(probed.source, before, probed.word, sign, style)),
@@ -61,9 +57,7 @@ class ProbedScreen(LabScreen):
         self._rows: PagedRows[int, Probed] = PagedRows(
             self.load, lambda browsing, lines: browsing.probed(probe, lines), _drawn, self.retitle
         )
-
-    def compose_body(self) -> ComposeResult:
-        yield self._rows
+        self.body = [self._rows]
 
     def on_mount(self) -> None:
         self.action_clear()

@@ -2,14 +2,11 @@
 
 from typing import ClassVar
 
-from rich.text import Text
-
 from copylab import Result
 from copylab.reports import rankings
 from copylab_schemas.summaries.scores import RankingSummary
 from copylab_tui.destinations import Reports
 from copylab_tui.keys import Keys, key
-from copylab_tui.looks import plain
 from copylab_tui.screens.tables import TableScreen
 from copylab_tui.widgets.table import Entry
 
@@ -26,10 +23,7 @@ class RankingScreen(TableScreen[Result]):
     def __init__(self, ranking: Result) -> None:
         self._ranking, self._summary = ranking, ranking.summary_as(RankingSummary)
         self._rows = rankings.table(self._summary)
-        super().__init__(self._rows.columns)
-
-    def heading(self) -> tuple[Text, str]:
-        return plain(self._rows.title), self.table.place
+        super().__init__(self._rows.columns, self._rows.title)
 
     def _translations(self) -> list[Result | None]:
         """Best first."""

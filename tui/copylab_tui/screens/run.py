@@ -5,7 +5,6 @@ from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from copylab import Run
 from copylab.model.run_facts import differing
@@ -13,17 +12,16 @@ from copylab.reports.curves import Curves, training
 from copylab.reports.document import Figure
 from copylab.reports.run_diff import difference
 from copylab.reports.runs import sections
+from copylab_schemas.experiment import model_of
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain
 from copylab_tui.screens.base import LabScreen
 from copylab_tui.widgets.document import Document, facts, report
 from copylab_tui.widgets.plot import Plot
 
-_STEPS_WITH_CURVES = ("system train", "system tune")
-
 
 def has_curves(run: Run) -> bool:
-    return run.step in _STEPS_WITH_CURVES
+    return model_of(run.step).makes == "system"
 
 
 def chart(runs: Mapping[int, Curves], choice: int = 0) -> Figure | None:
@@ -55,12 +53,8 @@ class RunScreen(LabScreen):
         super().__init__()
         self._runs, self._metric, self._alike = runs, 0, False
         self._curves: Mapping[int, Curves] = {}
-        self._document = Document()
-
-    def compose_body(self) -> ComposeResult:
-        self._plot = Plot()
-        self._plot.display = False
-        yield from (self._plot, self._document)
+        self._plot, self._document = Plot(), Document()
+        self.body = [self._plot, self._document]
 
     def _found(self) -> list[Run]:
         return list(filter(None, map(self.contents.run, self._runs)))
@@ -71,9 +65,9 @@ class RunScreen(LabScreen):
         return plain(title[:1].upper() + title[1:]), runs[0].status if len(runs) == 1 else ""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return {"metric": any(self._curves.values()), "alike": len(self._runs) > 1}.get(
-            action, True
-        )
+        if action == "metric":
+            return any(self._curves.values())
+        return action != "alike" or len(self._runs) > 1
 
     def renew(self) -> None:
         runs = self._found()
@@ -86,7 +80,7 @@ class RunScreen(LabScreen):
             self.load("curves", lambda b: {run: b.curves(run) for run in curved}, self._draw)
 
     def _draw(self, curves: Mapping[int, Curves]) -> None:
-        self._curves, self._plot.display = curves, any(curves.values())
+        self._curves = curves
         self._plot.show(chart(curves, self._metric))
         self.refresh_bindings()
 

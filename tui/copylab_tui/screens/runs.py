@@ -5,11 +5,10 @@ from datetime import UTC, datetime
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.containers import Container
 
 from copylab import Lab, LabError, Run
-from copylab.reports.document import Figure, columns
+from copylab.reports.document import columns
 from copylab.reports.runs import headline, leading_metric, sections
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, wrapped
@@ -68,21 +67,15 @@ class RunsScreen(TableScreen[Run]):
 
     def __init__(self) -> None:
         super().__init__(_COLUMNS)
-        self._facts = Pane(self._draw_facts)
+        self.note = str(self.session.lab)
+        self._facts, self._plot = Pane(self._draw_facts), Plot()
         self._previewed: Run | None = None
-
-    def compose_body(self) -> ComposeResult:
-        self._plot = Plot()
-        self._plot.display = False
         self._preview = Container(self._facts, self._plot, id="preview")
         self._preview.display = False
-        yield from (self.table, self._preview)
+        self.body = [self.table, self._preview]
 
     def on_mount(self) -> None:
         self.set_interval(1, self._tick)
-
-    def hint(self) -> Text:
-        return super().hint() or plain(str(self.session.lab), "dim")
 
     def _tick(self) -> None:
         if self.is_active and any(run.status == "running" for run in self.contents.runs):
@@ -120,14 +113,10 @@ class RunsScreen(TableScreen[Run]):
             self._previewed = run
             self._facts.redraw()
             if run and has_curves(run):
-                self.load("curve", lambda b: chart({run.run: b.curves(run.run)}), self._draw_curve)
+                self.load("curve", lambda b: chart({run.run: b.curves(run.run)}), self._plot.show)
             else:
                 self.errands.call_off("curve")
-                self._draw_curve(None)
-
-    def _draw_curve(self, curve: Figure | None) -> None:
-        self._plot.display = curve is not None
-        self._plot.show(curve)
+                self._plot.show(None)
 
     def _draw_facts(self, width: int, height: int) -> list[Text]:
         if (run := self.table.current) is None:
@@ -138,9 +127,8 @@ class RunsScreen(TableScreen[Run]):
         for title, group in sections(run).items():
             if title in ("Metrics", "Parameters"):
                 pairs = (Text.assemble(plain(f"{n}=", "dim"), plain(v)) for n, v in group.items())
-                lines += wrapped(
-                    Text.assemble((title, "bold"), " ", Text(" ").join(pairs)), width, height // 2
-                )
+                line = Text.assemble((title, "bold"), " ", Text(" ").join(pairs))
+                lines += wrapped(line, width, height // 2)
         return lines
 
     async def action_open(self) -> None:

@@ -1,25 +1,20 @@
 """One sentence: its marked tokens, facts about the token under the cursor, and attention."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from copylab import Result
 from copylab.model.sentences import Attention, Sentence, Token, TrainingData, Word
 from copylab.reports import attention, selections
-from copylab.reports.document import Report
 from copylab_schemas.summaries.selection import SelectionSummary
 from copylab_tui.destinations import Place
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import MARK_HELP, MARKS, legend, plain, wrapped
 from copylab_tui.screens.attention import AttentionScreen, origin_of_links
-from copylab_tui.screens.dialogs import Page
 from copylab_tui.screens.evidence import EvidenceScreen, Lookup, rate_in_words
 from copylab_tui.screens.place import PlaceScreen
-from copylab_tui.widgets.document import report
 from copylab_tui.widgets.heat_map import HeatMap
 from copylab_tui.widgets.pane import Pane
 from copylab_tui.widgets.sentence_rows import letter
@@ -59,9 +54,7 @@ class SentenceScreen(PlaceScreen):
         self._training: TrainingData | None = None
         self._looked_up: set[str] = set()
         self._mapped: tuple[int, int] | None = None  # the line and the version
-
-    def compose_body(self) -> ComposeResult:
-        yield from (self._tokens, self._facts, self._map)
+        self.body = [self._tokens, self._facts, self._map]
 
     def name_in_title(self) -> str:
         return self._subject().name
@@ -195,8 +188,9 @@ class SentenceScreen(PlaceScreen):
 
     def action_why(self) -> None:
         selection, rank = self.place.text.corpus, self.place.line
-
-        async def show(found: Report) -> None:
-            await self.app.push_screen(Page(found.title, partial(report, found)))
-
-        self.load("why", lambda b: selections.why(b.why(selection, rank)), show, doing="Explaining")
+        self.load(
+            "why",
+            lambda b: selections.why(b.why(selection, rank)),
+            self.show_report,
+            doing="Explaining",
+        )

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from copylab import Result
 from copylab.errors import counted
@@ -80,6 +79,7 @@ class SentencesScreen(LabScreen):
         )
         self._rows.heading = lambda width: self._look.header(width)
         self._rows.margin = self._look.gutter
+        self.body = [self._rows]
 
     @property
     def _text(self) -> Bitext:
@@ -89,9 +89,6 @@ class SentencesScreen(LabScreen):
     def _asked(self) -> tuple[Bitext, Choice]:
         """The text and filters that were last requested. They may still be loading."""
         return self._wanted or (self._text, self._choice)
-
-    def compose_body(self) -> ComposeResult:
-        yield self._rows
 
     def heading(self) -> tuple[Text, str]:
         text, choice = self._text, self._choice

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from copylab import Result
 from copylab.reports.document import Column
@@ -25,19 +24,20 @@ class TableScreen(LabScreen, Generic[_Thing]):
         key("x", "clear", "Clear the filter and the marks"),
     ]
 
-    def __init__(self, columns: Sequence[Column]) -> None:
+    def __init__(self, columns: Sequence[Column], title: str = "", note: str = "") -> None:
+        """Without a `title`, the title line lists the sections. `note` is for the status line."""
         super().__init__()
+        self._heading, self.note = title, note
         self.table: Table[_Thing] = Table(columns, self.moved)
-
-    def compose_body(self) -> ComposeResult:
-        yield self.table
+        self.body = [self.table]
 
     def heading(self) -> tuple[Text, str]:
-        return self.sections(), self.table.place
+        return plain(self._heading) or self.sections(), self.table.place
 
     def hint(self) -> Text:
-        search = self.table.search
-        return plain(f"Filter: {search}  (x clears it)", "bold") if search else Text()
+        if search := self.table.search:
+            return plain(f"Filter: {search}  (x clears it)", "bold")
+        return plain(self.note, "dim")
 
     def is_outdated(self) -> bool:
         return not (self.session.has_read or self.session.trouble)

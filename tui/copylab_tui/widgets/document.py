@@ -28,8 +28,8 @@ class Document(Pane, can_focus=True):
         key("end,G", f"scroll_by({_FAR})", "To the end"),
     ]
 
-    def __init__(self, content: Content = lambda _: (), *, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, content: Content = lambda _: ()) -> None:
+        super().__init__()
         self._content, self._top = content, 0
         self._lines: dict[int, list[Text]] = {}
 
@@ -43,7 +43,7 @@ class Document(Pane, can_focus=True):
         lines = self._lines[width]
         self._top = max(min(self._top, len(lines) - height), 0)
         shown = lines[self._top : self._top + height]
-        if self.can_focus and self._top + height < len(lines):
+        if self._top + height < len(lines):
             shown[-1] = spread(Text(), Text("↓ more", "dim"), width)
         return shown
 

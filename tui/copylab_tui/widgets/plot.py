@@ -11,7 +11,7 @@ from copylab_tui.widgets.pane import Pane
 
 
 class Plot(Pane):
-    DEFAULT_CSS = "Plot { padding: 0 1; }"
+    DEFAULT_CSS = "Plot { padding: 0 1; display: none; }"
 
     def __init__(self) -> None:
         super().__init__()
@@ -20,6 +20,7 @@ class Plot(Pane):
 
     def show(self, figure: Figure | None, chosen: Point | None = None) -> None:
         self._figure, self._chosen = figure, chosen
+        self.display = figure is not None
         self.redraw()
 
     def draw(self, width: int, height: int) -> Iterator[Text]:

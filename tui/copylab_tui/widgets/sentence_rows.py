@@ -126,11 +126,8 @@ class Layout:
         if given < width - self.gutter - 1:
             sides = [Text(name) for name in self.text.columns[1 : 2 + self.text.has_target]] + names
             [rest] = beside([[side] for side in sides], [given] * len(sides))
-            line = (
-                fitted(Text("rank" if self._is_ranked else "line"), self.gutter, right=True)
-                + " "
-                + rest
-            )
+            number = Text("rank" if self._is_ranked else "line")
+            line = fitted(number, self.gutter, right=True) + " " + rest
         elif self._compares and written < given:
             [rest] = beside([[name] for name in names], [written] * len(names))
             line = Text(" " * (self.gutter + 1)) + rest
@@ -146,9 +143,8 @@ class Layout:
         for at, version in enumerate(versions):
             highlights = _marks(version.output, _ERRORS)
             if best and self.diff:
-                highlights = _differing(
-                    version.output.text, (versions[0] if at else best).output.text
-                )
+                other = versions[0] if at else best
+                highlights = _differing(version.output.text, other.output.text)
             chrf = "" if version.chrf is None else f"{version.chrf:.1f}"[:4].rstrip(".")
             label = f"{letter(at)} {chrf:>4}" if best else "out"
             yield label, _highlighted(version.output, highlights)
@@ -161,9 +157,8 @@ class Layout:
         shown = _ERRORS if versions else MARKS
         sides = [("src", _highlighted(source, _marks(source, shown)))]
         if target := sentence.target:
-            sides.append(
-                ("ref" if versions else "tgt", _highlighted(target, _marks(target, shown)))
-            )
+            label = "ref" if versions else "tgt"
+            sides.append((label, _highlighted(target, _marks(target, shown))))
 
         def block(label: str, text: Text, room: int) -> list[Text]:
             if in_columns and label in ("src", "ref", "tgt", "out"):
