@@ -27,7 +27,7 @@ def _own_history(tmp_path, monkeypatch):
             "FROM probe_outcomes WHERE probe = 'by-titles' AND line = 9",
             ["by-titles: line 9", "src"],
         ),
-        ("FROM runs WHERE step = 'probe casing'", ["Probe by-capitals"]),
+        ("FROM runs WHERE step = 'probe casing'", ["Casing probe by-capitals"]),
         ("SELECT 'first' AS translation, 99 AS line", ["first on news"]),
         ("SELECT [1, 2] AS list, NULL AS line", ["Row 1 of 1", "[1, 2]"]),
     ],

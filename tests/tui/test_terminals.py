@@ -81,7 +81,7 @@ def tour(terminal):
     terminal.types("\r")
     terminal.sees("Copied, Merkel: 12", "Merkel ist heute")
     terminal.types("4G\r")
-    terminal.sees("Probe by-titles", "@")
+    terminal.sees("Context probe by-titles", "@")
     terminal.types("5SELECT 6 * 7\r")
     terminal.sees("42", "1 row")
     terminal.types("\t")
