@@ -6,7 +6,6 @@ its context were drawn (Owen 2007, the pigeonhole bootstrap).
 """
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -23,14 +22,6 @@ class Table:
 
     sentences: Array
     copied: Array
-
-    @classmethod
-    def empty(cls, contexts: int, words: int) -> Self:
-        return cls(np.zeros((contexts, words), np.int32), np.zeros((contexts, words), np.int32))
-
-    def add(self, context: int, word: int, copied: bool) -> None:
-        self.sentences[context, word] += 1
-        self.copied[context, word] += copied
 
 
 def ratio(part: Array, whole: Array) -> Array:

@@ -8,8 +8,11 @@ training if it is observed, and in the test set if it is novel. Any other word h
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from copylab.copying.thresholds import thresholds
+from copylab_schemas.params.copies import Audit, CategorizeWords
+from copylab_schemas.params.probes import WordProbe
 from copylab_schemas.summaries.copies import CategoryThresholds
 
 CATEGORIES = ("observed-copy", "observed-non-copy", "novel-copy", "novel-non-copy")
@@ -29,6 +32,11 @@ class Categorizer:
     min_observed: int
     copy_from: float = 0.7
     non_copy_to: float = 0.3
+
+    @classmethod
+    def of(cls, params: Audit | CategorizeWords | WordProbe, training_pairs: int) -> Self:
+        observed = params.min_observed or thresholds(params.preset, training_pairs).min_observed
+        return cls(observed, params.copy_from, params.non_copy_to)
 
     @property
     def thresholds(self) -> CategoryThresholds:

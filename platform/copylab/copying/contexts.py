@@ -99,12 +99,10 @@ def seen_at_least(bigrams: Array, batches: Iterable[Ragged], min_seen: int) -> A
     return frequent
 
 
-def holding(bigrams: Array, ids: Ragged) -> Array:
-    """Whether each sentence has a word after one of the bigrams."""
-    marks = np.zeros(len(ids.values), bool)
-    marks[_among(bigrams, ids)[0]] = True
-    found: Array = ids.with_values(marks).sums() > 0
-    return found
+def holding(bigrams: Array, ids: Ragged) -> list[int]:
+    """The indexes of the sentences that have a word after one of the bigrams."""
+    lines = np.searchsorted(ids.offsets, _among(bigrams, ids)[0], side="right") - 1
+    return sorted(set(lines.tolist()))
 
 
 class Counted(NamedTuple):

@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
+import numpy as np
+
 from copylab.copying.bootstrap import Bootstrap, Table, estimate
 from copylab.copying.outcomes import NOT_COPIED, Outcome
 from copylab.model.pairs import Segment
-from copylab_schemas.summaries.probes import GroupShare
+from copylab_schemas.summaries.probes import CategoryShare, GroupShare
 
 
 class Trial(NamedTuple):
@@ -44,8 +46,10 @@ class Tally:
 
     def add(self, group: Hashable, seen: Observation) -> None:
         if group not in self.tables:
-            self.tables[group] = Table.empty(*self._shape)
-        self.tables[group].add(*seen.trial.place, seen.outcome.outcome == "copied")
+            self.tables[group] = Table(*np.zeros((2, *self._shape), np.int32))
+        table, place = self.tables[group], seen.trial.place
+        table.sentences[place] += 1
+        table.copied[place] += seen.outcome.outcome == "copied"
         self._outcomes[group].update(seen.outcome.counts_as)
         self.subwords[group] += seen.subwords or 0
 
@@ -61,6 +65,10 @@ class Tally:
             "share": int(table.copied.sum()) / int(table.sentences.sum()),
             "interval": estimate(bootstrap.share(table))[1],
         }
+
+    def category(self, name: str, group: Hashable) -> CategoryShare:
+        share = self.share(group, self.bootstrap(group))
+        return {"category": name, **share, "outcomes": self.outcomes(group)}
 
     def outcomes(self, group: Hashable) -> dict[str, int]:
         """What became of the words that were not copied."""

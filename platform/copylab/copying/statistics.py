@@ -34,7 +34,7 @@ def _pair_rates(pairs: int, counts: Array) -> PairRates:
 
 class Tally:
     def __init__(self, eligible: Array, origins: int) -> None:
-        self._eligible = eligible
+        self.eligible = eligible
         self.seen = np.zeros((len(SIDES), len(eligible)), np.int64)  # by side and token id
         self.copied = np.zeros_like(self.seen)
         self._by_origin = np.zeros((origins, len(SIDES), len(_COUNTED)), np.int64)
@@ -46,7 +46,7 @@ class Tally:
     ) -> None:
         for side, (tokens, copied) in enumerate(zip(ids, labels, strict=True)):
             counts = self.seen[side], self.copied[side], self._by_origin[:, side]
-            _add(tokens.values, tokens.offsets, copied.values, origins, self._eligible, *counts)
+            _add(tokens.values, tokens.offsets, copied.values, origins, self.eligible, *counts)
         self._pairs_by_origin += np.bincount(origins, minlength=len(self._pairs_by_origin))
         histogram = np.bincount(labels[0].sums(), minlength=len(self.pairs_by_copies))
         histogram[: len(self.pairs_by_copies)] += self.pairs_by_copies

@@ -2,28 +2,19 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
 from copylab.arrays.ragged import Array
 from copylab.model.pairs import Pairs, Segment
+from copylab_schemas.params.corpus import CleanCorpus
 
 # A pair's verdict is the index of the first of these that applies.
 VERDICTS = ("kept", "empty", "too_short", "too_long", "ratio", "untranslated", "duplicate")
 KEPT = 0
 
 
-@dataclass(frozen=True)
-class Rules:
-    min_length: int
-    max_length: int
-    max_ratio: float
-    keep_untranslated: bool
-    keep_duplicates: bool
-
-
-def _verdict(sides: tuple[Segment, ...], rules: Rules) -> str:
+def _verdict(sides: tuple[Segment, ...], rules: CleanCorpus) -> str:
     lengths = [len(side.tokens) for side in sides]
     shortest, longest = min(lengths), max(lengths)
     if shortest == 0:
@@ -41,7 +32,7 @@ def _verdict(sides: tuple[Segment, ...], rules: Rules) -> str:
     return "kept"
 
 
-def judge(batches: Iterable[Pairs], rules: Rules) -> Array:
+def judge(batches: Iterable[Pairs], rules: CleanCorpus) -> Array:
     """Give each pair a verdict. Finding duplicates takes a few dozen bytes of memory a pair."""
     verdicts, fingerprints = bytearray(), bytearray()
     for batch in batches:

@@ -1,10 +1,8 @@
 """Finding the source and the target among a table's headings or an object's keys."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
-
-import langcodes
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from copylab.corpus.files import InputFile
 from copylab.errors import LabError
@@ -36,11 +34,10 @@ def language_of(tag: str) -> str | None:
     tag = tag.strip().casefold().replace("_", "-")
     if code := _CODES.get(tag.partition("(")[0].strip(" -")):
         return code
-    return (
-        langcodes.Language.get(tag).language
-        if len(tag) < 30 and langcodes.tag_is_valid(tag)
-        else None
-    )
+    import langcodes  # which takes a tenth of a second, and plain text does not need it
+
+    is_valid = len(tag) < 30 and langcodes.tag_is_valid(tag)
+    return langcodes.Language.get(tag).language if is_valid else None
 
 
 def _words(heading: str) -> list[str]:
@@ -52,22 +49,19 @@ def fitting_columns(headings: Sequence[str], languages: Sequence[str]) -> list[l
     """For each side, the columns that may hold it. Empty unless every side has one."""
     split = [_words(heading) for heading in headings[:MAX_COLUMNS]]
     bare = ["_".join(word for word in words if word not in _TEXT | _LANGUAGE) for words in split]
+    codes = list(map(language_of, bare))
 
-    def where(fits: Callable[[str], bool]) -> list[int]:
-        found = [at for at, name in enumerate(bare) if fits(name)]
+    def where(fits: Iterable[bool]) -> list[int]:
+        found = [at for at, fit in enumerate(fits) if fit]
         # Beside `source_text`, `source_lang` holds a code.
         return [at for at in found if _LANGUAGE.isdisjoint(split[at])] or found
 
-    by_language = [where(partial(_is_name_of, language)) for language in languages]
-    by_role = [where(roles.__contains__) for roles in _ROLES[: len(languages)]]
+    by_language = [where(code == language for code in codes) for language in languages]
+    by_role = [where(name in roles for name in bare) for roles in _ROLES[: len(languages)]]
     ways = [by_language, by_role, [a or b for a, b in zip(by_language, by_role, strict=True)]]
     if len(languages) == 1:  # `text` comes first, since `source` may then name a website
         ways.insert(1, [[at for at, words in enumerate(split) if _TEXT.issuperset(words)]])
     return next(filter(all, ways), [])
-
-
-def _is_name_of(language: str, heading: str) -> bool:
-    return language_of(heading) == language
 
 
 def named_columns(file: InputFile, headings: Sequence[str], languages: Sequence[str]) -> list[int]:

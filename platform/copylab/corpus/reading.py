@@ -28,12 +28,10 @@ def corpus_format(params: ImportCorpus) -> str:
         paths = filter(None, [params.source, *params.target])
         sides = [_accepted(path, lambda format: format.one_side) for path in paths]
         name = next((side for side in sides if side != DEFAULT_FOR_ONE_SIDE), sides[0])
+    taken = FORMATS[name].options
     for other in formats.installed().values():
         for option in other.options:
-            if (
-                getattr(params, option) not in (None, (), [])
-                and option not in FORMATS[name].options
-            ):
+            if option not in taken and getattr(params, option) not in (None, (), []):
                 raise UsageError(f"--{option} does not apply to the format {name}.")
     return name
 

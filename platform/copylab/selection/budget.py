@@ -31,9 +31,8 @@ class Budget:
         """How many sentences of these lengths are selected, from the first on."""
         if self.limit is None:
             return len(lengths)
-        return min(
-            int(np.searchsorted(np.cumsum(self.costs(lengths)), self.limit)) + 1, len(lengths)
-        )
+        crossing = int(np.searchsorted(np.cumsum(self.costs(lengths)), self.limit))
+        return min(crossing + 1, len(lengths))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from copylab.arrays.ragged import Array
 from copylab.copying import contexts
@@ -14,7 +15,7 @@ from copylab.copying.templates import Context
 from copylab.model.pairs import SideName
 from copylab.model.records import Result
 from copylab.runtime.work import Progress, tracked
-from copylab.store import corpora, labels, tags
+from copylab.store import corpora, tags
 from copylab.store.database import Database
 from copylab.text.tagging import tagset
 
@@ -40,8 +41,10 @@ class Annotated:
     def eligible(self) -> Array:
         """For each token id, whether the token can be labelled as a copy."""
         assert self.labels is not None
+        query = "SELECT token FROM store.word_count WHERE data_id = ? AND side = ? AND NOT eligible"
+        ineligible = self.db.rows(query, self.labels.data_id, self.side)
         eligible = np.ones(len(self.vocabulary), bool)
-        eligible[[self.ids[t] for t in labels.ineligible(self.db, self.labels, self.side)]] = False
+        eligible[[self.ids[token] for (token,) in ineligible]] = False
         return eligible
 
     def texts(self, task: str | None = None) -> Iterator[Text]:
@@ -58,7 +61,11 @@ class Annotated:
 
     def counts(self, words: Collection[str]) -> dict[str, Counts]:
         assert self.labels is not None
-        found = labels.counts_of(self.db, self.labels, self.side, words)
+        query = """SELECT token, seen, copied FROM store.word_count SEMI JOIN wanted USING (token)
+                   WHERE data_id = ? AND side = ?"""
+        with self.db.read() as connection:
+            connection.register("wanted", pa.table({"token": pa.array(list(words), pa.string())}))
+            found = connection.execute(query, [self.labels.data_id, self.side]).fetchall()
         return dict.fromkeys(words, UNSEEN) | {word: Counts(*counts) for word, *counts in found}
 
     def bigrams(self, pairs: Iterable[tuple[str, str]]) -> Array:

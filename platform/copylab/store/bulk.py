@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import closing
-from types import TracebackType
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from copylab.arrays.ragged import Array, Ragged
 from copylab.model.records import Result
 from copylab.runtime.threads import Threads
 from copylab.store.database import Database
+from copylab.store.results import removed
 
 BATCH_ROWS = 4 * 122_880  # row groups, which DuckDB compresses on several cores
 _PYTHON_ROWS = 2_000
@@ -39,7 +39,18 @@ def read_lines(
 ) -> pa.Table:
     query = f"""SELECT {columns} FROM store.{table}
                 WHERE data_id = ? AND line BETWEEN ? AND ? ORDER BY line"""
-    return db.table(query, [result.data_id, first, last])
+    return whole(db.table(query, [result.data_id, first, last]), result, last - first + 1)
+
+
+def read_all(db: Database, table: str, result: Result, columns: str = "*") -> pa.Table:
+    return read_lines(db, table, result, columns, 1, result.lines)
+
+
+def whole(table: pa.Table, result: Result, rows: int) -> pa.Table:
+    """Check that no row is missing, as happens if another process has removed the result."""
+    if table.num_rows != rows:
+        raise removed(result)
+    return table
 
 
 class Appender:
@@ -94,9 +105,7 @@ class Appender:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with closing(self._writer):
             if kind is None:
                 self._finish()

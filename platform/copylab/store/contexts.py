@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from copylab.copying.templates import Context, Template
 from copylab.model.records import Result
-from copylab.store import bulk, corpora
+from copylab.store import bulk
 from copylab.store.database import Database
 
 
@@ -29,7 +29,6 @@ def write_contexts(db: Database, data_id: int, contexts: Iterable[Context]) -> s
 
 
 def read_contexts(db: Database, stored: Result) -> list[Context]:
-    table = bulk.read_lines(db, "context", stored, "*", 1, stored.lines)
     return [
         Context(
             row["context"],
@@ -41,5 +40,5 @@ def read_contexts(db: Database, stored: Result) -> list[Context]:
             row["near_duplicates"],
             dict(zip(row["neighbours"], row["neighbour_shares"], strict=True)),
         )
-        for row in corpora.whole(table, stored, stored.lines).to_pylist()
+        for row in bulk.read_all(db, "context", stored).to_pylist()
     ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +12,7 @@ from copylab.model.pairs import Pairs, Side, SideName
 from copylab.model.records import Result
 from copylab.runtime.work import SERIAL, Executor
 from copylab.store import bulk
-from copylab.store.database import Database
-from copylab.store.results import removed
+from copylab.store.database import Database, Row
 
 READ_LINES = 100_000
 
@@ -22,22 +20,11 @@ READ_LINES = 100_000
 def read_range(db: Database, corpus: Result, columns: str, first: int, last: int) -> pa.Table:
     """Columns of `store.segment` for a range of a corpus's lines or a selection's ranks."""
     if corpus.kind == "corpus":
-        query = f"""SELECT {columns} FROM store.segment
-                    WHERE data_id = ? AND line BETWEEN ? AND ? ORDER BY line"""
-        table = db.table(query, [corpus.data_id, first, last])
-    else:
-        query = f"""SELECT {columns}
-                    FROM store.member m JOIN store.segment s ON s.line = m.text_line
-                    WHERE s.data_id = ? AND m.data_id = ? AND rank BETWEEN ? AND ? ORDER BY rank"""
-        table = db.table(query, [corpus.text_id, corpus.data_id, first, last])
-    return whole(table, corpus, last - first + 1)
-
-
-def whole(table: pa.Table, result: Result, rows: int) -> pa.Table:
-    """Check that no row is missing, as happens if another process has removed the result."""
-    if table.num_rows != rows:
-        raise removed(result)
-    return table
+        return bulk.read_lines(db, "segment", corpus, columns, first, last)
+    query = f"""SELECT {columns} FROM store.member m JOIN store.segment s ON s.line = m.text_line
+                WHERE s.data_id = ? AND m.data_id = ? AND rank BETWEEN ? AND ? ORDER BY rank"""
+    table = db.table(query, [corpus.text_id, corpus.data_id, first, last])
+    return bulk.whole(table, corpus, last - first + 1)
 
 
 def _tables(db: Database, corpus: Result, columns: str) -> Iterator[pa.Table]:
@@ -54,6 +41,11 @@ def vocabulary(db: Database, corpus: Result) -> list[str]:
 
 def token_ids(db: Database, corpus: Result, side: SideName) -> Iterator[Ragged]:
     return (bulk.to_ragged(table[0]) for table in _tables(db, corpus, f"{side}_ids"))
+
+
+def numbered_text(db: Database, corpus: Result, side: SideName) -> tuple[Ragged, list[str]]:
+    """All token ids of a side that is small enough for memory, and the vocabulary."""
+    return Ragged.concatenate(token_ids(db, corpus, side)), vocabulary(db, corpus)
 
 
 def word_counts(db: Database, corpus: Result, side: SideName) -> dict[str, int]:
@@ -103,9 +95,8 @@ def pairs(db: Database, corpus: Result) -> Iterator[Pairs]:
         )
 
 
-def sample(db: Database, corpus: Result, first: int, lines: int) -> list[dict[str, Any]]:
+def sample(db: Database, corpus: Result, first: int, lines: int) -> list[Row]:
     query = """SELECT line, source, target FROM pairs
                WHERE corpus = ? AND line BETWEEN ? AND ? ORDER BY line"""
     bounds = (min(line, corpus.lines + 1) for line in (first, first + lines - 1))
-    rows = db.rows(query, corpus.name, *bounds)
-    return [dict(zip(("line", "source", "target"), row, strict=True)) for row in rows]
+    return db.records(query, corpus.name, *bounds)

@@ -16,20 +16,18 @@ from copylab.store.database import Database
 from copylab_schemas.summaries.corpus import CorpusSummary
 
 
-def _empty_summary(tokenized: bool, references: int = 0) -> CorpusSummary:
+def _empty_summary(tokenized: bool) -> CorpusSummary:
     return CorpusSummary(
-        tokenized=tokenized,
-        lines=0,
-        references=references,
-        source_tokens=0,
-        target_tokens=0,
-        empty_lines=0,
+        tokenized=tokenized, lines=0, references=0, source_tokens=0, target_tokens=0, empty_lines=0
     )
 
 
-def _count(summary: CorpusSummary, source: Array, target: Array | None) -> None:
+def _count(
+    summary: CorpusSummary, references: int, source: Array, target: Array | None = None
+) -> None:
     """Add some pairs to a summary, given the lengths of their sides."""
     summary["lines"] += len(source)
+    summary["references"] = references
     summary["source_tokens"] += int(source.sum())
     empty = source == 0
     if target is not None:
@@ -49,9 +47,9 @@ def _renumber(side: Side, vocabulary: dict[str, int]) -> Ragged:
 
 
 def write_corpus(
-    db: Database, data_id: int, batches: Iterable[Pairs], *, tokenized: bool
-) -> tuple[str, CorpusSummary]:
-    """Store a corpus, and return its digest and its summary."""
+    db: Database, data_id: int, batches: Iterable[Pairs], tokenized: bool
+) -> tuple[str, int, CorpusSummary]:
+    """Store a corpus, and return its digest, its number of lines and its summary."""
     summary = _empty_summary(tokenized)
     vocabulary: dict[str, int] = {}
     hashes: dict[str, hashlib._Hash] = defaultdict(hashlib.sha256)
@@ -82,12 +80,12 @@ def write_corpus(
             segments.add(**columns, other_references=arrow.lists(others, ends))
             digest("others", *arrow.bytes_of(others))
             hashes["origins"].update(origins.data)
-            _count(summary, ids[0].lengths, ids[1].lengths if batch.target else None)
-            summary["references"] = len(batch.columns) - 1
+            _count(summary, len(batch.columns) - 1, *(rows.lengths for rows in ids))
     with bulk.Appender(db, "vocabulary", data_id) as tokens:
         tokens.add(id=np.arange(len(vocabulary)), token=arrow.texts(list(vocabulary)))
     hashes["vocabulary"].update("\n".join(vocabulary).encode() + bytes([tokenized]))
-    return hashlib.sha256(b"".join(part.digest() for part in hashes.values())).hexdigest(), summary
+    whole = hashlib.sha256(b"".join(part.digest() for part in hashes.values()))
+    return whole.hexdigest(), summary["lines"], summary
 
 
 def write_selection(
@@ -105,14 +103,10 @@ def write_selection(
         query = "SELECT text_line FROM store.member WHERE data_id = ? ORDER BY rank"
         text_lines = arrow.to_numpy(db.table(query, [pool.data_id])[0])[lines - 1]
     with bulk.Appender(db, "member", data_id) as members:
-        columns = {
-            "pool_line": lines,
-            "text_line": text_lines,
-            "log_score": log_scores,
-            "shard": shards,
-        }
-        known = {name: values for name, values in columns.items() if values is not None}
-        members.add(rank=members.next_lines(len(lines)), **known)
-    summary = _empty_summary(pool.tokenized, pool.references)
-    _count(summary, *lengths)
+        optional = {"log_score": log_scores, "shard": shards}
+        known = {name: values for name, values in optional.items() if values is not None}
+        ranks = members.next_lines(len(lines))
+        members.add(rank=ranks, pool_line=lines, text_line=text_lines, **known)
+    summary = _empty_summary(pool.tokenized)
+    _count(summary, pool.references, *lengths)
     return hashlib.sha256(pool.digest.encode() + lines.tobytes()).hexdigest(), summary

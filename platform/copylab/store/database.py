@@ -26,9 +26,10 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from sqlmodel import Session
 
-__all__ = ["Busy", "Connection", "Database"]
+__all__ = ["Busy", "Connection", "Database", "Row", "records"]
 
 _Answer = TypeVar("_Answer")
+Row = dict[str, Any]
 
 log = logging.getLogger(__name__)
 
@@ -147,6 +148,9 @@ class Database:
     def rows(self, query: str, *parameters: object) -> list[tuple[Any, ...]]:
         return self.ask(lambda connection: connection.execute(query, parameters).fetchall())
 
+    def records(self, query: str, *parameters: object) -> list[Row]:
+        return self.ask(lambda connection: records(connection.execute(query, parameters)))
+
     def table(self, query: str, parameters: Sequence[object] = ()) -> "pa.Table":
         return self.ask(lambda c: c.sql(query, params=parameters).to_arrow_table())
 
@@ -197,6 +201,12 @@ class Database:
         if not self._checked:
             with self.read():
                 pass
+
+
+def records(cursor: Connection) -> list[Row]:
+    """The rows of the query that was just executed, as dictionaries."""
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
 
 def _retrying(connect: Callable[[], Connection], waiting: locks.Waiting) -> Connection:

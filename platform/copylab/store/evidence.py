@@ -26,10 +26,8 @@ def evidence(words: Sequence[str], train: Annotated, lexicon: Lexicon) -> list[W
         if (word, copied) not in examples or word in unlabelled:
             return None
         line = examples[word, copied]
-        [pair] = corpora.read_range(
-            train.db, train.corpus, "source, target", line, line
-        ).to_pylist()
-        return {"line": line, "source": pair["source"], "target": pair["target"]}
+        source, target = corpora.read_range(train.db, train.corpus, "source, target", line, line)
+        return {"line": line, "source": source[0].as_py(), "target": target[0].as_py()}
 
     return [
         {

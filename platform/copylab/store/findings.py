@@ -8,8 +8,7 @@ from copylab.errors import LabError, UsageError
 from copylab.model.records import DETAILS, OUTCOMES, SLICES, Count, Result
 from copylab.model.sentences import Choice
 from copylab.reports import audits
-from copylab.store.database import Database
-from copylab.store.sentences import Row, records
+from copylab.store.database import Database, Row
 from copylab.text.tagging import tagset
 from copylab_schemas.summaries.copies import AuditSummary
 from copylab_schemas.views import literal
@@ -85,10 +84,6 @@ def _as_stored(column: str, value: str, choices: Choices) -> str:
     return value if value in alike else alike[0]
 
 
-def _records(db: Database, query: str, *parameters: object) -> list[Row]:
-    return db.ask(lambda connection: records(connection.execute(query, parameters)))
-
-
 def counted(
     db: Database, audit: Result, count: Count, where: Mapping[str, object], limit: int | None
 ) -> list[Row]:
@@ -115,7 +110,7 @@ def counted(
             SELECT {", ".join(listing.columns)} FROM {listing.view}
             WHERE translation = ? AND {condition} {filters} ORDER BY {listing.order} LIMIT ?
         ) found JOIN outputs USING (line) WHERE translation = ? ORDER BY {listing.order}"""
-    return _records(db, query, audit.name, *values, min(limit or _ALL, _ALL), audit.name)
+    return db.records(query, audit.name, *values, min(limit or _ALL, _ALL), audit.name)
 
 
 def names(db: Database, audit: Result, limit: int | None) -> list[Row]:
@@ -138,7 +133,7 @@ def names(db: Database, audit: Result, limit: int | None) -> list[Row]:
                         FILTER (NOT fates.copied), []) AS became
         FROM fates GROUP BY token
         ORDER BY missed DESC, sum(count * (NOT fates.copied)::INT) DESC, seen DESC, token LIMIT ?"""
-    return _records(db, query, audit.name, min(limit or _ALL, _ALL))
+    return db.records(query, audit.name, min(limit or _ALL, _ALL))
 
 
 def probed(
@@ -150,7 +145,7 @@ def probed(
     filters, values = _filters(columns, where, choices | {"casing": ("lower", "natural", "upper")})
     query = f"""SELECT {", ".join(columns)}, source, output FROM probe_outcomes
                 WHERE probe = ? {filters} ORDER BY line LIMIT ?"""
-    return _records(db, query, probe.name, *values, min(limit or _ALL, _ALL))
+    return db.records(query, probe.name, *values, min(limit or _ALL, _ALL))
 
 
 def as_choices(audit: Result) -> Iterator[tuple[int, Choice]]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from threading import Event, Thread
@@ -96,9 +96,7 @@ class Guest(Database):
         """A value that changes whenever the lab does. Reading it does not lock the database."""
         marks = []
         for path in (self.folder.database, Path(f"{self.folder.database}.wal")):
-            try:
+            with suppress(OSError):
                 status = path.stat()
-            except OSError:
-                continue
-            marks.append((status.st_ino, status.st_mtime_ns, status.st_size))
+                marks.append((status.st_ino, status.st_mtime_ns, status.st_size))
         return marks, self.folder.held_locks("run")

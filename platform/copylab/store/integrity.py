@@ -26,10 +26,8 @@ def unreadable(db: Database) -> Iterator[str | None]:
     for table in TABLES:
         try:
             [(last,)] = db.rows(f"SELECT coalesce(max(rowid), -1) FROM store.{table}")
+            query = f"SELECT max(hash(COLUMNS(*))) FROM store.{table} WHERE rowid BETWEEN ? AND ?"
             for first in range(0, last + 1, BATCH_ROWS):
-                query = (
-                    f"SELECT max(hash(COLUMNS(*))) FROM store.{table} WHERE rowid BETWEEN ? AND ?"
-                )
                 db.rows(query, first, first + BATCH_ROWS - 1)
             yield None
         except LabError as error:

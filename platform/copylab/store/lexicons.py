@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from copylab.arrays import arrow
 from copylab.model.records import Result
-from copylab.store import bulk, corpora
+from copylab.store import bulk
 from copylab.store.database import Database
 from copylab.text.lexicon import Entries, Lexicon
 
@@ -21,6 +21,6 @@ def read(db: Database, lexicon: Result) -> Lexicon:
 
 def entries(db: Database, lexicon: Result) -> Entries:
     query = "SELECT source, target, forward, backward FROM store.lexicon WHERE data_id = ?"
-    table = corpora.whole(db.table(query, [lexicon.data_id]), lexicon, lexicon.lines)
+    table = bulk.whole(db.table(query, [lexicon.data_id]), lexicon, lexicon.lines)
     counts = (arrow.to_numpy(column) for column in table.columns[2:])
     return Entries(table[0].to_pylist(), table[1].to_pylist(), *counts)

@@ -6,7 +6,6 @@ A text is scanned in ranges of lines, so memory use and lock time do not grow wi
 import re
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import duckdb
@@ -67,56 +66,48 @@ def _faults(text: Bitext, within: str) -> str:
         WHERE list_contains(lacking, true)"""
 
 
-@dataclass(frozen=True)
-class _Relation:
-    """A text as SQL, with the columns that `Bitext.columns` names."""
+def _relation(text: Bitext, within: str, wanted: str) -> str:
+    """SQL for `text.columns`. Those that need an extra join come only if `wanted` names them."""
+    named = set(re.findall(r"\w+", wanted.lower()))
+    joins, columns = [f"{segments_of(text.corpus, within)} s"], {"line": "line"}
+    columns |= {"source": "s.source", "target": "s.target", "reference": "s.target"}
+    columns |= {"origin": "($origins::VARCHAR[])[s.origin + 1]", "length": "len(s.source_ids)"}
+    columns |= {"pool_line": "s.pool_line", "log_score": "s.log_score"}
+    for at, (translation, _) in enumerate(text.translations):
+        joins.append(f"JOIN {rows_of('output', translation, within)} o{at} USING (line)")
+        columns |= {numbered("output", at): f"o{at}.text", numbered("chrf", at): f"o{at}.chrf"}
+    others = ", ".join(f"o{at}.chrf" for at in range(1, len(text.translations)))
+    columns["loss"] = f"greatest({others}) - o0.chrf"
+    if text.labels and "copies" in named:
+        joins.append(f"JOIN {rows_of('label', text.labels, within)} l USING (line)")
+        columns["copies"] = "coalesce(list_sum(l.source_copied), 0)::INTEGER"
+    if text.translations and named & {"missed", "wrong"}:
+        joins.append(f"""LEFT JOIN (
+            SELECT line, count(*) FILTER (missed) AS missed, count(*) FILTER (wrong) AS wrong
+            FROM ({_faults(text, within)}) GROUP BY line) f USING (line)""")
+        columns |= {name: f"coalesce(f.{name}, 0)" for name in ("missed", "wrong")}
+    chosen = (f"{columns[name]} AS {name}" for name in text.columns if name in columns)
+    return f"(SELECT {', '.join(chosen)} FROM {' '.join(joins)})"
 
-    text: Bitext
-    within: str
 
-    def sql(self, wanted: str) -> str:
-        """Columns that need an extra join are included only if `wanted` mentions them."""
-        text, within = self.text, self.within
-        named = set(re.findall(r"\w+", wanted.lower()))
-        joins, columns = [f"{segments_of(text.corpus, within)} s"], {"line": "line"}
-        columns |= {"source": "s.source", "target": "s.target", "reference": "s.target"}
-        columns |= {"origin": "($origins::VARCHAR[])[s.origin + 1]", "length": "len(s.source_ids)"}
-        columns |= {"pool_line": "s.pool_line", "log_score": "s.log_score"}
-        for at, (translation, _) in enumerate(text.translations):
-            joins.append(f"JOIN {rows_of('output', translation, within)} o{at} USING (line)")
-            columns |= {numbered("output", at): f"o{at}.text", numbered("chrf", at): f"o{at}.chrf"}
-        others = ", ".join(f"o{at}.chrf" for at in range(1, len(text.translations)))
-        columns["loss"] = f"greatest({others}) - o0.chrf"
-        if text.labels and "copies" in named:
-            joins.append(f"JOIN {rows_of('label', text.labels, within)} l USING (line)")
-            columns["copies"] = "coalesce(list_sum(l.source_copied), 0)::INTEGER"
-        if text.translations and named & {"missed", "wrong"}:
-            joins.append(f"""LEFT JOIN (
-                SELECT line, count(*) FILTER (missed) AS missed, count(*) FILTER (wrong) AS wrong
-                FROM ({_faults(text, within)}) GROUP BY line) f USING (line)""")
-            columns |= {name: f"coalesce(f.{name}, 0)" for name in ("missed", "wrong")}
-        chosen = (f"{columns[name]} AS {name}" for name in text.columns if name in columns)
-        return f"(SELECT {', '.join(chosen)} FROM {' '.join(joins)})"
-
-    def tests(self, choice: Choice) -> Iterator[str]:
-        text, within = self.text, self.within
-        tags = rows_of("tag", text.tags, within) if text.tags and choice.tag else None
-        if choice.fault or choice.outcome:
-            tests: list[str] = [choice.fault or "missed"]
-            tests += ["$outcome IN (outcome, detail)"] if choice.outcome else []
-            tests += ["tags[position] = $tag"] if tags else []
-            tagged = f"JOIN {tags} USING (line)" if tags else ""
-            faults = f"({_faults(text, within)}) {tagged}"
-            yield f"line IN (SELECT line FROM {faults} WHERE {' AND '.join(tests)})"
-        elif tags:
-            yield f"line IN (SELECT line FROM {tags} WHERE list_contains(tags, $tag))"
-        if choice.pattern:
-            sides = [c for c in text.columns if _TEXT_COLUMN.fullmatch(c) and c != "origin"]
-            if choice.smart_pattern != choice.pattern and "tr" in text.corpus.langs.split("-"):
-                sides += [f"translate({side}, 'İI', 'iı')" for side in sides]  # RE2 pairs I with i
-            yield " OR ".join(f"regexp_matches({side}, $pattern)" for side in sides)
-        if choice.condition:
-            yield choice.condition
+def _tests(text: Bitext, within: str, choice: Choice) -> Iterator[str]:
+    tags = rows_of("tag", text.tags, within) if text.tags and choice.tag else None
+    if choice.fault or choice.outcome:
+        tests: list[str] = [choice.fault or "missed"]
+        tests += ["$outcome IN (outcome, detail)"] if choice.outcome else []
+        tests += ["tags[position] = $tag"] if tags else []
+        tagged = f"JOIN {tags} USING (line)" if tags else ""
+        faults = f"({_faults(text, within)}) {tagged}"
+        yield f"line IN (SELECT line FROM {faults} WHERE {' AND '.join(tests)})"
+    elif tags:
+        yield f"line IN (SELECT line FROM {tags} WHERE list_contains(tags, $tag))"
+    if choice.pattern:
+        sides = [c for c in text.columns if _TEXT_COLUMN.fullmatch(c) and c != "origin"]
+        if choice.smart_pattern != choice.pattern and "tr" in text.corpus.langs.split("-"):
+            sides += [f"translate({side}, 'İI', 'iı')" for side in sides]  # RE2 pairs I with i
+        yield " OR ".join(f"regexp_matches({side}, $pattern)" for side in sides)
+    if choice.condition:
+        yield choice.condition
 
 
 def _require_what_it_needs(text: Bitext, choice: Choice) -> None:
@@ -158,10 +149,10 @@ def chosen_lines(db: Database, text: Bitext, choice: Choice, progress: Progress)
     parts = []
     for first, last in bulk.line_ranges(total, _SCAN_LINES):
         progress("Searching" if choice.filters else "Sorting", first - 1, total)
-        relation = _Relation(text, f"BETWEEN {first} AND {last}")
-        tests = " AND ".join(f"({test}\n)" for test in relation.tests(choice)) or "true"
+        within = f"BETWEEN {first} AND {last}"
+        tests = " AND ".join(f"({test}\n)" for test in _tests(text, within, choice)) or "true"
         query = f"""SELECT line::INTEGER AS line, {key} AS key
-                    FROM {relation.sql(f"{key} {choice.condition}")} WHERE {tests}"""
+                    FROM {_relation(text, within, f"{key} {choice.condition}")} WHERE {tests}"""
         question = partial(_table, query=query, values=values)
         parts.append(db.ask(question, confined=bool(choice.condition)))
     found = pa.concat_tables(parts)
@@ -183,7 +174,7 @@ def exported(
         progress("Writing", start, len(lines))
         wanted = list(lines[start : start + _SCAN_LINES])
         bounds = f"BETWEEN {min(wanted, default=1)} AND {max(wanted, default=0)}"
-        relation = _Relation(text, bounds).sql(" ".join(text.columns))
+        relation = _relation(text, bounds, " ".join(text.columns))
         query = f"""SELECT * EXCLUDE (place) FROM {relation} JOIN (
                         SELECT unnest(lines) AS line, unnest(range(len(lines))) AS place
                         FROM (SELECT '{wanted}'::INTEGER[] AS lines)

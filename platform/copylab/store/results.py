@@ -5,24 +5,10 @@ from collections.abc import Sequence
 
 from copylab.errors import LabError, did_you_mean
 from copylab.model.records import NAMED, Kind, Result
-from copylab.store.database import Connection, Database
+from copylab.store.database import Connection, Database, records
 from copylab_schemas.summaries.scores import MetricSummary
 
 CORPORA: tuple[Kind, ...] = ("corpus", "selection")
-
-_COLUMNS = {
-    "kind": "r.kind",
-    "name": "coalesce(r.name, parent.name, json_extract_string(r.summary, '$.experiment'))",
-    "run": "r.run_id",
-    "summary": "r.summary",
-    "reused": "r.run_id != r.data_id",
-} | {
-    name: f"r.{name}"
-    for name in (
-        *("source_language", "target_language", "lines", "origins", "digest", "id", "data_id"),
-        *("text_id", "parent_id", "inputs", "reuse_key"),
-    )
-}
 
 
 def namespace(kind: Kind) -> tuple[Kind, ...]:
@@ -35,18 +21,19 @@ def _where(db: Database, condition: str, *parameters: object) -> list[Result]:
 
 
 def read(connection: Connection, condition: str = "true", *parameters: object) -> list[Result]:
-    rows = connection.execute(
-        f"""SELECT {", ".join(_COLUMNS.values())}
-            FROM store.result r LEFT JOIN store.result parent ON parent.id = r.parent_id
-            WHERE {condition} ORDER BY r.id""",
-        parameters,
-    ).fetchall()
-    records = [dict(zip(_COLUMNS, row, strict=True)) for row in rows]
-    return [Result(**record | {"summary": json.loads(record["summary"])}) for record in records]
+    query = f"""
+        SELECT r.kind, r.run_id AS run, r.run_id != r.data_id AS reused,
+               coalesce(r.name, parent.name, r.summary ->> '$.experiment') AS name,
+               r.summary, r.source_language, r.target_language, r.lines, r.origins, r.digest,
+               r.id, r.data_id, r.text_id, r.parent_id, r.inputs, r.reuse_key
+        FROM store.result r LEFT JOIN store.result parent ON parent.id = r.parent_id
+        WHERE {condition} ORDER BY r.id"""
+    rows = records(connection.execute(query, parameters))
+    return [Result(**row | {"summary": json.loads(row["summary"])}) for row in rows]
 
 
-def _first(found: Sequence[Result]) -> Result | None:
-    return found[0] if found else None
+def _first(db: Database, condition: str, *parameters: object) -> Result | None:
+    return next(iter(_where(db, condition, *parameters)), None)
 
 
 def of_kind(db: Database, kind: Kind) -> list[Result]:
@@ -71,7 +58,7 @@ def all_named(db: Database, kind: Kind, names: Sequence[str]) -> list[Result]:
 
 
 def by_id(db: Database, result_id: int) -> Result:
-    found = _first(_where(db, "r.id = ?", result_id))
+    found = _first(db, "r.id = ?", result_id)
     if found is None:
         raise LabError("A result that this command needs has just been removed.")
     return found
@@ -87,13 +74,13 @@ def with_key(db: Database, reuse_key: str) -> list[Result]:
 
 
 def made_by(db: Database, run: int) -> Result | None:
-    return _first(_where(db, "r.run_id = ?", run))
+    return _first(db, "r.run_id = ?", run)
 
 
 def latest(db: Database, kind: Kind, parent_id: int | None) -> Result | None:
     """The newest annotation or measurement of one kind that a result has."""
     condition = "r.id = (SELECT max(id) FROM store.result WHERE kind = ? AND parent_id = ?)"
-    return _first(_where(db, condition, kind, parent_id))
+    return _first(db, condition, kind, parent_id)
 
 
 def imported_metrics(db: Database) -> list[Result]:

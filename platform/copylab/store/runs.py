@@ -10,14 +10,9 @@ from copylab.errors import LabError
 from copylab.model.contents import Contents
 from copylab.model.records import Run
 from copylab.store import locks, results
-from copylab.store.database import Connection, Database
+from copylab.store.database import Connection, Database, records
 from copylab.store.folder import Folder
 
-_FIELDS = (
-    *("step", "subject", "status", "started", "finished", "parameters", "inputs", "libraries"),
-    *("seed", "peak_memory", "error", "reused_run", "mlflow_run_id", "uuid", "mirrored_to"),
-    *("experiment", "request"),
-)
 _JSON_FIELDS = ("parameters", "inputs", "libraries", "request")
 
 
@@ -37,26 +32,25 @@ def read(
     connection: Connection, folder: Folder, condition: str = "true", *parameters: object
 ) -> list[Run]:
     """Read runs. One whose process has died is returned as killed, even in a read-only lab."""
-    rows = connection.execute(
-        f"""WITH last AS (
-                SELECT data_id, name, arg_max(value, step) AS value FROM store.metric GROUP BY ALL
-            ), metrics AS (
-                SELECT data_id, map(list(name ORDER BY name), list(value ORDER BY name)) AS metrics
-                FROM last GROUP BY ALL
-            )
-            SELECT id, metrics, {", ".join(_FIELDS)}
-            FROM store.run LEFT JOIN metrics ON data_id = id WHERE {condition} ORDER BY id""",
-        parameters,
-    ).fetchall()
-    found = []
-    for run, metrics, *values in rows:
-        record = dict(zip(_FIELDS, values, strict=True))
-        record |= {name: json.loads(record[name] or "null") for name in _JSON_FIELDS}
+    query = f"""
+        WITH last AS (
+            SELECT data_id, name, arg_max(value, step) AS value FROM store.metric GROUP BY ALL
+        ), metrics AS (
+            SELECT data_id, map(list(name ORDER BY name), list(value ORDER BY name)) AS metrics
+            FROM last GROUP BY ALL
+        )
+        SELECT id AS run, metrics, step, subject, status, started, finished, parameters, inputs,
+               libraries, seed, peak_memory, error, reused_run, mlflow_run_id, uuid, mirrored_to,
+               experiment, request
+        FROM store.run LEFT JOIN metrics ON data_id = id WHERE {condition} ORDER BY id"""
+    rows = records(connection.execute(query, parameters))
+    for row in rows:
+        row |= {name: json.loads(row[name] or "null") for name in _JSON_FIELDS}
+        row["metrics"] = row["metrics"] or {}
         # No run can end meanwhile, since it would have to write.
-        if record["status"] == "running" and not locks.is_held(folder.run_lock(record["uuid"])):
-            record["status"] = "killed"
-        found.append(Run(run=run, metrics=metrics or {}, **record))
-    return found
+        if row["status"] == "running" and not locks.is_held(folder.run_lock(row["uuid"])):
+            row["status"] = "killed"
+    return [Run(**row) for row in rows]
 
 
 def every(db: Database) -> list[Run]:

@@ -8,7 +8,7 @@ from copylab.arrays import arrow
 from copylab.arrays.ragged import Array, Ragged
 from copylab.model.records import Result
 from copylab.scoring import Batch
-from copylab.store import bulk, corpora, results, translations
+from copylab.store import bulk, corpora, results
 from copylab.store.database import Database
 from copylab_schemas.summaries.scores import MetricSummary
 
@@ -17,7 +17,7 @@ _BATCH_LINES = 10_000
 
 def batches(db: Database, translation: Result, corpus: Result) -> Iterator[Batch]:
     for first, last in bulk.line_ranges(corpus.lines, _BATCH_LINES):
-        outputs = translations.read_range(db, translation, "text", first, last)[0].to_pylist()
+        outputs = bulk.read_lines(db, "output", translation, "text", first, last)[0].to_pylist()
         lines = corpora.read_range(db, corpus, "source, target, other_references", first, last)
         sources, targets, others = (column.to_pylist() for column in lines.columns)
         references = [targets, *zip(*others, strict=True)] if corpus.references else []
@@ -37,7 +37,7 @@ def statistics(db: Database, score: Result) -> Array:
     parts = []
     for first, last in bulk.line_ranges(score.lines, corpora.READ_LINES):
         table = bulk.read_lines(db, "sentence_score", score, "statistics", first, last)
-        parts.append(bulk.to_ragged(corpora.whole(table, score, last - first + 1)[0]).values)
+        parts.append(bulk.to_ragged(table[0]).values)
     return np.concatenate(parts).reshape(score.lines, -1)
 
 
@@ -55,8 +55,7 @@ def metric_statistics(db: Database, computed: Result) -> Array:
 
 
 def metric_scores(db: Database, metric: Result) -> Array:
-    table = bulk.read_lines(db, "imported_score", metric, "score", 1, metric.lines)
-    return arrow.to_numpy(corpora.whole(table, metric, metric.lines)[0])
+    return arrow.to_numpy(bulk.read_all(db, "imported_score", metric, "score")[0])
 
 
 def imported_metrics(db: Database) -> dict[tuple[str, int | None], Result]:

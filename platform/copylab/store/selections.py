@@ -1,7 +1,6 @@
 """The features and overlap of selections, and the n-grams that a training text lacks."""
 
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +9,7 @@ from copylab.arrays import arrow
 from copylab.arrays.ragged import Array
 from copylab.model.records import Result
 from copylab.store import bulk
-from copylab.store.database import Database
+from copylab.store.database import Database, Row
 
 
 def write_features(db: Database, data_id: int, features: pa.Array, in_pool: Array) -> None:
@@ -46,10 +45,7 @@ def write_uncovered(
             rows.add(side=sides, ngram=ngrams, n=orders, occurrences=counts)
 
 
-def uncovered(
-    db: Database, coverage: Result, side: str, order: int, limit: int
-) -> list[dict[str, Any]]:
+def uncovered(db: Database, coverage: Result, side: str, order: int, limit: int) -> list[Row]:
     query = """SELECT ngram, occurrences FROM store.uncovered
                WHERE data_id = ? AND side = ? AND n = ? ORDER BY occurrences DESC, ngram LIMIT ?"""
-    rows = db.rows(query, coverage.data_id, side, order, min(limit, 2**62))
-    return [{"ngram": ngram, "occurrences": occurrences} for ngram, occurrences in rows]
+    return db.records(query, coverage.data_id, side, order, min(limit, 2**62))

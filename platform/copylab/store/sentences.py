@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from copylab.model.records import Result
 from copylab.model.sentences import (
@@ -18,17 +18,9 @@ from copylab.model.sentences import (
     Token,
     Translation,
 )
-from copylab.store.database import Connection, Database
+from copylab.store.database import Connection, Database, Row, records
 from copylab.store.results import removed
 from copylab.text.stems import comparable, is_word
-
-Row = dict[str, Any]
-
-
-def records(cursor: Connection) -> list[Row]:
-    """The rows of the query that was just executed, as dictionaries."""
-    names = [column[0] for column in cursor.description]
-    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
 
 def by_line(
@@ -42,14 +34,12 @@ def by_line(
     """Each stretch of adjacent lines gets a scan of its own, which is much faster than IN."""
     numbered = groupby(enumerate(sorted(set(lines))), lambda pair: pair[1] - pair[0])
     stretches = [[line for _, line in pairs] for _, pairs in numbered]
-    cursor = connection.execute(
-        " UNION ALL ".join(
-            f"""SELECT {key} AS line, {columns} FROM store.{table}
-                WHERE data_id = {data_id:d} AND {key} BETWEEN {lines[0]:d} AND {lines[-1]:d}"""
-            for lines in stretches
-        )
+    scans = (
+        f"""SELECT {key} AS line, {columns} FROM store.{table}
+            WHERE data_id = {data_id:d} AND {key} BETWEEN {lines[0]:d} AND {lines[-1]:d}"""
+        for lines in stretches
     )
-    return records(cursor)
+    return records(connection.execute(" UNION ALL ".join(scans)))
 
 
 class _Page(NamedTuple):
@@ -57,9 +47,9 @@ class _Page(NamedTuple):
     lines: Sequence[int]
 
     def some(self, table: str, result: Result | None, columns: str) -> dict[int, Row]:
-        rows = (
-            by_line(self.connection, table, result.data_id, columns, self.lines) if result else []
-        )
+        if result is None:
+            return {}
+        rows = by_line(self.connection, table, result.data_id, columns, self.lines)
         return {row["line"]: row for row in rows}
 
     def whole(self, table: str, result: Result | None, columns: str) -> dict[int, Row]:
@@ -145,17 +135,13 @@ def _sentences(page: _Page, text: Bitext, pattern: str) -> list[Sentence]:
     def sentence(line: int) -> Sentence:
         row = segments[line]
         source = passage(line, "source", tags[line]["tags"] if line in tags else repeat(None))
+        target = passage(line, "target", repeat(None)) if text.has_target else None
+        renderings = [
+            _rendering(source, rows[line], result, text, found) for result, rows in outputs
+        ]
+        origin = text.corpus.origins[row["origin"]]
         return Sentence(
-            line,
-            source,
-            passage(line, "target", repeat(None)) if text.has_target else None,
-            [
-                _rendering(source, rows[line], result, text, found.get(rows[line]["text"], []))
-                for result, rows in outputs
-            ],
-            text.corpus.origins[row["origin"]],
-            row.get("pool_line"),
-            row.get("log_score"),
+            line, source, target, renderings, origin, row.get("pool_line"), row.get("log_score")
         )
 
     return list(map(sentence, page.lines))
@@ -184,7 +170,7 @@ def _judged(token: Token, at: int, row: Row, has_reference: bool) -> Token:
 
 
 def _rendering(
-    source: Passage, row: Row, translation: Result, text: Bitext, found: list[Span]
+    source: Passage, row: Row, translation: Result, text: Bitext, found: dict[str, list[Span]]
 ) -> Rendering:
     judged = [_judged(token, at, row, text.has_target) for at, token in enumerate(source.tokens)]
     languages = translation.source_language, translation.target_language
@@ -202,14 +188,9 @@ def _rendering(
             )
             if (copy := next(free, None)) is not None:
                 marks[copy] = token.mark
-    output = [Token(word, marks.get(at)) for at, word in enumerate(row["tokens"])]
-    return Rendering(
-        replace(source, tokens=judged),
-        Passage(row["text"], output, found),
-        row["chrf"],
-        links,
-        row["cropped"],
-    )
+    tokens = [Token(word, marks.get(at)) for at, word in enumerate(row["tokens"])]
+    output = Passage(row["text"], tokens, found.get(row["text"], []))
+    return Rendering(replace(source, tokens=judged), output, row["chrf"], links, row["cropped"])
 
 
 def attention(db: Database, translation: Result, line: int) -> Attention | None:

@@ -41,9 +41,11 @@ def annotated(
         copied, indexes = np.zeros(len(ids.values), bool), np.full(len(ids.values), -1, np.int32)
         if labels:
             table = bulk.read_lines(db, "label", labels, f"{side}_copied::UTINYINT[]", first, last)
-            copied = bulk.to_ragged(corpora.whole(table, labels, len(ids))[0]).values.astype(bool)
+            copied = bulk.to_ragged(table[0]).values.astype(bool)
         if tags:
-            table = bulk.read_lines(db, "tag", tags, "line, tags", first, last)
+            query = """SELECT line, tags FROM store.tag
+                       WHERE data_id = ? AND line BETWEEN ? AND ? ORDER BY line"""
+            table = db.table(query, [tags.data_id, first, last])  # only some lines may have tags
             if table.num_rows:
                 tagged = np.zeros(len(ids), bool)
                 tagged[arrow.to_numpy(table["line"]) - first] = True

@@ -45,16 +45,11 @@ def write_outputs(db: Database, data_id: int, rows: Iterable[Mapping[str, Any]])
     return digest.hexdigest()
 
 
-def read_range(db: Database, translation: Result, columns: str, first: int, last: int) -> pa.Table:
-    table = bulk.read_lines(db, "output", translation, columns, first, last)
-    return corpora.whole(table, translation, last - first + 1)
-
-
 def texts(db: Database, translation: Result) -> Iterator[str]:
     for first, last in bulk.line_ranges(translation.lines, corpora.READ_LINES):
-        yield from read_range(db, translation, "text", first, last)[0].to_pylist()
+        yield from bulk.read_lines(db, "output", translation, "text", first, last)[0].to_pylist()
 
 
 def rows(db: Database, translation: Result, columns: str) -> Iterator[dict[str, Any]]:
     for first, last in bulk.line_ranges(translation.lines, 10 * _BUFFERED_LINES):
-        yield from read_range(db, translation, columns, first, last).to_pylist()
+        yield from bulk.read_lines(db, "output", translation, columns, first, last).to_pylist()

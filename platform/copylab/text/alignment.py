@@ -25,18 +25,12 @@ def align(
 
     A task is a source, a target and an output file. Tasks run at the same time.
     """
-    program = python_module(__name__)
     with ExitStack() as running:
-        processes = [
-            running.enter_context(
-                child(
-                    [*program, *map(str, (*task, pairs, seed))],
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.STDOUT,
-                )
-            )
-            for task in tasks
-        ]
+        processes = []
+        for task in tasks:
+            command = [*python_module(__name__), *map(str, (*task, pairs, seed))]
+            started = child(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+            processes.append(running.enter_context(started))
         progress("Training the word aligner", 0, None)
         for process in processes:
             _follow(process, progress if process is processes[0] else no_progress)

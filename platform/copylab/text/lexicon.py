@@ -61,9 +61,8 @@ def learn(
 
 def _count(given: Path, choosing: Path, links: Path) -> Counter[tuple[str, str]]:
     counts: Counter[tuple[str, str]] = Counter()
-    for pair, found in zip(
-        alignment.pairs_in(given, choosing), alignment.links_in(links), strict=True
-    ):
+    pairs = alignment.pairs_in(given, choosing)
+    for pair, found in zip(pairs, alignment.links_in(links), strict=True):
         counts.update(alignment.partners(*pair, found, NO_WORD))
     return counts
 

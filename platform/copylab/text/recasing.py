@@ -28,11 +28,9 @@ class Variant:
         words = truecaser.as_moses(words) if self.number else list(words)
         if self.align:
             words = [cased_like(w, s, language) for w, s in zip(words, sources, strict=True)]
-        return (
-            detruecase(words, language, truecaser.moses)
-            if capitalize and self.number != 1
-            else words
-        )
+        if capitalize and self.number != 1:
+            return detruecase(words, language, truecaser.moses)
+        return words
 
 
 VARIANTS = [Variant(number, align) for number in range(3) for align in (False, True)]

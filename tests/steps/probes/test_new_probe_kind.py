@@ -15,8 +15,7 @@ from copylab.copying.probes import Trial
 from copylab.model.pairs import Segment
 from copylab.reports import probes
 from copylab.steps.probes import ProbeCommands
-from copylab.steps.probes.shares import SharesProbe
-from copylab.steps.probes.step import Design
+from copylab.steps.probes.step import Design, SharesProbe
 from copylab.steps.registration import REGISTERED, step
 from copylab_cli import main
 from copylab_schemas.experiment import STEPS

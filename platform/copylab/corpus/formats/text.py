@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from copylab.corpus.files import InputFile, count_lines, describe_length, read_blocks, read_lines
-from copylab.corpus.formats.interface import Format, OutputRequest, Outputs, Request
+from copylab.corpus.formats.interface import Format, Request
 from copylab.corpus.records import BATCH_CHARACTERS, Rows
 from copylab.errors import LabError
 from copylab.runtime.work import Progress
@@ -52,15 +52,11 @@ class _AlignedRows(Rows):
             yield Lines(columns, [document.strip() or None for document in documents])
 
 
-def _read_outputs(request: OutputRequest) -> Outputs:
-    return partial(read_lines, request.file, request.encoding)
-
-
 FORMAT = Format(
     "plain text",
     endings=[],
     options=["documents"],
     read=_AlignedRows,
-    read_outputs=_read_outputs,
+    read_outputs=lambda request: partial(read_lines, request.file, request.encoding),
     one_side=True,
 )

@@ -85,11 +85,6 @@ def _read(request: Request) -> Rows:
 
 
 def _write(path: Path, records: Iterable[Record], languages: Sequence[str]) -> None:
-    with text_output(path) as file:
-        file.writelines(_lines(records, languages))
-
-
-def _lines(records: Iterable[Record], languages: Sequence[str]) -> Iterator[str]:
     """Each reference is a variant in the target language."""
     header = etree.Element(
         "header",
@@ -101,23 +96,24 @@ def _lines(records: Iterable[Record], languages: Sequence[str]) -> Iterator[str]
         srclang=languages[0],
         datatype="plaintext",
     )
-    yield '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
-    yield etree.tostring(header, encoding="unicode") + "\n<body>\n"
-    for line, (texts, document) in enumerate(records, 1):
-        unit = etree.Element("tu", tuid=str(line))
-        try:
-            if document:
-                etree.SubElement(unit, "prop", type=_DOCUMENT).text = document
-            for at, text in enumerate(texts):
-                variant = etree.SubElement(unit, "tuv", {_LANG: languages[min(at, 1)]})
-                etree.SubElement(variant, "seg").text = text
-        except ValueError:
-            raise LabError(
-                f"Line {line} holds a control character, which XML cannot keep. Export JSON Lines "
-                "or Parquet."
-            ) from None
-        yield etree.tostring(unit, encoding="unicode") + "\n"
-    yield "</body>\n</tmx>\n"
+    with text_output(path) as file:
+        file.write('<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n')
+        file.write(etree.tostring(header, encoding="unicode") + "\n<body>\n")
+        for line, (texts, document) in enumerate(records, 1):
+            unit = etree.Element("tu", tuid=str(line))
+            try:
+                if document:
+                    etree.SubElement(unit, "prop", type=_DOCUMENT).text = document
+                for at, text in enumerate(texts):
+                    variant = etree.SubElement(unit, "tuv", {_LANG: languages[min(at, 1)]})
+                    etree.SubElement(variant, "seg").text = text
+            except ValueError:
+                raise LabError(
+                    f"Line {line} holds a control character, which XML cannot keep. Export JSON "
+                    "Lines or Parquet."
+                ) from None
+            file.write(etree.tostring(unit, encoding="unicode") + "\n")
+        file.write("</body>\n</tmx>\n")
 
 
 FORMAT = Format("TMX", endings=[".tmx"], options=["columns"], read=_read, write=_write)

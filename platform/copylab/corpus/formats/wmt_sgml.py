@@ -7,8 +7,7 @@ from html.parser import HTMLParser
 
 from copylab.corpus.files import InputFile, checked_length, read_blocks
 from copylab.corpus.formats import ending_of
-from copylab.corpus.formats.shared.wmt import wmt_format
-from copylab.corpus.formats.shared.wmt_texts import REFERENCE, SOURCE, SYSTEM, Text, Texts
+from copylab.corpus.formats.shared.wmt import REFERENCE, SOURCE, SYSTEM, Text, Texts, wmt_format
 from copylab.corpus.records import MAX_LINE_CHARACTERS
 from copylab.errors import LabError
 
@@ -24,10 +23,8 @@ class _Sgml(HTMLParser):
 
     def __init__(self, file: InputFile) -> None:
         super().__init__()
-        self._file, self.texts = (
-            file,
-            Texts(file, must_be_complete=ending_of(file.path) in _ENDINGS),
-        )
+        self._file = file
+        self.texts = Texts(file, must_be_complete=ending_of(file.path) in _ENDINGS)
         self._role = self._set = self._language = self._document = self._author = ""
         self._segment = self._text = ""
         self._count = self.open_since = 0

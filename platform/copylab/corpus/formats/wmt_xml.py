@@ -5,8 +5,7 @@ from itertools import groupby
 
 from copylab.corpus.files import InputFile
 from copylab.corpus.formats.shared.markup import Element, elements
-from copylab.corpus.formats.shared.wmt import wmt_format
-from copylab.corpus.formats.shared.wmt_texts import REFERENCE, SOURCE, SYSTEM, Text, Texts
+from copylab.corpus.formats.shared.wmt import REFERENCE, SOURCE, SYSTEM, Text, Texts, wmt_format
 
 
 def _enclosing(tags: str | tuple[str, ...], element: Element) -> Element | None:

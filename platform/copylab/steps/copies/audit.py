@@ -1,16 +1,14 @@
-"""`copies audit`."""
-
 import logging
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise, repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from copylab.copying import lists, outcomes, slices
 from copylab.copying.audit import Audited, Auditor, Line
 from copylab.copying.categories import Categorizer
 from copylab.copying.expectations import Expectation, Training
 from copylab.copying.outcomes import Judge, Split
-from copylab.copying.thresholds import thresholds
 from copylab.corpus.files import read_lines
 from copylab.errors import some
 from copylab.model.pairs import Segment
@@ -20,6 +18,7 @@ from copylab.steps.shared.outputs import sources
 from copylab.steps.shared.requirements import require_fit, require_pairs, require_same_tags
 from copylab.store import bulk, corpora, lexicons, lineage, results, translations
 from copylab.store.annotated import Annotated
+from copylab.store.database import Row
 from copylab.store.evidence import evidence
 from copylab.store.journal import Draft
 from copylab.text import lexicon, linking, numbers
@@ -33,8 +32,6 @@ from copylab_schemas.summaries.corpus import TagsSummary
 from copylab_schemas.summaries.translations import TranslationSummary
 
 log = logging.getLogger(__name__)
-
-Row = dict[str, Any]
 
 _OUTPUT_COLUMNS = (
     "text, tokens, held, source_subwords, output_subwords, source_owners, output_owners, links"
@@ -107,17 +104,10 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
                 tags = [tagset.ALL[tag] for tag in text.tags[start:end].tolist()]
                 yield _Stored(source, reference, text.copied[start:end].tolist(), tags, next(rows))
 
-    def _annotated(self, job: Job, *roles: str) -> Annotated:
-        corpus, labels, tags = roles
-        return Annotated(
-            self.db, job.progress, self.inputs[corpus], self.inputs.get(labels), self.inputs[tags]
-        )
-
     def _training(self, job: Job, side: Annotated, train: Annotated) -> Training:
         params = self.params
         bigrams = (pair for source in sources(job, side.corpus) for pair in pairwise(source.tokens))
-        observed = params.min_observed or thresholds(params.preset, train.corpus.lines).min_observed
-        categorize = Categorizer(observed, params.copy_from, params.non_copy_to)
+        categorize = Categorizer.of(params, train.corpus.lines)
         return Training(
             train.counts(side.vocabulary), train.rates(bigrams, params.min_seen), categorize
         )
@@ -150,9 +140,11 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
         )
 
     def compute(self, job: Job) -> Computed[ComputedAudit]:
-        side, train, training = self._annotated(job, "corpus", "labels", "tags"), None, None
-        if "train" in self.inputs:
-            train = self._annotated(job, "train", "train labels", "train tags")
+        inputs, train, training = self.inputs, None, None
+        annotated = partial(Annotated, self.db, job.progress)
+        side = annotated(inputs["corpus"], inputs.get("labels"), inputs["tags"])
+        if "train" in inputs:
+            train = annotated(inputs["train"], inputs["train labels"], inputs["train tags"])
             training = self._training(job, side, train)
         expect = Expectation(self._listed, side.labels is not None, training)
         words = self._lexicon(job, side)

@@ -1,12 +1,9 @@
-"""`copies categories`."""
-
 import hashlib
 import json
 from itertools import product
 from typing import Any
 
 from copylab.copying.categories import CATEGORIES, Categorizer, usual_tags
-from copylab.copying.thresholds import thresholds
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.store import bulk
@@ -34,8 +31,7 @@ class CategoriesStep(Step[CategorizeWords, CategoriesSummary, ComputedCategories
         tags = self.inputs["tags"] = self.supplier.tags(test, "source", like=train)
         self._tagger = tags.summary_as(TagsSummary)["tagger"]
         self._studied = tagset.studied(params.pos, self._tagger == "shapes")
-        min_observed = params.min_observed or thresholds(params.preset, train.lines).min_observed
-        self._categorize = Categorizer(min_observed, params.copy_from, params.non_copy_to)
+        self._categorize = Categorizer.of(params, train.lines)
         return Draft("categories", None, *languages, test.id)
 
     def settings(self) -> Settings:

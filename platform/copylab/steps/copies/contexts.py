@@ -1,5 +1,3 @@
-"""`copies contexts`."""
-
 from dataclasses import replace
 from functools import partial
 

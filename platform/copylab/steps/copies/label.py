@@ -1,5 +1,3 @@
-"""`copies label`."""
-
 import logging
 from collections.abc import Iterator
 
@@ -43,14 +41,7 @@ class LabelStep(Step[LabelCopies, LabelsSummary]):
                 yield copied
 
         labels.write_labels(self.db, job.run, labelled())
-        labels.write_word_counts(
-            self.db,
-            job.run,
-            vocabulary,
-            eligible=label.eligible,
-            seen=tally.seen,
-            copied=tally.copied,
-        )
+        labels.write_word_counts(self.db, job.run, vocabulary, tally)
         summary: LabelsSummary = {
             **tally.totals(),
             "pairs_by_copies": tally.pairs_by_copies.tolist(),

@@ -1,5 +1,3 @@
-"""`copies tags`."""
-
 import numpy as np
 
 from copylab.copying.statistics import rates, share

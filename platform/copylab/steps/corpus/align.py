@@ -1,5 +1,3 @@
-"""`corpus align`."""
-
 from collections.abc import Iterator
 
 from copylab.steps.base import Computed, Job, Step
@@ -23,10 +21,7 @@ class AlignStep(Step[AlignCorpus, LexiconSummary]):
 
         def pairs() -> Iterator[tuple[list[str], list[str]]]:
             for batch in job.pairs(corpus, "Reading pairs for the word aligner"):
-                assert batch.target is not None
-                for source, target in zip(
-                    batch.source.segments(), batch.target.segments(), strict=True
-                ):
+                for source, target in zip(*(side.segments() for side in batch.sides), strict=True):
                     yield source.tokens, target.tokens
 
         entries, used = lexicon.learn(

@@ -1,16 +1,14 @@
-"""`corpus clean`."""
-
 from collections.abc import Iterator
 from typing import IO
 
 import numpy as np
 
 from copylab.arrays.ragged import Array
-from copylab.corpus.cleaning import KEPT, VERDICTS, Rules, judge
+from copylab.corpus.cleaning import KEPT, VERDICTS, judge
 from copylab.errors import LabError
 from copylab.model.pairs import Pairs
 from copylab.steps.base import Computed, Job, Step
-from copylab.store import corpus_writer
+from copylab.store.corpus_writer import write_corpus
 from copylab.store.journal import Draft
 from copylab_schemas.params.corpus import CleanCorpus
 from copylab_schemas.summaries.corpus import CleaningSummary
@@ -26,22 +24,19 @@ class CleanStep(Step[CleanCorpus, CleaningSummary]):
 
     def compute(self, job: Job) -> Computed[CleaningSummary]:
         corpus = self.inputs["corpus"]
-        verdicts = judge(job.pairs(corpus, "Checking pairs"), Rules(**self.settings()))
-        dropped = dict(
-            zip(VERDICTS, np.bincount(verdicts, minlength=len(VERDICTS)).tolist(), strict=True)
-        )
+        verdicts = judge(job.pairs(corpus, "Checking pairs"), self.params)
+        counts = np.bincount(verdicts, minlength=len(VERDICTS)).tolist()
+        dropped = dict(zip(VERDICTS, counts, strict=True))
         if not dropped.pop(VERDICTS[KEPT]):
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in dropped.items() if count)
             raise LabError(f"Cleaning would drop every line of {corpus.name!r}: {reasons}.")
         with (job.artifacts / DROPPED_LINES).open("w") as listing:
             listing.write("line\treason\n")
             kept = _kept(job.pairs(corpus, "Writing"), verdicts, listing)
-            digest, summary = corpus_writer.write_corpus(
-                self.db, job.run, kept, tokenized=corpus.tokenized
-            )
+            digest, lines, summary = write_corpus(self.db, job.run, kept, corpus.tokenized)
         listed = (job.artifacts / DROPPED_LINES).relative_to(self.db.folder.root)
         cleaned = CleaningSummary(**summary, dropped=dropped, dropped_lines=str(listed))
-        return Computed(digest, summary["lines"], cleaned)
+        return Computed(digest, lines, cleaned)
 
     def metrics(self, summary: CleaningSummary) -> dict[str, float]:
         dropped = {f"dropped_{reason}": count for reason, count in summary["dropped"].items()}

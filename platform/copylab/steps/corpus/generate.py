@@ -1,11 +1,9 @@
-"""`corpus generate`."""
-
 from itertools import islice
 
 from copylab.corpus.grammar import DOMAINS, Grammar
 from copylab.runtime.work import batched, tracked
 from copylab.steps.base import Computed, Job, Step
-from copylab.store import corpus_writer
+from copylab.store.corpus_writer import write_corpus
 from copylab.store.journal import Draft
 from copylab.text.leftovers import Leftovers
 from copylab.text.pairing import Lines, PairMaker
@@ -34,5 +32,4 @@ class GenerateStep(Step[GenerateCorpus, CorpusSummary]):
             for batch in batched(pairs, _BATCH_LINES)
         )
         shown = tracked(batches, job.progress, "Generating", params.pairs)
-        digest, summary = corpus_writer.write_corpus(self.db, job.run, shown, tokenized=False)
-        return Computed(digest, summary["lines"], summary)
+        return Computed(*write_corpus(self.db, job.run, shown, tokenized=False))

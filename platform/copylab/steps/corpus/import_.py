@@ -1,5 +1,3 @@
-"""`corpus import`."""
-
 import logging
 from collections.abc import Sequence
 
@@ -10,7 +8,7 @@ from copylab.model.records import Result
 from copylab.runtime.work import tracked
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared.requirements import system_name
-from copylab.store import corpus_writer
+from copylab.store.corpus_writer import write_corpus
 from copylab.store.journal import Draft
 from copylab.text.leftovers import SAMPLE_LINES, Leftovers
 from copylab.text.pairing import PairMaker
@@ -65,9 +63,7 @@ class ImportStep(Step[ImportCorpus, ImportSummary]):
         else:
             batches = job.executor.map(make, rows.batches(_BATCH_LINES))
         shown = tracked(batches, job.progress, "Tokenising", lines)
-        digest, written = corpus_writer.write_corpus(
-            self.db, job.run, shown, tokenized=params.tokenized
-        )
+        digest, _, written = write_corpus(self.db, job.run, shown, params.tokenized)
         if written["empty_lines"]:
             log.warning(
                 "%r has %s with an empty side. Such lines keep their numbers, and training skips "

@@ -1,5 +1,3 @@
-"""`corpus merge`."""
-
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,7 +9,8 @@ from copylab.model.records import Result
 from copylab.runtime.work import tracked
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared.requirements import require_fit, side_in
-from copylab.store import corpora, corpus_writer
+from copylab.store import corpora
+from copylab.store.corpus_writer import write_corpus
 from copylab.store.journal import Draft
 from copylab_schemas.params.corpus import MergeCorpora
 from copylab_schemas.summaries.corpus import CorpusSummary
@@ -52,14 +51,12 @@ class MergeStep(Step[MergeCorpora, CorpusSummary]):
         lines = sum(part.lines for part in self.inputs.values())
         batches = tracked(self._batches(), job.progress, "Merging", lines)
         tokenized = any(part.tokenized for part in self.inputs.values())
-        digest, summary = corpus_writer.write_corpus(self.db, job.run, batches, tokenized=tokenized)
-        return Computed(digest, summary["lines"], summary)
+        return Computed(*write_corpus(self.db, job.run, batches, tokenized))
 
     def _batches(self) -> Iterator[Pairs]:
         for at, part in enumerate(self.inputs.values()):
             for batch in corpora.pairs(self.db, part):
                 if self._sides:
-                    batch = Pairs(
-                        getattr(batch, self._sides[at]), None, [], batch.origins, batch.documents
-                    )
+                    text = getattr(batch, self._sides[at])
+                    batch = Pairs(text, None, [], batch.origins, batch.documents)
                 yield replace(batch, origins=np.array(self._renumbering[at])[batch.origins])

@@ -1,11 +1,9 @@
-"""`corpus reverse`."""
-
 import logging
 
 from copylab.model.pairs import Pairs
 from copylab.steps.base import Computed, Job, Step
 from copylab.steps.shared.requirements import require_pairs
-from copylab.store import corpus_writer
+from copylab.store.corpus_writer import write_corpus
 from copylab.store.journal import Draft
 from copylab_schemas.params.corpus import ReverseCorpus
 from copylab_schemas.summaries.corpus import CorpusSummary
@@ -29,7 +27,4 @@ class ReverseStep(Step[ReverseCorpus, CorpusSummary]):
     def compute(self, job: Job) -> Computed[CorpusSummary]:
         corpus = self.inputs["corpus"]
         batches = map(_reversed, job.pairs(corpus, "Reversing"))
-        digest, summary = corpus_writer.write_corpus(
-            self.db, job.run, batches, tokenized=corpus.tokenized
-        )
-        return Computed(digest, summary["lines"], summary)
+        return Computed(*write_corpus(self.db, job.run, batches, corpus.tokenized))

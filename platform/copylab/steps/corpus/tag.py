@@ -1,5 +1,3 @@
-"""`corpus tag`."""
-
 import logging
 from collections.abc import Iterator
 from functools import partial
@@ -19,8 +17,7 @@ from copylab.store.annotated import Annotated
 from copylab.store.journal import Draft
 from copylab.text.tagging import conllu, hanta, tagset
 from copylab.text.tagging.extent import Extent
-from copylab.text.tagging.sentences import Sentence, tag
-from copylab.text.tagging.taggers import Tagger
+from copylab.text.tagging.taggers import Sentence, Tagger
 from copylab_schemas.params.corpus import TagCorpus
 from copylab_schemas.summaries.corpus import TaggedExtent, TagsSummary
 
@@ -85,7 +82,7 @@ class TagStep(Step[TagCorpus, TagsSummary]):
             matched = conllu.matched((sentence.tokens for sentence in sentences), words, file.path)
             batches = batched(enumerate(matched, 1), _BATCH_LINES)
         else:
-            batches = job.executor.map(partial(tag, self._tagger), batched(sentences, _BATCH_LINES))
+            batches = job.executor.map(self._tagger.complete, batched(sentences, _BATCH_LINES))
         for batch in batches:
             yield from batch
             job.progress(f"Tagging {corpus.name}", batch[-1][0], corpus.lines)
@@ -96,10 +93,7 @@ class TagStep(Step[TagCorpus, TagsSummary]):
         )
         bigrams, first = self._bigrams(side), 1
         for text in side.texts():
-            wanted = (
-                np.ones(len(text), bool) if bigrams is None else contexts.holding(bigrams, text.ids)
-            )
-            for at in np.flatnonzero(wanted).tolist():
+            for at in range(len(text)) if bigrams is None else contexts.holding(bigrams, text.ids):
                 span = slice(*text.ids.offsets[at : at + 2])
                 tokens = [side.vocabulary[token] for token in text.ids.values[span].tolist()]
                 known = [

@@ -10,14 +10,8 @@ from copylab.copying.categories import CATEGORIES, LISTED
 from copylab.copying.probes import Observation, Tally
 from copylab.steps.probes.words import WordProbeStep
 from copylab_schemas.params.probes import ProbeContexts
-from copylab_schemas.summaries.probes import (
-    CategoryByContext,
-    ContextProbeSummary,
-    ContextShare,
-    FittedShare,
-    Outlier,
-    ProbeSummary,
-)
+from copylab_schemas.summaries import probes as summaries
+from copylab_schemas.summaries.probes import ContextProbeSummary, ProbeSummary
 
 _LINE_POINTS, _OUTLIERS, _STANDARD_ERRORS = 11, 10, 3
 
@@ -53,12 +47,12 @@ class ContextProbe(WordProbeStep[ProbeContexts, ContextProbeSummary]):
         outliers.sort(key=lambda outlier: -abs(outlier["share"] - outlier["expected"]))
         return {**self.with_training(common), "categories": rows, "outliers": outliers[:_OUTLIERS]}
 
-    def _category(self, tally: Tally, pos: str, category: str) -> CategoryByContext:
+    def _category(self, tally: Tally, pos: str, category: str) -> summaries.CategoryByContext:
         table, bootstrap = tally.tables[pos, category], tally.bootstrap((pos, category))
         rates: Array = np.array([context.rate for context in self.grid.used_contexts], float)
         intercepts, slopes = bootstrap.line(table, rates)
         slope, slope_interval = estimate(slopes)
-        line: list[FittedShare] = []
+        line: list[summaries.FittedShare] = []
         if slope is not None:
             probed = rates[table.sentences.any(axis=1)]
             for rate in np.linspace(np.nanmin(probed), np.nanmax(probed), _LINE_POINTS).tolist():
@@ -67,9 +61,7 @@ class ContextProbe(WordProbeStep[ProbeContexts, ContextProbeSummary]):
                 line.append({"rate": rate, "share": share, "interval": interval})
         return {
             "pos": pos,
-            "category": category,
-            **tally.share((pos, category), bootstrap),
-            "outcomes": tally.outcomes((pos, category)),
+            **tally.category(category, (pos, category)),
             "slope": slope,
             "slope_interval": slope_interval,
             "intercept": estimate(intercepts)[0],
@@ -77,7 +69,7 @@ class ContextProbe(WordProbeStep[ProbeContexts, ContextProbeSummary]):
             "points": list(self._points(table, bootstrap)),
         }
 
-    def _points(self, table: Table, bootstrap: Bootstrap) -> Iterator[ContextShare]:
+    def _points(self, table: Table, bootstrap: Bootstrap) -> Iterator[summaries.ContextShare]:
         copied, sentences = bootstrap.by_context(table)
         each = zip(self.grid.used_contexts, ratio(copied, sentences), sentences[:, 0], strict=True)
         for context, shares, count in each:
@@ -91,7 +83,7 @@ class ContextProbe(WordProbeStep[ProbeContexts, ContextProbeSummary]):
                     "interval": estimate(shares)[1],
                 }
 
-    def _outliers(self, row: CategoryByContext) -> Iterator[Outlier]:
+    def _outliers(self, row: summaries.CategoryByContext) -> Iterator[summaries.Outlier]:
         """Contexts that are far from the fitted line, and further than chance would explain."""
         named = {c.context: c for c in self.grid.used_contexts if c.pos == row["pos"]}
         for point in row["points"]:

@@ -24,7 +24,7 @@ from copylab.store.journal import Draft
 from copylab.systems.interface import Output
 from copylab.systems.translator import Translator
 from copylab_schemas.params.probes import Probe
-from copylab_schemas.summaries.probes import DryRun, ProbeSize, ProbeSummary
+from copylab_schemas.summaries.probes import DryRun, ProbeSize, ProbeSummary, SharesSummary
 from copylab_schemas.summaries.systems import SystemSummary
 
 log = logging.getLogger(__name__)
@@ -75,9 +75,8 @@ class ProbeStep(Step[_Params, _Summary]):
         return self._design.sentences
 
     def prepare(self) -> Draft:
-        self._engine = engine.Engine(
-            self, self.read("system", "system", self.params.system), self.params
-        )
+        system = self.read("system", "system", self.params.system)
+        self._engine = engine.Engine(self, system, self.params)
         self._design = self.design()
         return Draft("probe", self.params.name, *self._design.languages)
 
@@ -176,6 +175,22 @@ class ProbeStep(Step[_Params, _Summary]):
         described = summary.copy()
         described["system"] = self.inputs["system"].name
         return described
+
+
+class SharesProbe(ProbeStep[_Params, SharesSummary]):
+    """A probe that only needs each category's share of copies. `reports.probes.shares` shows it."""
+
+    @classmethod
+    def figures(cls, params: _Params, summary: SharesSummary) -> dict[str, float | None]:
+        return {f"share/{row['category']}": row["share"] for row in summary["categories"]}
+
+    def findings(self, tally: Tally, common: ProbeSummary) -> SharesSummary:
+        names = sorted(map(str, tally.tables))
+        return {**common, "categories": [tally.category(name, name) for name in names]}
+
+    def metrics(self, summary: SharesSummary) -> dict[str, float]:
+        shares = {f"share_{row['category']}": row["share"] for row in summary["categories"]}
+        return super().metrics(summary) | shares
 
 
 def _subwords(trial: Trial, output: Output) -> int | None:

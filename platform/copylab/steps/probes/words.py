@@ -18,7 +18,6 @@ from copylab.copying.grid import Grid
 from copylab.copying.outcomes import Judge, Outcome
 from copylab.copying.probes import Trial
 from copylab.copying.templates import Context, Template
-from copylab.copying.thresholds import thresholds
 from copylab.corpus.files import read_lines
 from copylab.errors import LabError, some
 from copylab.model.records import Result
@@ -27,7 +26,7 @@ from copylab.steps.base import Settings
 from copylab.steps.probes.step import Design, ProbeStep
 from copylab.steps.shared.outputs import split
 from copylab.steps.shared.requirements import require_fit, require_pairs, require_same_tags
-from copylab.store import bulk, corpora, lexicons, lineage, results
+from copylab.store import bulk, lexicons, lineage, results
 from copylab.store.annotated import Annotated
 from copylab.store.contexts import read_contexts
 from copylab.systems.interface import Output
@@ -39,15 +38,10 @@ from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.base import Params
 from copylab_schemas.params.copies import CategorizeWords, FindContexts
 from copylab_schemas.params.probes import WordProbe
+from copylab_schemas.summaries import probes as summaries
 from copylab_schemas.summaries.copies import CategoriesSummary, ContextsSummary
 from copylab_schemas.summaries.corpus import TagsSummary
-from copylab_schemas.summaries.probes import (
-    ProbeSummary,
-    ProbeThresholds,
-    TrainingFacts,
-    WordDryRun,
-    WordProbeSummary,
-)
+from copylab_schemas.summaries.probes import ProbeSummary, WordProbeSummary
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +70,7 @@ class WordProbeStep(ProbeStep[_Params, _Summary]):
             require_fit(self.read("test", "corpus", params.test), system)
             require_pairs(self.inputs["test"], "telling copy words from others")
         self._tokenize = Tokenizer(self._train.source_language)
-        self._thresholds: ProbeThresholds = {}
+        self._thresholds: summaries.ProbeThresholds = {}
         self._rated: list[Context] = []  # the contexts of the user's templates
         self.grid = grid = self._make_grid()
         self._require_sentences()
@@ -118,7 +112,7 @@ class WordProbeStep(ProbeStep[_Params, _Summary]):
         judge = Judge(self.languages, params.similarity, params.support, self._lexicon.translations)
         return judge(source, trial.slot, target, links[trial.slot] if links else None, copied=False)
 
-    def _training(self) -> TrainingFacts:
+    def _training(self) -> summaries.TrainingFacts:
         return {
             "train": self._train.name,
             "trained_on": lineage.was_trained_on(self.db, self.inputs["system"], self._train),
@@ -129,7 +123,7 @@ class WordProbeStep(ProbeStep[_Params, _Summary]):
     def with_training(self, common: ProbeSummary) -> WordProbeSummary:
         return {**common, **self._training(), "skipped": self.grid.skipped}
 
-    def preview(self, workers: int) -> WordDryRun:
+    def preview(self, workers: int) -> summaries.WordDryRun:
         aligner = results.latest(self.db, "lexicon", self._train.id)
         return {**super().preview(workers), **self._training(), "trains_aligner": aligner is None}
 
@@ -147,9 +141,7 @@ class WordProbeStep(ProbeStep[_Params, _Summary]):
         default = self.default_tags or [context.pos for context in contexts if templates]
         tags = tagset.studied(params.pos or default, self._shapes)
         words = self.usable(self._own_words(listed, tags[0]) if listed else self._test_words(tags))
-        grouped: dict[str, dict[str, list[str]]] = {
-            pos: {c: [] for c in CATEGORIES} for pos in tags
-        }
+        grouped = {pos: {category: list[str]() for category in CATEGORIES} for pos in tags}
         for word, pos, category in words:
             if pos in tags:
                 grouped[pos].setdefault(category, []).append(word)
@@ -213,8 +205,7 @@ class WordProbeStep(ProbeStep[_Params, _Summary]):
         summary = stored.summary_as(CategoriesSummary)
         self._thresholds = {**self._thresholds, **summary["thresholds"]}
         require_same_tags(self._tagger, summary["tagger"], self._train, self.inputs["test"])
-        table = bulk.read_lines(self.db, "category", stored, "*", 1, stored.lines)
-        rows = corpora.whole(table, stored, stored.lines).to_pylist()
+        rows = bulk.read_all(self.db, "category", stored).to_pylist()
         return [(row["word"], row["pos"], row["category"]) for row in rows]
 
     def _own_words(self, listed: list[lists.Listed], default_pos: str) -> list[Word]:
@@ -222,13 +213,8 @@ class WordProbeStep(ProbeStep[_Params, _Summary]):
         params, words = self.params, [entry.word for entry in listed]
         in_training = self.labelled("train").counts(words)
         in_test = self.labelled("test").counts(words) if params.test else {}
-        observed = params.min_observed or thresholds(params.preset, self._train.lines).min_observed
-        categorize = Categorizer(observed, params.copy_from, params.non_copy_to)
-        self._thresholds |= {
-            "min_observed": observed,
-            "copy_from": params.copy_from,
-            "non_copy_to": params.non_copy_to,
-        }
+        categorize = Categorizer.of(params, self._train.lines)
+        self._thresholds = {**self._thresholds, **categorize.thresholds}
         categories = {}
         for word, pos, given in listed:
             category = given or categorize(in_training[word], in_test.get(word, UNSEEN)) or LISTED

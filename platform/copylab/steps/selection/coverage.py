@@ -1,5 +1,3 @@
-"""`coverage`."""
-
 import re
 from collections.abc import Callable
 from functools import cache, partial
@@ -20,19 +18,15 @@ from copylab.store.journal import Draft
 from copylab.text.casing import lowercase
 from copylab_schemas.fields import SUPERSEDED
 from copylab_schemas.params.selection import Coverage
+from copylab_schemas.summaries import selection as summaries
 from copylab_schemas.summaries.corpus import CorpusSummary
-from copylab_schemas.summaries.selection import (
-    MEASURES,
-    BleuBound,
-    ComputedCoverage,
-    CoverageSummary,
-)
+from copylab_schemas.summaries.selection import BleuBound, ComputedCoverage, CoverageSummary
 
 
 class CoverageStep(Step[Coverage, CoverageSummary, ComputedCoverage]):
     @classmethod
     def figures(cls, params: Coverage, summary: CoverageSummary) -> dict[str, float | None]:
-        return {f"{name}_2": shares[1] for name in MEASURES if (shares := summary[name])}
+        return {f"{name}_2": shares[1] for name in summaries.MEASURES if (shares := summary[name])}
 
     def prepare(self) -> Draft:
         train = self.read("train", "corpus", self.params.train)
@@ -132,7 +126,7 @@ class CoverageStep(Step[Coverage, CoverageSummary, ComputedCoverage]):
     def metrics(self, summary: CoverageSummary) -> dict[str, float]:
         return {
             f"{name}_{order}": share
-            for name in MEASURES
+            for name in summaries.MEASURES
             for order, share in enumerate(summary[name] or [], 1)
             if share is not None
         }

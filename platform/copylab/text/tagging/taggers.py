@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata, util
-from typing import Any
+from typing import Any, NamedTuple
 
 from copylab.errors import LabError, lacking
 from copylab.text.tagging import hanta, tagset
@@ -22,6 +22,12 @@ def _spacy(model: str) -> Any:
         raise LabError(
             f"spaCy has no model or folder {model!r}. `python -m spacy download NAME` gets one."
         ) from None
+
+
+class Sentence(NamedTuple):
+    line: int
+    tokens: list[str]
+    tags: list[str]  # if they are known already
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,11 @@ class Tagger:
                 raise LabError(f"{self.model} is for {meta['lang']!r}, not for {self.language!r}.")
             return {"spacy": metadata.version("spacy"), "spacy_model": meta["version"]}
         return {}
+
+    def complete(self, sentences: list[Sentence]) -> list[tuple[int, list[str]]]:
+        """Tag the sentences that have no tags yet. Return every sentence's line and tags."""
+        made = iter(self([sentence.tokens for sentence in sentences if not sentence.tags]))
+        return [(sentence.line, sentence.tags or next(made)) for sentence in sentences]
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         if self.name == "hanta":

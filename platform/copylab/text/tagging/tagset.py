@@ -20,9 +20,8 @@ _PENN = {"NNP": "PROPN", "NN": "NOUN", "CD": "NUM"}  # as Knowles and Koehn writ
 def shape(token: str) -> str:
     if token[0].isupper():
         return "capitalised"
-    return (
-        "numeric" if any(map(str.isdigit, token)) and not any(map(str.isalpha, token)) else "other"
-    )
+    is_number = any(map(str.isdigit, token)) and not any(map(str.isalpha, token))
+    return "numeric" if is_number else "other"
 
 
 def of_symbols(token: str) -> str | None:

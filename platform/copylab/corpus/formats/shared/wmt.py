@@ -1,20 +1,67 @@
-"""What WMT's two formats share: aligning their texts by document and segment."""
+"""What WMT's two formats share: aligning their texts by document and segment.
+
+A file's texts are a source, references and system outputs. They are held in memory.
+"""
 
 import logging
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from copylab.corpus.files import InputFile, read_lines
 from copylab.corpus.formats.interface import Format, Input, OutputRequest, Outputs, Request
-from copylab.corpus.formats.shared.wmt_texts import CAPACITY, REFERENCE, SOURCE, SYSTEM, Place, Text
-from copylab.corpus.records import Record, Rows
+from copylab.corpus.headings import language_of
+from copylab.corpus.records import Record, Rows, one_line
 from copylab.errors import LabError, counted, some
+from copylab.text.capacity import Capacity
 
 log = logging.getLogger(__name__)
 
 _MAX_REFERENCES = 50  # each takes memory for every source segment, even if it is nearly empty
+_CAPACITY = Capacity(2_000_000, 200_000_000, "segments")
+SOURCE, REFERENCE, SYSTEM = "src", "ref", "hyp"
+
+Place = tuple[str, str]  # a document id and a segment id
+
+
+@dataclass
+class Text:
+    role: str  # empty for plain text
+    author: str  # a translator or a system
+    language: str | None  # if the file gives one
+    must_be_complete: bool = False  # whether, as a reference, it needs every source segment
+    segments: dict[Place, str] = field(default_factory=dict)
+
+
+class Texts:
+    """Collects the segments that a parser finds."""
+
+    def __init__(self, file: InputFile, must_be_complete: bool = False) -> None:
+        self._must_be_complete = must_be_complete
+        self._file, self._found = file, dict[tuple[str, str, str | None], Text]()
+        self._segments = self._characters = 0
+
+    def add(self, role: str, author: str, tag: str, place: Place, text: str, line: int) -> None:
+        self._segments += 1
+        self._characters += len(text) + len(author) + len(place[0]) + len(place[1])
+        _CAPACITY.check(self._segments, self._characters, self._file.path, line)
+        key = role, "" if role == SOURCE else author, None if tag == "any" else language_of(tag)
+        segments = self._found.setdefault(key, Text(*key, self._must_be_complete)).segments
+        if place in segments:
+            raise LabError(
+                f"{self._file.path}, line {line}: {place[0]!r} has segment {place[1]} twice."
+            )
+        segments[place] = one_line(text, self._file, line).strip(" ")
+
+    def all(self, kind: str) -> list[Text]:
+        if not self._found:
+            raise LabError(
+                f"{self._file.path} has no segment of a WMT test set in {kind}. If it is in "
+                "another format, name that with --format or by the file's ending."
+            )
+        return list(self._found.values())
+
 
 Parser = Callable[[InputFile, str], list[Text]]  # given a file and its encoding
 
@@ -53,7 +100,7 @@ def _texts(given: Input) -> list[Text]:
     file, encoding, format = given
     if isinstance(format, _WmtFormat):
         return format.parse(file, encoding)
-    lines = CAPACITY.numbered(read_lines(file, encoding), file.path)
+    lines = _CAPACITY.numbered(read_lines(file, encoding), file.path)
     return [Text("", "", None, segments={("", str(number)): line for number, line in lines})]
 
 

@@ -34,13 +34,7 @@ class Pool:
         """`held_out` is keyed by each corpus's position among the run's inputs."""
         self._job, self.corpus, self._exclude = job, corpus, exclude
         self.vocabulary = corpora.vocabulary(job.db, corpus)
-        texts = [
-            (
-                Ragged.concatenate(corpora.token_ids(job.db, one, side)),
-                corpora.vocabulary(job.db, one),
-            )
-            for one, side in held_out.values()
-        ]
+        texts = [corpora.numbered_text(job.db, *one) for one in held_out.values()]
         self._held_out, self._inputs = HeldOut(texts, self.vocabulary), list(held_out)
         self.lengths = np.zeros(corpus.lines, np.int32)
         self.target_lengths = np.zeros(corpus.lines, np.int32) if corpus.references else None

@@ -1,5 +1,3 @@
-"""`select`."""
-
 import logging
 from dataclasses import fields
 
@@ -46,9 +44,8 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
         self._held_out: dict[int, tuple[Result, SideName]] = {}
         if params.for_ is not None:
             # A random sample does not depend on --for. It is only checked for overlap with it.
-            test = self.read(
-                "held-out" if params.method == "random" else "for", "corpus", params.for_
-            )
+            role = "held-out" if params.method == "random" else "for"
+            test = self.read(role, "corpus", params.for_)
             self._require_source(test, pool)
             self._wanted = self._held_out[1] = test, "source"
         if params.lm_for is not None:
@@ -60,14 +57,9 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
                     f"--held-out {name!r} must have text in {pool.source_language}, like the pool."
                 )
             self._held_out[len(self.inputs) - 1] = corpus, side
+        languages = pool.source_language, pool.target_language
         return Draft(
-            "selection",
-            params.name,
-            pool.source_language,
-            pool.target_language,
-            parent_id=pool.id,
-            text_id=pool.text_id,
-            origins=pool.origins,
+            "selection", params.name, *languages, pool.id, pool.text_id, origins=pool.origins
         )
 
     def _require_source(self, test: Result, pool: Result) -> None:
@@ -120,15 +112,10 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
             ranking, shards, facts = self._by_feature_decay(job, pool, budget)
         self._check_size(ranking, pool.lengths, budget)
         taken = ranking.indexes
-        lengths = None if pool.target_lengths is None else pool.target_lengths[taken]
+        targets = None if pool.target_lengths is None else pool.target_lengths[taken]
+        lines, lengths = taken + 1, (pool.lengths[taken], targets)
         digest, written = corpus_writer.write_selection(
-            self.db,
-            job.run,
-            corpus,
-            taken + 1,
-            (pool.lengths[taken], lengths),
-            ranking.log_scores,
-            shards,
+            self.db, job.run, corpus, lines, lengths, ranking.log_scores, shards
         )
         if empty := written["empty_lines"]:
             log.warning(
@@ -137,22 +124,16 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
                 counted(empty, "pair"),
             )
         selections.write_overlap(self.db, job.run, pool.overlap)
-        overlap = self._overlap(pool.overlap, taken + 1)
-        summary: ComputedSelection = {
-            **written,
-            **facts,
-            "method": params.method,
-            "overlap": overlap,
-        }
+        overlap = self._overlap(pool.overlap, lines)
+        summary = ComputedSelection(**written, **facts, method=params.method, overlap=overlap)
         return Computed(digest, written["lines"], summary)
 
     def _wanted_text(self) -> tuple[Ragged, list[str]]:
         assert self._wanted is not None
-        corpus, side = self._wanted
-        text = Ragged.concatenate(corpora.token_ids(self.db, corpus, side))
+        text, vocabulary = corpora.numbered_text(self.db, *self._wanted)
         if not len(text.values):
-            raise LabError(f"{corpus.name!r} has no words to select for.")
-        return text, corpora.vocabulary(self.db, corpus)
+            raise LabError(f"{self._wanted[0].name!r} has no words to select for.")
+        return text, vocabulary
 
     def _by_feature_decay(
         self, job: Job, pool: Pool, budget: Budget
@@ -169,12 +150,10 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
             if settings.target_decay and target is not None and not target.lengths.all():
                 source = source.emptied(target.lengths == 0)  # an empty target would never decay
             found = features.occurrences(loops.mapped(source, word_ids))
-            sentences = fda.Sentences(
-                found, source.lengths, target if settings.target_decay else None
-            )
-            return parfda.split(
-                sentences, shard_of[start : start + len(source)], count, len(features)
-            )
+            targets = target if settings.target_decay else None
+            sentences = fda.Sentences(found, source.lengths, targets)
+            own_shards = shard_of[start : start + len(source)]
+            return parfda.split(sentences, own_shards, count, len(features))
 
         shards = parfda.Shards(job.scratch, shard_of, count, len(features))
         for batch in pool.map(split, "Finding features"):
