@@ -45,7 +45,7 @@ class Design(NamedTuple):
     words: int
 
 
-class ProbeStep(Step[_Params, _Summary]):
+class ProbeStep(Step[_Params, _Summary, _Summary]):
     """A kind of probe implements the four abstract methods. `SharesProbe` leaves only three."""
 
     libraries = engine.LIBRARIES
