@@ -1,39 +1,22 @@
 """What all parameter models share."""
 
 import dataclasses
+import typing
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING
 from functools import cache
 from pathlib import Path
-from typing import (
-    Annotated,
-    Any,
-    ClassVar,
-    Literal,
-    NamedTuple,
-    TypeVar,
-    cast,
-    dataclass_transform,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar, cast
 
 import pydantic
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from copylab_schemas.fields import (
-    CorpusName,
-    Encoding,
-    Mark,
-    Name,
-    Names,
-)
+from copylab_schemas.fields import CorpusName, Encoding, Mark, Name, Names
 
 _Model = TypeVar("_Model")
 
 
-@dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
+@typing.dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
 def model(cls: type[_Model]) -> type[_Model]:
     config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
     return cast(type[_Model], pydantic.dataclasses.dataclass(cls, frozen=True, config=config))
@@ -47,6 +30,8 @@ def listed(value: object) -> object:
     return [value] if isinstance(value, str | Path) else value
 
 
+Texts = Annotated[Sequence[str], BeforeValidator(listed)]  # a single value needs no list
+Files = Annotated[Sequence[Path], BeforeValidator(listed)]
 File = Annotated[Path | None, Mark.INCIDENTAL]
 NewName = Annotated[Name, doc("Name of the result.")]
 Corpus = Annotated[CorpusName, doc("A corpus or selection.")]
@@ -128,7 +113,7 @@ class Option(NamedTuple):
 
 
 def _types(hint: Any) -> set[Any]:
-    origin, arguments = get_origin(hint), get_args(hint)
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin is Annotated:
         return _types(arguments[0])
     return {origin or hint}.union(*(map(_types, arguments) if origin is not Literal else ()))
@@ -141,7 +126,7 @@ def options(cls: type[Params]) -> dict[str, Option]:
 
 @cache
 def _options(cls: Any) -> dict[str, Option]:
-    hints, found = get_type_hints(cls, include_extras=True), {}
+    hints, found = typing.get_type_hints(cls, include_extras=True), {}
     for field in dataclasses.fields(cls):
         marks = hints[field.name].__metadata__
         names = next((mark.value for mark in marks if isinstance(mark, Names)), None)

@@ -1,37 +1,17 @@
 """Parameters of the steps that measure copying."""
 
-from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
-
-from copylab_schemas.fields import (
-    CorpusName,
-    Names,
-    Seed,
-    TranslationName,
-)
-from copylab_schemas.params.base import (
-    Corpus,
-    File,
-    FileEncoding,
-    Params,
-    doc,
-    listed,
-    model,
-)
+from copylab_schemas.fields import CorpusName, Names, Seed, TranslationName
+from copylab_schemas.params.base import Corpus, File, FileEncoding, Params, Texts, doc, model
 
 Side = Annotated[Literal["source", "target"], doc("Which side of the corpus to use.")]
 Preset = Annotated[
     Literal["scaled", "paper"],
     doc("Default thresholds: those of Knowles and Koehn (paper), or scaled to the corpus size."),
 ]
-Tags = Annotated[
-    Sequence[str],
-    BeforeValidator(listed),
-    doc("A part-of-speech tag to study. The default is PROPN, NOUN and NUM."),
-]
+Tags = Annotated[Texts, doc("A part-of-speech tag to study. The default is PROPN, NOUN and NUM.")]
 MinSeen = Annotated[int | None, doc("Use only contexts that occur at least this often.", ge=1)]
 MinSeenOther = Annotated[int | None, doc("Like --min-seen, for tags other than PROPN.", ge=1)]
 MinTypes = Annotated[
@@ -71,9 +51,7 @@ class LabelCopies(Params):
     corpus: Corpus
     _: KW_ONLY
     min_characters: Annotated[int, doc("Shorter tokens never count as copies.", ge=1)] = 3
-    exclude: Annotated[
-        Sequence[str], BeforeValidator(listed), doc("A word that is never a copy, such as 'was'.")
-    ] = ()
+    exclude: Annotated[Texts, doc("A word that is never a copy, such as 'was'.")] = ()
 
 
 @model

@@ -2,25 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
-from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
-
 from copylab_schemas.fields import Encoding, Languages, Mark, Name, Names, Replace, Seed, Workers
-from copylab_schemas.params.base import (
-    Corpus,
-    File,
-    FileEncoding,
-    NewName,
-    Params,
-    Tokenized,
-    UndoBpe,
-    Unescape,
-    doc,
-    listed,
-    model,
-)
+from copylab_schemas.params import base
+from copylab_schemas.params.base import Corpus, File, Files, NewName, Params, Texts, doc, model
 
 
 @model
@@ -40,10 +26,7 @@ class ImportCorpus(Params):
     langs: Annotated[Languages, doc("The languages, such as en-de, or de for monolingual text.")]
     source: Annotated[File, doc("Source text, one segment a line.")] = None
     target: Annotated[
-        Sequence[Path],
-        BeforeValidator(listed),
-        doc("Target text or a reference, aligned with the source."),
-        Mark.INCIDENTAL,
+        Files, doc("Target text or a reference, aligned with the source."), Mark.INCIDENTAL
     ] = ()
     documents: Annotated[File, doc("The document id of each line, aligned with the source.")] = None
     format: Annotated[str | None, doc("The format of FILE. By default, its ending decides.")] = None
@@ -60,14 +43,12 @@ class ImportCorpus(Params):
         doc("The delimiter of a CSV file. By default, it is detected."),
     ] = None
     translator: Annotated[
-        Sequence[str],
-        BeforeValidator(listed),
-        doc("Take only this translator's reference from a WMT file. By default, take all."),
+        Texts, doc("Take only this translator's reference from a WMT file. By default, take all.")
     ] = ()
-    tokenized: Tokenized = False
-    undo_bpe: UndoBpe = False
-    unescape: Unescape = False
-    encoding: FileEncoding = "utf-8"
+    tokenized: base.Tokenized = False
+    undo_bpe: base.UndoBpe = False
+    unescape: base.Unescape = False
+    encoding: base.FileEncoding = "utf-8"
     target_encoding: Annotated[
         Encoding | None, doc("Encoding of the target files, if it differs.")
     ] = None
@@ -82,9 +63,8 @@ class ImportCorpus(Params):
             raise ValueError("give either one FILE, or --source with any --target files")
         if self.target and "-" not in self.langs:
             raise ValueError("--target needs two languages, as in --langs en-de")
-        if (
-            self.columns or self.header is not None or self.format or self.delimiter
-        ) and self.source:
+        layout = self.columns or self.header is not None or self.format or self.delimiter
+        if layout and self.source:
             raise ValueError("--format, --columns, --header and --delimiter are for one FILE")
         if self.documents and self.file:
             raise ValueError("--documents goes with --source")
@@ -202,7 +182,7 @@ class TagCorpus(Params):
         None
     )
     conllu: Annotated[File, doc("Import tags from a CoNLL-U file with the same text.")] = None
-    encoding: FileEncoding = "utf-8"
+    encoding: base.FileEncoding = "utf-8"
     min_seen: Annotated[
         int | None, doc("Tag only sentences with a context that occurs at least this often.", ge=1)
     ] = None
@@ -210,9 +190,7 @@ class TagCorpus(Params):
         int, doc("With --min-seen, the context must also precede this many distinct words.", ge=1)
     ] = 1
     context: Annotated[
-        Sequence[str],
-        BeforeValidator(listed),
-        doc("Tag only sentences with these two tokens, or with a context of --min-seen."),
+        Texts, doc("Tag only sentences with these two tokens, or with a context of --min-seen.")
     ] = ()
     workers: Workers = None
 

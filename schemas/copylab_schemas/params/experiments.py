@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from copylab_schemas.fields import Workers
-from copylab_schemas.params.base import Params, doc, listed, model
+from copylab_schemas.params.base import Params, Texts, doc, listed, model
 
 
 def _assignments(given: object) -> object:
@@ -38,9 +38,7 @@ class RunExperiment(Params):
         doc("Override a variable of the file, such as seed=2 or 'seed=[1, 2]'."),
     ] = ()
     skip: Annotated[
-        Sequence[str],
-        BeforeValidator(listed),
-        doc("Skip tables such as system.train or select.big, and the steps that need them."),
+        Texts, doc("Skip tables such as system.train or select.big, and the steps that need them.")
     ] = ()
     workers: Workers = None
     replace: Annotated[

@@ -3,47 +3,9 @@
 from dataclasses import KW_ONLY
 from typing import Annotated
 
-from copylab_schemas.fields import (
-    Mark,
-    Names,
-    Replace,
-    Seed,
-    SystemName,
-    Workers,
-)
-from copylab_schemas.params.base import (
-    BatchSize,
-    Beam,
-    Devices,
-    File,
-    FileEncoding,
-    MarianOptions,
-    MaxLength,
-    NewName,
-    Normalize,
-    Params,
-    Reuse,
-    Timeout,
-    doc,
-    model,
-)
-from copylab_schemas.params.copies import (
-    CopyFrom,
-    MinObserved,
-    MinSeen,
-    MinSeenOther,
-    MinTypes,
-    NearDuplicate,
-    NonCopyTo,
-    PerContext,
-    Preset,
-    Similarity,
-    Support,
-    Tags,
-    TemplateLength,
-    Train,
-    require_ordered,
-)
+from copylab_schemas.fields import Mark, Names, Replace, Seed, SystemName, Workers
+from copylab_schemas.params import base, copies
+from copylab_schemas.params.base import File, NewName, Params, doc, model
 
 
 @model
@@ -68,15 +30,15 @@ class Probe(_Subject):
 
     _: KW_ONLY
     resamples: Annotated[int, doc("Number of bootstrap samples.", ge=100, le=10_000)] = 1_000
-    beam: Beam = 6
-    normalize: Normalize = 0.6
-    max_length: MaxLength = 250
-    marian_options: MarianOptions = ""
+    beam: base.Beam = 6
+    normalize: base.Normalize = 0.6
+    max_length: base.MaxLength = 250
+    marian_options: base.MarianOptions = ""
     seed: Seed = 1
-    reuse: Reuse = False
-    timeout: Timeout = None
-    batch_size: BatchSize = None
-    devices: Devices = None
+    reuse: base.Reuse = False
+    timeout: base.Timeout = None
+    batch_size: base.BatchSize = None
+    devices: base.Devices = None
     workers: Workers = None
     replace: Replace = False
 
@@ -86,7 +48,7 @@ class _Words(_Subject):
     """A class of its own, so that --help lists these options before those of `Probe`."""
 
     _: KW_ONLY
-    train: Train
+    train: copies.Train
     test: Annotated[
         str | None, doc("The corpus whose words are put into the templates."), Names.CORPUS
     ] = None
@@ -94,22 +56,23 @@ class _Words(_Subject):
     templates: Annotated[
         File, doc("Your own templates, one per line, each with a slot such as [PROPN].")
     ] = None
-    encoding: FileEncoding = "utf-8"
+    encoding: base.FileEncoding = "utf-8"
     pos: Annotated[
-        Tags, doc("A part of speech to study. Default: PROPN; `probe contexts` adds NOUN and NUM.")
+        copies.Tags,
+        doc("A part of speech to study. Default: PROPN; `probe contexts` adds NOUN and NUM."),
     ] = ()
-    preset: Preset = "scaled"
-    min_seen: MinSeen = None
-    min_seen_other: MinSeenOther = None
-    min_types: MinTypes = None
-    per_context: PerContext = 50
-    template_length: TemplateLength = 100
-    near_duplicate: NearDuplicate = 0.7
-    min_observed: MinObserved = None
-    copy_from: CopyFrom = 0.7
-    non_copy_to: NonCopyTo = 0.3
-    similarity: Similarity = 0.7
-    support: Support = 0.05
+    preset: copies.Preset = "scaled"
+    min_seen: copies.MinSeen = None
+    min_seen_other: copies.MinSeenOther = None
+    min_types: copies.MinTypes = None
+    per_context: copies.PerContext = 50
+    template_length: copies.TemplateLength = 100
+    near_duplicate: copies.NearDuplicate = 0.7
+    min_observed: copies.MinObserved = None
+    copy_from: copies.CopyFrom = 0.7
+    non_copy_to: copies.NonCopyTo = 0.3
+    similarity: copies.Similarity = 0.7
+    support: copies.Support = 0.05
 
 
 @model
@@ -117,7 +80,7 @@ class WordProbe(Probe, _Words):
     """The parameters of the probes that put words into templates."""
 
     def __post_init__(self) -> None:
-        require_ordered(self.non_copy_to, self.copy_from)
+        copies.require_ordered(self.non_copy_to, self.copy_from)
         if self.test is None and self.words is None:
             raise ValueError("give --test CORPUS or --words FILE, the words to probe with")
 

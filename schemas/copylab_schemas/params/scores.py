@@ -8,27 +8,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
-from copylab_schemas.fields import (
-    CorpusName,
-    Languages,
-    Mark,
-    Name,
-    Names,
-    Replace,
-    Seed,
-    TranslationName,
-    Workers,
-)
-from copylab_schemas.params.base import (
-    FileEncoding,
-    Params,
-    Tokenized,
-    UndoBpe,
-    Unescape,
-    doc,
-    listed,
-    model,
-)
+from copylab_schemas import fields
+from copylab_schemas.fields import Mark, Names, Replace, Seed, Workers
+from copylab_schemas.params import base
+from copylab_schemas.params.base import Files, Params, Texts, doc, listed, model
 
 _TAKEN = "bleu chrf chrfpp ter translation place rank group translations tokenized transductive"
 
@@ -42,7 +25,7 @@ def _check_metric(name: str) -> str:
     return name
 
 
-Translation = Annotated[TranslationName, doc("The translation.")]
+Translation = Annotated[fields.TranslationName, doc("The translation.")]
 Tokenize = Annotated[
     Literal["13a", "intl", "zh", "ja-mecab", "ko-mecab", "char", "none"] | None,
     doc("BLEU's tokenizer. The default is sacrebleu's for the target language."),
@@ -66,8 +49,7 @@ AddedMetrics = Annotated[
 ]
 Samples = Annotated[int, doc("Number of bootstrap samples.", ge=100, le=100_000)]
 Groups = Annotated[
-    Sequence[str],
-    BeforeValidator(listed),
+    Texts,
     doc("Average the translations that match this pattern, such as 'base.*', as training seeds."),
 ]
 Train = Annotated[
@@ -113,7 +95,7 @@ class ImportMetric(Params):
     _: KW_ONLY
     system: Annotated[str | None, doc("The system to take, if the file has several.")] = None
     lower_is_better: Annotated[bool, doc("Lower scores are better, as in MetricX.")] = False
-    encoding: FileEncoding = "utf-8"
+    encoding: base.FileEncoding = "utf-8"
 
 
 @model
@@ -121,12 +103,7 @@ class Rank(Params):
     """Rank translations of one corpus, with confidence intervals and paired bootstrap tests."""
 
     step = "rank"
-    translations: Annotated[
-        Sequence[str],
-        BeforeValidator(listed),
-        doc("The translations.", min_length=1),
-        Names.TRANSLATION,
-    ]
+    translations: Annotated[Texts, doc("The translations.", min_length=1), Names.TRANSLATION]
     _: KW_ONLY
     baseline: Baseline = None
     metric: RankBy = None
@@ -159,17 +136,16 @@ class Compare(Params):
     """
 
     step = "compare"
-    outputs: Annotated[Sequence[Path], BeforeValidator(listed), doc("A file for each system.")] = ()
+    outputs: Annotated[Files, doc("A file for each system.")] = ()
     _: KW_ONLY
-    langs: Annotated[Languages, doc("The language pair, such as en-de.")]
+    langs: Annotated[fields.Languages, doc("The language pair, such as en-de.")]
     source: Annotated[Path, doc("The source text.")]
     reference: Annotated[
-        Sequence[Path],
-        BeforeValidator(listed),
+        Files,
         doc("A reference file. Can be repeated. Without one, BLEU, chrF and TER are left out."),
     ] = ()
     name: Annotated[
-        Name | None, doc("Name of the test set. The default comes from the source file.")
+        fields.Name | None, doc("Name of the test set. The default comes from the source file.")
     ] = None
     baseline: Annotated[
         str | None, doc("Test each output against this one. By default, every pair is tested.")
@@ -184,10 +160,10 @@ class Compare(Params):
     cased_ter: CasedTer = False
     samples: Samples = 1_000
     seed: Seed = 12_345
-    tokenized: Tokenized = False
-    undo_bpe: UndoBpe = False
-    unescape: Unescape = False
-    encoding: FileEncoding = "utf-8"
+    tokenized: base.Tokenized = False
+    undo_bpe: base.UndoBpe = False
+    unescape: base.Unescape = False
+    encoding: base.FileEncoding = "utf-8"
     workers: Workers = None
     replace: Replace = False
 
@@ -208,7 +184,7 @@ class CountPhrases(Params):
     _: KW_ONLY
     list: Annotated[Path, doc("The phrases."), Mark.INCIDENTAL]
     ignore_case: Annotated[bool, doc("Ignore case when counting.")] = False
-    encoding: FileEncoding = "utf-8"
+    encoding: base.FileEncoding = "utf-8"
 
 
 @model
@@ -218,5 +194,7 @@ class FindUntranslated(Params):
     step = "suite untranslated"
     translation: Translation
     _: KW_ONLY
-    train: Annotated[CorpusName, doc("The corpus whose word alignment gives the lexical table.")]
+    train: Annotated[
+        fields.CorpusName, doc("The corpus whose word alignment gives the lexical table.")
+    ]
     workers: Workers = None

@@ -1,13 +1,10 @@
 """The steps that select data and measure coverage."""
 
-from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
-
 from copylab_schemas.fields import CorpusName, Names, Replace, Seed, Workers
-from copylab_schemas.params.base import NewName, Params, doc, listed, model
+from copylab_schemas.params.base import NewName, Params, Texts, doc, model
 
 
 @model
@@ -57,8 +54,7 @@ class Select(Params):
         int | None, doc("Shards for parfda. By default, one per 2.5 million lines.", ge=1, le=1000)
     ] = None
     held_out: Annotated[
-        Sequence[str],
-        BeforeValidator(listed),
+        Texts,
         doc("Report the pool's overlap with this test or development set, as is done for --for."),
         Names.CORPUS,
     ] = ()

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 
+from copylab_schemas.summaries.scores import DEFAULT_TITLES as _METRICS
+from copylab_schemas.summaries.scores import signature_key
 from copylab_schemas.views.base import CORPUS, LINE, MADE_BY, TRANSLATION, View
 
-_METRICS = {"bleu": "BLEU", "chrf": "chrF", "chrfpp": "chrF++", "ter": "TER"}
-_SIGNATURES = {
-    "signature" if key == "bleu" else f"{key}_signature": name for key, name in _METRICS.items()
-}
+_SIGNATURES = {signature_key(key): name for key, name in _METRICS.items()}
 _PAIR = """{"translation": "VARCHAR", "other": "VARCHAR", "metric": "VARCHAR",
     "difference": "DOUBLE", "interval": ["DOUBLE"], "p": "DOUBLE", "p_corrected": "DOUBLE"}"""
 
