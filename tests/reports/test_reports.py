@@ -63,7 +63,7 @@ def test_every_run_has_a_report_and_audits_are_compared(lab, cli):
         "Audit of 2 translations",
         "Scores",
         "SCOV",
-        "Copies in a pair",
+        "Sentence pairs by their number of copied tokens",
         "Nothing was stored",
     ):
         assert words in html.text

@@ -18,9 +18,8 @@ def of_links(rendering: Rendering) -> Attention | None:
     """A matrix of zeros and ones from the word links, for a system without attention."""
     if rendering.links is None or not (rendering.source.tokens and rendering.output.tokens):
         return None
-    source, output = (
-        [t.text for t in side.tokens] for side in (rendering.source, rendering.output)
-    )
+    source = [token.text for token in rendering.source.tokens]
+    output = [token.text for token in rendering.output.tokens]
     links: list[list[int]] = [[] for _ in output]
     for at, linked in enumerate(rendering.links):
         for word in linked:
@@ -70,10 +69,8 @@ def save_image(attention: Attention, title: str, path: Path) -> bool:
 
     from copylab.reports.drawing import STYLE
 
-    source, output = (
-        [printable(unit[:_LONGEST_LABEL]) for unit in side]
-        for side in (attention.source, attention.output)
-    )
+    source = [printable(unit[:_LONGEST_LABEL]) for unit in attention.source]
+    output = [printable(unit[:_LONGEST_LABEL]) for unit in attention.output]
     with (
         rc_context(STYLE),  # type: ignore[arg-type]
         warnings.catch_warnings(record=True) as complaints,

@@ -77,19 +77,13 @@ def _slices(summary: AuditSummary) -> Table:
             f"in training after the same two words: low is at most {limits['non_copy_to']:.0%}, "
             f"high is at least {limits['copy_from']:.0%}, and rare means too few examples. {note}"
         )
-    headings = columns(
-        slice="text", value="text", expected="count", missed="count", recall="share",
-        copied="count", wrong="count", error_rate="share",
-    )  # fmt: skip
-    rows = [
-        [
-            name,
-            wording.novel(summary) if r["value"] == "novel" else r["value"],
-            *(r[key] for key in _SLICE_KEYS),
-        ]
-        for name, values in summary["slices"].items()
-        for r in values
-    ]
+    headings = columns(slice="text", value="text", expected="count", missed="count", recall="share")
+    headings += columns(copied="count", wrong="count", error_rate="share")
+    rows = []
+    for name, values in summary["slices"].items():
+        for row in values:
+            value = wording.novel(summary) if row["value"] == "novel" else row["value"]
+            rows.append([name, value, *(row[key] for key in _SLICE_KEYS)])
     return Table("slices", "By kind of word", headings, rows, note)
 
 

@@ -5,12 +5,7 @@ from typing import Final
 from copylab.errors import counted
 from copylab.reports import wording
 from copylab.reports.document import Column, Report, Table, columns
-from copylab_schemas.summaries.copies import (
-    CategoriesSummary,
-    ContextsSummary,
-    LabelsSummary,
-    TagCountsSummary,
-)
+from copylab_schemas.summaries import copies as summaries
 
 _RATES: Final = ("tokens", "eligible", "copied", "rate", "rate_of_all")
 _SIDES: Final = ("source", "target")
@@ -19,7 +14,7 @@ _EXTREMES = 5
 _CONTEXT_COLUMNS = columns(tag="text", context="text", seen="count", words="count", copied="share")
 
 
-def labels(name: str, summary: LabelsSummary) -> Report:
+def labels(name: str, summary: summaries.LabelsSummary) -> Report:
     sides = Table(
         "copy-rates",
         "Copied tokens",
@@ -58,7 +53,7 @@ def labels(name: str, summary: LabelsSummary) -> Report:
     return Report(f"Copies in {name}: {counted(summary['pairs'], 'pair')}", notes, parts)
 
 
-def tags(name: str, summary: TagCountsSummary) -> Report:
+def tags(name: str, summary: summaries.TagCountsSummary) -> Report:
     table = Table(
         "copies-by-tag",
         "Copied tokens by tag",
@@ -72,7 +67,7 @@ def tags(name: str, summary: TagCountsSummary) -> Report:
     return Report(f"Copies in the {summary['side']} of {name}", notes, [table])
 
 
-def contexts(name: str, summary: ContextsSummary) -> Report:
+def contexts(name: str, summary: summaries.ContextsSummary) -> Report:
     rows = [[c["pos"], c["context"], c["seen"], c["types"], c["rate"]] for c in summary["contexts"]]
     extremes = []
     for pos in summary["counts"]:
@@ -101,7 +96,7 @@ def contexts(name: str, summary: ContextsSummary) -> Report:
     return Report(f"Contexts in the {summary['side']} of {name}", notes, parts)
 
 
-def categories(name: str, summary: CategoriesSummary) -> Report:
+def categories(name: str, summary: summaries.CategoriesSummary) -> Report:
     table = Table(
         "word-categories",
         "Word types by category",

@@ -9,7 +9,7 @@ from copylab.reports.terminal import duration, figure, percent
 
 Form = Literal[
     "text", "count", "number", "score", "duration", "share", "fine share", "shares", "signed",
-    "signeds", "coverage", "fine score", "f1", "p", "spread",
+    "signeds", "coverage", "fine score", "any score", "f1", "p", "spread",
 ]  # fmt: skip
 
 # The plural forms are intervals.
@@ -20,6 +20,7 @@ _FORMS: dict[Form, Callable[[Any], str]] = {
     "number": figure,
     "score": "{:.1f}".format,
     "fine score": "{:.2f}".format,
+    "any score": lambda score: f"{score:,.1f}" if abs(score) >= 10 else figure(score),  # any scale
     "f1": "{:.2f}".format,
     "p": lambda p: f"{p:.3f}" if p >= 0.0005 else f"{p:.0e}",
     "coverage": "{:.3f}".format,
@@ -119,3 +120,12 @@ class Report:
 def columns(**forms: Form) -> list[Column]:
     """Make columns from keywords. An underscore in a keyword becomes a space."""
     return [Column(heading.replace("_", " "), form) for heading, form in forms.items()]
+
+
+Cells = list[tuple[Column, Sequence[object]]]  # a table, column by column
+
+
+def transposed(cells: Cells) -> tuple[Sequence[Column], Sequence[Sequence[object]]]:
+    """The `columns` and `rows` of a `Table`."""
+    headings, values = zip(*cells, strict=True)
+    return headings, list(zip(*values, strict=True))

@@ -32,25 +32,16 @@ def _draw(
 ) -> Any:
     fitted = series.line is not None
     x, y = [point.x + shift for point in series.points], [point.y for point in series.points]
-    bars = [
-        (at, *point.interval) for at, point in zip(x, series.points, strict=True) if point.interval
-    ]
+    bars = [(p.x + shift, *p.interval) for p in series.points if p.interval]
     if bars:
-        axes.vlines(
-            *zip(*bars, strict=True),
-            color=colour,
-            linewidth=0.6 if fitted else 1.2,
-            alpha=0.2 if fitted else 0.7,
-        )
+        width, alpha = (0.6, 0.2) if fitted else (1.2, 0.7)
+        axes.vlines(*zip(*bars, strict=True), color=colour, linewidth=width, alpha=alpha)
     if series.line:
         along, fit, ends, _ = zip(*series.line, strict=True)
         axes.fill_between(along, *zip(*ends, strict=True), color=colour, alpha=0.18, linewidth=0)
         axes.plot(along, fit, color=colour, linewidth=1.8)
-    look = {
-        "marker": marker if bars or len(x) == 1 else "",
-        "markersize": 3.5 if fitted else 5,
-        "alpha": 0.65 if fitted else 1,
-    }
+    size, alpha = (3.5, 0.65) if fitted else (5, 1)
+    look = {"marker": marker if bars or len(x) == 1 else "", "markersize": size, "alpha": alpha}
     return axes.plot(x, y, color=colour, linestyle="-" if joined and not fitted else "", **look)[0]
 
 

@@ -8,17 +8,12 @@ from pathlib import PurePath
 from statistics import fmean
 from typing import TypeVar
 
-from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
+from copylab.reports import document
+from copylab.reports.document import Cells, Column, Figure, Point, Report, Series, Table
 from copylab.reports.terminal import exact
-from copylab_schemas.summaries.experiments import (
-    Action,
-    ExperimentPlan,
-    ExperimentRow,
-    ExperimentStep,
-    ExperimentSummary,
-    MeanOverSeeds,
-    RowLabels,
-)
+from copylab_schemas.summaries import experiments as summaries
+from copylab_schemas.summaries.experiments import ExperimentRow, MeanOverSeeds, RowLabels
+from copylab_schemas.summaries.scores import Spread
 
 _Row = TypeVar("_Row", bound=RowLabels)
 
@@ -49,14 +44,18 @@ _TITLES = {
     "system": "Systems",
     "corpus": "Corpora",
 }
-_ACTIONS: dict[Action, str] = {"run": "to run", "reuse": "to reuse", "done": "done already"}
+_ACTIONS: dict[summaries.Action, str] = {
+    "run": "to run",
+    "reuse": "to reuse",
+    "done": "done already",
+}
 _PLOTTED, _BUDGETS = ("bleu", "tcov_2"), ("words", "sentences")
 
 
 def _column(key: str, rows: Sequence[ExperimentRow]) -> Column:
     name, _, way = key.partition("/")
     added = {n: one["title"] for row in rows for n, one in row.get("added_metrics", {}).items()}
-    known = _FIGURES | {metric: Column(title, "number") for metric, title in added.items()}
+    known = _FIGURES | {metric: Column(title, "any score") for metric, title in added.items()}
     column = known.get(name, Column(name, "number"))
     return Column(" ".join([column.heading, *way.split("/")]).strip(), column.form)
 
@@ -67,14 +66,16 @@ def _keys(rows: Sequence[ExperimentRow | MeanOverSeeds]) -> list[str]:
     return sorted(keys, key=lambda key: places.get(key.partition("/")[0], len(places)))
 
 
-def _leading(rows: Sequence[RowLabels]) -> tuple[list[Column], list[list[object]]]:
+def _leading(rows: Sequence[RowLabels]) -> Cells:
     """The columns that tell the rows apart."""
     axes = dict.fromkeys(axis for row in rows for axis in row["point"])
-    labelled = not axes or len({row["label"] for row in rows}) > 1
-    found = [Column(rows[0]["kind"].split()[0])] * labelled + [Column(axis) for axis in axes]
-    cells = [[row["label"] for row in rows]] * labelled
-    cells += [_shortened([exact(row["point"].get(axis)) for row in rows]) for axis in axes]
-    return found, [*map(list, zip(*cells, strict=True))]
+    labels = [row["label"] for row in rows]
+    cells: Cells = []
+    if not axes or len(set(labels)) > 1:
+        cells.append((Column(rows[0]["kind"].split()[0]), labels))
+    for axis in axes:
+        cells.append((Column(axis), _shortened([exact(row["point"].get(axis)) for row in rows])))
+    return cells
 
 
 def _shortened(values: list[str]) -> list[str]:
@@ -83,11 +84,10 @@ def _shortened(values: list[str]) -> list[str]:
     return names if len(set(names)) == len(set(values)) else values
 
 
-def _marks(rows: Sequence[RowLabels]) -> tuple[list[Column], list[list[object]], str]:
-    if not any(row["transductive"] for row in rows):
-        return [], [[] for _ in rows], ""
-    cells: list[list[object]] = [["yes" if row["transductive"] else "no"] for row in rows]
-    return [Column("transductive")], cells, "Transductive: training data selected for the test set."
+def _marks(rows: Sequence[RowLabels]) -> Cells:
+    """The column for transductive rows, if there are any."""
+    marks = ["yes" if row["transductive"] else "no" for row in rows]
+    return [(Column("transductive"), marks)] if "yes" in marks else []
 
 
 def _file_name(prefix: str, kind: str) -> str:
@@ -96,18 +96,17 @@ def _file_name(prefix: str, kind: str) -> str:
 
 def table(rows: Sequence[ExperimentRow]) -> Table:
     """The comparison table. All its rows must be of one kind."""
-    (leading, names), keys, (marks, marked, note) = _leading(rows), _keys(rows), _marks(rows)
-    kind = rows[0]["kind"]
-    meanings = [text for key, text in _MEANINGS.items() if any(k.startswith(key) for k in keys)]
+    kind, keys, cells = rows[0]["kind"], _keys(rows), _leading(rows)
+    cells += [(_column(key, rows), [row["figures"].get(key) for row in rows]) for key in keys]
+    cells.append((Column("run", "count"), [row["run"] for row in rows]))
+    notes = [text for key, text in _MEANINGS.items() if any(k.startswith(key) for k in keys)]
+    if marks := _marks(rows):
+        notes.append("Transductive: training data selected for the test set.")
     return Table(
         _file_name("comparison", kind),
         _TITLES.get(kind, f"{kind.removeprefix('probe ').capitalize()} probes"),
-        [*leading, *(_column(key, rows) for key in keys), Column("run", "count"), *marks],
-        [
-            [*name, *map(row["figures"].get, keys), row["run"], *mark]
-            for name, row, mark in zip(names, rows, marked, strict=True)
-        ],
-        " ".join([*meanings, note]).strip(),
+        *document.transposed(cells + marks),
+        " ".join(notes),
         small_print=_signatures(rows),
     )
 
@@ -119,29 +118,18 @@ def _signatures(rows: Sequence[ExperimentRow]) -> list[str]:
 
 
 def _means(rows: Sequence[MeanOverSeeds], single: Sequence[ExperimentRow]) -> Table:
-    (leading, names), (marks, marked, _) = _leading(rows), _marks(rows)
-    varying = {key: _column(key, single) for key in _keys(rows) if key != "pairs"}
-
-    def cell(key: str, row: MeanOverSeeds) -> str | None:
-        figure, column = row["figures"].get(key), varying[key]
-        if figure is None:
+    def cell(column: Column, spread: Spread | None) -> str | None:
+        if spread is None:
             return None
-        return f"{column.cell(figure['mean'])}±{column.cell(figure['sd']).lstrip('+')}"
+        return f"{column.cell(spread['mean'])}±{column.cell(spread['sd']).lstrip('+')}"
 
-    return Table(
-        _file_name("seeds", rows[0]["kind"]),
-        "Mean and standard deviation over seeds",
-        [
-            *leading,
-            Column("seeds", "count"),
-            *(Column(column.heading, "spread") for column in varying.values()),
-            *marks,
-        ],
-        [
-            [*name, row["seeds"], *(cell(key, row) for key in varying), *mark]
-            for name, row, mark in zip(names, rows, marked, strict=True)
-        ],
-    )
+    cells = [*_leading(rows), (Column("seeds", "count"), [row["seeds"] for row in rows])]
+    for key in (key for key in _keys(rows) if key != "pairs"):
+        column = _column(key, single)
+        spreads = [cell(column, row["figures"].get(key)) for row in rows]
+        cells.append((Column(column.heading, "spread"), spreads))
+    name, title = _file_name("seeds", rows[0]["kind"]), "Mean and standard deviation over seeds"
+    return Table(name, title, *document.transposed(cells + _marks(rows)))
 
 
 def _lines(
@@ -161,7 +149,7 @@ def _lines(
     ]
 
 
-def _curves(summary: ExperimentSummary) -> Iterator[Figure]:
+def _curves(summary: summaries.ExperimentSummary) -> Iterator[Figure]:
     """If the selection budget is swept, plot figures against it. The most useful comes first."""
     for rows, key, axis in product(by_kind(summary["rows"]).values(), _PLOTTED, _BUDGETS):
         series, heading = _lines(rows, axis, key, summary["seed_axes"]), _FIGURES[key].heading
@@ -184,21 +172,21 @@ def by_kind(rows: Sequence[_Row]) -> dict[str, list[_Row]]:
     return {kind: [row for row in rows if row["kind"] == kind] for kind in kinds}
 
 
-def _steps(steps: Sequence[ExperimentStep], *, in_terminal: bool) -> Table:
+def _steps(title: str, steps: Sequence[summaries.ExperimentStep]) -> Table:
     rows = [[step["action"], step["step"], step["name"], step["reason"]] for step in steps]
-    headings = columns(action="text", step="text", name="text", why="text")
-    return Table("steps", "Steps", headings, rows, in_terminal=in_terminal)
+    headings = document.columns(action="text", step="text", name="text", why="text")
+    return Table(title.lower(), title, headings, rows)
 
 
-def plan(name: str, summary: ExperimentPlan) -> Report:
+def plan(name: str, summary: summaries.ExperimentPlan) -> Report:
     counts = Counter(step["action"] for step in summary["steps"])
     tally = ", ".join(
         f"{counts[action]:,} {said}" for action, said in _ACTIONS.items() if counts[action]
     )
-    return Report(f"{name}: {tally}", parts=[_steps(summary["steps"], in_terminal=True)])
+    return Report(f"{name}: {tally}", parts=[_steps("Steps", summary["steps"])])
 
 
-def experiment(name: str, summary: ExperimentSummary) -> Report:
+def experiment(name: str, summary: summaries.ExperimentSummary) -> Report:
     parts: list[Table | Figure] = []
     means = by_kind(summary["means"])
     for kind, rows in by_kind(summary["rows"]).items():
@@ -206,9 +194,7 @@ def experiment(name: str, summary: ExperimentSummary) -> Report:
     parts += islice(_curves(summary), 1)
     failed = [step for step in summary["steps"] if step["run"] is None]
     if failed:
-        parts.append(
-            replace(_steps(failed, in_terminal=True), name="unfinished", title="Unfinished")
-        )
-    steps = _steps(summary["steps"], in_terminal=not summary["rows"] and not failed)
+        parts.append(_steps("Unfinished", failed))
+    steps = replace(_steps("Steps", summary["steps"]), in_terminal=not parts)
     notes = [*filter(None, [summary["description"]]), *_signatures(summary["rows"])]
     return Report(f"Experiment {name}", notes, [*parts, steps])

@@ -29,18 +29,11 @@ def _text(text: str) -> str:
 def _table(table: Table) -> Iterator[str]:
     def row(tag: str, cells: Sequence[str]) -> str:
         opened = [f'{tag} class="figure"' if right else tag for right in table.figures]
-        return (
-            "<tr>"
-            + "".join(f"<{o}>{_text(c)}</{tag}>" for o, c in zip(opened, cells, strict=True))
-            + "</tr>"
-        )
+        tagged = (f"<{o}>{_text(c)}</{tag}>" for o, c in zip(opened, cells, strict=True))
+        return f"<tr>{''.join(tagged)}</tr>"
 
-    title = _text(table.title)
-    yield (
-        f"<section><h2>{title}</h2>"
-        if table.in_terminal
-        else f"<details><summary>{title}</summary>"
-    )
+    box, heading = ("section", "h2") if table.in_terminal else ("details", "summary")
+    yield f"<{box}><{heading}>{_text(table.title)}</{heading}>"
     groups = "".join(
         f'<th colspan="{span}" class="{"group" if name else "blank"}">{_text(name)}</th>'
         for name, span in table.groups
@@ -49,7 +42,7 @@ def _table(table: Table) -> Iterator[str]:
     yield row("th", [column.heading for column in table.columns]) + "</thead><tbody>"
     yield from (row("td", cells) for cells in table.cells())
     yield "</tbody></table>" + (f"<p>{_text(table.note)}</p>" if table.note else "")
-    yield "</section>" if table.in_terminal else "</details>"
+    yield f"</{box}>"
 
 
 def _figure(figure: Figure, png: bytes) -> str:
@@ -67,10 +60,8 @@ def page(reports: Sequence[Report], images: Mapping[str, bytes]) -> str:
         f"<title>{_text(reports[0].title)}</title><style>{_STYLE}</style></head><body>",
     ]
     for report in reports:
-        lines += [
-            f"<h1>{_text(report.title)}</h1>",
-            *(f"<p>{_text(note)}</p>" for note in report.notes),
-        ]
+        lines.append(f"<h1>{_text(report.title)}</h1>")
+        lines += (f"<p>{_text(note)}</p>" for note in report.notes)
         for part in report.parts:
             if isinstance(part, Figure):
                 lines.append(_figure(part, images[part.name]))

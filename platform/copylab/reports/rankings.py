@@ -5,27 +5,17 @@ from dataclasses import replace
 from typing import Literal
 
 from copylab.errors import counted
-from copylab.reports import scores
+from copylab.reports import document, scores
 from copylab.reports.document import Column, Figure, Form, Point, Report, Series, Table, columns
-from copylab_schemas.summaries.scores import (
-    PairedTest,
-    RankedSystem,
-    RankingSummary,
-    interval_in,
-    spread_in,
-)
+from copylab_schemas.summaries import scores as summaries
+from copylab_schemas.summaries.scores import PairedTest, RankedSystem, RankingSummary
 
 _ByBand = Literal["f1_by_frequency", "recall_by_tag", "bleu_by_length"]
 _TEST_KEYS = tuple(PairedTest.__annotations__)
 _DRAWN = 6  # systems in a figure
 _FEW_LINES = 100
-_BANDS: dict[str, tuple[_ByBand, str, str, Form]] = {
-    "frequency": (
-        "f1_by_frequency",
-        "Word F1 by frequency",
-        "Occurrences in {frequent_in}",
-        "share",
-    ),
+_BANDS: dict[str, tuple[_ByBand, str, str, Form]] = {  # the key, title, x axis and form
+    "frequency": ("f1_by_frequency", "Word F1 by frequency", "Occurrences in {corpus}", "share"),
     "tag": ("recall_by_tag", "Word recall by tag", "Tag in the reference", "share"),
     "length": ("bleu_by_length", "BLEU by sentence length", "Tokens in the reference", "score"),
 }
@@ -44,7 +34,7 @@ def _rank(system: RankedSystem) -> str:
 def table(summary: RankingSummary) -> Table:
     systems, ranking = summary["systems"], summary["metric"]
     names = [scores.marked(one["translation"], one.get("transductive")) for one in systems]
-    cells: list[tuple[Column, Sequence[object]]] = [(Column("translation"), names)]
+    cells: document.Cells = [(Column("translation"), names)]
 
     def add(column: Column, key: str) -> None:
         cells.append((column, [system.get(key) for system in systems]))
@@ -63,23 +53,15 @@ def table(summary: RankingSummary) -> Table:
     elif "copy_ratio" in systems[0]:
         add(Column("wrong", "share"), "copy_error_rate")
         add(Column("recall", "share"), "copy_recall")
-    headings, values = zip(*cells, strict=True)
-    rows = list(zip(*values, strict=True))
     title = f"{counted(len(systems), 'translation')} of {summary['corpus']}"
-    return Table(
-        "ranking",
-        title,
-        headings,
-        rows,
-        " ".join(_explanations(summary)),
-        small_print=_notes(summary),
-    )
+    note = " ".join(_explanations(summary))
+    return Table("ranking", title, *document.transposed(cells), note, small_print=_notes(summary))
 
 
 def _uncertainty(summary: RankingSummary) -> Iterator[tuple[Column, Sequence[object]]]:
     """The columns for the ranking metric's interval, and for its tests against a baseline."""
     systems, metric = summary["systems"], summary["metric"]
-    column, ends = _column(summary, metric), (interval_in(system, metric) for system in systems)
+    column, ends = _column(summary, metric), (summaries.interval_in(s, metric) for s in systems)
     yield replace(column, heading="±"), [(high - low) / 2 for low, high in ends]
     if summary["baseline"]:
         tests = {p["translation"]: p for p in summary["pairs"] if p["metric"] == metric}
@@ -121,45 +103,28 @@ def _seeds(summary: RankingSummary) -> Table:
     metrics, headings = summary["metrics"], columns(system="text", seeds="count")
     for column in (_column(summary, metric) for metric in metrics):
         headings += [column, Column("sd", "fine score" if column.form == "score" else column.form)]
-    rows = [
-        [
-            group["group"],
-            len(group["translations"]),
-            *(spread_in(group, metric).get(key) for metric in metrics for key in ("mean", "sd")),
-        ]
-        for group in summary["groups"]
-    ]
+    rows = []
+    for group in summary["groups"]:
+        spreads = (summaries.spread_in(group, metric) for metric in metrics)
+        figures = (figure for spread in spreads for figure in (spread["mean"], spread["sd"]))
+        rows.append([group["group"], len(group["translations"]), *figures])
     return Table("seeds", "Mean and standard deviation over seeds", headings, rows)
 
 
 def _tests(summary: RankingSummary) -> Table:
     keys = ("translation", "other", *_TEST_KEYS)
-    return Table(
-        "tests",
-        "Every paired test",
-        columns(
-            metric="text",
-            translation="text",
-            other="text",
-            difference="signed",
-            interval="signeds",
-            p="p",
-            corrected_p="p",
-        ),
-        [
-            [_column(summary, pair["metric"]).heading, *map(pair.get, keys)]
-            for pair in summary["pairs"]
-        ],
-        "The 95% confidence intervals are also corrected for the comparisons within a metric.",
-        in_terminal=False,
-    )
+    headings = columns(metric="text", translation="text", other="text")
+    headings += columns(difference="signed", interval="signeds", p="p", corrected_p="p")
+    rows = [[_column(summary, p["metric"]).heading, *map(p.get, keys)] for p in summary["pairs"]]
+    note = "The 95% confidence intervals are also corrected for the comparisons within a metric."
+    return Table("tests", "Every paired test", headings, rows, note, in_terminal=False)
 
 
 def _bands(summary: RankingSummary, baseline: str) -> Iterator[Table | Figure]:
     systems = summary["systems"]
     drawn = sorted(systems, key=lambda system: system["translation"] != baseline)[:_DRAWN]
     for name, (key, title, axis, form) in _BANDS.items():
-        axis = axis.format(frequent_in=summary["train"] or "the reference")
+        axis = axis.format(corpus=summary["train"] or "the reference")
         bands = [(at, label, n) for at, (label, n) in enumerate(summary["bands"][name]) if n]
         if not bands:
             continue

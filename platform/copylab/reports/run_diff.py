@@ -23,16 +23,11 @@ def difference(first: int, second: int, rows: Sequence[Mapping[str, Any]]) -> Re
             parts["Metrics"].append([name, one, other, change])
         else:
             parts[row["part"]].append([name, exact(one), exact(other)])
-    figures = [Column(heading, "number") for heading in (*sides, "change")]
+    texts = [Column(""), *map(Column, sides)]
+    numbers = [Column(""), *(Column(heading, "number") for heading in (*sides, "change"))]
     tables = [
-        Table(
-            title,
-            title,
-            [Column(""), *(figures if title == "Metrics" else map(Column, sides))],
-            cells,
-        )
+        Table(title, title, numbers if title == "Metrics" else texts, cells)
         for title, cells in parts.items()
     ]
-    return Report(
-        f"Runs {first} and {second}", [] if tables else ["They differ in nothing."], tables
-    )
+    notes = [] if tables else ["They differ in nothing."]
+    return Report(f"Runs {first} and {second}", notes, tables)

@@ -2,20 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from typing import Literal
 
 from copylab.reports.document import Column, Report, Table, columns
-from copylab_schemas.summaries.scores import (
-    DEFAULT_TITLES,
-    AddedMetric,
-    MetricSummary,
-    PhrasesSummary,
-    RankedSystem,
-    ScoreSummary,
-    Signatures,
-    UntranslatedSummary,
-    signature_key,
-)
+from copylab_schemas.summaries import scores as types
+from copylab_schemas.summaries.scores import DEFAULT_TITLES, MetricSummary, ScoreSummary, Signatures
 from copylab_schemas.summaries.translations import CasingSummary
+
+_Orders = Literal["bleu_orders", "bleu_orders_lc", "f1_orders", "f1_orders_lc"]
 
 TRANSDUCTIVE = "* Transductive: its training data was selected for this test set's source."
 
@@ -24,7 +18,7 @@ def marked(name: str, transductive: bool | None) -> str:
     return f"{name} *" if transductive else name
 
 
-def caveats(systems: Sequence[ScoreSummary | RankedSystem]) -> list[str]:
+def caveats(systems: Sequence[ScoreSummary | types.RankedSystem]) -> list[str]:
     notes = [TRANSDUCTIVE] if any(system.get("transductive") for system in systems) else []
     if tokenized := [system["translation"] for system in systems if system.get("tokenized")]:
         notes.append(
@@ -38,12 +32,12 @@ def metric_columns(summaries: Sequence[Signatures]) -> dict[str, Column]:
     found = {
         name: Column(title, "score")
         for name, title in DEFAULT_TITLES.items()
-        if any(signature_key(name) in summary for summary in summaries)
+        if any(types.signature_key(name) in summary for summary in summaries)
     }
-    return found | {name: Column(one["title"], "number") for name, one in _added(summaries)}
+    return found | {name: Column(one["title"], "any score") for name, one in _added(summaries)}
 
 
-def _added(summaries: Iterable[Signatures]) -> Iterator[tuple[str, AddedMetric]]:
+def _added(summaries: Iterable[Signatures]) -> Iterator[tuple[str, types.AddedMetric]]:
     for summary in summaries:
         yield from summary.get("added_metrics", {}).items()
 
@@ -53,7 +47,7 @@ def signatures(summaries: Sequence[Signatures]) -> list[str]:
         f"{title}: {signature}"
         for name, title in DEFAULT_TITLES.items()
         for summary in summaries
-        if (signature := summary.get(signature_key(name)))
+        if (signature := summary.get(types.signature_key(name)))
     ]
     lines += [f"{one['title']}: {one['signature']}" for _, one in _added(summaries)]
     return list(dict.fromkeys(lines))
@@ -66,34 +60,22 @@ def _ranked(summaries: Sequence[ScoreSummary]) -> list[ScoreSummary]:
 def by_order(summaries: Sequence[ScoreSummary], *, in_terminal: bool) -> list[Table]:
     """Biçici's Table 12."""
     ranked = [summary for summary in _ranked(summaries) if "bleu_orders" in summary]
-    headings = [Column(f"{n}{case}", "score") for n in range(1, 5) for case in (" lc", "")]
+    orders = [Column(f"{n}{case}", "score") for n in range(1, 5) for case in (" lc", "")]
+    headings, notes = [Column("translation"), *orders], caveats(summaries)
 
-    def table(name: str, values: Iterable[tuple[list[float], list[float]]], note: str) -> Table:
-        rows = [
-            [marked(s["translation"], s["transductive"]), *chain(*zip(*cases, strict=True))]
-            for s, cases in zip(ranked, values, strict=True)
-        ]
-        return Table(
-            f"{name.lower()}-by-order",
-            f"{name} by order",
-            [Column("translation"), *headings],
-            rows,
-            note,
-            in_terminal,
-            caveats(summaries),
-        )
+    def table(name: str, lowercased: _Orders, cased: _Orders, note: str) -> Table:
+        rows = []
+        for s in ranked:
+            by_case = chain(*zip(s[lowercased], s[cased], strict=True))
+            rows.append([marked(s["translation"], s["transductive"]), *by_case])
+        file_name = f"{name.lower()}-by-order"
+        return Table(file_name, f"{name} by order", headings, rows, note, in_terminal, notes)
 
+    bleu_note = "Each column uses n-grams up to that length. lc means lowercased."
+    f1_note = "F1 uses the first reference. It may differ from the paper's, which is not defined."
     return [
-        table(
-            "BLEU",
-            ((s["bleu_orders_lc"], s["bleu_orders"]) for s in ranked),
-            "Each column uses n-grams up to that length. lc means lowercased.",
-        ),
-        table(
-            "F1",
-            ((s["f1_orders_lc"], s["f1_orders"]) for s in ranked),
-            "F1 uses the first reference. The paper does not define its F1, so the two may differ.",
-        ),
+        table("BLEU", "bleu_orders_lc", "bleu_orders", bleu_note),
+        table("F1", "f1_orders_lc", "f1_orders", f1_note),
     ]
 
 
@@ -114,33 +96,28 @@ def scores(summaries: Sequence[ScoreSummary]) -> Report:
 
 def metric_cell(summary: MetricSummary) -> tuple[Column, float]:
     """The column and the score of a metric that was computed or imported."""
-    column = Column(summary.get("title", summary["metric"]), "number")
-    return column, summary.get("score", summary["mean"])
+    if "score" in summary:
+        return Column(summary["title"], "any score"), summary["score"]
+    return Column(summary["metric"], "number"), summary["mean"]
 
 
 def metrics(summaries: Sequence[MetricSummary]) -> Report:
     notes = [*{f"{s['title']}: {s['signature']}": None for s in summaries if "signature" in s}]
     cells = [(s["translation"], *metric_cell(s)) for s in summaries]
     rows = [[translation, column.heading, score] for translation, column, score in cells]
-    headings = columns(translation="text", metric="text", score="number")
+    headings = columns(translation="text", metric="text", score="any score")
     table = Table("metrics", "Scores", headings, rows, small_print=notes)
     return Report("Other metrics", notes, [table])
 
 
-def phrases(summaries: Sequence[PhrasesSummary]) -> Report:
+def phrases(summaries: Sequence[types.PhrasesSummary]) -> Report:
     """Biçici's Tables 5 and 11."""
     ranked = sorted(summaries, key=lambda s: (s["corpus"], -(s["line_f1"] or 0)))
+    counts = columns(output="count", expected="count")
     totals = Table(
         "phrase-totals",
         "All phrases",
-        columns(
-            translation="text",
-            F1="f1",
-            clipped_F1="f1",
-            by_line="f1",
-            output="count",
-            expected="count",
-        ),
+        [*columns(translation="text", F1="f1", clipped_F1="f1", by_line="f1"), *counts],
         [
             [s.get(k) for k in ("translation", "f1", "clipped_f1", "line_f1", "output", "expected")]
             for s in ranked
@@ -152,14 +129,7 @@ def phrases(summaries: Sequence[PhrasesSummary]) -> Report:
     each = Table(
         "phrases",
         "Each phrase",
-        columns(
-            translation="text",
-            phrase="text",
-            F1="f1",
-            output="count",
-            expected="count",
-            missing_in_lines="text",
-        ),
+        [*columns(translation="text", phrase="text", F1="f1"), *counts, Column("missing in lines")],
         [
             [
                 s["translation"],
@@ -176,7 +146,7 @@ def phrases(summaries: Sequence[PhrasesSummary]) -> Report:
     return Report("Key phrases", parts=[each, totals])
 
 
-def untranslated(summaries: Sequence[UntranslatedSummary]) -> Report:
+def untranslated(summaries: Sequence[types.UntranslatedSummary]) -> Report:
     """Biçici's Tables 3 and 4."""
     ranked = sorted(summaries, key=lambda s: (s["corpus"], s["non_translations"]))
     keys = (
@@ -193,15 +163,12 @@ def untranslated(summaries: Sequence[UntranslatedSummary]) -> Report:
         "Clean: sentences without such a copy. Not in table: copied words that the lexical table "
         "lacks. OOV: source words that the training data lacks.",
     )
+    sizes = {s["train"]: (s["table_entries"], s["self_entry_share"]) for s in ranked}
     tables = Table(
         "lexical-tables",
         "The lexical table",
         columns(training_corpus="text", entries="count", of_a_word_to_itself="fine share"),
-        list(
-            {
-                s["train"]: [s["train"], s["table_entries"], s["self_entry_share"]] for s in ranked
-            }.values()
-        ),
+        [[train, *size] for train, size in sizes.items()],
     )
     words = Table(
         "non-translated-words",

@@ -8,12 +8,8 @@ from copylab.errors import counted
 from copylab.model.records import COVERAGE_ORDER
 from copylab.reports import curves
 from copylab.reports.document import Column, Figure, Point, Report, Series, Table, columns
-from copylab_schemas.summaries.selection import (
-    MEASURES,
-    CoverageSummary,
-    Explanation,
-    SelectionSummary,
-)
+from copylab_schemas.summaries import selection
+from copylab_schemas.summaries.selection import MEASURES, CoverageSummary
 
 _SharesKey = Literal["scov", "tcov", "scov_by_tokens", "tcov_by_tokens"]
 
@@ -92,54 +88,41 @@ def _bounds(
     )
 
 
+def _sizes(summaries: Sequence[CoverageSummary]) -> Table:
+    headings = columns(data="text", lines="count", source_words="count", target_words="count")
+    headings.append(Column("TCOV 2", "coverage"))
+    rows = []
+    for s in summaries:
+        sizes = s["train_lines"], s["source_words"], s["target_words"]
+        rows.append([_label(s, summaries), *sizes, s["tcov"] and s["tcov"][1]])
+    return Table("training-data", "Training data", headings, rows)
+
+
 def coverage(summaries: Sequence[CoverageSummary]) -> Report:
-    sizes = Table(
-        "training-data",
-        "Training data",
-        [
-            *columns(data="text", lines="count", source_words="count", target_words="count"),
-            Column("TCOV 2", "coverage"),
-        ],
-        [
-            [
-                _label(s, summaries),
-                s["train_lines"],
-                s["source_words"],
-                s["target_words"],
-                s["tcov"] and s["tcov"][1],
-            ]
-            for s in summaries
-        ],
-    )
+    bounded = [summary for summary in summaries if "bounds" in summary]
+    systems = {row["translation"]: row["bleu"] for summary in bounded for row in summary["systems"]}
     parts: list[Table | Figure] = [
-        sizes,
+        _sizes(summaries),
         _shares(summaries, "coverage", "Distinct n-grams that are covered", False),
         _shares(summaries, "coverage-by-tokens", "Occurrences of n-grams that are covered", True),
         *_curves(summaries),
-    ]
-    bounded = [summary for summary in summaries if "bounds" in summary]
-    parts += [part for summary in bounded for part in _bounds(summary, summaries)]
-    systems = {row["translation"]: row["bleu"] for summary in bounded for row in summary["systems"]}
-    parts.append(
+        *(part for summary in bounded for part in _bounds(summary, summaries)),
         Table(
             "systems",
             "The test set's translations",
             columns(translation="text", BLEU="score"),
             sorted(systems.items(), key=lambda row: -row[1]),
             "Like the bounds, this BLEU uses lowercased tokens and the first reference.",
-        )
-    )
-    selected = [_label(summary, summaries) for summary in summaries if summary["transductive"]]
-    notes = (
-        [f"Transductive (selected for this test set): {', '.join(selected)}."] if selected else []
-    )
-    tests, trains = (
-        ", ".join(dict.fromkeys(s[key] for s in summaries)) for key in ("test", "train")
-    )
+        ),
+    ]
+    selected = ", ".join(_label(s, summaries) for s in summaries if s["transductive"])
+    notes = [f"Transductive (selected for this test set): {selected}."] if selected else []
+    tests = ", ".join(dict.fromkeys(s["test"] for s in summaries))
+    trains = ", ".join(dict.fromkeys(s["train"] for s in summaries))
     return Report(f"Coverage of {tests} by {trains}", notes, parts)
 
 
-def overlap(summary: SelectionSummary) -> Iterator[str]:
+def overlap(summary: selection.SelectionSummary) -> Iterator[str]:
     for row in summary["overlap"]:
         if row["in_pool"]:
             verb = "is" if row["selected"] == 1 else "are"
@@ -154,7 +137,7 @@ def overlap(summary: SelectionSummary) -> Iterator[str]:
             )
 
 
-def why(found: Explanation, top: int | None = None) -> Report:
+def why(found: selection.Explanation, top: int | None = None) -> Report:
     place = f"line {found['line']:,} of the pool"
     place += f", in shard {found['shard']} of {found['shards']}" if found["shards"] > 1 else ""
     score = f"Log score {found['log_score']:.4f}"
@@ -164,16 +147,11 @@ def why(found: Explanation, top: int | None = None) -> Report:
     features = found["features"]
     rest = features[top:] if top else []
     rest_share = sum(row["share"] or 0 for row in rest)
+    counts = columns(occurrences="count", in_pool="count", taken_before="count")
     table = Table(
         "features",
         "The features that gave it its score",
-        columns(
-            feature="text",
-            share="share",
-            occurrences="count",
-            in_pool="count",
-            taken_before="count",
-        ),
+        [*columns(feature="text", share="share"), *counts],
         [
             [row["feature"], row["share"], row["occurrences"], row["in_pool"], row["taken_before"]]
             for row in features[:top]

@@ -14,19 +14,20 @@ import numpy as np
 
 from copylab.arrays.ragged import Array
 from copylab.scoring import formulas
-from copylab_schemas.summaries.scores import NgramMatches
+from copylab_schemas.summaries.scores import Bands, NgramMatches
 
 Text = Sequence[Sequence[str]]
 Ngram = tuple[str, ...]
 
-FREQUENCIES = (0, 1, 2, 3, 4, 5, 10, 100, 1000)  # where each band starts
-LENGTHS = (0, 10, 20, 30, 40, 50, 60)
+_FREQUENCIES = (0, 1, 2, 3, 4, 5, 10, 100, 1000)  # where each band starts
+_LENGTHS = (0, 10, 20, 30, 40, 50, 60)
 _ORDER, _NGRAMS = 4, 20
 
 
-def band_names(starts: Sequence[int]) -> list[str]:
+def _named(starts: Sequence[int], sizes: Array) -> list[tuple[str, int]]:
+    """Pair the name of each band, such as "5-9", with its size."""
     closed = [f"{a}" if b == a + 1 else f"{a}-{b - 1}" for a, b in pairwise(starts)]
-    return [*closed, f"{starts[-1]}+"]
+    return list(zip([*closed, f"{starts[-1]}+"], sizes.tolist(), strict=True))
 
 
 def _ngrams(tokens: Sequence[str]) -> Iterator[Ngram]:
@@ -46,7 +47,7 @@ class Reference:
         self._text, self._tags = text, tags
         self.words = Counter(token for tokens in text for token in tokens)
         self.tags = Counter(tag for line in tags for tag in line)
-        self._lengths = np.array([bisect_right(LENGTHS, len(tokens)) - 1 for tokens in text])
+        self._lengths = np.array([bisect_right(_LENGTHS, len(tokens)) - 1 for tokens in text])
 
     def matched(self, output: Text) -> Matched:
         found = Matched(Counter(), Counter(), Counter())
@@ -62,33 +63,30 @@ class Reference:
             found.ngrams.update(matches)
         return found
 
-    def words_by_frequency(self, frequency: Mapping[str, int]) -> list[int]:
-        counts: list[int] = _banded(self.words, frequency).tolist()
-        return counts
+    def bands(self, frequency: Mapping[str, int]) -> Bands:
+        return {
+            "frequency": _named(_FREQUENCIES, _banded(self.words, frequency)),
+            "tag": self.tags.most_common(),
+            "length": _named(_LENGTHS, np.bincount(self._lengths, minlength=len(_LENGTHS))),
+        }
 
     def f1_by_frequency(self, found: Matched, frequency: Mapping[str, int]) -> list[float | None]:
         words = {ngram[0]: count for ngram, count in found.ngrams.items() if len(ngram) == 1}
-        bands = zip(
-            *(_banded(c, frequency).tolist() for c in (words, found.written, self.words)),
-            strict=True,
-        )
+        counts = (_banded(one, frequency).tolist() for one in (words, found.written, self.words))
+        bands = zip(*counts, strict=True)
         return [2 * both / (out + ref) if ref else None for both, out, ref in bands]
 
     def recall_by_tag(self, found: Matched) -> list[float | None]:
         return [found.tags[tag] / count for tag, count in self.tags.most_common()]
 
-    def sentences_by_length(self) -> list[int]:
-        counts: list[int] = np.bincount(self._lengths, minlength=len(LENGTHS)).tolist()
-        return counts
-
     def bleu_by_length(self, statistics: Array) -> list[float | None]:
-        bands = (statistics[self._lengths == band] for band in range(len(LENGTHS)))
+        bands = (statistics[self._lengths == band] for band in range(len(_LENGTHS)))
         return [float(formulas.bleu(rows.sum(axis=0))) if len(rows) else None for rows in bands]
 
 
 def _banded(counts: Mapping[str, int], frequency: Mapping[str, int]) -> Array:
-    bands = [bisect_right(FREQUENCIES, frequency.get(word, 0)) - 1 for word in counts]
-    sums = np.bincount(np.array(bands, np.int64), list(counts.values()), len(FREQUENCIES))
+    bands = [bisect_right(_FREQUENCIES, frequency.get(word, 0)) - 1 for word in counts]
+    sums = np.bincount(np.array(bands, np.int64), list(counts.values()), len(_FREQUENCIES))
     return sums.astype(np.int64)
 
 

@@ -66,12 +66,10 @@ def count(
     """
 
     def fold(text: str, side: int) -> str:
+        if not ignore_case:
+            return _plain(text)
         # Turkish lowercases I to ı, which is wrong for a foreign name. So i and ı count as equal.
-        return (
-            lowercase(_plain(text), languages[side]).replace("ı", "i")
-            if ignore_case
-            else _plain(text)
-        )
+        return lowercase(_plain(text), languages[side]).replace("ı", "i")
 
     def any_of(forms: Iterable[str]) -> re.Pattern[str]:
         longest_first = sorted((fold(form, 1) for form in forms), key=len, reverse=True)

@@ -39,16 +39,14 @@ class Finder:
         self._counts = Counter(table_entries=len(entries), self_entries=sum(e[1] for e in entries))
 
     def find(self, source: Sequence[str], output: Sequence[str]) -> list[Found]:
-        found, unknown = list(self._copies(set(source), output)), 0
-        for token in filter(_is_text, source):
-            unknown += token.lower() not in self._known
+        found = list(self._copies(set(source), output))
         self._words.update(one.token for one in found)
         self._counts.update(
             lines=1,
             clean_lines=int(not found),
             tokens=len(output),
             source_tokens=len(source),
-            oov=unknown,
+            oov=sum(token.lower() not in self._known for token in filter(_is_text, source)),
         )
         return found
 

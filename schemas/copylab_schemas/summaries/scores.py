@@ -133,19 +133,16 @@ class Differences(TypedDict, total=False):
     worse_ngrams: list[NgramMatches]
 
 
-class AuditFigures(TypedDict, total=False):
-    copy_ratio: float | None
-    copy_error_rate: float | None
-    copy_recall: float | None
-    sentence_copies: int
-
-
-class ComputedSystem(DefaultScores, AuditFigures, Differences):
+class ComputedSystem(DefaultScores, Differences):
     """Each metric also has a key such as `bleu_interval`, which `interval_in` reads."""
 
     place: int  # among the ranking's translations, from 0
     rank: int
     rank_range: list[int] | None
+    copy_ratio: NotRequired[float | None]
+    copy_error_rate: NotRequired[float | None]
+    copy_recall: NotRequired[float | None]
+    sentence_copies: NotRequired[int]
 
 
 class SystemDetails(TypedDict):

@@ -83,7 +83,7 @@ def test_score_adds_a_metric_to_the_default_ones(outputs, cli):
         "numbers": {"title": "Numbers", "signature": SIGNATURE, "lower_is_better": False}
     }
     _, heading, row, *notes = cli("score fluent --metric numbers").out.splitlines()
-    assert (heading.split()[-2:], row.split()[-1]) == (["TER", "Numbers"], "25")
+    assert (heading.split()[-2:], row.split()[-1]) == (["TER", "Numbers"], "25.0")
     assert f"Numbers: {SIGNATURE}" in notes
     assert steps(outputs).count("metric compute") == 1
     assert outputs.doctor()["lab"]["problems"] == []
@@ -251,6 +251,11 @@ def test_imported_scores_keep_their_name_when_a_plugin_takes_it(outputs):
     with pytest.raises(LabError, match="has imported scores named 'numbers'"):
         outputs.score("fluent", metric="numbers")
     assert column(outputs, "SELECT DISTINCT score FROM imported_scores ORDER BY 1") == [0.2, 0.9]
+
+
+def test_a_default_metric_is_left_to_score(outputs):
+    with pytest.raises(LabError, match="Compute it with `copylab score`"):
+        outputs.metric.compute("bleu", "fluent")
 
 
 def test_the_installed_metrics_are_listed(cli):

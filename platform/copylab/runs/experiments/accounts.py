@@ -10,10 +10,8 @@ from copylab_schemas.summaries.experiments import Action, ExperimentStep
 
 
 def _entry(node: Node, action: Action, reason: str, result: Result | None) -> ExperimentStep:
-    run = result.run if result else None
-    return ExperimentStep(
-        step=node.params.step, name=node.name, action=action, reason=reason, run=run
-    )
+    step, run = node.params.step, result.run if result else None
+    return ExperimentStep(step=step, name=node.name, action=action, reason=reason, run=run)
 
 
 def foreseen(plan: Plan) -> list[ExperimentStep]:

@@ -1,21 +1,65 @@
 """The rows of an experiment's table: one for each final translation, probe, system or corpus.
 
 A translation's row also has the figures of its system and of that system's training data.
+A figure's key is its name. A variant that is not comparable follows a slash: "bleu/lowercase".
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from copylab.model.records import Result
-from copylab.runs.experiments import figures
-from copylab.runs.experiments.figures import Figures, Measurement
 from copylab.runs.experiments.nodes import Name, Node, references
 from copylab.runs.experiments.sweeps import Axis, Choice, Combination
-from copylab_schemas.summaries.scores import Signatures
+from copylab.steps import registry
+from copylab.steps.shared import metrics
+from copylab.store import lineage, results
+from copylab.store.database import Database
+from copylab_schemas.params.scores import ComputeMetric, Rank
+from copylab_schemas.summaries.scores import RankingSummary, Signatures
 from copylab_schemas.summaries.selection import CoverageSummary, SelectionSummary
 
+Figures = dict[str, float]
+
 _TEST = Axis(None, "test set")
+
+
+class Measurement(NamedTuple):
+    subject: Name
+    figures: Figures
+    node: Node
+    result: Result
+
+    @property
+    def signatures(self) -> Signatures:
+        if isinstance(self.node.params, ComputeMetric):
+            return metrics.described([self.result])
+        return self.result.summary_as(Signatures)
+
+
+def _known(figures: Mapping[str, float | None]) -> Figures:
+    return {key: value for key, value in figures.items() if value is not None}
+
+
+def _figures(node: Node, result: Result) -> Figures:
+    step = registry.REGISTERED[node.params.step].load()
+    return _known(step.figures(node.params, result.summary)) if hasattr(step, "figures") else {}
+
+
+def _measurements(node: Node, result: Result) -> Iterator[Measurement]:
+    """A ranking gives one measurement for each of its translations."""
+    if isinstance(node.params, Rank):
+        ranking = result.summary_as(RankingSummary)
+        recall = "copy_recall/estimate" if ranking["estimate"] else "copy_recall"
+        for row in ranking["systems"]:
+            copying = {
+                recall: row.get("copy_recall"),
+                "copy_error_rate": row.get("copy_error_rate"),
+            }
+            figures = metrics.figures(node.params, ranking, row) | _known(copying)
+            yield Measurement(Name("translation", row["translation"]), figures, node, result)
+    elif not node.makes and (figures := _figures(node, result)):
+        yield Measurement(next(references(node.params))[1], figures, node, result)
 
 
 class Row(NamedTuple):
@@ -30,16 +74,14 @@ class Row(NamedTuple):
 
 
 class Rows:
-    """`is_transductive` takes a translation's name."""
-
-    def __init__(self, made: Mapping[Node, Result], is_transductive: Callable[[str], bool]) -> None:
-        self._made, self._is_transductive = made, is_transductive
+    def __init__(self, db: Database, made: Mapping[Node, Result]) -> None:
+        self._db, self._made = db, made
         self._makers = {node.makes: node for node in made if node.makes}
         self._measured: dict[Name, list[Measurement]] = defaultdict(list)
         self._coverage: dict[Name, dict[str, Measurement]] = defaultdict(dict)  # by its test set
         self._shown: set[object] = set()  # the nodes and coverages that earlier rows have
         for node, result in made.items():
-            for one in figures.measurements(node, result):
+            for one in _measurements(node, result):
                 if result.kind == "coverage":
                     test = result.summary_as(CoverageSummary)["test"]
                     self._coverage[one.subject].setdefault(test, one)
@@ -62,7 +104,7 @@ class Rows:
         result = self._made[maker]
         # Of the results that have names, only selections are marked in their summaries.
         marked = result.kind == "selection" and result.summary_as(SelectionSummary)["transductive"]
-        own = figures.of(maker, result)
+        own = _figures(maker, result)
         return Row(*name, maker.table.label, result.run, maker.point, own, marked)
 
     def _of_translation(self, name: Name) -> Row:
@@ -74,10 +116,11 @@ class Rows:
         }
         if maker := self._makers.get(name):
             found = self._inherited(maker, getattr(maker.params, "corpus", None)) | found
+        translation = results.named(self._db, "translation", name.name)
         return row._replace(
             run=row.run or each[0].result.run,
             figures=found,
-            transductive=self._is_transductive(name.name),
+            transductive=lineage.is_transductive(self._db, translation),
             signatures=[one.signatures for one in each],
         )
 
@@ -97,7 +140,7 @@ class Rows:
         if source and test and (coverage := self._coverage[source].get(test)):
             self._shown.add((source, test))
             earlier |= coverage.figures
-        return earlier | figures.of(node, self._made[node])
+        return earlier | _figures(node, self._made[node])
 
     def _of_corpora(self, names: Sequence[Name]) -> Iterator[Row]:
         unshown = [(n, t) for n in names for t in self._coverage[n] if (n, t) not in self._shown]

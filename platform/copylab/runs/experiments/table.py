@@ -9,16 +9,12 @@ from copylab.runs.experiments.nodes import Node
 from copylab.runs.experiments.rows import Row, Rows
 from copylab.runs.experiments.sweeps import Axis
 from copylab.steps.scores.rank.seeds import spread
-from copylab.store import lineage, results
 from copylab.store.database import Database
 from copylab_schemas.summaries.experiments import Comparison, ExperimentRow, MeanOverSeeds
 
 
 def comparison(db: Database, made: Mapping[Node, Result]) -> Comparison:
-    def is_transductive(name: str) -> bool:
-        return lineage.is_transductive(db, results.named(db, "translation", name))
-
-    rows = [row for row in Rows(made, is_transductive) if row.figures or row.point]
+    rows = [row for row in Rows(db, made) if row.figures or row.point]
     headings, seeds = _headings(rows), _seed_axes(made)
 
     def values(row: Row, seeded: bool) -> dict[str, object]:

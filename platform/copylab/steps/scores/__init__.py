@@ -72,10 +72,8 @@ class ScoreCommands(Commands):
 
 
 class MetricCommands(Commands):
-    import_ = step(params.ImportMetric, "import_metric:ImportMetricStep")
-    compute = step(
-        params.ComputeMetric, "compute_metric:ComputeMetricStep", comparison=scores.metrics
-    )
+    import_ = step(params.ImportMetric, "metric:ImportMetricStep")
+    compute = step(params.ComputeMetric, "metric:ComputeMetricStep", comparison=scores.metrics)
 
     def list(self) -> list[dict[str, str | bool]]:
         """Each installed `metric`, its `package`, and whether `score` computes it by `default`."""

@@ -13,13 +13,8 @@ from copylab.steps.shared.requirements import require_pairs
 from copylab.store import lineage, results, scores
 from copylab.store.journal import Draft
 from copylab_schemas.params.scores import ComputeMetric, Score
-from copylab_schemas.summaries.scores import (
-    ComputedScore,
-    MetricSummary,
-    ScoreSummary,
-    signature_key,
-    with_metrics,
-)
+from copylab_schemas.summaries import scores as summaries
+from copylab_schemas.summaries.scores import ComputedScore, ScoreSummary, with_metrics
 
 
 def _added(params: Score) -> list[str]:
@@ -69,11 +64,9 @@ class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
         translation, corpus = self.inputs["translation"], self.inputs["corpus"]
         languages, options = require_pairs(corpus, "scoring"), summary["options"]
         defaults = {name: metrics.load(name, translation, corpus, **options) for name in DEFAULTS}
-        signatures = {signature_key(name): one.signature() for name, one in defaults.items()}
-        scorer, batches = (
-            sacre.Scorer(languages[1], **options),
-            scores.batches(self.db, translation, corpus),
-        )
+        signatures = {summaries.signature_key(n): one.signature() for n, one in defaults.items()}
+        scorer = sacre.Scorer(languages[1], **options)
+        batches = scores.batches(self.db, translation, corpus)
         totals: list[Array] = []
         orders: list[Array] = []
 
@@ -95,7 +88,7 @@ class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
 
     def describe(self, summary: ComputedScore) -> ScoreSummary:
         translation = self.inputs["translation"]
-        added = [result.summary_as(MetricSummary) for result in self._computed]
+        added = [result.summary_as(summaries.MetricSummary) for result in self._computed]
         named: ScoreSummary = {
             **summary,
             **metrics.described(self._computed),

@@ -31,15 +31,14 @@ class UntranslatedStep(Step[FindUntranslated, UntranslatedSummary, ComputedUntra
     def compute(self, job: Job) -> Computed[ComputedUntranslated]:
         corpus = self.inputs["corpus"]
         job.progress("Finding non-translations", 0, None)
-        known = {
-            word.lower() for word in corpora.word_counts(self.db, self.inputs["train"], "source")
-        }
-        finder = Finder(lexicons.entries(self.db, self.inputs["lexicon"]), known)
+        words = corpora.word_counts(self.db, self.inputs["train"], "source")
+        finder = Finder(
+            lexicons.entries(self.db, self.inputs["lexicon"]), {w.lower() for w in words}
+        )
         outputs = translations.rows(self.db, self.inputs["translation"], "tokens")
+        lines = zip(sources(job, corpus), outputs, strict=True)
         with bulk.RowAppender(self.db, "non_translation", job.run) as rows:
-            for line, (source, output) in enumerate(
-                zip(sources(job, corpus), outputs, strict=True), 1
-            ):
+            for line, (source, output) in enumerate(lines, 1):
                 for found in finder.find(source.tokens, output["tokens"]):
                     rows.append({"line": line} | found._asdict())
         return Computed(job.reuse_key, corpus.lines, finder.summary())

@@ -48,12 +48,4 @@ def analyse(
                 "worse_ngrams": differences.better_ngrams(theirs.ngrams, ours.ngrams),
             }
         )
-    frequencies, lengths = map(
-        differences.band_names, (differences.FREQUENCIES, differences.LENGTHS)
-    )
-    bands = {
-        "frequency": list(zip(frequencies, reference.words_by_frequency(frequency), strict=True)),
-        "tag": reference.tags.most_common(),
-        "length": list(zip(lengths, reference.sentences_by_length(), strict=True)),
-    }
-    return bands, findings
+    return reference.bands(frequency), findings

@@ -17,21 +17,10 @@ from copylab.store import results, scores
 from copylab.store.journal import Draft
 from copylab_schemas.params.copies import Audit
 from copylab_schemas.params.scores import ComputeMetric, Rank
+from copylab_schemas.summaries import scores as summaries
 from copylab_schemas.summaries.copies import AuditSummary
 from copylab_schemas.summaries.corpus import TagsSummary
-from copylab_schemas.summaries.scores import (
-    ComputedRanking,
-    ComputedSystem,
-    MetricSummary,
-    RankedSystem,
-    RankingSummary,
-    ScoreSummary,
-    SeedGroup,
-    SystemDetails,
-    score_in,
-    signature_key,
-    with_metrics,
-)
+from copylab_schemas.summaries.scores import ComputedRanking, RankedSystem, RankingSummary, score_in
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +28,7 @@ _AUDITED = ("copy_ratio", "copy_error_rate", "copy_recall", "sentence_copies")
 
 
 def _lower_is_better(metric: Result) -> bool:
-    return metric.summary_as(MetricSummary)["lower_is_better"]
+    return metric.summary_as(summaries.MetricSummary)["lower_is_better"]
 
 
 class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
@@ -104,11 +93,10 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         """The named metrics that must be computed. Imported scores of the same name come first."""
         named = dict.fromkeys(filter(None, [self.params.metric, *self.params.add_metric]))
         added = [name for name in named if name not in self._metrics]
-        installed = [name for name in METRICS.names() if name not in DEFAULTS]
         for name in added:
             if name in DEFAULTS:
                 require_pairs(self.inputs["corpus"], f"the metric {name!r}")
-            if name not in installed:
+            if name not in METRICS:
                 raise LabError(
                     f"--metric: these translations have {some(self._metrics, 9) or 'no scores'}, "
                     f"and no metric named {name!r} is installed. See `copylab metric list`."
@@ -180,23 +168,24 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
             summary["bands"], summary["tagger"] = bands, tags.summary_as(TagsSummary)["tagger"]
         return Computed(job.reuse_key, corpus.lines, summary)
 
-    def _named(self, system: ComputedSystem) -> RankedSystem:
+    def _named(self, system: summaries.ComputedSystem) -> RankedSystem:
         at = system["place"]
-        details = SystemDetails(translation=self._translations[at].name)
+        details = summaries.SystemDetails(translation=self._translations[at].name)
         if scored := self._each("score"):
-            score = scored[at].summary_as(ScoreSummary)
+            score = scored[at].summary_as(summaries.ScoreSummary)
             details["transductive"] = score["transductive"]
             details["tokenized"] = score["tokenized"]
             details["score_run"] = scored[at].run
         if audits := self._each("audit"):
             details["audit_run"] = audits[at].run
-        return {**system, **details}
+        return {**details, **system}  # --json prints the name first
 
-    def _seed_groups(self, systems: Sequence[RankedSystem]) -> Iterator[SeedGroup]:
+    def _seed_groups(self, systems: Sequence[RankedSystem]) -> Iterator[summaries.SeedGroup]:
         for group, names in self._groups.items():
             members = [system for system in systems if system["translation"] in names]
             spreads = {m: seeds.spread([score_in(s, m) for s in members]) for m in self._metrics}
-            yield with_metrics(SeedGroup(group=group, translations=names), spreads)
+            named = summaries.SeedGroup(group=group, translations=names)
+            yield summaries.with_metrics(named, spreads)
 
     def describe(self, summary: ComputedRanking) -> RankingSummary:
         names = [translation.name for translation in self._translations]
@@ -218,8 +207,9 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         }
         if not self._scored:
             return described
-        score = self._each("score")[0].summary_as(ScoreSummary)
-        return with_metrics(described, {k: score.get(k) for k in map(signature_key, DEFAULTS)})
+        score = self._each("score")[0].summary_as(summaries.ScoreSummary)
+        signatures = {key: score.get(key) for key in map(summaries.signature_key, DEFAULTS)}
+        return summaries.with_metrics(described, signatures)
 
     def metrics(self, summary: RankingSummary) -> dict[str, float]:
         """MLflow allows only a few kinds of character in a metric's name."""
