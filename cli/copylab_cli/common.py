@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -40,17 +39,6 @@ def group(description: str) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-
-
-@contextmanager
-def opened(context: typer.Context, path: Path | None) -> Iterator[Lab]:
-    """Open the lab that --lab names, before or after the command. Print after closing it."""
-    scheduler = context.params.get("scheduler")
-    with (
-        feedback.shown() as progress,
-        Lab(path or context.obj, progress=progress, scheduler=scheduler) as lab,
-    ):
-        yield lab
 
 
 def keyword(name: str, hint: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:

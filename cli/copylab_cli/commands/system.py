@@ -2,12 +2,10 @@
 
 from typing import Annotated, get_type_hints
 
-import typer
-
-from copylab import Result
+from copylab import Lab, Result
 from copylab.reports.terminal import figure
 from copylab_cli import output
-from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.common import Output, command, group
 from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_step
@@ -17,6 +15,7 @@ from copylab_schemas.summaries.systems import SystemSummary
 app = group("Train translation systems, or add ones from elsewhere.")
 
 NameArgument = Annotated[str, named("system", "NAME")]
+_COLUMNS = {"engine": "engine", "word links": "links"}
 
 
 def _describe(system: Result) -> None:
@@ -42,20 +41,13 @@ def _describe(system: Result) -> None:
 add_step(app, TrainSystem, _describe)
 add_step(app, TuneSystem, _describe)
 add_step(app, AddSystem, _describe)
-add_list_and_remove(
-    app, "system", "systems", lambda lab: lab.system, {"engine": "engine", "word links": "links"}
-)
+add_list_and_remove(app, "system", "systems", lambda lab: lab.system, _COLUMNS)
 
 
-@app.command()
-def show(
-    context: typer.Context, name: NameArgument, lab: LabOption = None, as_json: JsonOption = False
-) -> None:
+@command(app)
+def show(lab: Lab, name: NameArgument) -> Output:
     """Show how a system was made, and where its files are."""
-    with opened(context, lab) as open_lab:
-        system, folder = open_lab.system.show(name), open_lab.system.folder(name)
-    if as_json:
-        output.json(output.document(system) | {"folder": folder})
-    else:
-        _describe(system)
-        output.say(f"Its files are in {folder}")
+    system, folder = lab.system.show(name), lab.system.folder(name)
+    yield output.document(system) | {"folder": folder}
+    _describe(system)
+    output.say(f"Its files are in {folder}")

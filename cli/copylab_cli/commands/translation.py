@@ -6,20 +6,21 @@ from typing import Annotated, Any
 
 import typer
 
-from copylab import Result, UsageError
+from copylab import Lab, Result, UsageError
 from copylab.errors import counted
 from copylab_cli import output
-from copylab_cli.common import JsonOption, LabOption, group, opened
+from copylab_cli.common import Output, command, group
 from copylab_cli.completion import named
 from copylab_cli.named import add_list_and_remove
 from copylab_cli.steps import add_repeated_step, add_step
 from copylab_schemas.params.translations import ImportTranslation, Translate
 from copylab_schemas.summaries.translations import TranslationSummary
 
+top_level = group("")
 app = group("Import, export and list translations.")
 
 NameArgument = Annotated[str, named("translation", "NAME")]
-top_level = group("")
+_COLUMNS = {"lines": "lines", "word links": "links"}
 
 
 def _describe(translation: Result) -> None:
@@ -51,40 +52,25 @@ def _require_distinct_names(values: dict[str, Any]) -> None:
 
 
 add_step(top_level, Translate, _describe)
-add_repeated_step(
-    app, ImportTranslation, _describe_each, over="file", check=_require_distinct_names
-)
-add_list_and_remove(
-    app,
-    "translation",
-    "translations",
-    lambda lab: lab.translation,
-    {"lines": "lines", "word links": "links"},
-)
+add_repeated_step(app, ImportTranslation, _describe_each, "file", check=_require_distinct_names)
+add_list_and_remove(app, "translation", "translations", lambda lab: lab.translation, _COLUMNS)
 
 
-@app.command()
-def show(
-    context: typer.Context, name: NameArgument, lab: LabOption = None, as_json: JsonOption = False
-) -> None:
+@command(app)
+def show(lab: Lab, name: NameArgument) -> Output:
     """Show a translation's size, and the run that made it."""
-    with opened(context, lab) as open_lab:
-        translation = open_lab.translation.show(name)
-    if as_json:
-        output.json(output.document(translation))
-    else:
-        _describe(translation)
+    translation = lab.translation.show(name)
+    yield output.document(translation)
+    _describe(translation)
 
 
-@app.command()
+@command(app, json=False)
 def export(
-    context: typer.Context,
+    lab: Lab,
     name: NameArgument,
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="The file, or - for standard output.")
     ] = Path("-"),
-    lab: LabOption = None,
 ) -> None:
     """Write a translation's outputs, one per line."""
-    with opened(context, lab) as open_lab:
-        open_lab.translation.export(name, file)
+    lab.translation.export(name, file)
