@@ -283,6 +283,12 @@ def test_importing_the_public_package_is_light():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
 
 
+@pytest.mark.parametrize("module", ["worker", "tables"])
+def test_thots_processes_start_without_pydantic(module):
+    code = f"import sys, copylab.systems.phrase.{module}; print('pydantic' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
 def test_a_later_decoding_field_keeps_the_caches_name_at_its_default():
     @dataclass(frozen=True)
     class Later(Decoding):

@@ -5,10 +5,9 @@ import json
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from copylab.arrays.ragged import Array
 from copylab.errors import LabError, UsageError
@@ -16,9 +15,10 @@ from copylab.model.pairs import Segment
 from copylab.model.records import ALIGNER
 from copylab.runtime.work import Progress
 from copylab.systems.training import Reader
-from copylab.text.casing import Truecaser
-from copylab_schemas.params.systems import AddSystem, TrainSystem
 from copylab_schemas.summaries.systems import SystemFacts
+
+if TYPE_CHECKING:  # pydantic would double the time that Thot's worker processes take to start
+    from copylab_schemas.params.systems import AddSystem, TrainSystem
 
 _Job = TypeVar("_Job")
 Languages = tuple[str, str]
@@ -129,9 +129,9 @@ class System(ABC):
     """A subclass is an engine, and is listed in `engines.py`. An instance is one stored system."""
 
     noun: str  # for messages, as "a Marian system"
-    batch_size: int  # how many outputs come at a time
+    batch_size: int  # how many sentences it translates at a time
     repeatable = True  # whether the same input always gives the same output
-    translate_options: ClassVar[Collection[str]] = ()  # those that it reads; others are refused
+    translate_options: ClassVar[Collection[str]] = ()  # `translate` refuses any other option
     needs_trial = True  # whether `system add` tries a sentence even without --trial
     batches_empty_lines = True  # whether an empty line takes a place in a batch
     # For each command, a function that says what it would use, or raises a LabError.
@@ -145,16 +145,16 @@ class System(ABC):
         return cls(folder)
 
     @classmethod
-    def plan_addition(cls, params: AddSystem, languages: Languages) -> Plan[Resources]:
+    def plan_addition(cls, params: "AddSystem", languages: Languages) -> Plan[Resources]:
         raise UsageError(f"`system add` cannot add {cls.noun}. Use `system train`.")
 
     @classmethod  # noqa: B027 - an engine need not override it
-    def check_training(cls, params: TrainSystem) -> None:
+    def check_training(cls, params: "TrainSystem") -> None:
         """Refuse a training that cannot work, before its corpora exist."""
 
     @classmethod
     def plan_training(
-        cls, params: TrainSystem, languages: Languages, parent: Path | None
+        cls, params: "TrainSystem", languages: Languages, parent: Path | None
     ) -> Plan[TrainingJob]:
         """`parent` is the folder of the system to fine-tune."""
         raise UsageError(f"`system train` cannot train {cls.noun}. Use `system add`.")
@@ -177,33 +177,6 @@ class System(ABC):
         """The source as the model reads it, and those of its subwords that the model lacks."""
         unknown = [best.words[at] for best in output.hypotheses[:1] for at in best.unknown]
         return output.subwords[0].pieces if output.subwords else [], unknown
-
-
-@runtime_checkable
-class Truecasing(Protocol):
-    """A system whose output can be cased in other ways."""
-
-    @property
-    def target_truecaser(self) -> Truecaser | None: ...
-
-    def detokenize(self, words: Sequence[str]) -> str: ...
-
-
-@runtime_checkable
-class Tunable(Protocol):
-    """A system that returns n-best lists, and ranks them by a weighted sum of features."""
-
-    @property
-    def weights(self) -> dict[str, float]: ...
-
-    def save_weights(self, weights: dict[str, float]) -> None: ...
-
-    def require_tunable(self) -> None: ...
-
-    def words(self, source: Segment, target: Segment) -> tuple[list[str], list[str]]:
-        """A pair's tokens, cased as the model has them."""
-
-    def decoder(self, beam: int, resources: Resources) -> AbstractContextManager[Decode]: ...
 
 
 def copy_into(folder: Path, files: Mapping[str, Path]) -> None:

@@ -1,14 +1,26 @@
 """Recasing an engine's output, for `casing`, --output-casing and --align-casing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol, runtime_checkable
 
 from copylab.errors import LabError
 from copylab.model.pairs import Segment
 from copylab.model.records import Result
-from copylab.systems.interface import Output, System, Truecasing
-from copylab.text.casing import starts_in_lower_case
+from copylab.systems.interface import Output, System
+from copylab.text.casing import Truecaser, starts_in_lower_case
 from copylab.text.owners import NO_OWNER, find_owners
 from copylab.text.recasing import Variant
+
+
+@runtime_checkable
+class Truecasing(Protocol):
+    """A system whose output can be cased in other ways."""
+
+    @property
+    def target_truecaser(self) -> Truecaser | None: ...
+
+    def detokenize(self, words: Sequence[str]) -> str: ...
 
 
 def require_truecasing(system: System, stored: Result) -> Truecasing:

@@ -2,7 +2,7 @@
 
 import signal
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,11 @@ def failure(name: str, status: int, log: Path, start: int) -> LabError:
 
 @contextmanager
 def running(
-    name: str, command: Sequence[object], log: Path, **options: Any
+    name: str,
+    command: Sequence[object],
+    log: Path,
+    explain: Callable[[str, int, Path, int], LabError] = failure,
+    **options: Any,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Wait for the program at the end of the block, and raise if it failed."""
     with log.open("ab") as file:
@@ -29,4 +33,4 @@ def running(
         with child([*map(str, command)], stderr=file, **options) as process:
             yield process
             if process.wait():
-                raise failure(name, process.returncode, log, start)
+                raise explain(name, process.returncode, log, start)

@@ -13,17 +13,8 @@ from pydantic import BaseModel, ValidationError
 from copylab.errors import LabError, UsageError, counted
 from copylab.model.pairs import Segment
 from copylab.runtime.work import batched
-from copylab.systems.interface import (
-    Decoding,
-    Languages,
-    Output,
-    Plan,
-    Resources,
-    System,
-    copy_into,
-    read_setup,
-    write_setup,
-)
+from copylab.systems import interface
+from copylab.systems.interface import Decoding, Languages, Output, Plan, Resources, System
 from copylab_schemas.params.base import complaint
 from copylab_schemas.params.systems import AddSystem
 from copylab_schemas.summaries.systems import SystemFacts
@@ -73,9 +64,11 @@ class TextSystem(System):
         }
 
         def write(folder: Path, _: Resources) -> SystemFacts:
-            copy_into(folder, {copies[key] + inner: file for (key, inner), file in files.items()})
+            interface.copy_into(
+                folder, {copies[key] + inner: file for (key, inner), file in files.items()}
+            )
             setup = {"engine": engine, "languages": languages, "options": given | copies}
-            write_setup(folder, setup | {"copied": sorted(copies)})
+            interface.write_setup(folder, setup | {"copied": sorted(copies)})
             return {"options": given | copies}
 
         changed = {
@@ -88,7 +81,7 @@ class TextSystem(System):
 
     @classmethod
     def from_folder(cls, folder: Path) -> Self:
-        setup = read_setup(folder)
+        setup = interface.read_setup(folder)
         engine, given = setup["engine"], setup["options"]
         copies = {key: folder / given[key] for key in setup["copied"]}
         options = _validated(cls.Options, given | copies, engine)

@@ -6,16 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from copylab_schemas.fields import (
-    CorpusName,
-    Languages,
-    Mark,
-    Names,
-    Replace,
-    Seed,
-    SystemName,
-    Workers,
-)
+from copylab_schemas import fields
+from copylab_schemas.fields import CorpusName, Mark, Names, SystemName
 from copylab_schemas.params.base import Devices, File, MarianOptions, NewName, Params, doc, model
 
 _TUNER = "PRO (pairwise ranking) or MERT (minimum error rate)"
@@ -98,9 +90,9 @@ class TrainSystem(Params):
     tuner: Annotated[Literal["pro", "mert", "none"], doc(f"Phrase-based: {_TUNER}.")] = "pro"
     iterations: Iterations = 8
     tune_lines: TuneLines = 500
-    seed: Seed = 1
-    workers: Workers = None
-    replace: Replace = False
+    seed: fields.Seed = 1
+    workers: fields.Workers = None
+    replace: fields.Replace = False
 
     def __post_init__(self) -> None:
         _refuse_others(self, self.engine, _TRAINING_OPTIONS, "--engine ")
@@ -128,9 +120,9 @@ class TuneSystem(Params):
     tuner: Annotated[Literal["pro", "mert"], doc(f"{_TUNER}.")] = "pro"
     iterations: Iterations = 8
     tune_lines: TuneLines = 500
-    seed: Seed = 1
-    workers: Workers = None
-    replace: Replace = False
+    seed: fields.Seed = 1
+    workers: fields.Workers = None
+    replace: fields.Replace = False
 
 
 _ENGINE_OPTIONS = {
@@ -161,7 +153,7 @@ class AddSystem(Params):
     makes = "system"
     name: NewName
     _: KW_ONLY
-    langs: Annotated[Languages, doc("Source and target language, such as en-de.")]
+    langs: Annotated[fields.Languages, doc("Source and target language, such as en-de.")]
     marian: Annotated[File, doc("A Marian decoder configuration with models and vocabs.")] = None
     moses: Annotated[File, doc("The moses.ini of a phrase-based system.")] = None
     hf: Annotated[
@@ -224,7 +216,7 @@ class AddSystem(Params):
     trial: Annotated[
         str | None, doc("A sentence to try the system on. A command or plug-in has no default.")
     ] = None
-    replace: Replace = False
+    replace: fields.Replace = False
 
     @property
     def _given_flags(self) -> list[str]:

@@ -5,25 +5,8 @@ from pathlib import Path
 from typing import Annotated
 
 from copylab_schemas.fields import Mark, Name, Replace, SystemName, Workers
-from copylab_schemas.params.base import (
-    BatchSize,
-    Beam,
-    Corpus,
-    Devices,
-    FileEncoding,
-    MarianOptions,
-    MaxLength,
-    Normalize,
-    Params,
-    RecaseInput,
-    Reuse,
-    Timeout,
-    Tokenized,
-    UndoBpe,
-    Unescape,
-    doc,
-    model,
-)
+from copylab_schemas.params import base
+from copylab_schemas.params.base import Params, doc, model
 
 
 @model
@@ -34,15 +17,15 @@ class Translate(Params):
     spreads = True
     makes = "translation"
     system: Annotated[SystemName, doc("The system to translate with.")]
-    corpus: Corpus
+    corpus: base.Corpus
     _: KW_ONLY
     name: Annotated[
         Name | None, doc("Name of the translation. Default: SYSTEM.CORPUS."), Mark.INCIDENTAL
     ] = None
-    beam: Beam = 6
-    normalize: Normalize = 0.6
-    max_length: MaxLength = 250
-    recase_input: RecaseInput = False
+    beam: base.Beam = 6
+    normalize: base.Normalize = 0.6
+    max_length: base.MaxLength = 250
+    recase_input: base.RecaseInput = False
     output_casing: Annotated[
         int, doc("0: detruecase the output; 1: only truecase it; 2: do both.", ge=0, le=2)
     ] = 0
@@ -52,11 +35,11 @@ class Translate(Params):
     nbest: Annotated[
         int | None, doc("Phrase-based: also write n-best lists of this size.", ge=1, le=1000)
     ] = None
-    marian_options: MarianOptions = ""
-    reuse: Reuse = False
-    timeout: Timeout = None
-    batch_size: BatchSize = None
-    devices: Devices = None
+    marian_options: base.MarianOptions = ""
+    reuse: base.Reuse = False
+    timeout: base.Timeout = None
+    batch_size: base.BatchSize = None
+    devices: base.Devices = None
     workers: Workers = None
     replace: Replace = False
 
@@ -67,17 +50,17 @@ class ImportTranslation(Params):
 
     step = "translation import"
     makes = "translation"
-    corpus: Corpus
+    corpus: base.Corpus
     file: Annotated[Path, doc("The system's output."), Mark.INCIDENTAL]
     _: KW_ONLY
     name: Annotated[
         Name | None, doc("Name of the translation. Default: the file's name."), Mark.INCIDENTAL
     ] = None
     system: Annotated[str | None, doc("The system to import, if a WMT file has several.")] = None
-    tokenized: Tokenized = False
-    undo_bpe: UndoBpe = False
-    unescape: Unescape = False
-    encoding: FileEncoding = "utf-8"
+    tokenized: base.Tokenized = False
+    undo_bpe: base.UndoBpe = False
+    unescape: base.Unescape = False
+    encoding: base.FileEncoding = "utf-8"
     replace: Replace = False
 
 
@@ -88,12 +71,12 @@ class ScoreCasing(Params):
     step = "casing"
     spreads = True
     system: Annotated[SystemName, doc("A system that has truecasers.")]
-    corpus: Corpus
+    corpus: base.Corpus
     _: KW_ONLY
-    recase_input: RecaseInput = False
-    beam: Beam = 6
-    normalize: Normalize = 0.6
-    max_length: MaxLength = 250
-    marian_options: MarianOptions = ""
-    devices: Devices = None
+    recase_input: base.RecaseInput = False
+    beam: base.Beam = 6
+    normalize: base.Normalize = 0.6
+    max_length: base.MaxLength = 250
+    marian_options: base.MarianOptions = ""
+    devices: base.Devices = None
     workers: Workers = None

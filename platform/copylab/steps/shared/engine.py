@@ -1,8 +1,8 @@
-"""A stored system, ready to translate in a step."""
+"""What a step gives to an engine, and a stored system that is ready to translate."""
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from copylab.errors import LabError, UsageError
@@ -13,6 +13,7 @@ from copylab.store.database import Database
 from copylab.systems.cache import Cache
 from copylab.systems.engines import ENGINES
 from copylab.systems.interface import Decoding, Resources
+from copylab.systems.training import Pair, Reader
 from copylab.systems.translator import Stored, Translator
 from copylab_schemas.params.probes import Probe
 from copylab_schemas.params.translations import ScoreCasing, Translate
@@ -33,6 +34,15 @@ def depend_on(step: AnyStep, files: Mapping[str, Path], versions: Mapping[str, s
 
 def resources(job: Job, engine: str, devices: str | None = None) -> Resources:
     return Resources(job.scratch, job.artifacts / f"{engine}.log", job.workers, devices)
+
+
+def reader(job: Job, corpus: Result) -> Reader:
+    def read(task: str) -> Iterator[Pair]:
+        for batch in job.pairs(corpus, task):
+            assert batch.target is not None
+            yield from zip(batch.source.segments(), batch.target.segments(), strict=True)
+
+    return read
 
 
 def stored(db: Database, system: Result, **limits: object) -> Stored:

@@ -5,9 +5,10 @@ import logging
 from copylab.errors import LabError
 from copylab.model.records import Result
 from copylab.steps.base import Job
-from copylab.steps.shared.training_pairs import reader
-from copylab.systems.interface import Decoding, Resources, Tunable
+from copylab.steps.shared.engine import reader, resources
+from copylab.systems.interface import Decoding
 from copylab.systems.phrase import decoder
+from copylab.systems.phrase.system import PhraseSystem
 from copylab.systems.training import complete
 from copylab.tuning import loop
 from copylab_schemas.params.systems import TrainSystem, TuneSystem
@@ -17,11 +18,11 @@ log = logging.getLogger(__name__)
 
 
 def tune(
-    job: Job, system: Tunable, resources: Resources, dev: Result, params: TrainSystem | TuneSystem
+    job: Job, system: PhraseSystem, engine: str, dev: Result, params: TrainSystem | TuneSystem
 ) -> SystemFacts:
     """Save the weights that translate the development set best."""
     usable = [
-        system.words(source, target)
+        (system.source(source), system.target(target))
         for source, target in complete(reader(job, dev)("Reading the development set"))
         if len(source.tokens) <= decoder.MAX_TOKENS
     ]
@@ -31,12 +32,12 @@ def tune(
         )
     lines = min(params.tune_lines, len(usable))
     pairs = [usable[at * len(usable) // lines] for at in range(lines)]
-    features, history = list(system.weights), []
-    with system.decoder(Decoding.beam, resources) as decode:
+    features, history = list(system.setup.weights), []
+    with system.decoder(Decoding.beam, resources(job, engine)) as decode:
         for found in loop.tune(
             decode,
             pairs,
-            list(system.weights.values()),
+            list(system.setup.weights.values()),
             tuner=params.tuner,
             iterations=params.iterations,
             seed=params.seed,

@@ -9,10 +9,10 @@ from copylab.scoring.sacre import Scorer
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared import engine, weights
 from copylab.steps.shared.requirements import require_fit, require_pairs, side_in
-from copylab.steps.shared.training_pairs import reader
 from copylab.store.journal import Draft
 from copylab.systems import engines
-from copylab.systems.interface import TrainingJob, Tunable, folder_digest
+from copylab.systems.interface import TrainingJob, folder_digest
+from copylab.systems.phrase.system import PhraseSystem
 from copylab_schemas.params.systems import TrainSystem
 from copylab_schemas.summaries.systems import SystemSummary
 
@@ -40,9 +40,7 @@ class TrainStep(Step[TrainSystem, SystemSummary]):
             system = self.read("init", "system", params.init)
             require_fit(train, system)
             if system.summary_as(SystemSummary)["engine"] != params.engine:
-                raise LabError(
-                    f"--init needs a {params.engine} system, and {system.name!r} is not."
-                )
+                raise LabError(f"--init needs a Marian system, and {system.name!r} is not one.")
             parent = self.db.folder.system(system.data_id)
         if params.lm is not None:
             text = self.read("lm", "corpus", params.lm)
@@ -71,12 +69,11 @@ class TrainStep(Step[TrainSystem, SystemSummary]):
 
     def compute(self, job: Job) -> Computed[SystemSummary]:
         params, folder, dev = self.params, self.db.folder.system(job.run), self.inputs["dev"]
-        resources = engine.resources(job, params.engine, params.devices)
         training = TrainingJob(
-            reader(job, self.inputs["train"]),
-            reader(job, dev),
+            engine.reader(job, self.inputs["train"]),
+            engine.reader(job, dev),
             self._monolingual(job),
-            resources,
+            engine.resources(job, params.engine, params.devices),
             self.db.folder.checkpoints(job.reuse_key),
             job.progress,
             job.record,
@@ -84,8 +81,8 @@ class TrainStep(Step[TrainSystem, SystemSummary]):
         )
         facts = self._plan.write(folder, training)
         system = self._engine.from_folder(folder)
-        if isinstance(system, Tunable) and params.tuner != "none":
-            facts |= weights.tune(job, system, resources, dev, params)
+        if isinstance(system, PhraseSystem) and params.tuner != "none":
+            facts |= weights.tune(job, system, params.engine, dev, params)
         summary: SystemSummary = {"engine": params.engine, "links": self._plan.links, **facts}
         return Computed(folder_digest(folder), 0, summary)
 

@@ -8,8 +8,8 @@ from copylab.steps.shared import engine, weights
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.store import lineage
 from copylab.store.journal import Draft
-from copylab.systems import engines
-from copylab.systems.interface import Tunable, folder_digest
+from copylab.systems.interface import folder_digest
+from copylab.systems.phrase.system import PhraseSystem
 from copylab_schemas.params.systems import TuneSystem
 from copylab_schemas.summaries.systems import SystemSummary
 
@@ -25,7 +25,7 @@ class TuneStep(Step[TuneSystem, SystemSummary]):
         params = self.params
         system = self.read("system", "system", params.system)
         loaded = engine.stored(self.db, system).load()
-        if not isinstance(loaded, Tunable):
+        if not isinstance(loaded, PhraseSystem):
             raise LabError(
                 f"{system.name!r} is not phrase-based, so it has no weights to tune. To fine-tune "
                 "a Marian system, give it to `system train` as --init."
@@ -37,6 +37,7 @@ class TuneStep(Step[TuneSystem, SystemSummary]):
         if (earlier := lineage.inputs_of(self.db, system)) and earlier[0].kind != "system":
             self.inputs = {"train": earlier[0]} | self.inputs
         loaded.require_tunable()
+        self._engine = type(loaded)
         self.programs |= loaded.versions()
         return Draft("system", params.name, system.source_language, system.target_language)
 
@@ -45,10 +46,6 @@ class TuneStep(Step[TuneSystem, SystemSummary]):
         shutil.copytree(self.db.folder.system(system.data_id), folder)
         summary = system.summary_as(SystemSummary).copy()
         summary.pop("trial", None)
-        name = summary["engine"]
-        copy = engines.named(name).from_folder(folder)
-        assert isinstance(copy, Tunable)
-        tuned = weights.tune(
-            job, copy, engine.resources(job, name), self.inputs["dev"], self.params
-        )
+        copy = self._engine.from_folder(folder)
+        tuned = weights.tune(job, copy, summary["engine"], self.inputs["dev"], self.params)
         return Computed(folder_digest(folder), 0, {**summary, **tuned})

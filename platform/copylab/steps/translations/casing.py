@@ -7,7 +7,6 @@ from copylab.steps.base import Computed, Job, Step
 from copylab.steps.shared import engine
 from copylab.steps.shared.outputs import sources
 from copylab.steps.shared.requirements import require_fit, require_pairs
-from copylab.steps.shared.training_pairs import reader
 from copylab.store import lineage
 from copylab.store.journal import Draft
 from copylab.systems.output_casing import recased, require_truecasing
@@ -45,7 +44,8 @@ class CasingStep(Step[ScoreCasing, CasingSummary, CasingScores]):
                     cased = recased(self._truecasing, variant, source, output)
                     words = [*cased.words] if corpus.tokenized else tokenize(cased.text)
                     texts[str(variant)].append(words)
-        references = [target.tokens for _, target in reader(job, corpus)("Reading the references")]
+        pairs = engine.reader(job, corpus)("Reading the references")
+        references = [target.tokens for _, target in pairs]
         scores = {name: tokens.bleu(*tokens.numbered([t, references])) for name, t in texts.items()}
         lowered = (
             [[lowercase(token, language) for token in line] for line in text]

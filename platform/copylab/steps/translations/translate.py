@@ -13,9 +13,10 @@ from copylab.steps.shared import engine
 from copylab.steps.shared.outputs import sources, store_outputs
 from copylab.steps.shared.requirements import default_name, require_fit
 from copylab.store.journal import Draft
-from copylab.systems.interface import Output, Tunable
+from copylab.systems.interface import Output
 from copylab.systems.output_casing import recased, require_truecasing
 from copylab.systems.phrase import nbest
+from copylab.systems.phrase.system import PhraseSystem
 from copylab.text.recasing import Variant
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.translations import Translate
@@ -51,8 +52,8 @@ class TranslateStep(Step[Translate, TranslationSummary, OutputCounts]):
         recorder = None
         with closing(outputs):
             cased: Iterable[Output] = outputs
-            if isinstance(model := self._engine.system, Tunable):
-                recorder = nbest.Recorder(job.artifacts, model.weights, bool(params.nbest))
+            if isinstance(model := self._engine.system, PhraseSystem):
+                recorder = nbest.Recorder(job.artifacts, model.setup.weights, bool(params.nbest))
                 cased = recorder.passing(cased)
             if self._truecasing and self._variant != Variant():
                 lines = zip(sources(job, corpus), cased, strict=True)

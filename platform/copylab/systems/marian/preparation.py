@@ -5,17 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from copylab.systems import training
 from copylab.systems.marian import vocabulary
 from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.setup import Setup, SideSetup
-from copylab.systems.training import (
-    TRUECASERS,
-    Pair,
-    PairCounts,
-    Reader,
-    complete,
-    learn_truecasers,
-)
+from copylab.systems.training import TRUECASERS, Pair, PairCounts, Reader
 from copylab.text.subwords import MARKER, Bpe, learn_codes
 
 MODEL = "model.npz"
@@ -26,7 +20,7 @@ def learn_preprocessing(
     read: Reader, languages: tuple[str, str], merges: int, casing: str, folder: Path
 ) -> Setup:
     """Learn a truecaser for each side, then joint BPE codes and a joint vocabulary."""
-    learn_truecasers(read, languages, folder)
+    training.learn_truecasers(read, languages, folder)
     sides = [
         SideSetup(one, _VOCABULARY, name) for one, name in zip(languages, TRUECASERS, strict=True)
     ]
@@ -34,7 +28,7 @@ def learn_preprocessing(
 
     words: Counter[str] = Counter()
     source, target = (Pipeline(folder, setup, side) for side in sides)
-    for pair in complete(read("Learning subwords")):
+    for pair in training.complete(read("Learning subwords")):
         words.update(source.words(pair[0]))
         words.update(target.words(pair[1]))
     learn_codes(words, merges, folder / _CODES)

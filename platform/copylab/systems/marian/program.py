@@ -6,14 +6,14 @@ import shutil
 import signal
 import subprocess
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from importlib import metadata, util
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from copylab.errors import LabError
-from copylab.runtime.processes import child, describe_exit, python_module
+from copylab.runtime.processes import describe_exit, python_module
+from copylab.systems import subprocesses
 from copylab.systems.interface import Resources
 from copylab.systems.marian.options import Options, to_flags
 
@@ -73,26 +73,15 @@ def hardware(resources: Resources) -> Options:
     return {"cpu-threads": [str(resources.workers)]}
 
 
-@contextmanager
 def running(
-    tool: Tool, options: Options, log: Path, *, stdout: int | None = None, grace: float = 0
-) -> Iterator[subprocess.Popen[bytes]]:
-    """Run Marian with its messages appended to `log`, and raise if it ends badly."""
+    tool: Tool, flags: Options, log: Path, **options: Any
+) -> AbstractContextManager[subprocess.Popen[bytes]]:
     log.parent.mkdir(parents=True, exist_ok=True)
-    with log.open("ab") as messages:
-        start = messages.tell()
-        with child(
-            [*command(tool), *to_flags(options)],
-            stdout=stdout or messages,
-            stderr=messages,
-            grace=grace,
-        ) as process:
-            yield process
-            if process.wait():
-                raise _diagnose(process.returncode, log, start)
+    arguments = [*command(tool), *to_flags(flags)]
+    return subprocesses.running("Marian", arguments, log, _diagnose, **options)
 
 
-def _diagnose(status: int, log: Path, start: int) -> LabError:
+def _diagnose(name: str, status: int, log: Path, start: int) -> LabError:
     with log.open("rb") as file:
         file.seek(start)
         lines = [
@@ -100,7 +89,7 @@ def _diagnose(status: int, log: Path, start: int) -> LabError:
         ]
     errors = [line.partition("Error:")[2].strip() for line in lines if "Error:" in line]
     causes = [error for error in errors if not error.startswith("Aborted from")]
-    message = f"Marian failed with {describe_exit(status)}"
+    message = f"{name} failed with {describe_exit(status)}"
     message += f": {causes[0].rstrip('.')}." if causes else "."
     hints = [hint for sign, hint in _HINTS.items() if sign in message]
     # The C library aborts without an `Error:` line when it finds its heap corrupted.

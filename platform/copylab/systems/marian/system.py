@@ -14,15 +14,8 @@ import numpy as np
 from copylab.arrays.ragged import Array
 from copylab.errors import LabError
 from copylab.model.pairs import Segment
-from copylab.systems.interface import (
-    Decoding,
-    Languages,
-    Output,
-    Plan,
-    Resources,
-    System,
-    TrainingJob,
-)
+from copylab.systems import interface
+from copylab.systems.interface import Decoding, Languages, Output, Plan, Resources, System
 from copylab.systems.marian import adoption, options, program, recipe, training
 from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.setup import DECODER_CONFIG, Setup
@@ -103,7 +96,7 @@ class MarianSystem(System):
     @classmethod
     def plan_training(
         cls, params: TrainSystem, languages: Languages, parent: Path | None
-    ) -> Plan[TrainingJob]:
+    ) -> Plan[interface.TrainingJob]:
         planned = recipe.plan(params, languages, parent)
         return Plan(
             partial(training.train, planned),

@@ -6,7 +6,7 @@ from pathlib import Path
 from copylab.systems.interface import Hypothesis, Output
 from copylab.text.tokenizing import escape
 
-UNKNOWN, NBEST = "unknown.tsv", "nbest.txt"
+_UNKNOWN, _NBEST = "unknown.tsv", "nbest.txt"
 
 
 def _as_moses(line: int, found: Hypothesis, weights: Mapping[str, float]) -> str:
@@ -27,9 +27,10 @@ class Recorder:
         self.unknown_words = 0
 
     def passing(self, outputs: Iterable[Output]) -> Iterator[Output]:
+        """Yield the outputs unchanged, and write the files on the way."""
         with (
-            (self._folder / UNKNOWN).open("w", encoding="utf-8") as unknown,
-            (self._folder / NBEST).open("w", encoding="utf-8") as lists,
+            (self._folder / _UNKNOWN).open("w", encoding="utf-8") as unknown,
+            (self._folder / _NBEST).open("w", encoding="utf-8") as lists,
         ):
             unknown.write("line\tposition\tword\n")
             for line, output in enumerate(outputs, 1):
@@ -41,4 +42,4 @@ class Recorder:
                     lists.writelines(_as_moses(line, h, self._weights) for h in output.hypotheses)
                 yield output
         if not self._nbest:
-            (self._folder / NBEST).unlink()
+            (self._folder / _NBEST).unlink()

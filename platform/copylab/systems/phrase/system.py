@@ -10,18 +10,8 @@ from typing import ClassVar
 
 from copylab.model.pairs import Segment
 from copylab.runtime.work import batched
-from copylab.systems.interface import (
-    Decode,
-    Decoding,
-    Hypothesis,
-    Languages,
-    Output,
-    Plan,
-    Resources,
-    Subwords,
-    System,
-    TrainingJob,
-)
+from copylab.systems import interface
+from copylab.systems.interface import Decode, Decoding, Hypothesis, Output, Resources, Subwords
 from copylab.systems.phrase import program, training
 from copylab.systems.phrase.decoder import Decoder
 from copylab.systems.phrase.setup import Setup, Words
@@ -30,7 +20,7 @@ from copylab.text.detokenizing import detokenize
 from copylab_schemas.params.systems import TrainSystem
 
 
-class PhraseSystem(System):
+class PhraseSystem(interface.System):
     noun = "a phrase-based system"
     batch_size = sentences_a_call = 200
     translate_options: ClassVar[Collection[str]] = ("beam", "nbest")
@@ -44,8 +34,8 @@ class PhraseSystem(System):
 
     @classmethod
     def plan_training(
-        cls, params: TrainSystem, languages: Languages, parent: Path | None
-    ) -> Plan[TrainingJob]:
+        cls, params: TrainSystem, languages: interface.Languages, parent: Path | None
+    ) -> interface.Plan[interface.TrainingJob]:
         return training.plan(training.train, params, languages, lm_order=4, max_jump=0)
 
     @property
@@ -61,13 +51,6 @@ class PhraseSystem(System):
     def require_tunable(self) -> None:
         """A system that copylab has trained can always be tuned."""
 
-    def words(self, source: Segment, target: Segment) -> tuple[list[str], list[str]]:
-        return self.source(source), self.target(target)
-
-    @property
-    def weights(self) -> dict[str, float]:
-        return self.setup.weights
-
     def save_weights(self, weights: dict[str, float]) -> None:
         self.setup = replace(self.setup, weights=weights)
         self.setup.save(self.folder)
@@ -80,7 +63,7 @@ class PhraseSystem(System):
     def translate(
         self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
     ) -> Generator[Output, None, None]:
-        weights = list(self.weights.values())
+        weights = list(self.setup.weights.values())
         with self.decoder(decoding.beam, resources) as decode:
             for batch in batched(segments, self.sentences_a_call):
                 sources = [self.source(segment, decoding.recase_input) for segment in batch]
