@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 from copylab.errors import LabError, did_you_mean
 from copylab.model.records import NAMED, Kind, Result, Run
@@ -74,7 +74,7 @@ class Contents:
             if one.parent_id == of.id and one.kind not in NAMED:
                 metric = one.summary_as(MetricSummary)["metric"] if one.kind == "metric" else ""
                 newest[one.kind, metric] = one
-        return sorted(newest.values(), key=lambda result: get_args(Kind).index(result.kind))
+        return sorted(newest.values(), key=lambda result: result.kind not in ("labels", "score"))
 
     def parent(self, result: Result) -> Result:
         assert result.parent_id is not None
