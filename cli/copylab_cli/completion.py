@@ -32,4 +32,6 @@ def names_of(kind: str | None) -> Callable[[typer.Context, str], list[str]]:
 
 def named(kind: str | None, metavar: str, help: str | None = None) -> Any:
     """An argument that names a result."""
-    return typer.Argument(metavar=metavar, help=help, autocompletion=names_of(kind))
+    return typer.Argument(
+        metavar=metavar, help=help or f"The {kind}.", autocompletion=names_of(kind)
+    )

@@ -35,7 +35,12 @@ def _plain_type(hint: Any) -> Any:
         return _plain_type(arguments[0])
     if origin in (Union, types.UnionType):
         return _plain_type(arguments[0]) | None
-    return list[arguments[0]] if origin is Sequence else hint  # type: ignore[valid-type]
+    return list[_plain_type(arguments[0])] if origin is Sequence else hint  # type: ignore[misc]
+
+
+def _metavar(kind: Any) -> str | None:
+    """That of the type itself, or else of the first type inside it that has one."""
+    return _METAVARS.get(kind) or next(filter(None, map(_metavar, get_args(kind))), None)
 
 
 def _parameter(field: dataclasses.Field[Any], hint: Any, many: bool) -> inspect.Parameter:
@@ -46,7 +51,7 @@ def _parameter(field: dataclasses.Field[Any], hint: Any, many: bool) -> inspect.
     shared: dict[str, Any] = {"help": description, "autocompletion": names and names_of(names)}
     if field.kw_only:
         spelling = f"--{flag}/--no-{flag}" if kind == bool | None else f"--{flag}"
-        metavar = next((_METAVARS[t] for t in (kind, *get_args(kind)) if t in _METAVARS), None)
+        metavar = _metavar(kind)
         info = typer.Option(spelling, metavar=metavar, **shared)
     else:
         info = typer.Argument(metavar=flag.upper(), **shared)

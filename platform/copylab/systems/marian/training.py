@@ -5,7 +5,8 @@ import logging
 import math
 import shutil
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Generator
+from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -125,6 +126,12 @@ class _Training:
 
     def run(self) -> None:
         """Train, and record each update's measurements as Marian logs them."""
+        with closing(self._logged_lines()) as lines:
+            for line in lines:
+                self._measure(line)
+
+    def _logged_lines(self) -> Generator[str, None, None]:
+        """A generator, so that only Marian's own errors get the hint about the checkpoint."""
         resuming = self.has_checkpoint
         if resuming:
             log.info("Resuming from the last checkpoint.")
@@ -134,8 +141,7 @@ class _Training:
         self._progress("Training", 0, self._recipe.updates)
         try:
             with program.running("train", self.flags(), self._log, grace=_SAVING_SECONDS) as marian:
-                for line in logs.follow(self._log, marian):
-                    self._measure(line)
+                yield from logs.follow(self._log, marian)
         except LabError as error:
             message = str(error).replace(str(self._log), str(self._resources.log))
             if resuming:
