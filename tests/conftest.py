@@ -20,18 +20,20 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 DATA = Path(os.environ.get("COPYLAB_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
-SLOW = {"test_sharing", "test_kills", "test_docs", "test_examples", "test_real_data", "test_phrase"}
-QUICK = {"algorithms", "lab"}
+LONGEST = {"test_kills", "test_docs", "test_examples", "test_real_data", "test_huggingface"}
+SLOW_FIXTURES = {"marian", "data"}  # `trained` needs the first
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a costly fixture go to one worker, and quick ones fill up the end."""
-    items.sort(key=lambda item: (item.path.stem not in SLOW, item.path.parent.name in QUICK))
+    """The longest modules start first. Tests that share a costly fixture go to one worker."""
+    items.sort(key=lambda item: item.path.stem not in LONGEST)
     for item in items:
         costly = (name for name in ("trained", "studied") if name in item.fixturenames)
         group = next(costly, item.module.__name__)
         item.add_marker(pytest.mark.xdist_group(group))
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", autouse=True)
