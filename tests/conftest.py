@@ -21,7 +21,8 @@ settings.load_profile("quick")
 
 DATA = Path(os.environ.get("COPYLAB_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
 LONGEST = {"test_kills", "test_docs", "test_examples", "test_real_data", "test_huggingface"}
-SLOW_FIXTURES = {"marian", "data"}  # `trained` needs the first
+# These train a model or the word aligner, or need real data. `trained` and `studied` use them.
+SLOW_FIXTURES = {"marian", "data", "_planted_lab", "_compared"}
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -19,6 +19,7 @@ def filled(lab):
     return lab
 
 
+@pytest.mark.slow
 def test_the_path_from_files_to_scores_gives_the_promised_json(cli):
     source, target = (
         write_lines(name, side) for name, side in zip("st", zip(*PAIRS, strict=True), strict=True)
@@ -44,6 +45,7 @@ def test_the_path_from_files_to_scores_gives_the_promised_json(cli):
     assert [run["step"] for run in cli("runs", "list", "--json").json][-2:] == ["score", "score"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "expected"),
     [
@@ -96,6 +98,7 @@ def test_a_fault_gets_a_short_message_and_its_status(filled, cli, command, statu
     assert message in outcome.err
 
 
+@pytest.mark.slow
 def test_the_lab_is_the_option_else_the_variable_else_the_default(cli, monkeypatch):
     importing = ["corpus", "import", "c", write("c.tsv", "a\tb\n"), "--langs", "en-de"]
     monkeypatch.setenv("COPYLAB_LAB", "variable")
@@ -116,6 +119,7 @@ def test_users_text_stays_text(lab, cli):
     assert "\x1b" not in cli("corpus", "import", "x", HOSTILE, "--langs", "en").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [["--help"], ["sql", "FROM runs"], ["runs", "list"]])
 def test_light_commands_stay_light(filled, arguments):
     command = [sys.executable, "-X", "importtime", "-m", "copylab_cli", *arguments]
@@ -133,6 +137,7 @@ def test_the_public_api():
     assert parameters["decay"].default == 0.5
 
 
+@pytest.mark.slow
 def test_bash_completes_commands_options_and_names(filled):
     script = """eval "$(copylab --show-completion bash)"
         ask() { COMP_WORDS=(copylab "$@"); COMP_CWORD=$#

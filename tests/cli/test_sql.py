@@ -18,6 +18,7 @@ def _corpus(lab):
     import_pairs(lab, "c", TEXTS)
 
 
+@pytest.mark.slow
 def test_json_has_the_nearest_value_for_every_type(cli):
     query = """SELECT sum(line) AS a, 1.5 AS a, 'nan'::DOUBLE AS nan, [1, NULL] AS list,
                       {'k': 'ü'} AS struct, DATE '2018-10-31' AS day FROM pairs"""
@@ -51,6 +52,7 @@ def test_csv_keeps_formulas_as_text_unless_verbatim(cli):
     assert [tuple(row[2:]) for row in verbatim] == [("source", "target"), *TEXTS]
 
 
+@pytest.mark.slow
 def test_a_files_ending_chooses_the_format(cli, lab):
     for name in ("rows.parquet", "rows.csv"):
         assert cli("sql", QUERY, "--output", name).status == 0
@@ -101,6 +103,7 @@ def test_nothing_can_be_written(cli, lab, query):
     assert not list(Path().glob("written*"))
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_an_endless_query():
     process = start("sql", "SELECT count(*) FROM range(1000000000000000) WHERE random() > 2")
     wait_for(lambda: psutil.Process(process.pid).cpu_times().user > 3)

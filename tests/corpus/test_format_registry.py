@@ -61,6 +61,7 @@ def test_a_new_format_is_imported(bars, lab, name, content, options):
     assert pairs_of(lab, "c") == PAIRS
 
 
+@pytest.mark.slow
 def test_a_new_format_is_exported_and_holds_outputs(bars, lab):
     lab.corpus.import_("c", write("c.bars", TEXT), langs="en-de", tokenized=True)
     lab.corpus.export("c", "out.bars")

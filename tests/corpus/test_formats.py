@@ -218,6 +218,7 @@ def test_the_fullest_reference_comes_first(caplog):
     assert "the reference by A is empty in 1 segment" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_submissions_segments_go_by_their_numbers(lab, caplog):
     import_pairs(lab, "c", [("a", "b"), ("c", "d")], langs="en-tr")
     content = sgml("tstset", ("x", "d", ["zw&#233;i", "eins"])).replace('id="1"', 'id="10"')
@@ -231,6 +232,7 @@ def test_an_option_of_another_format_is_refused():
         read("c.tmx", tmx(*UNITS), header=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["out.jsonl.gz", "out.parquet", "out.tmx"])
 def test_an_export_imports_as_it_was(lab, name):
     texts = ["=SUM(A1) <script> &amp; '; DROP", 'x@@ y ||| </s> "null"', "a\u2028b\x85c 😀", ""]
@@ -244,6 +246,7 @@ def test_an_export_imports_as_it_was(lab, name):
     assert rows(lab, query) == [(*line, d) for line, d in zip(lines, documents, strict=True)]
 
 
+@pytest.mark.slow
 def test_other_programs_read_the_exports(lab):
     import_pairs(lab, "c", CLEAN, "en-tr")
     for name in ("c.tmx", "c.jsonl", "c.parquet"):
@@ -262,6 +265,7 @@ def test_other_programs_read_the_exports(lab):
     assert not Path("odd.tmx").exists()
 
 
+@pytest.mark.slow
 def test_wmt_xml_brings_references_systems_and_documents(lab, caplog):
     news = {
         SRC: ["a", "b"],
@@ -295,6 +299,7 @@ def test_wmt_xml_brings_references_systems_and_documents(lab, caplog):
     assert [row[0] for row in rows(lab, query, "cleaned")] == ["news", "news", "more"]
 
 
+@pytest.mark.slow
 def test_sgml_is_lined_up_by_document(lab):
     source = write(
         "src.sgm", sgml("srcset", ("r", "one", ["AT&T <b> &amp; 1 < 2", "b"]), ("r", "two", ["c"]))

@@ -8,6 +8,8 @@ import pytest
 
 from serving import DOCKER, PASSWORD, compose_config, need, run, services
 
+pytestmark = pytest.mark.slow
+
 
 def published(*settings):
     return {

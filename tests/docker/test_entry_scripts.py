@@ -18,6 +18,8 @@ from serving import DOCKER, PASSWORD, need, ordinary_account, run, services
 from support import PAIRS, free_port, wait_for, write, write_lines
 from tui.test_terminals import running
 
+pytestmark = pytest.mark.slow
+
 NAMED = "COPYLAB_MLFLOW_NAME=lab.example"
 LAB = "the lab's folder"  # a name that needs quoting
 

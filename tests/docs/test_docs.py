@@ -50,7 +50,7 @@ def test_the_commands_of_the_manual_run(marian, cli):
         for block in blocks(f"{page}.md", "sh")
     )
     script = re.sub(r"--budget \d+", "--budget 30 --min-seen 5 --min-types 3", script)
-    script = script.replace("--preset cpu", "--preset tiny --updates 25")
+    script = script.replace("--preset cpu", "--preset tiny --updates 25 --workers 1")
     script = re.sub(r"(--engine phrase|--tuner mert)", r"\1 --iterations 2", script)
     commands = commands_of(script)
     assert len(commands) > 12
@@ -74,6 +74,7 @@ def test_the_tutorial_runs_and_says_what_happens(cli):
     assert "method (select, runs" in printed["runs diff out.parfda out.random"].out
 
 
+@pytest.mark.slow
 def test_the_tutorial_shows_the_numbers_that_its_first_commands_print(cli):
     # Later sections train a system, whose scores may differ between processors.
     section = (DOCS / "tutorial.md").read_text().split("\n## ")[1]
@@ -84,6 +85,7 @@ def test_the_tutorial_shows_the_numbers_that_its_first_commands_print(cli):
         assert re.findall(r"\d+", shown) == re.findall(r"\d+", printed)
 
 
+@pytest.mark.slow
 def test_the_python_example_runs(capsys):
     write_users_files()
     [example] = blocks("python.md", "python")

@@ -95,6 +95,7 @@ def read_only_disk():
     assert column(copy, "SELECT status FROM runs WHERE step = 'copies label'") == ["killed"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scenario", [full_disk, read_only_disk], ids=lambda one: one.__name__)
 def test_nothing_is_lost_on_a(lab, scenario):
     trial = [*UNSHARE, "mount", "-t", "tmpfs", "tmpfs", "."]

@@ -20,6 +20,8 @@ from copylab.store.upkeep import BULK_TABLES
 from copylab_schemas.experiment import STEPS
 from support import assert_whole, has_marian, holdings, import_pairs, rows, write, write_lines
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("COPYLAB_KILLS", "1"))
 PROBE = "--system rule --train train --test test --budget 30 --reuse"
 COMMANDS = [

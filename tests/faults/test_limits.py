@@ -149,6 +149,7 @@ def capped(tmp_path_factory):
         yield lab, {command: Outcome(*end) for command, end in json.loads(ended.stdout).items()}
 
 
+@pytest.mark.slow
 def test_input_at_the_limit_is_imported(capped):
     lab, outcomes = capped
     assert [outcomes[command] for command in IMPORTS if outcomes[command].status] == []

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
 from copylab import Lab
 from copylab.store import database
 from support import (
@@ -21,6 +23,8 @@ from support import (
     wait_for,
     write,
 )
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_finished_result_waits_for_hours_for_another_program(lab, monkeypatch, caplog):

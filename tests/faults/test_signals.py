@@ -26,6 +26,8 @@ from support import (
     write,
 )
 
+pytestmark = pytest.mark.slow
+
 TRAIN = "system train s --train train --dev dev --preset tiny --no-guided-alignment --workers 1"
 STUDY = """
 [system.train.s]

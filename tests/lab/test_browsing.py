@@ -46,6 +46,7 @@ def faults(source, reference, output):
     return (expected - output).total(), ((source & output) - reference).total()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("audited", [False, True])
 def test_marks_filters_and_exports_count_what_an_audit_does(lab, audited):
     lines = generated(1)
@@ -71,6 +72,7 @@ def test_marks_filters_and_exports_count_what_an_audit_does(lab, audited):
         ]
 
 
+@pytest.mark.slow
 def test_every_column_sorts_as_its_export_does(studied):
     browsing = Browsing(studied.path)
     contents, show = browsing.contents(), studied.translation.show
@@ -87,6 +89,7 @@ def test_every_column_sorts_as_its_export_does(studied):
             assert list(browsing.lines(text, Choice(order=name))) == expected, name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("side", ["source", "target"])
 def test_evidence_is_what_the_views_hold(lab, side):
     browsing = imported(lab, generated(2, 200))
@@ -111,6 +114,7 @@ def test_evidence_is_what_the_views_hold(lab, side):
         assert (list(any_tag.rate), this_tag) == (rate, None)
 
 
+@pytest.mark.slow
 def test_the_coverage_curve_is_that_of_each_prefix(lab):
     lines, test = generated(3, 130), generated(4, 10)
     browsing = imported(lab, lines)

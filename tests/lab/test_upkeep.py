@@ -11,6 +11,8 @@ from copylab.store import locks
 from copylab.store.database import Database
 from support import assert_whole, import_pairs, snapshot
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("damage", "problem"),

@@ -14,6 +14,8 @@ from copylab.runtime.work import installed
 from copylab_schemas import FORMAT_VERSION
 from support import assert_whole, column
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1), ids="format-{}".format)
 def earlier(request):

@@ -30,6 +30,7 @@ class Page(HTMLParser):
         self.text += data
 
 
+@pytest.mark.slow
 def test_a_probes_report_is_self_contained_and_names_stay_text(planted, cli):
     planted.system.add(HOSTILE, langs="en-de", command=scripted("titles"))
     planted.corpus.merge(f"{HOSTILE} pool", ["train"])
@@ -47,6 +48,7 @@ def test_a_probes_report_is_self_contained_and_names_stay_text(planted, cli):
     assert slopes == [group["slope"] for group in probe.summary["categories"]]
 
 
+@pytest.mark.slow
 def test_every_run_has_a_report_and_audits_are_compared(lab, cli):
     import_pairs(lab, "c")
     for name, text in (("good", "Obama\nUnion\nBerlin\nDanke\n"), ("bad", "a\nb\nc\nd\n")):

@@ -114,6 +114,7 @@ def test_a_new_option_at_its_default_changes_nothing(lab):
         lab._run(AddWithANewOption("s", langs="en-de", command="cat", timeout=5))
 
 
+@pytest.mark.slow
 def test_a_key_of_the_release_that_hashed_defaults_is_still_found(lab, monkeypatch):
     with monkeypatch.context() as release:
         release.setattr(AddSystem, "without_defaults", lambda _, values: values)
@@ -142,6 +143,7 @@ def ranked(lab):
     return rank
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "command", "chosen", "recomputed"),
     [
@@ -163,12 +165,14 @@ def test_a_raised_version_reaches_what_was_supplied(
     assert ranked() == []
 
 
+@pytest.mark.slow
 def test_an_upgraded_library_reaches_what_was_supplied(ranked, monkeypatch):
     real = metadata.version
     monkeypatch.setattr(metadata, "version", lambda n: "99" if n == "sil-thot" else real(n))
     assert [run.step for run in ranked()] == ["corpus align", "copies audit", "rank"]
 
 
+@pytest.mark.slow
 def test_outdated_tags_are_not_kept_when_tagging_again(lab, monkeypatch):
     import_pairs(lab, "c")
     lab.corpus.tag("c", tagger="shapes", workers=1)

@@ -44,6 +44,7 @@ def test_repeating_a_command_succeeds_and_does_nothing(lab):
     assert len(lab.runs.list()) == 1
 
 
+@pytest.mark.slow
 def test_reuse_goes_by_content_and_not_by_name(lab):
     for name in ("a", "b"):
         import_pairs(lab, name)
@@ -56,6 +57,7 @@ def test_reuse_goes_by_content_and_not_by_name(lab):
     assert pairs_of(lab, "clean b") == PAIRS
 
 
+@pytest.mark.slow
 def test_a_parameter_a_version_or_a_library_prevents_reuse(lab, monkeypatch):
     import_pairs(lab, "c")
     lab.corpus.clean("first", "c")
@@ -66,12 +68,14 @@ def test_a_parameter_a_version_or_a_library_prevents_reuse(lab, monkeypatch):
     assert not import_pairs(lab, "library").reused
 
 
+@pytest.mark.slow
 def test_a_parameter_that_a_method_does_not_read_does_not_matter(lab):
     import_pairs(lab, "c")
     lab.select("one", pool="c", for_="c", all=True, seed=1)
     assert lab.select("two", pool="c", for_="c", all=True, seed=2).reused
 
 
+@pytest.mark.slow
 def test_replace_moves_the_name_and_keeps_what_is_needed(lab):
     old = import_pairs(lab, "c")
     lab.select("s", pool="c", for_="c", all=True)
@@ -96,6 +100,7 @@ def test_a_refused_name_says_what_differs(lab):
         import_pairs(lab, "c", origin="elsewhere")
 
 
+@pytest.mark.slow
 def test_of_two_equal_runs_at_once_the_second_reuses_the_first(lab):
     import_pairs(lab, "c")
     with ThreadPoolExecutor() as threads:
@@ -114,6 +119,7 @@ def test_a_failed_replacement_loses_nothing(lab):
     assert "bad.tsv, line 1" in failed.error
 
 
+@pytest.mark.slow
 def test_remove_lists_dependants_and_ids_are_never_reused(lab):
     first = import_pairs(lab, "c")
     lab.translation.import_("c", write("out", "a\nb\nc\nd\n"))
@@ -135,6 +141,7 @@ def test_a_misspelt_name_gets_a_suggestion(lab):
         lab.copies.stats("newtest")
 
 
+@pytest.mark.slow
 def test_unpublished_rows_are_hidden_and_a_running_step_guards_its_inputs(lab):
     import_pairs(lab, "c")
     seen = []
@@ -149,6 +156,7 @@ def test_unpublished_rows_are_hidden_and_a_running_step_guards_its_inputs(lab):
     assert seen == [["c"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stop", "exit_status", "status"),
     [

@@ -13,6 +13,8 @@ from copylab.store.database import Database
 from copylab.text.tagging.taggers import Tagger
 from support import rows
 
+pytestmark = pytest.mark.slow
+
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 RANKINGS = {
     "fda-default": {"words": 200_000},

@@ -43,6 +43,7 @@ PROMISED = {
 }
 
 
+@pytest.mark.slow
 def test_views_have_their_promised_columns_and_a_comment_on_each(lab):
     for view, names in PROMISED.items():
         assert set(names.split()) <= set(lab.arrow(f"FROM {view}").schema.names)
@@ -58,6 +59,7 @@ def test_the_file_is_in_the_storage_format_of_duckdb_1_0(lab):
     assert int.from_bytes(header[12:20], "little") == 64
 
 
+@pytest.mark.slow
 def test_a_lab_can_be_moved(lab):
     import_pairs(lab, "c")
     moved = Lab(shutil.move(lab.path, "it's a lab #2 100%25"))
@@ -88,6 +90,7 @@ def next_format(monkeypatch, *statements):
     monkeypatch.setattr(migrations, "MIGRATIONS", (*migrations.MIGRATIONS, added))
 
 
+@pytest.mark.slow
 def test_an_older_lab_is_migrated_once_and_a_newer_one_is_refused(lab, monkeypatch):
     import_pairs(lab, "c")
     with monkeypatch.context() as later_release:
@@ -113,6 +116,7 @@ def test_every_format_has_its_migration():
     assert versions == list(range(2, copylab_schemas.FORMAT_VERSION + 1))
 
 
+@pytest.mark.slow
 def test_nobody_sits_on_the_file_between_calls_or_while_rows_are_read(lab):
     import_pairs(lab, "c")
     reader = lab.arrow("SELECT * FROM range(200000)")
@@ -121,6 +125,7 @@ def test_nobody_sits_on_the_file_between_calls_or_while_rows_are_read(lab):
         assert reader.read_all().num_rows > 0
 
 
+@pytest.mark.slow
 def test_whoever_waits_says_for_which_process_and_loses_nothing(lab):
     with outside_client(lab) as client:
         process = start("corpus", "import", "c", write("c.tsv", "a\tb\n"), "--langs", "en-de")

@@ -21,6 +21,7 @@ def outputs(lab, name="out"):
     return column(lab, "SELECT output FROM outputs WHERE translation = ? ORDER BY line", name)
 
 
+@pytest.mark.slow
 def test_lines_go_in_and_come_out_in_step(lab, monkeypatch):
     import_pairs(lab, "c", [("a\rb\u2028c", "x"), ("", "y"), ("ü ||| </s>", "z"), ("last", "w")])
     add(lab, UPPER, batch_size=2)
@@ -29,6 +30,7 @@ def test_lines_go_in_and_come_out_in_step(lab, monkeypatch):
     assert outputs(lab) == ["A B C", "", "Ü ||| </S>", "LAST"]
 
 
+@pytest.mark.slow
 def test_no_shell_reads_the_command(lab, caplog):
     import_pairs(lab, "c", [("a", "b")])
     add(lab, "import sys; print(*sys.argv[1:], end='\\r\\n')", "'$(touch x)' > y")
@@ -37,6 +39,7 @@ def test_no_shell_reads_the_command(lab, caplog):
     assert "No shell runs the command" in caplog.text
 
 
+@pytest.mark.slow
 def test_its_output_is_not_reused_unasked_and_none_is_lost(lab):
     import_pairs(lab, "c", [("a", "b")])
     add(lab, "print(open('answer').read())")
@@ -55,6 +58,7 @@ def test_its_output_is_not_reused_unasked_and_none_is_lost(lab):
     assert outputs(lab, "edited") == ["edited"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "message"),
     [
@@ -102,6 +106,7 @@ def test_a_wrong_command_is_refused(lab, options, error, message):
         lab.system.add("s", langs="en-de", **options)
 
 
+@pytest.mark.slow
 def test_an_edit_of_an_executable_script_is_noticed(lab):
     import_pairs(lab, "c", [("a", "b")])
     write("translate", "#!/bin/sh\necho one").chmod(0o755)

@@ -79,6 +79,7 @@ def forget():
     vars(ENGINES).pop("plugins", None)
 
 
+@pytest.mark.slow
 def test_the_example_is_added_and_translates_from_the_command_line(lab, cli):
     added = cli("system add g --langs en-de --engine glossary --option words=words.tsv --trial cat")
     assert added.status == 0, added.err
@@ -90,6 +91,7 @@ def test_the_example_is_added_and_translates_from_the_command_line(lab, cli):
     assert_whole(lab)
 
 
+@pytest.mark.slow
 def test_a_file_counts_by_its_content(lab):
     first = add_glossary(lab)
     shutil.copy("words.tsv", "moved.tsv")
@@ -104,6 +106,7 @@ def test_a_file_counts_by_its_content(lab):
     assert outputs(lab)[0] == "the Kater sleeps."
 
 
+@pytest.mark.slow
 def test_the_system_outlives_its_file_and_a_move_of_the_lab(lab):
     add_glossary(lab)
     Path("words.tsv").unlink()
@@ -112,6 +115,7 @@ def test_the_system_outlives_its_file_and_a_move_of_the_lab(lab):
         assert outputs(moved) == EXPECTED
 
 
+@pytest.mark.slow
 def test_the_example_is_probed(planted):
     write("none.tsv", "")
     add_glossary(planted, file="none.tsv")
@@ -125,6 +129,7 @@ def test_the_example_is_probed(planted):
     assert first["translated"] + second["translated"] == distinct
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ['["words=beside.tsv"]', '{ words = "beside.tsv" }'])
 def test_the_example_runs_in_an_experiment(lab, option):
     text = f"""
@@ -169,6 +174,7 @@ def test_a_wrong_addition_is_refused(lab, given, error, message):
     assert lab.system.list() == []
 
 
+@pytest.mark.slow
 def test_options_that_a_plugin_does_not_read_are_refused(lab):
     add_glossary(lab)
     for flag, value in (("beam", 2), ("nbest", 2), ("timeout", 5)):
@@ -178,6 +184,7 @@ def test_options_that_a_plugin_does_not_read_are_refused(lab):
         lab.system.tune("t", system="g", dev="c")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "message"),
     [
@@ -202,6 +209,7 @@ def test_a_plugin_that_misbehaves_is_named(lab, install, body, message):
     assert lab.translation.list() == []
 
 
+@pytest.mark.slow
 def test_options_are_typed_and_a_default_is_not_in_the_key(lab, install):
     install(
         "return [self.languages[1] * self.options.times + str(len(sentences))] * len(sentences)"
@@ -218,6 +226,7 @@ def test_options_are_typed_and_a_default_is_not_in_the_key(lab, install):
         lab.system.add("x", option="times=0", **own)
 
 
+@pytest.mark.slow
 def test_a_folder_is_copied(lab, install):
     install("return [(self.options.model_folder / 'a/b').read_text()] * len(sentences)")
     Path("base/model/a").mkdir(parents=True)
@@ -231,6 +240,7 @@ def test_a_folder_is_copied(lab, install):
     assert outputs(lab) == ["inside", "", "inside"]
 
 
+@pytest.mark.slow
 def test_outputs_are_reused_only_for_the_same_version_of_a_repeatable_engine(lab, install):
     install()
     lab.system.add("s", langs="en-de", engine="own")
@@ -245,6 +255,7 @@ def test_outputs_are_reused_only_for_the_same_version_of_a_repeatable_engine(lab
     assert not lab.translate("s", "c", name="out").reused
 
 
+@pytest.mark.slow
 def test_a_lab_opens_without_its_plugin(lab, install, cli):
     info = install()
     lab.system.add("s", langs="en-de", engine="own")

@@ -33,6 +33,7 @@ def folder():
         pytest.skip(f"needs google-t5/t5-small: {error}")
 
 
+@pytest.mark.slow
 def test_t5_translates_and_is_probed(planted, folder):
     system = planted.system.add("t5", langs="en-de", hf="google-t5/t5-small")
     assert system.summary["prefix"] == "translate English to German: "
@@ -58,6 +59,7 @@ def test_t5_translates_and_is_probed(planted, folder):
         assert subwords == len(pieces.encode(word))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runtime", ["ctranslate2", "transformers"])
 def test_a_folder_with_language_codes(lab, runtime):
     """An NLLB model of random weights, whose output must be what transformers itself gives."""
@@ -98,6 +100,7 @@ def test_a_folder_with_language_codes(lab, runtime):
     assert column(lab, "SELECT output FROM outputs")[0].startswith(expected)
 
 
+@pytest.mark.slow
 def test_a_folder_without_a_model_is_refused(lab, tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(LabError, match="Cannot load 'empty'"):

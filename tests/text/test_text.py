@@ -32,6 +32,7 @@ pieces_of_text = st.sampled_from(
 awkward_texts = st.lists(pieces_of_text | st.text(max_size=1), max_size=12).map("".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(st.lists(awkward_texts, max_size=4), st.sampled_from(["en", "de", "fr", "cs", "zh"]))
 def test_tokens_are_those_of_sacremoses(texts, language):
@@ -40,6 +41,7 @@ def test_tokens_are_those_of_sacremoses(texts, language):
         assert Tokenizer(language)(text) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["en", "fr", "de"])
 def test_every_short_run_of_ruled_characters_has_the_tokens_of_sacremoses(language):
     for length in range(1, 6):
@@ -47,6 +49,7 @@ def test_every_short_run_of_ruled_characters_has_the_tokens_of_sacremoses(langua
             assert Tokenizer(language)(text) == moses(language).tokenize(text, escape=False), text
 
 
+@pytest.mark.slow
 @given(st.lists(awkward_texts | st.text("ab ", max_size=24), min_size=1))
 def test_much_tokenised_text_is_split_as_a_little_is(texts):
     ids, vocabulary = splitting.split(arrow.texts(texts))
@@ -140,6 +143,7 @@ def test_pieces_are_joined_with_their_bytes():
     assert pieces.join(["▁g", "<0xC3>", "<0xBC>", "n", "▁", "a"]) == ["gün", "a"]
 
 
+@pytest.mark.slow
 def test_the_aligner_finds_a_planted_reordering():
     draw = random.Random(1).sample
     triples = [draw(range(100), 3) for _ in range(1_000)]

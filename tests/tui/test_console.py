@@ -16,6 +16,7 @@ def _own_history(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "opened"),
     [
@@ -51,6 +52,7 @@ async def test_the_views_are_listed_with_their_columns(studied):
         await user.sees("SELECT * FROM pairs LIMIT 100", "100 rows in", "other_references")
 
 
+@pytest.mark.slow
 async def test_errors_limits_history_and_export(studied):
     async with browsing(studied) as user:
         await user.presses("5", *"DELETE FROM store.run", "enter")
@@ -83,6 +85,7 @@ async def test_errors_limits_history_and_export(studied):
         await user.sees("probe casing")
 
 
+@pytest.mark.slow
 async def test_a_long_query_gives_way_to_a_command_and_can_be_cancelled(lab):
     async with browsing(lab) as user:
         for cancel in ("ctrl+c", "escape"):

@@ -4,11 +4,15 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from copylab.lab.browsing import steps_for
 from copylab.reports.document import Report
 from copylab.steps.registry import REGISTERED
 from piloting import LARGE, browsing
 from support import import_pairs, write, write_lines
+
+pytestmark = pytest.mark.slow
 
 
 def translated(lab, *names):

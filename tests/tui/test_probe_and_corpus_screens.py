@@ -6,6 +6,7 @@ from piloting import LARGE, SMALL, browsing
 from support import column, rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [SMALL, LARGE])
 async def test_a_point_of_the_context_plot_opens_into_its_sentences(studied, size):
     groups = studied.probe.show("by-titles").summary["categories"]
@@ -43,6 +44,7 @@ async def test_a_row_of_the_casing_table_opens_into_its_sentences(studied):
         await user.sees("There are none")
 
 
+@pytest.mark.slow
 async def test_a_selection_shows_its_ranks_and_its_coverage(studied_copy):
     lab = studied_copy
     query = """SELECT line, log_score, source FROM selected JOIN pairs USING (corpus, line)
@@ -71,6 +73,7 @@ async def test_a_selection_shows_its_ranks_and_its_coverage(studied_copy):
         await user.sees("Coverage of news by sample", "source words taken")
 
 
+@pytest.mark.slow
 async def test_a_corpus_shows_its_copy_statistics(studied):
     [(copied, rate)] = rows(
         studied, "SELECT copied, rate FROM copy_rates WHERE corpus = 'train' AND side = 'source'"

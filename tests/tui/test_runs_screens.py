@@ -27,6 +27,7 @@ OPENS_INTO = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [SMALL, LARGE])
 async def test_any_run_opens_into_what_it_made(studied, size):
     last = {run.step: run.run for run in studied.runs.list()}
@@ -43,6 +44,7 @@ async def test_any_run_opens_into_what_it_made(studied, size):
             await user.sees("q Quit")
 
 
+@pytest.mark.slow
 async def test_runs_are_filtered_sorted_and_compared(studied):
     bleu = dict(studied.sql("SELECT translation, bleu FROM scores")[n].values() for n in (0, 1))
     best, worst = sorted(bleu, key=bleu.get, reverse=True)
@@ -64,6 +66,7 @@ async def test_runs_are_filtered_sorted_and_compared(studied):
         await user.sees("peak memory", "source_tokens")
 
 
+@pytest.mark.slow
 async def test_a_new_lab_says_what_to_do_first_and_fills_by_itself():
     async with browsing(Lab("new"), run=7) as user:
         await user.sees("no runs yet", "--lab", "demo", "There is no lab")
@@ -74,6 +77,7 @@ async def test_a_new_lab_says_what_to_do_first_and_fills_by_itself():
         await user.sees("arrival", "finished", "There is no run 7", without=["no lab", "no runs"])
 
 
+@pytest.mark.slow
 async def test_a_run_is_seen_running_and_then_killed(lab):
     import_pairs(lab, "c")
     lab.system.add("s", langs="en-de", command=scripted("all", "asked", 1))
@@ -88,6 +92,7 @@ async def test_a_run_is_seen_running_and_then_killed(lab):
         await user.sees("translate s.c", "Inputs")
 
 
+@pytest.mark.slow
 async def test_a_failed_run_shows_why(lab):
     import_pairs(lab, "c")
     with pytest.raises(LabError):
@@ -96,6 +101,7 @@ async def test_a_failed_run_shows_why(lab):
         await user.sees("failed", "'c' has 4 lines")
 
 
+@pytest.mark.slow
 async def test_it_shows_that_it_waits_for_a_writer(lab):
     import_pairs(lab, "c")
     async with browsing(lab) as user:

@@ -23,6 +23,7 @@ def listed(screen):
     return [int(line) for line in re.findall(r"(?m)^[> ] *(\d+) src ", screen)]
 
 
+@pytest.mark.slow
 async def test_each_step_from_a_score_to_the_training_data_is_one_key(studied):
     score = max(
         run.run for run in studied.runs.list() if run.subject == "first" and run.step == "score"
@@ -69,6 +70,7 @@ async def test_filters_and_orders(studied, keys, lines):
         assert listed(screen) == lines
 
 
+@pytest.mark.slow
 async def test_a_filter_that_cannot_work_says_why_and_keeps_the_list(studied):
     async with browsing(studied, run_of(studied, "second")) as user:
         await user.sees("1 of 5")
@@ -88,6 +90,7 @@ async def test_a_filter_that_cannot_work_says_why_and_keeps_the_list(studied):
         await user.sees("Line 3 is filtered out")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [SMALL, LARGE])
 async def test_a_comparison_starts_where_the_first_loses_most(studied, size):
     losses = {line: chrf(line, 3) - chrf(line, 2) for line in range(1, 6)}
@@ -106,6 +109,7 @@ async def test_a_comparison_starts_where_the_first_loses_most(studied, size):
         await user.sees("first, line 5", without=["!SUM"])
 
 
+@pytest.mark.slow
 async def test_keys_typed_ahead_act_on_the_list_that_was_asked_for(studied):
     async with browsing(studied, "first") as user:
         await user.sees("1 of 5")
@@ -122,6 +126,7 @@ async def test_keys_typed_ahead_act_on_the_list_that_was_asked_for(studied):
     assert [row["line"] for row in json.loads(Path("m.json").read_text())] == [3, 4]
 
 
+@pytest.mark.slow
 async def test_a_sentence_keeps_its_own_number_until_the_next_is_read(studied):
     async with browsing(studied) as user:
         await user.presses(
@@ -135,6 +140,7 @@ async def test_a_sentence_keeps_its_own_number_until_the_next_is_read(studied):
         await user.sees("first, line 2 ", "We met")
 
 
+@pytest.mark.slow
 async def test_an_audits_counts_open_into_their_sentences(studied):
     moves = itertools.count()
     async with browsing(studied, studied.copies.audit("first", train="train").run) as user:
@@ -153,6 +159,7 @@ async def test_an_audits_counts_open_into_their_sentences(studied):
             await user.presses("escape")
 
 
+@pytest.mark.slow
 async def test_turkish_capitals_match_their_own_small_letters(lab):
     import_pairs(lab, "c", [("There", "İşte"), ("Light", "Işık"), ("No", "Yok")], "en-tr")
     async with browsing(lab, "c") as user:
@@ -160,6 +167,7 @@ async def test_turkish_capitals_match_their_own_small_letters(lab):
         assert listed(await user.sees("1 of 2", "Işık")) == [1, 2]
 
 
+@pytest.mark.slow
 async def test_marked_translations_are_compared(studied):
     async with browsing(studied) as user:
         await user.presses("2")
@@ -172,6 +180,7 @@ async def test_marked_translations_are_compared(studied):
         await user.sees("[missed] first on news", "1 of 2")
 
 
+@pytest.mark.slow
 async def test_what_is_listed_is_exported_in_its_order(studied):
     order = sorted(range(2, 6), key=lambda line: chrf(line, 2))
     kept = write("first.csv", "mine")
@@ -203,6 +212,7 @@ async def test_what_is_listed_is_exported_in_its_order(studied):
     assert list(csv.DictReader(kept.read_text().splitlines()))[-1]["source"] == "'=SUM(A1) is here."
 
 
+@pytest.mark.slow
 async def test_any_line_of_a_long_corpus_is_reached_and_few_are_loaded(lab):
     import_pairs(lab, "c", [(f"line {n}", f"Zeile {n}") for n in range(1, 3_001)], tokenized=True)
     async with browsing(lab, 1) as user:
@@ -218,6 +228,7 @@ async def test_any_line_of_a_long_corpus_is_reached_and_few_are_loaded(lab):
         await user.sees(">     1 src line 1")
 
 
+@pytest.mark.slow
 async def test_the_cursor_walks_the_tokens_and_lights_their_links(studied):
     async with browsing(studied, run_of(studied, "first")) as user:
         await user.sees("1 of 5")
@@ -241,6 +252,7 @@ async def test_the_cursor_walks_the_tokens_and_lights_their_links(studied):
         await user.sees("Evidence for to")
 
 
+@pytest.mark.slow
 async def test_a_context_has_the_rate_that_was_planted(studied):
     query = """SELECT seen, copied FROM context_copy_rates
                WHERE corpus = 'train' AND side = 'source'
@@ -261,6 +273,7 @@ async def test_a_context_has_the_rate_that_was_planted(studied):
         await user.sees("sample has no copy labels yet")
 
 
+@pytest.mark.slow
 async def test_an_audit_and_a_removal_are_picked_up(studied_copy):
     lab = studied_copy
     async with browsing(lab, run_of(lab, "second")) as user:
@@ -283,6 +296,7 @@ async def test_an_audit_and_a_removal_are_picked_up(studied_copy):
         await user.sees("translation import second", "Inputs")
 
 
+@pytest.mark.slow
 async def test_without_a_reference_every_copy_is_marked(lab):
     lab.corpus.import_("c", langs="en-de", source=write_lines("c", ["Hi Obama", ""]))
     lab.translation.import_("c", write_lines("out", ["Hallo Obama", ""]))

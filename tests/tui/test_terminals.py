@@ -151,6 +151,7 @@ def test_without_a_terminal_it_says_how_to_get_one(cli, lab):
     assert "ssh -t" in cli("browse").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "ascii_only"), [(SMALL, False), (LARGE, False), (SMALL, True)])
 async def test_users_text_stays_text_and_keeps_the_layout(lab, size, ascii_only):
     long = "漢字" * 2_000 + " e\u0301" * 5_000

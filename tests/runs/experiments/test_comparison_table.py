@@ -4,6 +4,8 @@ import pytest
 
 from support import PAIRS, column, import_pairs, write, write_lines
 
+pytestmark = pytest.mark.slow
+
 CORPORA = """
 [corpus.generate.pool]
 pairs = 200

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from sacrebleu.dataset import DATASETS
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
 

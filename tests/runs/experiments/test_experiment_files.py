@@ -125,6 +125,7 @@ def test_a_file_as_people_save_it(saved):
         steps(text.encode("cp1254"))
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.lists(st.integers(1, 9), min_size=1, max_size=3, unique=True), min_size=3, max_size=3
@@ -181,6 +182,7 @@ def test_there_is_a_ranking_for_each_test_set_with_its_own_baseline():
     ]
 
 
+@pytest.mark.slow
 def test_paths_are_from_the_files_folder():
     Path("a study").mkdir()
     write("a study/text", "Hello.\n")
@@ -265,6 +267,7 @@ def documents(draw):
     return document
 
 
+@pytest.mark.slow
 @given(documents())
 def test_any_document_is_ordered_or_refused(document):
     try:

@@ -36,6 +36,7 @@ def but_unrelated(lab):
     return {held for held in holdings(lab) if held[1] != "unrelated"}
 
 
+@pytest.mark.slow
 def test_the_commands_that_show_prints_make_it_again(made, cli):
     shown = cli("runs show", made.runs.list()[-1].run).out
     commands = [shlex.split(line, comments=True) for line in shown.splitlines() if "# run" in line]
@@ -45,6 +46,7 @@ def test_the_commands_that_show_prints_make_it_again(made, cli):
     assert holdings(Lab("again")) == but_unrelated(made)
 
 
+@pytest.mark.slow
 def test_an_exported_file_makes_it_again_from_anywhere(made, cli, monkeypatch):
     assert cli("runs export -o study.toml", made.runs.list()[-1].run).status == 0
     document = tomllib.loads(Path("study.toml").read_text())
@@ -60,6 +62,7 @@ def test_an_exported_file_makes_it_again_from_anywhere(made, cli, monkeypatch):
     assert again | {"description": ""} == document | {"description": ""}
 
 
+@pytest.mark.slow
 def test_two_results_of_one_name_are_told_apart_even_when_one_is_gone(lab):
     write_lines("text", ["a", "b", "c"])
     lab.corpus.import_("c", "text", langs="en")
@@ -74,6 +77,7 @@ def test_two_results_of_one_name_are_told_apart_even_when_one_is_gone(lab):
     assert Lab().runs.list()[-1].inputs[0]["digest"] == first.digest
 
 
+@pytest.mark.slow
 def test_diff_goes_back_to_the_cause(lab, cli):
     import_pairs(lab, "c")
     for name, seed in (("a", 1), ("b", 2)):

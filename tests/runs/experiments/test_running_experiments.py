@@ -11,6 +11,8 @@ from copylab import Lab, LabError
 from piloting import browsing
 from support import PAIRS, assert_whole, column, import_pairs, rows, scripted, write, write_lines
 
+pytestmark = pytest.mark.slow
+
 STUDY = """
 [corpus.generate.pool]
 pairs = 300

@@ -11,6 +11,8 @@ from copylab import Lab, LabError
 from copylab.runs.mlflow.target import without_credentials, without_secrets
 from support import column, import_pairs, listens, wait_for, write
 
+pytestmark = pytest.mark.slow
+
 
 def client_of(uri):
     from mlflow import MlflowClient

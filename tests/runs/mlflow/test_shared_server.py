@@ -14,6 +14,8 @@ from copylab import Lab
 from copylab.runtime.processes import child
 from support import column, free_port, import_pairs, listens, wait_for, write
 
+pytestmark = pytest.mark.slow
+
 STUDY = """
 [corpus.generate.pool]
 pairs = 100

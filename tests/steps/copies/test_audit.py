@@ -3,6 +3,8 @@ import pytest
 from copylab import UsageError
 from support import column, import_pairs, rows, write, write_lines
 
+pytestmark = pytest.mark.slow
+
 LINES = [  # source, reference, output
     (
         "We met Mr Bishnu today again.",

@@ -4,6 +4,7 @@ from copylab import LabError
 from support import PAIRS, column, import_pairs, rows, write, write_lines
 
 
+@pytest.mark.slow
 def test_labels_are_made_when_first_needed_and_shown_in_every_view(lab):
     import_pairs(lab, "c")
     assert column(lab, "SELECT DISTINCT copied FROM tokens") == [None]
@@ -26,6 +27,7 @@ def test_labels_are_made_when_first_needed_and_shown_in_every_view(lab):
     assert rows(lab, query) == [("June met", 1, 1, 1), ("Union has", 1, 1, 1), ("was in", 1, 1, 1)]
 
 
+@pytest.mark.slow
 def test_new_labels_take_the_place_of_old_ones(lab):
     import_pairs(lab, "c")
     lab.copies.label("c")
@@ -35,6 +37,7 @@ def test_new_labels_take_the_place_of_old_ones(lab):
     assert rows(lab, "SELECT count(*) FROM store.label") == [(4,)]
 
 
+@pytest.mark.slow
 def test_rates_by_origin_and_by_word(lab):
     import_pairs(lab, "a", PAIRS[:2])
     import_pairs(lab, "b", [*PAIRS[2:], ("Berlin", "Hauptstadt")])
@@ -55,6 +58,7 @@ def test_text_without_a_target_cannot_be_labelled(lab):
         lab.copies.stats("mono")
 
 
+@pytest.mark.slow
 def test_an_imported_output_is_judged_token_by_token(lab):
     import_pairs(lab, "c", PAIRS[:1])
     lab.translation.import_("c", write_lines("llm.txt", ["Mrs June traf Obamas Frau."]))
@@ -64,6 +68,7 @@ def test_an_imported_output_is_judged_token_by_token(lab):
     assert rows(lab, "SELECT * FROM attention") == []
 
 
+@pytest.mark.slow
 def test_an_output_without_a_reference(lab):
     lab.corpus.import_("c", langs="en-de", source=write("s", "Obama came\n"))
     lab.translation.import_("c", write("out", "Obama kam\n"))
@@ -73,6 +78,7 @@ def test_an_output_without_a_reference(lab):
         lab.score("out")
 
 
+@pytest.mark.slow
 def test_a_users_own_tokens_are_found_in_an_output(lab):
     import_pairs(lab, "raw", [("AT&T uses C++ in Bonn", "AT&T nutzt C++ in Bonn")], tokenized=True)
     lab.corpus.clean("c", "raw")

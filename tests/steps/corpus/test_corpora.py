@@ -12,6 +12,7 @@ def origins(lab, corpus):
     return column(lab, "SELECT origin FROM pairs WHERE corpus = ? ORDER BY line", corpus)
 
 
+@pytest.mark.slow
 def test_a_pair_keeps_its_origin_through_merge_clean_select_and_reverse(lab):
     import_pairs(lab, "a", [("one cat", "eine Katze"), ("", "leer")])
     import_pairs(lab, "b", [("two cat s", "zwei Katzen")], origin="back-translated")
@@ -26,6 +27,7 @@ def test_a_pair_keeps_its_origin_through_merge_clean_select_and_reverse(lab):
     assert lab.corpus.show("reversed").langs == "de-en"
 
 
+@pytest.mark.slow
 def test_clean_says_what_it_dropped(lab):
     pairs = [
         ("a good pair", "ein gutes Paar"),
@@ -48,12 +50,14 @@ def test_clean_says_what_it_dropped(lab):
     assert lenient.lines == 6
 
 
+@pytest.mark.slow
 def test_cleaning_away_everything_is_refused(lab):
     import_pairs(lab, "c")
     with pytest.raises(LabError, match=r"every line .* 4 too_short"):
         lab.corpus.clean("clean", "c", min_length=50)
 
 
+@pytest.mark.slow
 def test_corpora_that_do_not_fit_are_refused(lab):
     import_pairs(lab, "a")
     import_pairs(lab, "other way", langs="de-en")
@@ -86,6 +90,7 @@ def test_a_failed_export_leaves_the_file_as_it_was(lab):
     assert sorted(path.name for path in Path().iterdir()) == ["c.tsv", "lab"]
 
 
+@pytest.mark.slow
 def test_a_selection_is_a_corpus_whose_lines_are_ranks(lab):
     import_pairs(lab, "pool")
     import_pairs(lab, "test", [("Berlin Berlin Union", "")])
@@ -102,6 +107,7 @@ def test_a_selection_is_a_corpus_whose_lines_are_ranks(lab):
     assert lab.copies.stats("second").summary["source"]["copied"] == 2
 
 
+@pytest.mark.slow
 def test_selection_never_reads_the_reference(lab):
     import_pairs(lab, "pool")
     import_pairs(lab, "test", [("Thank you", "Obama Union Berlin")])
@@ -109,6 +115,7 @@ def test_selection_never_reads_the_reference(lab):
     assert pairs_of(lab, "s") == [PAIRS[3]]
 
 
+@pytest.mark.slow
 def test_a_pool_that_runs_out_is_reported(lab, caplog):
     import_pairs(lab, "pool")
     import_pairs(lab, "test", [("Thank", "")])
@@ -119,6 +126,7 @@ def test_a_pool_that_runs_out_is_reported(lab, caplog):
         lab.select("none", pool="pool", for_="alien", words=100)
 
 
+@pytest.mark.slow
 def test_coverage_goes_by_language_and_says_when_it_is_transductive(lab):
     import_pairs(lab, "pool")
     import_pairs(lab, "test", [("Thank you Obama too", "Danke Obama")])
@@ -131,6 +139,7 @@ def test_coverage_goes_by_language_and_says_when_it_is_transductive(lab):
     assert (german["scov"], german["tcov"][0]) == (None, 1 / 2)
 
 
+@pytest.mark.slow
 def test_data_selected_for_a_reference_is_transductive_too(lab):
     import_pairs(lab, "pool")
     import_pairs(lab, "test", PAIRS[:1])
@@ -140,6 +149,7 @@ def test_data_selected_for_a_reference_is_transductive_too(lab):
     assert lab.coverage("s reversed", "test reversed").summary["transductive"] is True
 
 
+@pytest.mark.slow
 def test_batch_borders_change_nothing(lab, monkeypatch):
     monkeypatch.setattr(corpora, "READ_LINES", 3)
     monkeypatch.setattr(bulk, "BATCH_ROWS", 2)

@@ -159,6 +159,7 @@ def test_an_unclear_table_is_refused(lab, name, content, options, message):
         lab.corpus.import_("c", write(name, content), langs="en-de", **options)
 
 
+@pytest.mark.slow
 def test_monolingual_text_and_several_references(lab):
     lab.corpus.import_("mono", write("m.txt", "ein\tSatz\n"), langs="DEU")
     import_pairs(lab, "multi", [("a", "b", "c", "d")])
@@ -168,6 +169,7 @@ def test_monolingual_text_and_several_references(lab):
     assert rows(lab, query) == [("b", ["c", "d"])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "option", "undone"),
     [("Ob@@ ama came", "undo_bpe", "Obama came"), ("it &apos;s &#91;", "unescape", "it 's [")],

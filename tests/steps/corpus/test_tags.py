@@ -5,6 +5,8 @@ from copylab.steps import supplies
 from planted import import_planted
 from support import column, import_pairs, rows, write
 
+pytestmark = pytest.mark.slow
+
 CONLLU = """# text = I don't know. Go!
 1\tI\t_\tPRON\t_\t_\t_\t_\t_\t_
 2-3\tdon't\t_\t_\t_\t_\t_\t_\t_\t_

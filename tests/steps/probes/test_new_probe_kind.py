@@ -68,6 +68,7 @@ def lab_with_marks(lab, monkeypatch):
 pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")
 
 
+@pytest.mark.slow
 def test_it_gets_a_command_a_dry_run_and_a_report(lab_with_marks, cli):
     assert "Post 0 has @anna" in cli("probe marks m --system s --dry-run").out
     found = cli("probe marks m --system s --budget 7 --json").json
@@ -85,12 +86,14 @@ def test_it_gets_a_command_a_dry_run_and_a_report(lab_with_marks, cli):
     assert Path("pages/copied-by-category.png").exists()
 
 
+@pytest.mark.slow
 def test_it_gets_columns_in_an_experiment(lab_with_marks, cli):
     table = cli("run", write("e.toml", '[probe.marks.m]\nsystem = "s"\nopenings = 2\n'))
     assert re.search(r"0\.0% +100\.0%", table.out), table.err
     assert rows(lab_with_marks, "SELECT count(*) FROM probe_outcomes") == [(6,)]
 
 
+@pytest.mark.slow
 async def test_it_gets_a_screen(lab_with_marks):
     probe = lab_with_marks.probe.marks("m", system="s")
     async with browsing(lab_with_marks, probe.run) as user:

@@ -39,12 +39,14 @@ def test_contexts_and_categories_are_those_that_were_planted(planted):
     assert len(words["novel-copy"]) == len(words["novel-non-copy"]) == 12
 
 
+@pytest.mark.slow
 def test_the_views_show_the_settings_that_were_last_asked_for(planted):
     for min_seen, kept in ((1_000, 0), (None, len(CONTEXTS))):
         planted.copies.contexts("train", min_seen=min_seen)
         assert column(planted, "SELECT count(*) FROM frequent_contexts") == [kept]
 
 
+@pytest.mark.slow
 def test_a_system_that_copies_only_after_a_title(planted, cli):
     add(planted, "titles")
     summary = cli(f"probe contexts p {OPTIONS} --budget 1400 --json").json
@@ -79,6 +81,7 @@ def test_a_system_that_copies_only_after_a_title(planted, cli):
     assert {"contexts-PROPN.png", "contexts-PROPN.pdf", "slopes.csv"} <= artifacts
 
 
+@pytest.mark.slow
 def test_a_system_that_copies_only_capitals(planted):
     add(planted, "capitals")
     lower, natural, upper = planted.probe.casing("p", budget=301, **ON).summary["casings"]
@@ -88,6 +91,7 @@ def test_a_system_that_copies_only_capitals(planted):
     assert upper["by_subwords"] == []
 
 
+@pytest.mark.slow
 def test_no_effect_is_found_in_a_system_that_has_none(planted):
     add(planted, "chance")
     for group in planted.probe.contexts("p", **ON).summary["categories"]:
@@ -99,6 +103,7 @@ def test_no_effect_is_found_in_a_system_that_has_none(planted):
         assert group["difference_interval"][0] < 0 < group["difference_interval"][1]
 
 
+@pytest.mark.slow
 def test_a_command_is_asked_again_unless_its_probe_grows_or_reuse_is_given(planted):
     add(planted, "titles", "asked")
     dry = planted.probe.contexts("p", budget=100, dry_run=True, **ON).summary
@@ -139,6 +144,7 @@ def test_a_stopped_probe_resumes(planted, stop):
     assert len(asked()) == len(set(asked())) == 200
 
 
+@pytest.mark.slow
 def test_own_words_and_templates(planted):
     add(planted, "titles", "asked")
     write(
@@ -191,6 +197,7 @@ def test_a_probe_needs_words(lab):
         lab.probe.casing("p", system="s", train="train")
 
 
+@pytest.mark.slow
 def test_a_system_that_copies_everything_is_found_to(planted, cli):
     planted.system.add("s", langs="en-de", command="cat")
     write_lines("words", ["word", "Zorro", "Capt."])  # English keeps that full stop, and German not

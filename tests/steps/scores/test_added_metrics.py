@@ -74,6 +74,7 @@ def steps(lab):
     return [run.step for run in lab.runs.list()]
 
 
+@pytest.mark.slow
 def test_score_adds_a_metric_to_the_default_ones(outputs, cli):
     plain = outputs.score("fluent").summary
     [found] = cli("score fluent --metric Numbers --metric bleu --metric numbers --json").json
@@ -89,6 +90,7 @@ def test_score_adds_a_metric_to_the_default_ones(outputs, cli):
     assert outputs.doctor()["lab"]["problems"] == []
 
 
+@pytest.mark.slow
 def test_the_scores_are_in_sql(outputs):
     outputs.score("literal", metric="numbers")
     by_line = "SELECT score FROM imported_scores WHERE metric = 'numbers' ORDER BY line"
@@ -98,6 +100,7 @@ def test_the_scores_are_in_sql(outputs):
     assert column(outputs, "SELECT count(*) FROM sentence_scores") == [3]
 
 
+@pytest.mark.slow
 def test_rank_computes_the_metric_and_ranks_by_it(outputs):
     by_bleu = outputs.rank([*OUTPUTS]).summary
     ranking = outputs.rank([*OUTPUTS], metric="numbers").summary
@@ -113,6 +116,7 @@ def test_rank_computes_the_metric_and_ranks_by_it(outputs):
     assert outputs.rank([*OUTPUTS]).summary == by_bleu
 
 
+@pytest.mark.slow
 def test_a_baseline_is_tested_in_the_added_metric_too(outputs, cli):
     found = outputs.score("literal", baseline="fluent", metric=["numbers"]).summary
     assert found["against_baseline"]["numbers"]["difference"] == 50
@@ -121,6 +125,7 @@ def test_a_baseline_is_tested_in_the_added_metric_too(outputs, cli):
     assert set(printed) - set(found) == {"name", "kind", "langs", "run", "reused"}
 
 
+@pytest.mark.slow
 def test_a_metric_may_need_no_reference(lab, cli, install):
     write_lines("source", (source for source, _ in PAIRS))
     files = [write_lines(name, lines) for name, lines in OUTPUTS.items()]
@@ -134,6 +139,7 @@ def test_a_metric_may_need_no_reference(lab, cli, install):
         lab.score("fluent", metric="mine")
 
 
+@pytest.mark.slow
 def test_reports_keep_the_metric_once_its_plugin_is_gone(outputs, monkeypatch):
     study = "[rank.r]\ntranslations = ['fluent', 'literal']\nmetric = 'numbers'"
     made = [
@@ -153,6 +159,7 @@ def test_reports_keep_the_metric_once_its_plugin_is_gone(outputs, monkeypatch):
         outputs.rank([*OUTPUTS], metric="numbers")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "table",
     [
@@ -168,6 +175,7 @@ def test_an_experiments_table_has_the_metric(outputs, table):
     assert outputs.run("study.toml").reused
 
 
+@pytest.mark.slow
 def test_an_experiment_with_an_unknown_metric_is_refused_before_it_starts(outputs):
     before = steps(outputs)
     with pytest.raises(LabError, match="Did you mean 'numbers'"):
@@ -175,6 +183,7 @@ def test_an_experiment_with_an_unknown_metric_is_refused_before_it_starts(output
     assert steps(outputs) == before
 
 
+@pytest.mark.slow
 def test_fractional_statistics_are_stored_exactly_and_lower_may_be_better(lab, install):
     install(LengthError)
     import_pairs(lab, "c", [("a", "b", "12345"), ("c", "d", "123")])
@@ -187,6 +196,7 @@ def test_fractional_statistics_are_stored_exactly_and_lower_may_be_better(lab, i
     assert "&lt;Length &amp; error&gt;" in lab.report(ranking.run, output="page.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_new_version_of_the_plugin_is_not_reused(outputs, install):
     class Doubled(LengthError):
         def statistics(self, batch):
@@ -205,6 +215,7 @@ def test_a_new_version_of_the_plugin_is_not_reused(outputs, install):
     assert scored() == 2 * first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "faulty", "message"),
     [
@@ -226,6 +237,7 @@ def test_a_faulty_plugin_is_named_and_leaves_no_scores(outputs, install, method,
     assert rows(outputs, "FROM imported_scores") == rows(outputs, "FROM scores") == []
 
 
+@pytest.mark.slow
 def test_rows_must_be_as_long_in_every_translation(outputs, install):
     class Uneven(LengthError):
         def statistics(self, batch):
@@ -236,6 +248,7 @@ def test_rows_must_be_as_long_in_every_translation(outputs, install):
         outputs.rank([*OUTPUTS], metric="mine")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["corpus", "rank", "ter_interval", "a/b"])
 def test_a_plugin_cannot_overwrite_a_key_of_the_summary(outputs, install, name):
     install(LengthError, name)
@@ -243,6 +256,7 @@ def test_a_plugin_cannot_overwrite_a_key_of_the_summary(outputs, install, name):
         outputs.score("literal", metric=name)
 
 
+@pytest.mark.slow
 def test_imported_scores_keep_their_name_when_a_plugin_takes_it(outputs):
     for name, score in (("fluent", 0.9), ("literal", 0.2)):
         outputs.metric.import_("numbers", name, write_lines("scores", [score] * 3))
@@ -253,6 +267,7 @@ def test_imported_scores_keep_their_name_when_a_plugin_takes_it(outputs):
     assert column(outputs, "SELECT DISTINCT score FROM imported_scores ORDER BY 1") == [0.2, 0.9]
 
 
+@pytest.mark.slow
 def test_a_default_metric_is_left_to_score(outputs):
     with pytest.raises(LabError, match="Compute it with `copylab score`"):
         outputs.metric.compute("bleu", "fluent")

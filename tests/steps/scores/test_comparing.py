@@ -53,6 +53,7 @@ def compared(_compared, tmp_path):
         yield lab
 
 
+@pytest.mark.slow
 def test_one_command_scores_audits_and_ranks(compared, cli):
     command = "compare --langs en-de --source test.en --reference test.de"
     found = cli(command, *OUTPUTS, "--json").json
@@ -79,6 +80,7 @@ def test_one_command_scores_audits_and_ranks(compared, cli):
     )
 
 
+@pytest.mark.slow
 def test_a_baseline_is_tested_from_stored_statistics(compared, cli):
     before = len(compared.runs.list())
     bad, fine = cli("score", BAD, "--baseline", FINE, "--json").json
@@ -103,6 +105,7 @@ def test_seeds_have_a_mean_and_a_spread(compared):
         compared.rank(list(OUTPUTS), group="good*")
 
 
+@pytest.mark.slow
 def test_another_tools_scores_rank_too(compared):
     def give(name, score, **options):
         file = write_lines("scores", [score + line / 1000 * (name == BAD) for line in range(120)])
@@ -143,6 +146,7 @@ def test_what_is_no_score_is_refused(text):
         imported.read(text.split("\n"), Path("file"), None, "a.de")
 
 
+@pytest.mark.slow
 def test_without_a_reference_there_is_an_audit_but_no_rank(compared, cli):
     command = "compare --langs en-de --source test.en --name bare --workers 1", BAD, GOOD, "test.en"
     found = cli(*command, "--json").json
@@ -156,6 +160,7 @@ def test_without_a_reference_there_is_an_audit_but_no_rank(compared, cli):
         compared.rank([GOOD, "bare.out.de"])
 
 
+@pytest.mark.slow
 def test_an_exported_table_says_how_it_was_scored(compared):
     ranking = compared.rank([GOOD, BAD], lowercase=True)
     folder = compared.report(ranking.run, output="tables").parent
@@ -167,6 +172,7 @@ def test_another_systems_scores_get_a_warning(caplog):
     assert "scores of 'b.de', which are taken for 'a.de'" in caplog.text
 
 
+@pytest.mark.slow
 def test_non_translations_open_into_their_lines(planted, cli):
     [(word, best)] = rows(
         planted,

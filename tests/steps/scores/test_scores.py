@@ -9,6 +9,8 @@ from sacrebleu.metrics import BLEU, CHRF, TER
 from copylab import LabError
 from support import PAIRS, column, import_pairs, rows, write_lines
 
+pytestmark = pytest.mark.slow
+
 OUTPUTS = ["Frau June traf Obama im Mai.", "", "Es war in Berlin, wo sonst.", "Vielen Dank."]
 SECOND_REFERENCES = ["Frau June sah Obama im Mai.", "Es sind 2016.", "In Berlin.", "Vielen Dank!"]
 

@@ -53,6 +53,7 @@ def assert_ranked(lab, name, expected):
     assert [score for _, score in found] == pytest.approx([score for _, score in expected])
 
 
+@pytest.mark.slow
 def test_the_default_is_parfda_with_target_decay(pooled):
     summary = pooled.select("s", pool="pool", for_="test", all=True).summary
     assert (summary["method"], summary["shards"]) == ("parfda", 1)
@@ -61,6 +62,7 @@ def test_the_default_is_parfda_with_target_decay(pooled):
     assert_ranked(pooled, "exact", plain.fda(POOL, TEST, 3, 1, 1, 0.5, 0, 1))
 
 
+@pytest.mark.slow
 def test_shards_depend_on_the_seed_and_never_on_the_workers(pooled):
     def selected(name, **options):
         pooled.select(name, pool="pool", for_="test", sentences=20, shards=3, **options)
@@ -79,6 +81,7 @@ def test_shards_depend_on_the_seed_and_never_on_the_workers(pooled):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [{"method": "fda", "decay_exponent": 1.5}, {"shards": 2, "decay": 1e-120}]
 )
@@ -105,6 +108,7 @@ def test_the_features_that_paid_add_up_to_the_score(pooled, cli, options):
     assert cli("why s").status == 2
 
 
+@pytest.mark.slow
 def test_held_out_sentences_are_reported_and_can_be_excluded(pooled, cli):
     imported(pooled, "leaky", [TEST[2], *POOL, TEST[2], POOL[0]], [["k"], *TARGETS, ["l"], ["m"]])
     imported(pooled, "dev", [["x"], POOL[0]], [["y"], ["z"]])
@@ -125,6 +129,7 @@ def test_held_out_sentences_are_reported_and_can_be_excluded(pooled, cli):
     assert not pooled.coverage("parfda", "dev").summary["transductive"]
 
 
+@pytest.mark.slow
 def test_other_tokens_hide_no_held_out_sentence_and_parfda_takes_no_empty_target(pooled):
     imported(pooled, "odd", [["".join(TEST[2])], TEST[2][::-1], POOL[0]], [["k"], [], ["l"]])
     pooled.select("s", pool="odd", for_="test", all=True)
@@ -132,6 +137,7 @@ def test_other_tokens_hide_no_held_out_sentence_and_parfda_takes_no_empty_target
     assert [line for line, _ in rows(pooled, RANKED, "s")] == [2]
 
 
+@pytest.mark.slow
 def test_language_model_data_is_selected_for_the_training_datas_target(pooled):
     text = generated(5, 50, "klmnoq")
     monolingual(pooled, "text", text)
@@ -153,6 +159,7 @@ def test_language_model_data_is_selected_for_the_training_datas_target(pooled):
             pooled.select("refused", all=True, **options)
 
 
+@pytest.mark.slow
 def test_cross_entropy_difference_finds_the_wanted_domain(lab):
     lines = generated(6, 200, "abcdex")[:30] + generated(7, 170, "stuvwx")
     monolingual(lab, "pool", lines, "en")
@@ -177,6 +184,7 @@ def test_options_that_do_not_go_together(cli, lab, options):
     assert cli(f"select s --pool pool --all {options}").status == 2
 
 
+@pytest.mark.slow
 def test_uncovered_ngrams_and_coverage_by_tokens(pooled, cli):
     pooled.select("s", pool="pool", for_="test", sentences=4)
     held = {g for _, target in pairs_of(pooled, "s") for g in plain.ngrams(target.split(), 2)}
@@ -192,6 +200,7 @@ def test_uncovered_ngrams_and_coverage_by_tokens(pooled, cli):
     assert by_tokens[1] == pytest.approx(1 - sum(lacking.values()) / wanted.total())
 
 
+@pytest.mark.slow
 def test_selections_are_compared_in_tables_and_figures_with_bounds(pooled, cli):
     outputs = [" ".join(line[:-1]).upper() + " new" for line in REFERENCES]
     pooled.translation.import_("test", write_lines("out", outputs), tokenized=True)

@@ -54,6 +54,7 @@ def test_lctc_reads_any_casing_alike_and_seeds_are_grouped(trained_copy):
     assert group["translations"] == ["lc1.two", "lc2.two"]
 
 
+@pytest.mark.slow
 def test_a_system_without_truecasers_is_refused(lab):
     import_pairs(lab, "c")
     lab.system.add("s", langs="en-de", command=scripted())

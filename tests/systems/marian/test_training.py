@@ -84,6 +84,7 @@ def test_fine_tuning_starts_from_the_system_and_leaves_it_alone(trained_copy):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("preset", "architecture", "links"),
     [
@@ -111,6 +112,7 @@ def test_every_preset_trains_and_translates(small, preset, architecture, links):
     assert small.translate("s", "dev").lines == 4
 
 
+@pytest.mark.slow
 def test_training_stops_early_when_validation_stalls(small):
     options = (
         f"{SMALL} --learn-rate 0 --valid-freq 5u --early-stopping 2 --valid-metrics ce-mean-words"
@@ -121,6 +123,7 @@ def test_training_stops_early_when_validation_stalls(small):
     assert (summary["best_update"], summary["updates"]) == (5, 15)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("choices", "cause"),
     [
@@ -140,6 +143,7 @@ def test_a_crash_gives_its_cause_its_log_and_a_failed_run(small, choices, cause)
     assert small.system.list() == list((small.path / "work").iterdir()) == []
 
 
+@pytest.mark.slow
 def test_loss_is_streamed_and_the_same_command_resumes_after_ctrl_c(small):
     command = "system train s --train train --dev dev --preset tiny --updates 600 --workers 1"
     process = start(*command.split(), "--no-guided-alignment")
@@ -156,6 +160,7 @@ def test_loss_is_streamed_and_the_same_command_resumes_after_ctrl_c(small):
     assert log.count("Up. 25 : Sen.") == 1
 
 
+@pytest.mark.slow
 def test_a_training_that_ends_unpublished_is_not_lost(small, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
@@ -171,6 +176,7 @@ def test_a_training_that_ends_unpublished_is_not_lost(small, monkeypatch):
     assert (small.system.folder("s") / "model.npz").read_bytes() == model
 
 
+@pytest.mark.slow
 def test_after_a_kill_a_worse_model_does_not_displace_the_best(small):
     """The learning rate rises until it wrecks the model, so the first validation is the best."""
     options = "--lr-warmup 300 --learn-rate 3 --valid-freq 150u --save-freq 150u --dim-emb 16"
@@ -195,6 +201,7 @@ def test_after_a_kill_a_worse_model_does_not_displace_the_best(small):
     assert (small.system.folder("s") / "model.npz").read_bytes() == kept[0]
 
 
+@pytest.mark.slow
 def test_a_file_that_a_flag_names_counts_by_its_content(small):
     options = f"{SMALL} --embedding-vectors vectors vectors"
     choices = {"train": "train", "dev": "dev", "updates": 5, "guided_alignment": False}

@@ -147,6 +147,7 @@ with child(["sh", "-c", "sleep 60 & echo $!; wait"], forks=True) as script:
         parent.communicate(timeout=20)  # which lasts while any process holds the pipe
 
 
+@pytest.mark.slow
 def test_missing_programs_are_named_before_any_work(lab, cli, monkeypatch):
     for name in ("moses", "lmplz", "build_binary", "mgiza", "snt2cooc"):
         Path("own/bin").mkdir(parents=True, exist_ok=True)

@@ -188,6 +188,7 @@ def test_what_does_not_apply_is_refused(phrased):
         phrased.system.tune("x", system="cat", dev="dev")
 
 
+@pytest.mark.slow
 @given(st.text(min_size=1) | st.sampled_from(MARKUP.split()))
 def test_a_shielded_word_comes_back(word):
     assert setup.unshield(setup.shield(word)) == word
