@@ -85,7 +85,8 @@ def _explanations(summary: RankingSummary) -> Iterator[str]:
         else:
             yield f"Ranks overlap where a difference is not significant (p > 0.05{corrected})."
     if summary["metrics"] and summary["lines"] < _FEW_LINES:
-        yield f"With {counted(summary['lines'], 'line')}, intervals and p-values are too small."
+        lines = counted(summary["lines"], "line")
+        yield f"With only {lines}, the intervals are too narrow and the p-values too small."
     if not summary["metrics"]:
         yield "The order is by copy recall, not by quality: a copy of the source would come first."
     if "copy_ratio" in summary["systems"][0]:

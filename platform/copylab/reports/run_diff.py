@@ -7,7 +7,7 @@ from typing import Any
 from copylab.reports.document import Column, Report, Table
 from copylab.reports.terminal import exact
 
-_UPSTREAM = "In what they were made from"
+_UPSTREAM = "Differences in how their inputs were made"
 
 
 def difference(first: int, second: int, rows: Sequence[Mapping[str, Any]]) -> Report:

@@ -51,7 +51,7 @@ def note(figure: Figure) -> str:
     if figure.x_axis != "share":
         return figure.note
     return (
-        f"Each bar pools the {figure.points_are} in a band. The range is their lowest to highest."
+        f"Each bar pools the {figure.points_are} in a band. The range is their minimum and maximum."
     )
 
 
