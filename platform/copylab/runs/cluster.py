@@ -5,6 +5,7 @@ import pickle
 import socket
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
+from functools import cache
 from importlib import util
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 _CONNECT_SECONDS = 10
 _LEAST_AHEAD = 8  # tasks are queued, so that an adaptive cluster adds workers
 _SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 TB"}  # a batch of text is large
+# Read once: a worker keeps running the version that it loaded, even after an upgrade on disk.
+_installed = cache(installed)
 
 
 class Cluster:
@@ -68,7 +71,7 @@ class ClusterExecutor:
 
     def __init__(self, cluster: Cluster, versions: Mapping[str, str]) -> None:
         self._cluster, self._told = cluster, False
-        self._versions = {n: v for n, v in versions.items() if installed(n) == v}
+        self._versions = {n: v for n, v in versions.items() if _installed(n) == v}
 
     def map(self, function: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
         client = self._cluster.connected()
@@ -109,7 +112,7 @@ class ClusterExecutor:
 
 def _work(versions: Mapping[str, str], task: bytes) -> bytes:
     """Run one pickled task on a worker."""
-    require_same_versions(versions, {name: installed(name) for name in versions})
+    require_same_versions(versions, {name: _installed(name) for name in versions})
     function, item = pickle.loads(task)
     try:
         return pickle.dumps(function(item), pickle.HIGHEST_PROTOCOL)
