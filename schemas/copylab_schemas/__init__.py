@@ -3,6 +3,6 @@
 This module stays light: importing the tables loads SQLModel, which readers must not pay for.
 """
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 __all__ = ["FORMAT_VERSION"]

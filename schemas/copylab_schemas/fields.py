@@ -7,6 +7,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from copylab_schemas.language_tags import standard_langs
+
 MAX_NAME_LENGTH = 200
 SUPERSEDED = r"~\d+$"  # ends the name of a result that has lost its own
 
@@ -38,18 +40,6 @@ def check_name(name: str) -> str:
     return name
 
 
-def _check_languages(text: str) -> str:
-    """Normalise `EN-deu` to `en-de`, because sacremoses silently ignores other spellings."""
-    import langcodes
-
-    codes = text.split("-")
-    if len(codes) > 2 or not all(langcodes.tag_is_valid(code) for code in codes):
-        raise ValueError(f"{text!r} is not a language code such as de, or a pair such as en-de")
-    if len(codes) == 2 and codes[0].islower() and codes[1].isupper():
-        raise ValueError(f"{text!r} looks like a region; give {codes[0]}, or a pair such as en-de")
-    return "-".join(langcodes.Language.get(code).language or "und" for code in codes)
-
-
 def _check_encoding(name: str) -> str:
     try:
         "a".encode(name)  # also refuses codecs that are not for text, such as hex
@@ -62,7 +52,7 @@ Name = Annotated[str, AfterValidator(check_name), Mark.INCIDENTAL]
 CorpusName = Annotated[str, Names.CORPUS]
 SystemName = Annotated[str, Names.SYSTEM]
 TranslationName = Annotated[str, Names.TRANSLATION]
-Languages = Annotated[str, AfterValidator(_check_languages)]
+Languages = Annotated[str, AfterValidator(standard_langs)]
 Encoding = Annotated[str, AfterValidator(_check_encoding)]
 
 Replace = Annotated[

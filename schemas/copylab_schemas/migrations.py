@@ -24,4 +24,5 @@ MIGRATIONS: tuple[Migration, ...] = (
             "ALTER TABLE store.run ADD COLUMN request VARCHAR",
         ),
     ),
+    Migration(3, "missing references and token spans", ()),
 )
