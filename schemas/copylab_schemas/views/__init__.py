@@ -63,7 +63,9 @@ def view_statements() -> Iterator[str]:
         yield f"CREATE OR REPLACE VIEW {name} AS {query}"
     for view in VIEWS:
         columns = ", ".join(f'"{column}"' for column in view.columns)
-        yield f"CREATE OR REPLACE VIEW {view.name} ({columns}) AS {view.query}"
+        # The query itself must name its columns. Each version of DuckDB makes up its own name for
+        # an expression, and 1.2 refuses a view whose names differ from the stored ones.
+        yield f"CREATE OR REPLACE VIEW {view.name} AS SELECT * FROM ({view.query}) v({columns})"
         yield f"COMMENT ON VIEW {view.name} IS {literal(view.comment)}"
         for column, comment in view.columns.items():
             yield f'COMMENT ON COLUMN {view.name}."{column}" IS {literal(comment)}'
