@@ -42,7 +42,8 @@ class Side:
 class Pairs:
     source: Side
     target: Side | None
-    other_references: list[list[str]]  # one list a reference, each as long as the batch
+    # One list a reference, each as long as the batch. None is a reference that a line lacks.
+    other_references: list[list[str | None]]
     origins: Array  # indexes into the corpus's origins
     documents: Sequence[str | None] = ()  # empty if no line has one
 
@@ -54,8 +55,8 @@ class Pairs:
         return [self.source] if self.target is None else [self.source, self.target]
 
     @property
-    def columns(self) -> list[list[str]]:
-        """The texts of the source and of each reference."""
+    def columns(self) -> list[Sequence[str | None]]:
+        """The texts of the source and of each reference. Only further references can be None."""
         return [*(side.texts for side in self.sides), *self.other_references]
 
     def where(self, keep: Array) -> "Pairs":

@@ -46,6 +46,16 @@ def _renumber(side: Side, vocabulary: dict[str, int]) -> Ragged:
     return side.ids.mapped(table)
 
 
+def _other_references(batch: Pairs) -> tuple[pa.Array, Array]:
+    """The further references, line after line, and the positions of those that are NULL."""
+    texts = [text for row in zip(*batch.other_references, strict=True) for text in row]
+    present = np.array([text is not None for text in texts], bool)
+    _, *buffers = arrow.texts([text or "" for text in texts]).buffers()
+    valid = arrow.numbers(present).buffers()[1]
+    others = pa.Array.from_buffers(pa.large_string(), len(texts), [valid, *buffers])
+    return others, np.flatnonzero(~present)
+
+
 def write_corpus(
     db: Database, data_id: int, batches: Iterable[Pairs], tokenized: bool
 ) -> tuple[str, int, CorpusSummary]:
@@ -69,9 +79,7 @@ def write_corpus(
                 columns |= {name: texts, f"{name}_ids": bulk.to_arrow(rows)}
                 digest(name, *arrow.bytes_of(texts))
                 digest(f"{name} ids", rows.values, rows.offsets)
-            others = arrow.texts(
-                [t for row in zip(*batch.other_references, strict=True) for t in row]
-            )
+            others, missing = _other_references(batch)
             ends = np.arange(len(batch) + 1) * len(batch.other_references)
             if any(batch.documents):
                 columns["document"] = pa.array(batch.documents, pa.string())
@@ -80,6 +88,9 @@ def write_corpus(
             segments.add(**columns, other_references=arrow.lists(others, ends))
             digest("others", *arrow.bytes_of(others))
             hashes["origins"].update(origins.data)
+            if len(missing):  # so that a missing reference and an empty one differ
+                earlier = summary["lines"] * len(batch.other_references)
+                hashes["missing"].update((missing + earlier).data)
             _count(summary, len(batch.columns) - 1, *(rows.lengths for rows in ids))
     with bulk.Appender(db, "vocabulary", data_id) as tokens:
         tokens.add(id=np.arange(len(vocabulary)), token=arrow.texts(list(vocabulary)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from copylab.text.tokenizing import Tokenizer
 
 
 class Lines(NamedTuple):
-    columns: Sequence[list[str]]  # the source, then each reference
+    # The source, then each reference. Only those after the first reference can hold None.
+    columns: Sequence[Sequence[str | None]]
     documents: Sequence[str | None] = ()
 
 
@@ -22,14 +23,14 @@ class PairMaker:
     leftovers: Leftovers
 
     def __call__(self, lines: Lines) -> Pairs:
-        columns = lines.columns
+        columns = [list(column) for column in lines.columns]
         if self.leftovers.bpe or self.leftovers.escapes:
-            columns = [list(map(self.leftovers.undo, column)) for column in columns]
-        source, *references = columns
+            columns = [[t and self.leftovers.undo(t) for t in column] for column in columns]
+        source, *target = cast(list[list[str]], columns[:2])
         return Pairs(
             self.tokenizers[0].side(source),
-            self.tokenizers[1].side(references[0]) if references else None,
-            references[1:],
+            self.tokenizers[1].side(target[0]) if target else None,
+            columns[2:],
             np.zeros(len(source), np.int32),
             lines.documents,
         )

@@ -54,7 +54,8 @@ class ImportStep(Step[ImportCorpus, ImportSummary]):
         if not (lines := rows.count(self._first, job.progress)):
             raise LabError(f"{self._first.path} has no lines to import.")
         leftovers = Leftovers(params.undo_bpe, params.unescape)
-        sample = [text for column in next(rows.batches(SAMPLE_LINES)).columns for text in column]
+        first = next(rows.batches(SAMPLE_LINES))
+        sample = [text for column in first.columns for text in column if text is not None]
         leftovers.warn_of_others(repr(params.name), sample)
         tokenizers = [Tokenizer(language, params.tokenized) for language in params.langs.split("-")]
         make = PairMaker(tokenizers, leftovers)

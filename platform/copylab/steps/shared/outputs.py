@@ -21,6 +21,7 @@ from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.summaries.translations import OutputCounts
 
 Row = dict[str, Any]
+Texts = list[str | None]  # a line's references
 
 OUTPUT_FILE = "output.txt"
 _PROGRESS_LINES, _SCORED_LINES = 20, 500
@@ -31,7 +32,7 @@ def sources(job: Job, corpus: Result) -> Iterator[Segment]:
         yield from batch.source.segments()
 
 
-def _pairs(job: Job, corpus: Result) -> Iterator[tuple[Segment, list[str] | None, list[str]]]:
+def _pairs(job: Job, corpus: Result) -> Iterator[tuple[Segment, list[str] | None, Texts]]:
     """Each source, with its first reference's tokens and the texts of all its references."""
     for batch in corpora.pairs(job.db, corpus):
         targets = (s.tokens for s in batch.target.segments()) if batch.target else repeat(None)
@@ -48,7 +49,7 @@ def store_outputs(
     counts: OutputCounts = {"lines": corpus.lines, "empty_lines": 0, "cropped_lines": 0}
     judge = outcomes.Judge((corpus.source_language, tokenizer.language))
 
-    def rows() -> Iterator[tuple[Row, list[str]]]:
+    def rows() -> Iterator[tuple[Row, Texts]]:
         job.progress(task, 0, corpus.lines)
         with (job.artifacts / OUTPUT_FILE).open("w", encoding="utf-8", newline="\n") as file:
             lines = zip(_pairs(job, corpus), outputs, strict=True)
@@ -68,11 +69,11 @@ def store_outputs(
     return Computed(digest, corpus.lines, counts)
 
 
-def _scored(lines: Iterable[tuple[Row, list[str]]]) -> Iterator[Row]:
+def _scored(lines: Iterable[tuple[Row, Texts]]) -> Iterator[Row]:
     for batch in batched(lines, _SCORED_LINES):
         rows, references = zip(*batch, strict=True)
         if references[0]:
-            scores = sentence_chrf([r["text"] for r in rows], list(zip(*references, strict=True)))
+            scores = sentence_chrf([r["text"] for r in rows], [*zip(*references, strict=True)])
             for row, score in zip(rows, scores.tolist(), strict=True):
                 row["chrf"] = score
         yield from rows
