@@ -139,7 +139,7 @@ def test_it_reads_as_the_clean_file(name, content, options):
         ("c.csv", "en,tr\na,b\nc, d,e\n", "line 3: 3 columns"),
         ("c.csv", 'en,tr\na,b\n"c,d\ne,f\n', "line 3: this is not CSV"),
         ("c.csv", "source,translation,reference\na,b,c\n", "'translation' or 'reference'"),
-        ("c.jsonl", jsonl({"url": {"en": "u"}} | NESTED[0]), "'url.en' or 'translation.en'"),
+        ("c.jsonl", jsonl({"url": {"en": "u"}, "en": "a", "tr": "b"}), "'url.en' or 'en'"),
         ("c.csv", "a,b\nEnglish,Türkçe\nc,d\n", "line 2: .* rows above it look like text"),
         ("c.tsv", "en\tfr\na\tb\n", "names en and fr, but --langs is en-tr"),
         ("c.csv", "Title,\na,b\n", "line 1: this looks like a title"),

@@ -1,11 +1,12 @@
 """Finding the source and the target among a table's headings or an object's keys."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from copylab.corpus.files import InputFile
 from copylab.errors import LabError
+from copylab.languages.language import Language
 
 DOCUMENT_HEADINGS = ("document", "docid", "doc_id", "document_id")
 MAX_COLUMNS = 10_000  # only this many are searched
@@ -26,47 +27,113 @@ _NAMES = """ar arabic, bg bulgarian, bn bengali, ca catalan, cs czech čeština,
     sw swahili, ta tamil, th thai, tr turkish türkçe türkisch, uk ukrainian, vi vietnamese,
     zh chinese 中文"""
 _CODES = {name: code for code, *names in map(str.split, _NAMES.split(",")) for name in names}
+_QUALIFIERS = {"simplified": "Hans", "traditional": "Hant", "latin": "Latn", "cyrillic": "Cyrl"}
+_QUALIFIERS |= {"brazil": "BR", "brazilian": "BR", "portugal": "PT", "taiwan": "TW", "uk": "GB"}
+
+# These are language codes too, but they often head row numbers, times or other languages' codes.
+_LABEL_HEADINGS = {"id", "no", "nr", "sn", "ln", "ts", "sl", "tl", "to", "is", "sid", "row", "key"}
+_LABEL = re.compile(r"(?a)\S*[\d_#/]\S*|[\d :.TZ+-]+")
+
+Sample = Sequence[Sequence[object]]  # the first rows below the headings
 
 
 @lru_cache(256)
 def language_of(tag: str) -> str | None:
     """`en` for `EN-us`, `eng_Latn` and `English (UK)`."""
-    tag = tag.strip().casefold().replace("_", "-")
-    if code := _CODES.get(tag.partition("(")[0].strip(" -")):
-        return code
-    import langcodes  # which takes a tenth of a second, and plain text does not need it
-
-    is_valid = len(tag) < 30 and langcodes.tag_is_valid(tag)
-    return langcodes.Language.get(tag).language if is_valid else None
+    language = language_named(tag)
+    return language.code if language else None
 
 
-def _words(heading: str) -> list[str]:
+@lru_cache(1024)
+def language_named(text: str) -> Language | None:
+    """The language of a tag or a name: `EN-us`, `eng_Latn` or `Chinese (Traditional)`."""
+    name, _, remark = text.casefold().partition("(")
+    words = re.split(r"[\s_,-]+", name.strip(" _-"))
+    codes = [_CODES[word] for word in words if word not in _QUALIFIERS and word in _CODES]
+    others = [word for word in words if word not in _CODES]
+    if len(codes) != 1 or not _QUALIFIERS.keys() >= set(others):
+        return Language.read(text)
+    remark = others[0] if others else remark.strip(" _)")
+    qualified = Language.read(f"{codes[0]}-{_QUALIFIERS.get(remark, remark)}")
+    return qualified if qualified and qualified.code == codes[0] else Language.of(codes[0])
+
+
+def words_of(heading: str) -> list[str]:
     """Split a heading into words. Of a nested key such as `a.b`, only the last part counts."""
     return re.split(r"[\s_]+", heading.strip().casefold().rpartition(".")[2])
 
 
-def fitting_columns(headings: Sequence[str], languages: Sequence[str]) -> list[list[int]]:
-    """For each side, the columns that may hold it. Empty unless every side has one."""
-    split = [_words(heading) for heading in headings[:MAX_COLUMNS]]
-    bare = ["_".join(word for word in words if word not in _TEXT | _LANGUAGE) for words in split]
-    codes = list(map(language_of, bare))
+def bare(heading: str) -> str:
+    """`source` for `Source text` and for `row.source_lang`."""
+    return "_".join(word for word in words_of(heading) if word not in _TEXT | _LANGUAGE)
 
-    def where(fits: Iterable[bool]) -> list[int]:
-        found = [at for at, fit in enumerate(fits) if fit]
+
+def role_of(heading: str) -> int | None:
+    """0 if the heading says "source", and 1 if it says "target"."""
+    return next((side for side, roles in enumerate(_ROLES) if bare(heading) in roles), None)
+
+
+def language_in(heading: str) -> Language | None:
+    """The language that a heading names. `src` is the source, and not a kind of Sardinian."""
+    return language_named(bare(heading)) if role_of(heading) is None else None
+
+
+def _holds_labels(sample: Sample, at: int) -> bool:
+    """Whether a column has only numbers and ids, or else one language code throughout."""
+    cells = [str(row[at]).strip() for row in sample if at < len(row) and row[at] not in (None, "")]
+    is_code = len(cells) > 1 and len(set(cells)) == 1 and bool(language_named(cells[0]))
+    return bool(cells) and (is_code or all(_LABEL.fullmatch(cell[:200]) for cell in cells))
+
+
+def _by_language(
+    headings: Sequence[str], languages: Sequence[str], sample: Sample
+) -> list[list[int]]:
+    named = {
+        at: language
+        for at, heading in enumerate(headings)
+        if (language := language_in(heading))
+        and not (bare(heading) in _LABEL_HEADINGS and _holds_labels(sample, at))
+    }
+    sides, found = list(map(Language.of, languages)), []
+    for side in sides:
+        # In pt_BR-pt_PT, each side fits the other's column too.
+        free = {at: one for at, one in named.items() if one == side or one not in sides}
+        nested = {at: one for at, one in free.items() if headings[at].startswith("translation.")}
+        pool = nested if side.closest(nested.values()) else free
+        closest = side.closest(pool.values())
+        found.append([at for at, one in pool.items() if one in closest])
+    return found
+
+
+def fitting_columns(
+    headings: Sequence[str], languages: Sequence[str], sample: Sample = ()
+) -> list[list[int]]:
+    """For each side, the columns that may hold it. Empty unless every side has one."""
+    headings = headings[:MAX_COLUMNS]
+    split, roles = list(map(words_of, headings)), list(map(role_of, headings))
+
+    def texts(found: list[int]) -> list[int]:
         # Beside `source_text`, `source_lang` holds a code.
         return [at for at in found if _LANGUAGE.isdisjoint(split[at])] or found
 
-    by_language = [where(code == language for code in codes) for language in languages]
-    by_role = [where(name in roles for name in bare) for roles in _ROLES[: len(languages)]]
+    by_language = list(map(texts, _by_language(headings, languages, sample)))
+    by_role = [
+        texts([at for at, role in enumerate(roles) if role == side])
+        for side in range(len(languages))
+    ]
+    if [bare(headings[at]) for at in by_language[-1]] == ["mt"]:  # Maltese, or a system's output
+        by_language[-1] += by_role[-1]
     ways = [by_language, by_role, [a or b for a, b in zip(by_language, by_role, strict=True)]]
     if len(languages) == 1:  # `text` comes first, since `source` may then name a website
         ways.insert(1, [[at for at, words in enumerate(split) if _TEXT.issuperset(words)]])
-    return next(filter(all, ways), [])
+    return next((way for way in ways if all(way) and len(set().union(*way)) >= len(way)), [])
 
 
-def named_columns(file: InputFile, headings: Sequence[str], languages: Sequence[str]) -> list[int]:
+def named_columns(
+    file: InputFile, headings: Sequence[str], languages: Sequence[str], sample: Sample = ()
+) -> list[int]:
     """The column of each side. Empty unless every side has one."""
-    fitting = fitting_columns(headings, languages)
+    fitting = fitting_columns(headings, languages, sample)
     for language, columns in zip(languages, fitting, strict=False):
         if len(columns) > 1:
             names = " or ".join(repr(headings[at]) for at in columns[:5])

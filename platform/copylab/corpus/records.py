@@ -1,5 +1,6 @@
 """The rows that every format gives, and the limits on them."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
@@ -8,6 +9,8 @@ from copylab.corpus.files import MAX_SEGMENT_CHARACTERS, InputFile, checked_leng
 from copylab.errors import LabError, counted
 from copylab.runtime.work import Progress, tracked
 from copylab.text.pairing import Lines
+
+log = logging.getLogger(__name__)
 
 _Item = TypeVar("_Item")
 
@@ -20,7 +23,7 @@ _BREAK = re.compile(r"[\t\r\n][ \t\r\n]*")
 
 
 class Record(NamedTuple):
-    texts: Sequence[str]  # the source, then each reference
+    texts: Sequence[str | None]  # the source, then each reference; None if that one is missing
     document: str | None = None
 
 
@@ -39,23 +42,30 @@ class Rows:
 
     def count(self, file: InputFile, progress: Progress) -> int:
         """Read and check every record, so that a fault is found before the slow work begins."""
-        row = width = 0
+        row = width = unreferenced = 0
         for batch in tracked(self._batched(_CHECKED_LINES), progress, "Checking the file", None):
             for texts, _ in batch:
                 row, width = row + 1, width or len(texts)
                 if len(texts) != width:
                     found = counted(len(texts), "segment")
                     raise LabError(f"{file.path}, line {row}: {found}, but the first has {width}.")
-                for text in texts:
+                for text in filter(None, texts):
                     if "\n" in checked_length(text, file, row):
                         raise LabError(f"{file.path}, line {row}: a segment has a line break.")
+                unreferenced += texts.count(None) >= width - 1 > 0
+        if unreferenced:
+            log.warning(
+                "%s has %s with no reference at all. A score counts the output of such a line as "
+                "wrong, so remove these lines from a test set.",
+                *(file.path, counted(unreferenced, "line")),
+            )
         return row
 
     def batches(self, size: int) -> Iterator[Lines]:
         """Give `size` lines at a time, or fewer if they are long."""
         for batch in self._batched(size):
             rows, documents = zip(*batch, strict=True)
-            columns = [list(column) for column in zip(*rows, strict=True)]
+            columns = [list(column) for column in zip(*map(_present_first, rows), strict=True)]
             yield Lines(columns, documents if any(documents) else ())
 
     def _batched(self, size: int) -> Iterator[list[Record]]:
@@ -67,8 +77,16 @@ class Rows:
             yield batch
 
 
-def characters_in(texts: Sequence[str]) -> int:
-    return sum(map(len, texts)) + len(texts)
+def _present_first(texts: Sequence[str | None]) -> Sequence[str | None]:
+    """Copy labels and training read only the first reference, so it is never a missing one."""
+    if None not in texts[:2]:
+        return texts
+    present = [text for text in texts[1:] if text is not None] or [""]
+    return [texts[0] or "", *present, *[None] * len(texts)][: len(texts)]
+
+
+def characters_in(texts: Sequence[str | None]) -> int:
+    return sum(map(len, filter(None, texts))) + len(texts)
 
 
 def take(

@@ -44,6 +44,8 @@ class OutputRequest(NamedTuple):
     system: str | None
     language: str | None
     sources: Iterator[Record]  # the test set's lines, for a format that must match them
+    column: str | None = None  # the column of a table that holds the outputs
+    source_language: str | None = None
 
 
 Outputs = Callable[[], Iterable[str]]  # each call starts again at the first output

@@ -10,7 +10,12 @@ import pyarrow as pa
 from copylab.corpus.files import InputFile
 from copylab.corpus.formats import uncompressed
 from copylab.corpus.formats.interface import Format, Request
-from copylab.corpus.formats.shared.objects import Objects, as_objects, object_reader
+from copylab.corpus.formats.shared.objects import (
+    OTHER_REFERENCES,
+    Objects,
+    as_objects,
+    object_reader,
+)
 from copylab.corpus.records import MAX_RECORD_BYTES, Record
 from copylab.errors import LabError, UsageError
 from copylab.runtime.saving import replacing
@@ -58,7 +63,9 @@ def _write(path: Path, records: Iterable[Record], languages: Sequence[str]) -> N
     with replacing(path) as draft, ExitStack() as stack:
         writer = None
         for batch in batched(as_objects(records, languages), _WRITE_ROWS):
-            schema = pa.Table.from_pylist([batch[0] | {"document": ""}]).schema
+            # A null in the first row must not decide a column's type.
+            typed = {"document": ""} | {key: [""] for key in batch[0].keys() & {OTHER_REFERENCES}}
+            schema = pa.Table.from_pylist([batch[0] | typed]).schema
             writer = writer or stack.enter_context(
                 pq.ParquetWriter(draft, schema, compression="zstd")
             )

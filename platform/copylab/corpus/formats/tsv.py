@@ -11,7 +11,7 @@ from copylab.corpus.formats.shared import columns
 from copylab.corpus.formats.shared.columns import HEADER_ROWS, Row
 from copylab.corpus.headings import fitting_columns
 from copylab.corpus.records import MAX_LINE_CHARACTERS, Record, Rows
-from copylab.errors import LabError
+from copylab.errors import LabError, counted
 from copylab.runtime.saving import text_output
 
 log = logging.getLogger(__name__)
@@ -59,14 +59,24 @@ def _refuse_hidden_header(request: Request, top: list[Row]) -> None:
 
 
 def _write(path: Path, records: Iterable[Record], languages: Sequence[str]) -> None:
+    """A missing reference is an empty cell."""
+    empty = 0
     with text_output(path) as file:
-        for number, (texts, _) in enumerate(records, 1):
+        for number, record in enumerate(records, 1):
+            texts = [text or "" for text in record.texts]
+            empty += "" in record.texts[2:] or (texts[1:2] == [""] and any(texts[2:]))
             if len(texts) > 1 and any("\t" in text for text in texts):
                 raise LabError(
                     f"Line {number} holds a tab, which TSV cannot keep. "
                     "Export JSON Lines, or aligned files with --source and --target."
                 )
             file.write("\t".join(texts) + "\n")
+    if empty:
+        log.warning(
+            "A reference is empty in %s. From TSV, it is read back as a missing one, which can "
+            "change a score. JSON Lines and Parquet keep the difference.",
+            counted(empty, "line"),
+        )
 
 
 FORMAT = Format("TSV", endings=[".tsv"], options=["columns", "header"], read=_read, write=_write)
