@@ -2,7 +2,7 @@
 
 A token is copied if it is eligible (3 or more characters) and occurs equally often in the source
 and the target of its pair. The comparison is case-sensitive. In Turkish, only the stem before an
-apostrophe is compared.
+apostrophe is compared. In Chinese and Japanese, a Chinese character counts as two characters.
 """
 
 from collections.abc import Collection, Sequence
@@ -12,7 +12,7 @@ import numpy as np
 from copylab.arrays import loops
 from copylab.arrays.compiled import compiled
 from copylab.arrays.ragged import Array, Ragged
-from copylab.text.stems import comparable
+from copylab.text.stems import comparable, has_chinese_characters, length_in_letters
 
 INELIGIBLE = -1
 
@@ -26,7 +26,8 @@ class Labeller:
         homographs: Collection[str] = (),
     ) -> None:
         words = comparable(vocabulary, languages)
-        self.eligible: Array = np.fromiter(map(len, words), np.int32) >= min_characters
+        length = length_in_letters if has_chinese_characters(languages) else len
+        self.eligible: Array = np.fromiter(map(length, words), np.int32) >= min_characters
         if homographs:
             self.eligible &= np.fromiter((word not in homographs for word in words), bool)
         keys = np.arange(len(words), dtype=np.int32)

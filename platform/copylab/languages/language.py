@@ -10,6 +10,8 @@ from copylab_schemas.language_tags import standard_tag
 if TYPE_CHECKING:
     import langcodes
 
+WORD_BREAKER = "pyicu-wheels"  # the distribution that `words` uses
+
 _CHINESE_SCRIPTS = ("Hans", "Hant", "Hani")
 _JAPANESE_SCRIPTS = ("Jpan", "Hira", "Kana", "Hrkt")
 _SOUTHEAST_ASIAN_SCRIPTS = ("Thai", "Laoo", "Khmr", "Mymr")
@@ -36,7 +38,7 @@ class Language:
     def __str__(self) -> str:
         return self.tag
 
-    @property
+    @cached_property
     def code(self) -> str:
         """The tag without its script and region: `cmn` for `cmn_Hans`."""
         return self.tag.partition("_")[0]
@@ -83,7 +85,7 @@ class Language:
         """Whether it is written as Chinese or Japanese is: with no spaces at all."""
         return self.script in _CHINESE_SCRIPTS + _JAPANESE_SCRIPTS
 
-    @property
+    @cached_property
     def has_spaces(self) -> bool:
         """Whether spaces divide its words. In Thai and its neighbours, they divide phrases."""
         return not self.is_cjk_unspaced and self.script not in _SOUTHEAST_ASIAN_SCRIPTS

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from copylab.errors import LabError, did_you_mean
+from copylab.languages.language import fits
 from copylab.model.records import NAMED, Kind, Result, Run
 from copylab.model.sentences import Bitext, TrainingData, Translation
 from copylab_schemas.summaries.scores import MetricSummary
@@ -138,8 +139,8 @@ class Contents:
             corpus
             for corpus in self.of_kind("corpus", "selection")
             if corpus.references
-            and corpus.source_language == like.source_language
-            and like.target_language in (None, corpus.target_language)
+            and fits(corpus.source_language, like.source_language)
+            and (not like.target_language or fits(like.target_language, corpus.target_language))
         )
         return sorted(fitting, key=lambda corpus: -corpus.lines)
 

@@ -89,6 +89,7 @@ class Token(NamedTuple):
     pos: str | None = None
     outcome: str | None = None
     detail: str | None = None
+    span: Span | None = None  # in the text of its passage
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from copylab.arrays import arrow
 from copylab.errors import LabError
+from copylab.languages.language import without_qualifiers
 from copylab.model.records import ALIGNER, OUTCOMES, Result
 from copylab.model.sentences import Bitext, Choice, numbered
 from copylab.runtime.work import Progress
@@ -103,7 +104,8 @@ def _tests(text: Bitext, within: str, choice: Choice) -> Iterator[str]:
         yield f"line IN (SELECT line FROM {tags} WHERE list_contains(tags, $tag))"
     if choice.pattern:
         sides = [c for c in text.columns if _TEXT_COLUMN.fullmatch(c) and c != "origin"]
-        if choice.smart_pattern != choice.pattern and "tr" in text.corpus.langs.split("-"):
+        is_turkish = "tr" in without_qualifiers(text.corpus.langs).split("-")
+        if choice.smart_pattern != choice.pattern and is_turkish:
             sides += [f"translate({side}, 'İI', 'iı')" for side in sides]  # RE2 pairs I with i
         yield " OR ".join(f"regexp_matches({side}, $pattern)" for side in sides)
     if choice.condition:

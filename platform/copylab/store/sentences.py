@@ -20,6 +20,7 @@ from copylab.model.sentences import (
 )
 from copylab.store.database import Connection, Database, Row, records
 from copylab.store.results import removed
+from copylab.text.spans import spans
 from copylab.text.stems import comparable, is_word
 
 
@@ -130,7 +131,7 @@ def _sentences(page: _Page, text: Bitext, pattern: str) -> list[Sentence]:
                 segments[line][f"{side}_ids"], copied, tagged, strict=False
             )
         ]
-        return Passage(segments[line][side], tokens, found.get(segments[line][side], []))
+        return _passage(segments[line][side], tokens, found)
 
     def sentence(line: int) -> Sentence:
         row = segments[line]
@@ -145,6 +146,12 @@ def _sentences(page: _Page, text: Bitext, pattern: str) -> list[Sentence]:
         )
 
     return list(map(sentence, page.lines))
+
+
+def _passage(text: str, tokens: list[Token], found: dict[str, list[Span]]) -> Passage:
+    if places := spans(text, [token.text for token in tokens]):
+        tokens = [token._replace(span=span) for token, span in zip(tokens, places, strict=True)]
+    return Passage(text, tokens, found.get(text, []))
 
 
 def _judged(token: Token, at: int, row: Row, has_reference: bool) -> Token:
@@ -189,7 +196,7 @@ def _rendering(
             if (copy := next(free, None)) is not None:
                 marks[copy] = token.mark
     tokens = [Token(word, marks.get(at)) for at, word in enumerate(row["tokens"])]
-    output = Passage(row["text"], tokens, found.get(row["text"], []))
+    output = _passage(row["text"], tokens, found)
     return Rendering(replace(source, tokens=judged), output, row["chrf"], links, row["cropped"])
 
 

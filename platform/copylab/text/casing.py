@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from copylab.errors import LabError
+from copylab.languages.language import Language
 from copylab.text.stems import is_word
 
 _DOTTED_I = ("tr", "az")  # where I goes with ı, and İ with i
@@ -120,16 +121,20 @@ def detruecase(tokens: Sequence[str], language: str, moses: bool = False) -> lis
     ]
 
 
+def _has_dotted_i(language: str) -> bool:
+    return Language.of(language).common_code in _DOTTED_I
+
+
 def capitalized(word: str, language: str) -> str:
-    dotted = word[0] == "i" and language in _DOTTED_I
+    dotted = word[0] == "i" and _has_dotted_i(language)
     return ("İ" if dotted else word[0].title()) + word[1:]
 
 
 def lowercase(word: str, language: str) -> str:
-    if language in _DOTTED_I:
+    if _has_dotted_i(language):
         word = word.replace("I", "ı")
     return word.replace("İ", "i").lower()
 
 
 def uppercase(word: str, language: str) -> str:
-    return (word.replace("i", "İ") if language in _DOTTED_I else word).upper()
+    return (word.replace("i", "İ") if _has_dotted_i(language) else word).upper()

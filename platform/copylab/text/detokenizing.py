@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from copylab.languages.language import Language
+
 # The marks that open a quotation, each with those that close it. Any other use closes.
 _QUOTES = {'"': '"”', "“": '”"', "„": '“”"', "‘": "’'", "‚": "‘’"}
 _QUOTES |= {"«": "»", "»": "«", "‹": "›", "›": "‹"}
@@ -29,6 +31,15 @@ def moses(language: str) -> Any:
 
 
 def detokenize(tokens: Sequence[str], language: str) -> str:
+    written = Language.of(language)
+    if written.has_spaces:
+        return _spaced(tokens, written.code)
+    from copylab.languages import words
+
+    return words.close_gaps(_spaced(tokens, "en"), written.is_cjk_unspaced)
+
+
+def _spaced(tokens: Sequence[str], language: str) -> str:
     """Tokens that Moses would space wrongly are replaced by placeholders while it runs."""
     tokens = " ".join(tokens).replace(" @-@ ", "-").split()
     roles = _roles(tokens, language)

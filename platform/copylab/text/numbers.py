@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-_URL = re.compile(r"""(?:https?://|www\.)[^\s<>"“”„«»]*[^\s<>"“”„«».,;:!?)\]'’]""", re.IGNORECASE)
+from copylab.languages.language import Language
+
+# In a script without spaces, the sentence goes on right after the address.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef"
+_URL = re.compile(
+    rf"""(?:https?://|www\.)[^\s<>"“”„«»{_UNSPACED}]*[^\s<>"“”„«».,;:!?)\]'’{_UNSPACED}]""",
+    re.IGNORECASE,
+)
 _NUMERAL = re.compile(
     r"\d{1,3}(?:[ \u00a0\u202f\u2009'’]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,:]\d+)*"
 )
@@ -18,7 +25,7 @@ _FORMS = {
     ",": re.compile(r"(?:\d+|(?!0)\d{1,3}(?:\.\d{3})+)(?:,\d+)?"),
 }
 _DECIMAL_POINT = frozenset(
-    "en zh ja ko he hi bn ta te ur gu kn ml mr ne th ms fil sw ga cy mt".split()
+    "en zh yue ja ko he hi bn ta te ur gu kn ml mr ne th km my ms fil sw ga cy mt".split()
 )
 
 
@@ -40,7 +47,8 @@ class Numeral(NamedTuple):
 def _read(text: str, language: str | None) -> Numeral:
     """A number such as 1,500 is ambiguous. The language's own convention decides."""
     plain, value = _GROUP_SPACE.sub("", text), None
-    for mark in ".," if language in _DECIMAL_POINT else ",.":
+    has_point = language and Language.of(language).common_code in _DECIMAL_POINT
+    for mark in ".," if has_point else ",.":
         if _FORMS[mark].fullmatch(plain):
             value = Decimal(plain.replace("," if mark == "." else ".", "").replace(mark, "."))
             break

@@ -1,4 +1,7 @@
-"""The lab's tokeniser: Moses tokens of NFC text, in their natural case and without escapes."""
+"""The lab's tokeniser: Moses tokens of NFC text, in their natural case and without escapes.
+
+A script without spaces is split into words by a dictionary.
+"""
 
 import unicodedata
 from collections import defaultdict
@@ -11,6 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from copylab.arrays.ragged import Ragged
+from copylab.languages.language import Language
 from copylab.model.pairs import Side
 from copylab.text import detokenizing
 
@@ -32,10 +36,19 @@ def _moses(language: str) -> "Moses":
 class Tokenizer:
     language: str
     tokenized: bool = False  # whether the text is tokenised already
+    breaks_words: bool = True  # false only to match text that was stored without word breaks
 
     def __call__(self, text: str) -> list[str]:
         text = unicodedata.normalize("NFC", text)
-        return text.split() if self.tokenized else _moses(self.language).tokens(text)
+        if self.tokenized:
+            return text.split()
+        language = Language.of(self.language)
+        if not self.breaks_words or language.has_spaces:
+            return _moses(language.code).tokens(text)
+        from copylab.languages import words
+
+        # Foreign words in such text are mostly English, and must match an English side's tokens.
+        return words.split(text, _moses("en").tokens)
 
     def side(self, texts: list[str]) -> Side:
         """Tokenise a batch. Tokens get ids in the order in which they first occur."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from copylab_schemas.views import copying, corpora, findings, runs, scores, translations
+from copylab_schemas.views import copying, corpora, findings, runs, scores, spans, translations
 
 VIEWS = tuple(
     view
-    for module in (corpora, copying, translations, scores, findings, runs)
+    for module in (corpora, spans, copying, translations, scores, findings, runs)
     for view in module.VIEWS
 )
 
@@ -31,7 +31,7 @@ _HELPERS = {
         LEFT JOIN store.label l ON l.data_id = r.data_id AND l.line = c.line""",
     "store.side_line": " UNION ALL ".join(
         f"""SELECT c.corpus, c.text_id, c.labels_id, c.line, '{side}' AS side, c.{side}_ids AS ids,
-                   c.{side}_copied AS copied, t.tags
+                   c.{side}_copied AS copied, t.tags, c.{side} AS text
             FROM store.labelled_line c
             LEFT JOIN store.result r ON r.kind = '{side} tags' AND r.parent_id = c.corpus_id
             LEFT JOIN store.tag t ON t.data_id = r.data_id AND t.line = c.line"""

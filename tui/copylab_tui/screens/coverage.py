@@ -6,6 +6,7 @@ from typing import ClassVar
 from rich.text import Text
 
 from copylab import Result
+from copylab.languages.language import fits
 from copylab.model.records import COVERAGE_ORDER
 from copylab.model.sentences import Growth
 from copylab.reports import curves
@@ -122,7 +123,7 @@ class CoverageScreen(LabScreen):
     def _same_language(self) -> list[Result]:
         corpora = self.contents.of_kind("selection") + self.contents.of_kind("corpus")
         language = self._corpora[0].source_language
-        return [c for c in corpora if language in (c.source_language, c.target_language)]
+        return [c for c in corpora if any(fits(language, tag) for tag in c.langs.split("-"))]
 
     async def action_test(self) -> None:
         def chosen(test: Result) -> None:

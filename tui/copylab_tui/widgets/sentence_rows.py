@@ -1,6 +1,5 @@
 """How a sentence looks in a list: its sides stacked or in columns, with marks or a word diff."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -29,28 +28,21 @@ def letter(version: int) -> str:
     return ascii_uppercase[version] if version < len(ascii_uppercase) else str(version + 1)
 
 
-def spans(passage: Passage) -> Iterator[Span | None]:
-    """Where each token is in the text, unless normalising has changed it."""
-    end = 0
-    for token in passage.tokens:
-        start = passage.text.find(token.text, end, end + len(token.text) + 40)
-        if start >= 0:
-            end = start + len(token.text)
-        yield (start, end) if start >= 0 else None
-
-
 def _marks(passage: Passage, shown: Collection[Mark]) -> Iterator[_Highlight]:
-    for token, span in zip(passage.tokens, spans(passage), strict=True):
-        if span and token.mark and token.mark in shown:
-            yield _Highlight(span, MARKS[token.mark].style, MARKS[token.mark].sign)
+    for token in passage.tokens:
+        if token.span and token.mark and token.mark in shown:
+            yield _Highlight(token.span, MARKS[token.mark].style, MARKS[token.mark].sign)
 
 
-def _differing(text: str, other: str) -> Iterator[_Highlight]:
-    words, others = (list(re.finditer(r"\w+|\S", t[:_MOST_CHARACTERS])) for t in (text, other))
-    matcher = SequenceMatcher(None, [w[0] for w in words], [w[0] for w in others], autojunk=False)
+def _differing(output: Passage, other: Passage) -> Iterator[_Highlight]:
+    ours, theirs = (
+        [(t.text, t.span) for t in passage.tokens if t.span and t.span[0] < _MOST_CHARACTERS]
+        for passage in (output, other)
+    )
+    matcher = SequenceMatcher(None, [w for w, _ in ours], [w for w, _ in theirs], autojunk=False)
     for kind, first, stop, _, _ in matcher.get_opcodes():
         if kind in ("replace", "delete"):
-            yield _Highlight((words[first].start(), words[stop - 1].end()), _DIFFERING, "{", "}")
+            yield _Highlight((ours[first][1][0], ours[stop - 1][1][1]), _DIFFERING, "{", "}")
 
 
 def _highlighted(passage: Passage, highlights: Iterable[_Highlight], style: str = "") -> Text:
@@ -144,7 +136,7 @@ class Layout:
             highlights = _marks(version.output, _ERRORS)
             if best and self.diff:
                 other = versions[0] if at else best
-                highlights = _differing(version.output.text, other.output.text)
+                highlights = _differing(version.output, other.output)
             chrf = "" if version.chrf is None else f"{version.chrf:.1f}"[:4].rstrip(".")
             label = f"{letter(at)} {chrf:>4}" if best else "out"
             yield label, _highlighted(version.output, highlights)

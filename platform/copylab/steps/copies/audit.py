@@ -14,6 +14,7 @@ from copylab.errors import some
 from copylab.model.pairs import Segment
 from copylab.model.records import ALIGNER
 from copylab.steps.base import Computed, Job, Settings, Step
+from copylab.steps.shared import word_breaks
 from copylab.steps.shared.outputs import sources
 from copylab.steps.shared.requirements import require_fit, require_pairs, require_same_tags
 from copylab.store import bulk, corpora, lexicons, lineage, results, translations
@@ -24,7 +25,6 @@ from copylab.store.journal import Draft
 from copylab.text import lexicon, linking, numbers
 from copylab.text.tagging import tagset
 from copylab.text.tagging.extent import Extent
-from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.copies import Audit
 from copylab_schemas.params.corpus import AlignCorpus
 from copylab_schemas.summaries.copies import AuditSummary, ComputedAudit
@@ -64,10 +64,13 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
         translation = self.read("translation", "translation", params.translation)
         corpus = self.inputs["corpus"] = results.parent_of(self.db, translation)
         train = None if params.train is None else self.read("train", "corpus", params.train)
+        word_breaks.warn_of_unsplit(self)
         self._listed = None
         if params.expect:
             lines = read_lines(self.open("expect", params.expect), params.encoding)
-            tokenize = Tokenizer(corpus.source_language, corpus.tokenized)
+            tokenize = word_breaks.tokenizer(
+                self, corpus.source_language, like=corpus, tokenized=corpus.tokenized
+            )
             self._listed = lists.expected_phrases(lines, params.expect, tokenize)
         if train:
             require_pairs(train, "--train")

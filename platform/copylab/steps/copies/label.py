@@ -7,9 +7,11 @@ from copylab.copying.statistics import Tally
 from copylab.model.pairs import SIDES
 from copylab.runtime.work import tracked
 from copylab.steps.base import Computed, Job, Settings, Step
+from copylab.steps.shared import word_breaks
 from copylab.steps.shared.requirements import require_pairs
 from copylab.store import corpora, labels
 from copylab.store.journal import Draft
+from copylab.text.stems import has_chinese_characters
 from copylab_schemas.params.copies import LabelCopies
 from copylab_schemas.summaries.copies import LabelsSummary
 
@@ -20,10 +22,12 @@ class LabelStep(Step[LabelCopies, LabelsSummary]):
     def prepare(self) -> Draft:
         corpus = self.read("corpus", "corpus", self.params.corpus)
         self._languages = require_pairs(corpus, "labelling copies")
+        word_breaks.warn_of_unsplit(self)
         return Draft("labels", None, *self._languages, parent_id=corpus.id)
 
     def settings(self) -> Settings:
-        return super().settings() | {"exclude": sorted(set(self.params.exclude))}
+        script = {"chinese_characters": True} if has_chinese_characters(self._languages) else {}
+        return super().settings() | {"exclude": sorted(set(self.params.exclude))} | script
 
     def compute(self, job: Job) -> Computed[LabelsSummary]:
         corpus, params = self.inputs["corpus"], self.params

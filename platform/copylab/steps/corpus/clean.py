@@ -8,6 +8,7 @@ from copylab.corpus.cleaning import KEPT, VERDICTS, judge
 from copylab.errors import LabError
 from copylab.model.pairs import Pairs
 from copylab.steps.base import Computed, Job, Step
+from copylab.steps.shared import word_breaks
 from copylab.store.corpus_writer import write_corpus
 from copylab.store.journal import Draft
 from copylab_schemas.params.corpus import CleanCorpus
@@ -19,6 +20,7 @@ DROPPED_LINES = "dropped.tsv"
 class CleanStep(Step[CleanCorpus, CleaningSummary]):
     def prepare(self) -> Draft:
         corpus = self.read("corpus", "corpus", self.params.corpus)
+        word_breaks.warn_of_unsplit(self)
         languages = corpus.source_language, corpus.target_language
         return Draft("corpus", self.params.name, *languages, origins=corpus.origins)
 

@@ -7,12 +7,12 @@ from copylab.errors import LabError, counted
 from copylab.model.records import Result
 from copylab.runtime.work import tracked
 from copylab.steps.base import Computed, Job, Settings, Step
+from copylab.steps.shared import word_breaks
 from copylab.steps.shared.requirements import system_name
 from copylab.store.corpus_writer import write_corpus
 from copylab.store.journal import Draft
 from copylab.text.leftovers import SAMPLE_LINES, Leftovers
 from copylab.text.pairing import PairMaker
-from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.base import Params
 from copylab_schemas.params.corpus import ImportCorpus
 from copylab_schemas.params.translations import ImportTranslation
@@ -41,6 +41,10 @@ class ImportStep(Step[ImportCorpus, ImportSummary]):
                 self.open(role, path)
         self._first = next(iter(self.files.values()))
         source, _, target = params.langs.partition("-")
+        self._tokenizers = [
+            word_breaks.tokenizer(self, tag, tokenized=params.tokenized)
+            for tag in params.langs.split("-")
+        ]
         origins = [params.origin or params.name]
         return Draft("corpus", params.name, source, target or None, origins=origins)
 
@@ -57,8 +61,7 @@ class ImportStep(Step[ImportCorpus, ImportSummary]):
         first = next(rows.batches(SAMPLE_LINES))
         sample = [text for column in first.columns for text in column if text is not None]
         leftovers.warn_of_others(repr(params.name), sample)
-        tokenizers = [Tokenizer(language, params.tokenized) for language in params.langs.split("-")]
-        make = PairMaker(tokenizers, leftovers)
+        make = PairMaker(self._tokenizers, leftovers)
         if params.tokenized:  # splitting at spaces releases the GIL, so threads are enough
             batches = job.threads.map(make, rows.batches(_TOKENIZED_BATCH_LINES))
         else:

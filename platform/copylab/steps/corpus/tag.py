@@ -8,6 +8,7 @@ import numpy as np
 from copylab.arrays.ragged import Array
 from copylab.copying import contexts
 from copylab.corpus.files import read_lines
+from copylab.languages.language import Language
 from copylab.model.records import TAGS, Result
 from copylab.runtime.work import batched
 from copylab.steps.base import Computed, Job, Settings, Step
@@ -31,9 +32,10 @@ class TagStep(Step[TagCorpus, TagsSummary]):
         params = self.params
         corpus = self.read("corpus", "corpus", params.corpus)
         language = language_of(corpus, params.side)
-        usual = "hanta" if language in hanta.LANGUAGES else "shapes"
+        code = Language.of(language).code
+        usual = "hanta" if code in hanta.LANGUAGES else "shapes"
         name = "conllu" if params.conllu else "spacy" if params.model else params.tagger or usual
-        self._tagger = Tagger(name, language, params.model or "")
+        self._tagger = Tagger(name, code, params.model or "")
         self.programs |= self._tagger.versions()
         if params.conllu:
             self.open("conllu", params.conllu)

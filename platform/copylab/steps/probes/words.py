@@ -24,6 +24,7 @@ from copylab.model.records import Result
 from copylab.runtime.work import no_progress
 from copylab.steps.base import Settings
 from copylab.steps.probes.step import Design, ProbeStep
+from copylab.steps.shared import word_breaks
 from copylab.steps.shared.outputs import split
 from copylab.steps.shared.requirements import require_fit, require_pairs, require_same_tags
 from copylab.store import bulk, lexicons, lineage, results
@@ -69,7 +70,10 @@ class WordProbeStep(ProbeStep[_Params, _Summary]):
         if params.test is not None:
             require_fit(self.read("test", "corpus", params.test), system)
             require_pairs(self.inputs["test"], "telling copy words from others")
-        self._tokenize = Tokenizer(self._train.source_language)
+        self._tokenize, self._tokenize_output = (
+            word_breaks.tokenizer(self, tag, like=self._train) for tag in self.languages
+        )
+        word_breaks.warn_of_unsplit(self)
         self._thresholds: summaries.ProbeThresholds = {}
         self._rated: list[Context] = []  # the contexts of the user's templates
         self.grid = grid = self._make_grid()
@@ -96,7 +100,7 @@ class WordProbeStep(ProbeStep[_Params, _Summary]):
 
     def outcome(self, trial: Trial, output: Output) -> Outcome:
         assert trial.slot is not None
-        tokens = Tokenizer(self.languages[1])(output.text)
+        tokens = self._tokenize_output(output.text)
         # The target's tokenizer may split what the source's keeps whole, such as "Mrs.".
         if outcomes.held([trial.word], tokens, self.languages)[0] or (
             trial.word in output.text and trial.word in self._tokenize(output.text)

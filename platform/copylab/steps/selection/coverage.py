@@ -12,6 +12,7 @@ from copylab.model.records import Result
 from copylab.selection import bounds
 from copylab.selection.ngrams import Ngrams
 from copylab.steps.base import Computed, Job, Settings, Step
+from copylab.steps.shared import word_breaks
 from copylab.steps.shared.ngram_matcher import Covering, matching_sides
 from copylab.store import lineage, results, selections, translations
 from copylab.store.journal import Draft
@@ -31,6 +32,7 @@ class CoverageStep(Step[Coverage, CoverageSummary, ComputedCoverage]):
     def prepare(self) -> Draft:
         train = self.read("train", "corpus", self.params.train)
         test = self.read("test", "corpus", self.params.test)
+        word_breaks.warn_of_unsplit(self)
         sides = matching_sides(train, test)
         self._plotted: list[Result] = []
         if self.params.bounds:

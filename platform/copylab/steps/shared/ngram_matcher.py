@@ -12,7 +12,7 @@ from copylab.runtime.threads import read_ahead
 from copylab.runtime.work import Progress, tracked
 from copylab.selection import coverage
 from copylab.selection.ngrams import Ngrams
-from copylab.steps.shared.requirements import require_fit
+from copylab.steps.shared.requirements import require_fit, side_in
 from copylab.store import corpora
 from copylab.store.database import Database
 
@@ -23,7 +23,7 @@ _POINTS = 100
 def matching_sides(train: Result, test: Result) -> dict[SideName, SideName]:
     """For each side of the test set, the side of the training text that is in its language."""
     has_target = test.references > 0
-    if has_target and train.langs == test.target_language != test.source_language:
+    if train.target_language is None and side_in(test, train.source_language) == "target":
         return {"target": "source"}
     require_fit(test, train)
     if has_target and train.references:

@@ -1,11 +1,15 @@
 """Checks of inputs that several steps share."""
 
+import logging
 from typing import Protocol
 
 from copylab.errors import LabError
-from copylab.model.pairs import SideName
+from copylab.languages.language import Language
+from copylab.model.pairs import SIDES, SideName
 from copylab.model.records import Result
 from copylab_schemas.fields import check_name
+
+log = logging.getLogger(__name__)
 
 
 class InLanguages(Protocol):
@@ -30,10 +34,16 @@ def require_pairs(corpus: Result, purpose: str) -> tuple[str, str]:
 
 def require_fit(corpus: InLanguages, other: InLanguages, *, source_only: bool = False) -> None:
     """The source languages must agree, and so must the target languages if both have one."""
-    (source, *target), (wanted, *wanted_target) = corpus.langs.split("-"), other.langs.split("-")
-    if source == wanted and (source_only or len({*target, *wanted_target}) < 2):
+    ours, theirs = (list(map(Language.of, one.langs.split("-"))) for one in (corpus, other))
+    pairs = list(zip(ours, theirs, strict=False))[: 1 if source_only else 2]
+    if all(one.fits(another) for one, another in pairs):
+        if any(one != another and one.script != another.script for one, another in pairs):
+            log.warning(
+                "The scripts may differ: %s %r is %s, and %r is %s.",
+                *(other.kind, other.name, other.langs, corpus.name, corpus.langs),
+            )
         return
-    swapped = target == [wanted]
+    swapped = len(ours) == 2 and ours[1].fits(theirs[0]) and not ours[0].fits(theirs[0])
     hint = f" Swap its sides with `copylab corpus reverse NAME {corpus.name}`." if swapped else ""
     raise LabError(
         f"The languages do not fit: {other.kind} {other.name!r} is {other.langs}, but "
@@ -69,6 +79,7 @@ def require_same_tags(tagger: str, other_tagger: str, corpus: Result, other: Res
 
 
 def side_in(corpus: Result, language: str) -> SideName | None:
-    if corpus.source_language == language:
-        return "source"
-    return "target" if corpus.references and corpus.target_language == language else None
+    """The side in a language. If both fit, as in pt_BR-pt_PT, it is the closer one."""
+    sides = [Language.of(tag) for tag in corpus.langs.split("-")[: 1 + bool(corpus.references)]]
+    closest = Language.of(language).closest(sides)
+    return SIDES[sides.index(closest[0])] if closest else None

@@ -7,7 +7,7 @@ from copylab.errors import LabError
 from copylab.model.pairs import Segment
 from copylab.scoring.sacre import Scorer
 from copylab.steps.base import Computed, Job, Settings, Step
-from copylab.steps.shared import engine, weights
+from copylab.steps.shared import engine, weights, word_breaks
 from copylab.steps.shared.requirements import require_fit, require_pairs, side_in
 from copylab.store.journal import Draft
 from copylab.systems import engines
@@ -50,6 +50,7 @@ class TrainStep(Step[TrainSystem, SystemSummary]):
                 raise LabError(
                     "--lm must not be the development set, or tuning would learn nothing."
                 )
+        word_breaks.warn_of_unsplit(self)
         self._engine = engines.named(params.engine)
         self._plan = self._engine.plan_training(params, self._languages, parent)
         engine.depend_on(self, self._plan.files, self._plan.versions)

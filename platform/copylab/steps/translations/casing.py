@@ -4,7 +4,7 @@ from contextlib import closing
 
 from copylab.scoring import tokens
 from copylab.steps.base import Computed, Job, Step
-from copylab.steps.shared import engine
+from copylab.steps.shared import engine, word_breaks
 from copylab.steps.shared.outputs import sources
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.store import lineage
@@ -12,7 +12,6 @@ from copylab.store.journal import Draft
 from copylab.systems.output_casing import recased, require_truecasing
 from copylab.text.casing import lowercase
 from copylab.text.recasing import VARIANTS, Variant
-from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.translations import ScoreCasing
 from copylab_schemas.summaries.systems import SystemSummary
 from copylab_schemas.summaries.translations import CasingScores, CasingSummary
@@ -26,13 +25,13 @@ class CasingStep(Step[ScoreCasing, CasingSummary, CasingScores]):
         corpus = self.read("corpus", "corpus", self.params.corpus)
         self._languages = require_pairs(corpus, "scoring")
         require_fit(corpus, system)
+        self._tokenize = word_breaks.tokenizer(self, self._languages[1], like=corpus)
         self._engine = engine.Engine(self, system, self.params)
         self._truecasing = require_truecasing(self._engine.system, system)
         return Draft("casing", None, *self._languages, system.id)
 
     def compute(self, job: Job) -> Computed[CasingScores]:
         corpus, language = self.inputs["corpus"], self._languages[1]
-        tokenize = Tokenizer(language)
         outputs = self._engine.translator_for(job)(sources(job, corpus))
         texts: dict[str, list[list[str]]] = {str(variant): [] for variant in VARIANTS}
         with closing(outputs):
@@ -42,7 +41,7 @@ class CasingStep(Step[ScoreCasing, CasingSummary, CasingScores]):
                 job.progress("Translating", line, corpus.lines)
                 for variant in VARIANTS:
                     cased = recased(self._truecasing, variant, source, output)
-                    words = [*cased.words] if corpus.tokenized else tokenize(cased.text)
+                    words = [*cased.words] if corpus.tokenized else self._tokenize(cased.text)
                     texts[str(variant)].append(words)
         pairs = engine.reader(job, corpus)("Reading the references")
         references = [target.tokens for _, target in pairs]

@@ -9,7 +9,7 @@ from itertools import starmap
 
 from copylab.errors import counted
 from copylab.steps.base import Computed, Job, Step
-from copylab.steps.shared import engine
+from copylab.steps.shared import engine, word_breaks
 from copylab.steps.shared.outputs import sources, store_outputs
 from copylab.steps.shared.requirements import default_name, require_fit
 from copylab.store.journal import Draft
@@ -18,7 +18,6 @@ from copylab.systems.output_casing import recased, require_truecasing
 from copylab.systems.phrase import nbest
 from copylab.systems.phrase.system import PhraseSystem
 from copylab.text.recasing import Variant
-from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.translations import Translate
 from copylab_schemas.summaries.corpus import CorpusSummary
 from copylab_schemas.summaries.systems import SystemSummary
@@ -35,6 +34,9 @@ class TranslateStep(Step[Translate, TranslationSummary, OutputCounts]):
         system = self.read("system", "system", params.system)
         corpus = self.read("corpus", "corpus", params.corpus)
         require_fit(corpus, system)
+        assert system.target_language is not None
+        self._tokenizer = word_breaks.tokenizer(self, system.target_language, like=corpus)
+        word_breaks.warn_of_unsplit(self)
         self._engine = engine.Engine(self, system, params)
         self._variant = Variant(params.output_casing, params.align_casing)
         self._truecasing = None
@@ -46,8 +48,7 @@ class TranslateStep(Step[Translate, TranslationSummary, OutputCounts]):
         return Draft("translation", name, system.source_language, system.target_language, corpus.id)
 
     def compute(self, job: Job) -> Computed[OutputCounts]:
-        params, system, corpus = self.params, self.inputs["system"], self.inputs["corpus"]
-        assert system.target_language is not None
+        params, corpus = self.params, self.inputs["corpus"]
         started, outputs = time.monotonic(), self._engine.translator_for(job)(sources(job, corpus))
         recorder = None
         with closing(outputs):
@@ -58,9 +59,7 @@ class TranslateStep(Step[Translate, TranslationSummary, OutputCounts]):
             if self._truecasing and self._variant != Variant():
                 lines = zip(sources(job, corpus), cased, strict=True)
                 cased = starmap(partial(recased, self._truecasing, self._variant), lines)
-            stored = store_outputs(
-                job, corpus, cased, Tokenizer(system.target_language), "Translating"
-            )
+            stored = store_outputs(job, corpus, cased, self._tokenizer, "Translating")
         counts = stored.summary
         if recorder:
             # A later run that reuses this one has no files of its own.

@@ -7,6 +7,7 @@ from importlib import metadata, util
 from typing import Any, NamedTuple
 
 from copylab.errors import LabError, lacking
+from copylab.languages.language import fits
 from copylab.text.tagging import hanta, tagset
 
 
@@ -33,7 +34,7 @@ class Sentence(NamedTuple):
 @dataclass(frozen=True)
 class Tagger:
     name: str  # hanta, spacy or shapes
-    language: str
+    language: str  # its code, without script or region
     model: str = ""
 
     def versions(self) -> dict[str, str]:
@@ -47,7 +48,7 @@ class Tagger:
             return {"hanta": metadata.version("HanTa")}
         if self.name == "spacy":
             meta = _spacy(self.model).meta
-            if meta["lang"] not in (self.language, "xx"):
+            if meta["lang"] != "xx" and not fits(meta["lang"], self.language):
                 raise LabError(f"{self.model} is for {meta['lang']!r}, not for {self.language!r}.")
             return {"spacy": metadata.version("spacy"), "spacy_model": meta["version"]}
         return {}

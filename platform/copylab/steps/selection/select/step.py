@@ -14,6 +14,7 @@ from copylab.selection.budget import Budget, Ranking
 from copylab.selection.ngrams import Ngrams
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.selection.select.pool import Pool, PoolBatch
+from copylab.steps.shared import word_breaks
 from copylab.steps.shared.requirements import require_fit, side_in
 from copylab.store import corpora, corpus_writer, lineage, selections
 from copylab.store.journal import Draft
@@ -57,6 +58,7 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
                     f"--held-out {name!r} must have text in {pool.source_language}, like the pool."
                 )
             self._held_out[len(self.inputs) - 1] = corpus, side
+        word_breaks.warn_of_unsplit(self)
         languages = pool.source_language, pool.target_language
         return Draft(
             "selection", params.name, *languages, pool.id, pool.text_id, origins=pool.origins

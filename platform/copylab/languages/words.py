@@ -1,0 +1,50 @@
+"""Word breaks in Chinese, Japanese, Thai, Lao, Khmer and Burmese, from ICU's dictionaries."""
+
+import threading
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import icu
+import regex
+
+_CJK = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}"
+_SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+# A letter keeps its marks, such as a Thai tone mark. Digits and punctuation are not letters.
+_LETTERS = regex.compile(rf"((?:[[{_CJK}{_SOUTHEAST_ASIAN}]&&[\pL\p{{Nl}}]]\pM*)+)", regex.V1)
+_ZERO_WIDTH_SPACE = "\u200b"  # Khmer and Burmese typists often put one between words
+
+_WIDE = rf"[{_CJK}\p{{InHalfwidth_and_Fullwidth_Forms}}\p{{InCJK_Symbols_and_Punctuation}}]"
+_CJK_GAP = regex.compile(rf"(?<={_WIDE}\pM*) | (?={_WIDE})|(?<=[“”‘’…—]) (?=[“”‘’…—])")
+# These scripts do have spaces around numbers and foreign words, and after a sentence's end.
+_SOUTHEAST_ASIAN_GAP = regex.compile(
+    rf"(?<=[[{_SOUTHEAST_ASIAN}]&&[\pL\pM]]\.?) (?=[[{_SOUTHEAST_ASIAN}]&&[\pL\pM]])"
+    rf"| (?=[[{_SOUTHEAST_ASIAN}]&&\pP])",
+    regex.V1,
+)
+
+
+class _Breaks(threading.local):
+    def __init__(self) -> None:
+        self.iterator = icu.BreakIterator.createWordInstance(icu.Locale.getRoot())
+
+
+_breaks = _Breaks()
+
+
+def _words(letters: str) -> Iterator[str]:
+    text = icu.UnicodeString(letters)  # ICU counts UTF-16 units, so it must cut the text too
+    _breaks.iterator.setText(text)
+    return (str(text[start:end]) for start, end in pairwise([0, *_breaks.iterator]))
+
+
+def split(text: str, split_other: Callable[[str], list[str]]) -> list[str]:
+    """Split a text into words. `split_other` gets what lies between the scripts without spaces."""
+    tokens: list[str] = []
+    for at, part in enumerate(_LETTERS.split(text.replace(_ZERO_WIDTH_SPACE, " "))):
+        tokens += _words(part) if at % 2 else split_other(part)
+    return tokens
+
+
+def close_gaps(text: str, is_cjk: bool) -> str:
+    """Remove the spaces between words that the script would not have."""
+    return (_CJK_GAP if is_cjk else _SOUTHEAST_ASIAN_GAP).sub("", text)
