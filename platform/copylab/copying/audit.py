@@ -13,10 +13,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
 from copylab.copying.outcomes import Judge, Outcome, Split
+from copylab.languages.language import Language
 from copylab.text.stems import comparable, is_word
 
 _PERHAPS_WIDE = re.compile("[^\0-\u10ff]")
@@ -90,6 +92,12 @@ class Auditor:
     sentence_copy: float = 0.5
     length_ratio: float = 2.0
 
+    @cached_property
+    def _mostly(self) -> float:
+        """Chinese and Japanese share so many words that a good translation can copy half."""
+        share_words = all(tag and Language.of(tag).is_cjk_unspaced for tag in self.judge.languages)
+        return (1 + self.sentence_copy) / 2 if share_words else self.sentence_copy
+
     def __call__(self, line: Line) -> Audited:
         verdicts = self._verdicts(line)
         tokens = sum(map(is_word, line.output.tokens))
@@ -97,7 +105,7 @@ class Auditor:
         source, output = _width(line.source_text), _width(line.output_text)
         unequal = output and abs(output - source) >= _NOTICEABLE_CHARACTERS
         flags = {
-            "sentence copy": copied > self.sentence_copy * tokens,
+            "sentence copy": copied > self._mostly * tokens,
             "empty": source and not output,
             "long": unequal and output > self.length_ratio * source,
             "short": unequal and source > self.length_ratio * output,

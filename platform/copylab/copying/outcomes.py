@@ -22,7 +22,7 @@ from typing import NamedTuple
 from copylab.model.records import OUTCOMES
 from copylab.text.numbers import is_reformatted
 from copylab.text.owners import NO_OWNER
-from copylab.text.stems import comparable
+from copylab.text.stems import comparable, length_in_letters
 
 NOT_COPIED = [*(name for kind, details in OUTCOMES.items() for name in (kind, *details)), "unknown"]
 
@@ -113,7 +113,8 @@ class Judge:
             return Outcome("drop")
         if token not in words and is_reformatted(token, became, self.languages):
             return Outcome("change", "reformatted", became)
-        if len(token) >= _SHORTEST_EMBEDDED and any(token in w and token != w for w in words):
+        is_long = length_in_letters(token) >= _SHORTEST_EMBEDDED
+        if is_long and any(token in w and token != w for w in words):
             return Outcome("change", "embedded", became)
         supported = self._supported(token, words, reference)
         if source.subwords is None:  # spelling alone would make a change of June and Juni

@@ -5,6 +5,7 @@ from typing import Final
 
 from copylab.errors import counted
 from copylab.model.records import Count
+from copylab.model.shares import marked
 from copylab.reports import wording
 from copylab.reports.document import Column, Report, Table, columns
 from copylab.reports.terminal import percent
@@ -12,7 +13,6 @@ from copylab_schemas.summaries.copies import AuditSummary, WordEvidence
 
 _MEASURES = ("copy ratio", "copy error rate", "copy recall")
 _COUNT_COLUMNS = columns(count="count", what="text", list="text")
-_SLICE_KEYS: Final = ("expected", "missed", "copy_recall", "copied", "wrong", "copy_error_rate")
 _PROBLEMS: Final = ("numbers_missed", "urls_missed", "sentence_copies", "empty", "long", "short")
 _DEFINITIONS = (
     "Copy ratio: the share of output tokens that are copies of source tokens. Copy error rate: the "
@@ -27,13 +27,23 @@ def _caveats(summary: AuditSummary) -> list[str]:
     if summary["estimate"]:
         exception = f", except those that {summary['train']} translates" if summary["train"] else ""
         expected = f"All proper nouns are expected to be copied{exception}."
+        if summary.get("scripts_differ"):
+            expected += (
+                " But the two languages have different scripts, so a good translation "
+                "transliterates most names, and a low recall is no fault."
+            )
         return [f"There is no reference, so copy recall is an estimate. {expected}"]
     return []
 
 
 def _measures(name: str, title: str, summaries: Iterable[AuditSummary]) -> Table:
     rows = [
-        [s["translation"], s["copy_ratio"], s["copy_error_rate"], s["copy_recall"]]
+        [
+            s["translation"],
+            marked(s["copy_ratio"], s["output_tokens"]),
+            marked(s["copy_error_rate"], s["copied"]),
+            marked(s["copy_recall"], s["expected"]),
+        ]
         for s in summaries
     ]
     headings = [Column("translation"), *(Column(measure, "fine share") for measure in _MEASURES)]
@@ -83,7 +93,10 @@ def _slices(summary: AuditSummary) -> Table:
     for name, values in summary["slices"].items():
         for row in values:
             value = wording.novel(summary) if row["value"] == "novel" else row["value"]
-            rows.append([name, value, *(row[key] for key in _SLICE_KEYS)])
+            recall = marked(row["copy_recall"], row["expected"], show_count=False)
+            errors = marked(row["copy_error_rate"], row["copied"], show_count=False)
+            figures = row["expected"], row["missed"], recall, row["copied"], row["wrong"], errors
+            rows.append([name, value, *figures])
     return Table("slices", "By kind of word", headings, rows, note)
 
 

@@ -3,15 +3,24 @@
 from typing import Final
 
 from copylab.errors import counted
+from copylab.model.shares import marked
 from copylab.reports import wording
 from copylab.reports.document import Column, Report, Table, columns
 from copylab_schemas.summaries import copies as summaries
 
-_RATES: Final = ("tokens", "eligible", "copied", "rate", "rate_of_all")
 _SIDES: Final = ("source", "target")
 _MOST_COPIES = 5
 _EXTREMES = 5
 _CONTEXT_COLUMNS = columns(tag="text", context="text", seen="count", words="count", copied="share")
+
+
+def _rate(rates: summaries.CopyRates, *, show_count: bool = False) -> float | None:
+    return marked(rates["rate"], rates["eligible"], show_count=show_count)
+
+
+def _counts_and_rates(rates: summaries.CopyRates) -> list[float | None]:
+    of_all = marked(rates["rate_of_all"], rates["tokens"], show_count=False)
+    return [rates["tokens"], rates["eligible"], rates["copied"], _rate(rates), of_all]
 
 
 def labels(name: str, summary: summaries.LabelsSummary) -> Report:
@@ -22,9 +31,10 @@ def labels(name: str, summary: summaries.LabelsSummary) -> Report:
             *columns(side="text", tokens="count", eligible="count", copied="count"),
             *(Column(whole, "share", "copy rate") for whole in ("of eligible", "of all")),
         ],
-        [[side, *(summary[side][key] for key in _RATES)] for side in _SIDES],
+        [[side, *_counts_and_rates(summary[side])] for side in _SIDES],
         f"A token is eligible if it has at least {counted(summary['min_characters'], 'character')}."
-        " It is copied if it occurs equally often on both sides of its sentence pair.",
+        + " A Chinese character counts as two." * summary.get("chinese_characters", False)
+        + " It is copied if it occurs equally often on both sides of its sentence pair.",
     )
     counts = summary["pairs_by_copies"]
     grouped = [
@@ -42,7 +52,7 @@ def labels(name: str, summary: summaries.LabelsSummary) -> Report:
         "Copy rate of eligible tokens, by origin",
         columns(origin="text", pairs="count", source="share", target="share"),
         [
-            [row["origin"], row["pairs"], *(row[side]["rate"] for side in _SIDES)]
+            [row["origin"], row["pairs"], *(_rate(row[side], show_count=True) for side in _SIDES)]
             for row in summary["origins"]
             if row["pairs"]
         ],
@@ -59,7 +69,7 @@ def tags(name: str, summary: summaries.TagCountsSummary) -> Report:
         "Copied tokens by tag",
         columns(tag="text", eligible="count", copied="count", rate="share", of_all_copies="share"),
         [
-            [row["pos"], row["eligible"], row["copied"], row["rate"], row["share_of_copies"]]
+            [row["pos"], row["eligible"], row["copied"], _rate(row), row["share_of_copies"]]
             for row in summary["tags"]
         ],
     )

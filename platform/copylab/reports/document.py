@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
+from copylab.model.shares import FEW_TOKENS_NOTE, Uncertain
 from copylab.reports.terminal import duration, figure, percent
 
 Form = Literal[
@@ -40,7 +41,9 @@ class Column:
     group: str = ""  # an upper heading, which spans the neighbouring columns that share it
 
     def cell(self, value: Any) -> str:
-        return "-" if value is None else _FORMS[self.form](value)
+        if value is None:
+            return "-"
+        return _FORMS[self.form](value) + (value.mark if isinstance(value, Uncertain) else "")
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,11 @@ class Table:
     note: str = ""
     in_terminal: bool = True  # false if it is too long to read there
     small_print: Sequence[str] = ()  # notes of the report that the table's own files repeat
+
+    def __post_init__(self) -> None:
+        is_marked = any(isinstance(value, Uncertain) for row in self.rows for value in row)
+        if is_marked and FEW_TOKENS_NOTE not in self.note:
+            object.__setattr__(self, "note", f"{self.note} {FEW_TOKENS_NOTE}".strip())
 
     @property
     def headings(self) -> list[str]:

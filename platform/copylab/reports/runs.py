@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from copylab.model.records import Run
 from copylab.model.run_facts import inputs
+from copylab.model.shares import ENOUGH_TOKENS
 from copylab.reports.terminal import duration, figure, percent, size
 
 # The first of these that a run has is its headline.
@@ -30,7 +31,9 @@ def leading_metric(run: Run) -> tuple[int, float] | None:
 
 def headline(run: Run) -> str:
     found = (show(run.metrics[name]) for name, show in _HEADLINES.items() if name in run.metrics)
-    return next(found, "")
+    text, expected = next(found, ""), run.metrics.get("expected", ENOUGH_TOKENS)
+    is_uncertain = text.startswith("recall") and expected < ENOUGH_TOKENS
+    return f"{text} of {expected:.0f}*" if is_uncertain else text
 
 
 def sections(run: Run) -> dict[str, dict[str, str]]:

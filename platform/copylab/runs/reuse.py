@@ -2,17 +2,23 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+import logging
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from importlib import metadata
 from platform import python_version
 from typing import Any
 
+from copylab.languages.language import WORD_BREAKER, without_qualifiers
 from copylab.model.records import Result, Run
 from copylab.model.run_facts import comparable
 from copylab.reports.terminal import exact
 from copylab.steps.base import AnyStep
 from copylab.steps.supplies import STEP_VERSION
-from copylab.store import runs
+from copylab.store import results, runs
+
+log = logging.getLogger(__name__)
+
+OptionSets = Iterable[Collection[str]]
 
 
 def inputs(step: AnyStep) -> list[dict[str, Any]]:
@@ -42,19 +48,53 @@ def facts(step: AnyStep) -> dict[str, Any]:
 
 
 def key(step: AnyStep) -> str:
-    """The hash of the step's facts, or the older key under which this lab holds the same work.
+    """The hash of the step's facts, or the older key under which this lab holds the same work."""
+    current = facts(step)
+    option_sets, stored = runs.options_and_keys(step.db, step.params.step)
+    *older, newest = _keys(step, current, option_sets)
+    held = (one for one in older if one in stored or step.db.folder.checkpoints(one).exists())
+    return next(held, None) or _key_of_namesake(step, current, option_sets) or newest
+
+
+def _keys(step: AnyStep, given: dict[str, Any], option_sets: OptionSets) -> Iterator[str]:
+    """Each key that these facts can have. The last is today's.
 
     Releases up to lab format 2 hashed the defaults too. Their runs record which options the step
     had at the time, so their keys can be worked out again.
     """
-    current, settings = facts(step), step.settings()
-    option_sets, stored = runs.options_and_keys(step.db, step.params.step)
+    settings = step.settings()
     for known in option_sets:
         with_defaults = {name: settings[name] for name in known if name in settings}
-        older = _hashed(current | {"settings": with_defaults | current["settings"]})
-        if older in stored or step.db.folder.checkpoints(older).exists():
-            return older
-    return _hashed(current)
+        yield _hashed(given | {"settings": with_defaults | given["settings"]})
+    yield _hashed(given)
+
+
+def _key_of_namesake(step: AnyStep, current: dict[str, Any], option_sets: OptionSets) -> str | None:
+    """The key of the result that has the step's name, if this command made it in an old release.
+
+    Such a release had no word breaks, and dropped the script and region of a language. Its result
+    stays until the user gives --replace, so that a script still runs in its old lab.
+    """
+    draft = step.draft
+    if not draft.name or getattr(step.params, "replace", False):
+        return None
+    holder = results.find(step.db, draft.kind, draft.name)
+    if not holder or holder.reuse_key == _hashed(current):
+        return None
+    settings = current["settings"]
+    languages = {name: without_qualifiers(settings[name]) for name in {"langs"} & settings.keys()}
+    libraries = {name: v for name, v in current["libraries"].items() if name != WORD_BREAKER}
+    for version in range(1, step.version + 1):
+        then = {"step": [step.params.step, version], "settings": settings | languages}
+        keys = _keys(step, current | then | {"libraries": libraries}, option_sets)
+        if holder.reuse_key in keys and step.still_holds(holder, version):
+            if holder.langs != settings.get("langs", holder.langs):
+                log.warning(
+                    "%r is stored as %s, and stays so. Give --replace to make it %s.",
+                    *(holder.name, holder.langs, settings["langs"]),
+                )
+            return holder.reuse_key
+    return None
 
 
 def _hashed(value: Mapping[str, Any]) -> str:

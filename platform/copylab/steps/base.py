@@ -122,6 +122,13 @@ class Step(ABC, Generic[_Params, _Summary, _Computed]):
             self.db, result.kind, result.parent_id
         )
 
+    def still_holds(self, earlier: Result, version: int) -> bool:
+        """Whether the result that an earlier release made for this command may keep its name.
+
+        `version` is the version that the step had then.
+        """
+        return version == self.version
+
     def sequels(self, result: Result) -> Sequence[Params]:
         """Further steps that the same command runs after this one."""
         return ()

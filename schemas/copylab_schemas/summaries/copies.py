@@ -28,6 +28,7 @@ class LabelsSummary(PairRates):
     origins: list[OriginRates]
     min_characters: int
     exclude: list[str]
+    chinese_characters: NotRequired[bool]  # each counted as two characters
 
 
 class TagRates(CopyRates):
@@ -158,3 +159,5 @@ class AuditSummary(ComputedAudit):
     train: str | None
     trained_on: bool  # whether the system is known to have been trained on `train`
     aligner_trained_on: str | None
+    few_tokens: NotRequired[dict[str, int]]  # measures that rest on too few, with their counts
+    scripts_differ: NotRequired[bool]  # so that names are seldom copied letter for letter

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from copylab import Result
 from copylab.model.records import Kind
+from copylab.model.shares import FEW_TOKENS_NOTE, marked
 from copylab.reports.document import Column, columns
 from copylab.reports.scores import metric_cell
 from copylab_schemas.summaries.copies import AuditSummary, LabelsSummary
@@ -62,7 +63,7 @@ class TranslationsScreen(ResultsScreen):
     ]
     ABOUT = (
         "Scores come from `copylab score`. Copy recall, missed copies and wrong copies come from "
-        "`copylab copies audit`."
+        f"`copylab copies audit`. {FEW_TOKENS_NOTE}"
     )
     KINDS = ("translation",)
     COLUMNS: ClassVar[list[Column]] = columns(
@@ -90,7 +91,8 @@ class TranslationsScreen(ResultsScreen):
             self.contents.parent(result).name,
             result.lines,
             *((score.get("bleu"), score.get("chrf")) if score else [None] * 2),
-            *((audit["copy_recall"], audit["missed"], audit["wrong"]) if audit else [None] * 3),
+            marked(audit["copy_recall"], audit["expected"]) if audit else None,
+            *((audit["missed"], audit["wrong"]) if audit else [None] * 2),
             *(scores.get(result.id) for scores in self._metrics.values()),
         )
 

@@ -11,8 +11,10 @@ from copylab.copying.expectations import Expectation, Training
 from copylab.copying.outcomes import Judge, Split
 from copylab.corpus.files import read_lines
 from copylab.errors import some
+from copylab.languages.language import Language
 from copylab.model.pairs import Segment
 from copylab.model.records import ALIGNER
+from copylab.model.shares import few_tokens
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared import word_breaks
 from copylab.steps.shared.outputs import sources
@@ -23,6 +25,7 @@ from copylab.store.database import Row
 from copylab.store.evidence import evidence
 from copylab.store.journal import Draft
 from copylab.text import lexicon, linking, numbers
+from copylab.text.stems import has_chinese_characters
 from copylab.text.tagging import tagset
 from copylab.text.tagging.extent import Extent
 from copylab_schemas.params.copies import Audit
@@ -94,7 +97,11 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
 
     def settings(self) -> Settings:
         # A translation's digest covers only its text, but an audit also reads its word links.
-        return super().settings() | {"made_as": self.inputs["translation"].reuse_key[:16]}
+        translation = self.inputs["translation"]
+        settings = super().settings() | {"made_as": translation.reuse_key[:16]}
+        if has_chinese_characters(translation.langs.split("-")):
+            settings["chinese_characters"] = True
+        return settings
 
     def _stored(self, side: Annotated) -> Iterator[_Stored]:
         rows = translations.rows(self.db, self.inputs["translation"], _OUTPUT_COLUMNS)
@@ -202,6 +209,7 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
     def describe(self, summary: ComputedAudit) -> AuditSummary:
         translation, train = self.inputs["translation"], self.inputs.get("train")
         system = lineage.system_of(self.db, translation)
+        scripts = {Language.of(tag).script for tag in translation.langs.split("-")}
         aligner_data = self.inputs["lexicon"].name if "lexicon" in self.inputs else translation.name
         return {
             **summary,
@@ -210,6 +218,8 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
             "train": train.name if train else None,
             "trained_on": bool(system and train and lineage.was_trained_on(self.db, system, train)),
             "aligner_trained_on": aligner_data if self._links == ALIGNER else None,
+            "few_tokens": few_tokens(summary),
+            "scripts_differ": len(scripts) > 1,
         }
 
 

@@ -52,6 +52,7 @@ class LabelStep(Step[LabelCopies, LabelsSummary]):
             "origins": tally.origins(corpus.origins),
             "min_characters": params.min_characters,
             "exclude": sorted(set(params.exclude)),
+            "chinese_characters": has_chinese_characters(self._languages),
         }
         return Computed(job.reuse_key, corpus.lines, summary)
 

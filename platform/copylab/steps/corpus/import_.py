@@ -1,14 +1,17 @@
 import logging
 from collections.abc import Sequence
+from itertools import starmap, zip_longest
+from operator import eq
 
 from copylab.corpus import reading
-from copylab.corpus.formats import FORMATS, format_of
+from copylab.corpus.formats import DEFAULT_FOR_ONE_SIDE, FORMATS, format_of
 from copylab.errors import LabError, counted
 from copylab.model.records import Result
 from copylab.runtime.work import tracked
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared import word_breaks
 from copylab.steps.shared.requirements import system_name
+from copylab.store import corpora
 from copylab.store.corpus_writer import write_corpus
 from copylab.store.journal import Draft
 from copylab.text.leftovers import SAMPLE_LINES, Leftovers
@@ -24,6 +27,7 @@ _BATCH_LINES, _TOKENIZED_BATCH_LINES = 20_480, 61_440  # both divide DuckDB's ro
 
 
 class ImportStep(Step[ImportCorpus, ImportSummary]):
+    version = 2
     libraries = ("sacremoses",)
     starts_a_lab = True
 
@@ -50,6 +54,31 @@ class ImportStep(Step[ImportCorpus, ImportSummary]):
 
     def settings(self) -> Settings:
         return super().settings() | {"format": self._format}
+
+    def still_holds(self, earlier: Result, version: int) -> bool:
+        """Version 1 misread some tables and XML files, so its text is compared with the file's."""
+        if version == self.version:  # then only the user has changed the languages
+            return False
+        if self._format != DEFAULT_FOR_ONE_SIDE and not self._reads_the_same(earlier):
+            log.warning(
+                "An earlier copylab read %s differently, so %r is not what the file holds.",
+                *(self._first.path, earlier.name),
+            )
+            return False
+        word_breaks.warn_if_unsplit(self.db, earlier)
+        return True
+
+    def _reads_the_same(self, stored: Result) -> bool:
+        undo = Leftovers(self.params.undo_bpe, self.params.unescape).undo
+        batches = reading.read_corpus(self.params, self.files).batches(_BATCH_LINES)
+        now = (
+            tuple(text and undo(text) for text in row)
+            for batch in batches
+            for row in zip(*batch.columns, strict=True)
+        )
+        pairs = corpora.pairs(self.db, stored)
+        then = (row for batch in pairs for row in zip(*batch.columns, strict=True))
+        return all(starmap(eq, zip_longest(now, then)))
 
     def compute(self, job: Job) -> Computed[ImportSummary]:
         params = self.params

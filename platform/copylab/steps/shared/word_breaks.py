@@ -18,6 +18,13 @@ from copylab.text.tokenizing import Tokenizer
 
 log = logging.getLogger(__name__)
 
+_REMEDIES = {
+    "corpus": "Import the text again with --replace.",
+    "selection": "Import its pool again with --replace, and select again.",
+    "system": "Import its training data again with --replace, and train it again.",
+    "translation": "Import its corpus again with --replace, and make the translation again.",
+}
+
 
 def _unspaced(result: Result) -> list[str]:
     return [tag for tag in result.langs.split("-") if not Language.of(tag).has_spaces]
@@ -48,18 +55,14 @@ def tokenizer(
 
 def warn_of_unsplit(step: AnyStep) -> None:
     """For a step whose figures count words. Call it once the step has read its named inputs."""
-    named = (one for one in step.inputs.values() if one.kind in _REMEDIES)
-    for result in named:
-        if is_unsplit(step.db, result):
-            _warn_once(step.db.folder.root, result.run, result.kind, result.name)
+    for result in step.inputs.values():
+        if result.kind in _REMEDIES:
+            warn_if_unsplit(step.db, result)
 
 
-_REMEDIES = {
-    "corpus": "Import the text again with --replace.",
-    "selection": "Import its pool again with --replace, and select again.",
-    "system": "Import its training data again with --replace, and train it again.",
-    "translation": "Import its corpus again with --replace, and make the translation again.",
-}
+def warn_if_unsplit(db: Database, result: Result) -> None:
+    if is_unsplit(db, result):
+        _warn_once(db.folder.root, result.run, result.kind, result.name)
 
 
 @lru_cache(256)  # since one command runs several steps on the same text
