@@ -1,6 +1,7 @@
 """A real `mlflow server` on loopback, which keeps the artifacts too."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,8 +11,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from copylab import Lab
+from copylab import Lab, LabError
+from copylab.runs.mlflow.faults import Fault
 from copylab.runtime.processes import child
+from copylab.store.database import Database
+from gateway import gateway
 from support import column, free_port, import_pairs, listens, wait_for, write
 
 pytestmark = pytest.mark.slow
@@ -121,3 +125,197 @@ def test_sync_all_refills_a_server_that_has_lost_a_run(server, lab):
         "corpus import a",
         "corpus import b",
     ]
+
+
+@pytest.fixture(scope="module")
+def _five_runs(_empty_lab, tmp_path_factory):
+    with Lab(shutil.copytree(_empty_lab, tmp_path_factory.mktemp("five") / "lab")) as lab:
+        for name in "abcd":
+            import_pairs(lab, name)
+        with pytest.raises(LabError):
+            lab.corpus.clean("e", "a", min_length=99)
+    return lab.path
+
+
+@pytest.fixture
+def unsent(_five_runs):
+    """A lab with four finished runs and a failed one, none of them in MLflow."""
+    with Lab(shutil.copytree(_five_runs, "lab")) as lab:
+        yield lab
+
+
+@pytest.fixture
+def proxy(server, monkeypatch):
+    with gateway(server.address) as proxy:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://ada:s3cret@{proxy.address}")
+        yield proxy
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds that a writer in this process would have slept."""
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    monkeypatch.setattr("copylab.runs.mlflow.calls.sleep", (waits := []).append)
+    return waits
+
+
+def written(lab, numbers, patient=True):
+    """The faults of a writer in this process, which spares a start of MLflow."""
+    from copylab.runs.mlflow.writer import Writer
+
+    writer = Writer(Database(lab.path), "server", print if patient else None)
+    return [writer.copy(number, finishing=True) for number in numbers]
+
+
+def by_number(server):
+    return sorted(server.runs(), key=lambda run: int(run.data.tags["copylab.run"]))
+
+
+def files_of(server, run):
+    return [file.path for file in server.client.list_artifacts(run.info.run_id)]
+
+
+def test_bad_runs_do_not_block_the_others_and_a_later_sync_completes_them(
+    server, proxy, unsent, cli
+):
+    def refuse(request):
+        if "runs/search" in request and next(first, False):
+            return 429, {"Retry-After": 1}, b""
+        if "runs/create" in request and "corpus import b" in request:
+            return 400, {}, b'{"error_code": "BAD_REQUEST", "message": "Not b, s3cret"}'
+        return (500, {}, b"") if request.startswith("PUT") else None
+
+    first, proxy.refuse = iter([True]), refuse
+    outcome = cli("runs sync")
+    store = f"http://{proxy.address}"
+    assert outcome.status == 1
+    assert [line for line in outcome.err.splitlines() if not line.startswith("Mirroring")] == [
+        "MLflow: the server answered 429 Too Many Requests. Trying again in 1 second.",
+        f"Error: Cannot mirror the artifacts of runs 1, 3, 4 to {store}: the server answered 500 "
+        "Internal Server Error. The server's log gives the reason.",
+        f"Cannot mirror run 2 to {store}: the server answered 400 Bad Request: BAD_REQUEST: "
+        "Not b, ….",
+        "A run without its artifacts has its status, parameters and metrics.",
+        "Mirrored 1 other run.",
+        "Run `copylab runs sync` again to send what is missing.",
+    ]
+    *imports, failed = by_number(server)
+    assert [
+        (run.info.status, run.data.params["langs"], run.data.metrics["lines"]) for run in imports
+    ] == [("FINISHED", "en-de", 4)] * 3
+    assert failed.info.status == "FAILED"
+    proxy.refuse = lambda _: None
+    assert unsent.runs.sync() == [1, 2, 3, 4]
+    *imports, _ = by_number(server)
+    assert [files_of(server, run) for run in imports] == [["summary.json"]] * 4
+    for run in imports:
+        assert len(run.inputs.dataset_inputs) == 2
+        for metric in run.data.metrics:
+            assert len(server.client.get_metric_history(run.info.run_id, metric)) == 1
+
+
+def test_a_command_warns_that_its_artifacts_are_missing(server, proxy, lab, caplog):
+    proxy.refuse = lambda request: (403, {}, b"") if request.startswith("PUT") else None
+    with Lab(lab.path, tracking=True) as tracked:
+        import_pairs(tracked, "a")
+    assert (
+        f"the artifacts of run 1 to http://{proxy.address}: the server answered 403" in caplog.text
+    )
+    assert [run.info.status for run in server.runs()] == ["FINISHED"]
+    assert "MLflow lacks 1 run" in str(lab.doctor())
+
+
+@pytest.mark.parametrize(
+    ("location", "cause"),
+    [("s3://bucket/runs", "needs the Python package boto3"), ("file/runs", "Not a directory")],
+    ids=["s3", "folder"],
+)
+def test_a_store_that_the_client_writes_itself(server, unsent, waits, monkeypatch, location, cause):
+    monkeypatch.setitem(sys.modules, "boto3", None)  # as if it were not installed
+    blocker = write("file", "")  # which stops root too, as a read-only folder would not
+    where = location if "://" in location else str(Path(location).absolute())
+    server.client.create_experiment(os.environ["MLFLOW_EXPERIMENT_NAME"], where)
+    [fault] = written(unsent, [1])
+    assert (fault.scope, cause in fault.cause) == ("artifacts", True), fault
+    assert [run.info.status for run in server.runs()] == ["FINISHED"]
+    if location.startswith("file"):
+        blocker.unlink()
+        assert written(unsent, [1]) == [None]
+        assert [files_of(server, run) for run in server.runs()] == [["summary.json"]]
+
+
+def test_a_run_ends_even_if_a_part_of_it_is_refused(server, proxy, unsent, waits):
+    proxy.refuse = lambda request: (413, {}, b"<html>") if "log-inputs" in request else None
+    [fault] = written(unsent, [1])
+    assert (fault.scope, fault.cause[:23]) == ("run", "the server answered 413")
+    [run] = server.runs()
+    assert (run.info.status, run.data.metrics["lines"]) == ("FINISHED", 4)
+    assert files_of(server, run) == ["summary.json"]
+
+
+def test_sync_repeats_each_kind_of_request_and_duplicates_nothing(server, proxy, unsent, waits):
+    def refuse(request):
+        kind = request.split()[1].partition("?")[0]
+        if kind not in refused and "server-info" not in kind:
+            refused.append(kind)
+            return (408, 429, 502, 503, 504)[len(refused) % 5], {"Retry-After": 7}, b""
+        return None
+
+    refused, proxy.refuse = [], refuse
+    assert written(unsent, [1]) == [None]
+    assert waits == [7] * len(refused)
+    assert len(refused) > 5
+    [run] = server.runs()
+    copy = server.client.download_artifacts(run.info.run_id, "summary.json", ".")
+    assert Path(copy).read_text() == (unsent.runs.folder(1) / "summary.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("headers", "patient", "expected"),
+    [
+        ({}, True, [1, 2, 4, 8, 16]),
+        ({"Retry-After": "soon"}, True, [1, 2, 4, 8, 16]),
+        ({"Retry-After": 50}, True, [50, 50]),
+        ({"Retry-After": 3600}, True, []),
+        ({"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}, True, []),
+        ({"Retry-After": 1}, False, []),
+    ],
+)
+def test_the_wait_for_a_busy_server_is_bounded(proxy, unsent, waits, headers, patient, expected):
+    proxy.refuse = lambda _: (429, headers, b"")
+    [fault] = written(unsent, [1], patient)
+    assert (fault.scope, "429 Too Many Requests" in fault.cause) == ("store", True)
+    assert (waits, len(proxy.requests)) == (expected, len(expected) + 1)
+
+
+@pytest.mark.parametrize(
+    ("refused", "status", "scopes", "tries"),
+    [
+        ("", 401, ["store"] * 4, 1),
+        ("", 500, ["store"] * 4, 1),
+        ("runs/create", 504, ["run", "run", "store", "store"], 3 * 6),
+        ("PUT", 503, ["artifacts"] * 4, 3 * 6),
+    ],
+    ids=["login", "broken", "records", "artifacts"],
+)
+def test_a_store_that_is_down_is_not_tried_for_each_run(
+    proxy, unsent, waits, refused, status, scopes, tries
+):
+    proxy.refuse = lambda request: (status, {}, b"") if refused in request else None
+    assert [fault.scope for fault in written(unsent, [1, 2, 3, 4])] == scopes
+    assert sum(refused in request for request in proxy.requests) == tries
+
+
+def test_a_server_that_breaks_in_mid_sync_is_noticed_at_the_next_run(proxy, unsent, waits):
+    def refuse(_):
+        return (500, {}, b"") if any(r.startswith("PUT") for r in proxy.requests[:-1]) else None
+
+    proxy.refuse = refuse
+    cause = "the server answered 500 Internal Server Error. The server's log gives the reason"
+    assert written(unsent, [1, 2, 3]) == [None, Fault("run", cause), Fault("store", cause)]
+
+
+def test_https_to_a_port_without_tls(server, unsent, waits, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"https://ada:s3cret@{server.address}")
+    cause = "the server does not use TLS on this port. Start MLFLOW_TRACKING_URI with http://"
+    assert written(unsent, [1]) == [Fault("store", cause)]

@@ -4,6 +4,7 @@ MLflow runs in a process of its own (`copylab.runs.mlflow.writer`). Its slow sta
 work, and it can be given up on when a server hangs.
 """
 
+import json
 import logging
 import os
 import select
@@ -12,6 +13,7 @@ from collections import deque
 from contextlib import ExitStack, suppress
 
 from copylab.errors import LabError, counted
+from copylab.runs.mlflow.faults import Fault, PartlyMirrored, listed
 from copylab.runs.mlflow.target import LOCAL_FILE, Target
 from copylab.runtime.processes import child, python_module
 from copylab.runtime.work import Progress
@@ -30,7 +32,7 @@ class Mirror:
         self._writer: subprocess.Popen[bytes] | None = None
         self._target = Target.of(db.folder)
         self._owed: deque[int] = deque()  # the runs that the writer has yet to answer for
-        self._faults: dict[int, str] = {}
+        self._faults: dict[int, Fault] = {}
 
     @property
     def pid(self) -> int | None:
@@ -55,20 +57,21 @@ class Mirror:
             return
         seconds = _SERVER_SECONDS if self._target.uri else _LOCAL_SECONDS
         self._await(seconds)
-        if self._faults and run not in self._faults:  # the server is back
-            for missed in [*self._faults]:
-                self._request(missed)
+        missed = [number for number, fault in self._faults.items() if fault.scope == "store"]
+        if missed and run not in missed:  # the server is back
+            for number in missed:
+                self._request(number)
             self._await(seconds)
-        if faults := dict(self._faults):
-            self._faults.clear()
-            log.warning(
-                "%s in the lab, but not in MLflow (%s): %s. Run `copylab runs sync` later.",
-                f"Run {run} is"
-                if len(faults) == 1 and run in faults
-                else f"{counted(len(faults), 'run')} are",
-                self._target.name,
-                faults[max(faults)],
-            )
+        faults, self._faults = self._faults, {}
+        if faults:
+            log.warning("%s Run `copylab runs sync` later.", self._warning(run, faults))
+
+    def _warning(self, run: int, faults: dict[int, Fault]) -> str:
+        store = self._target.name
+        if any(fault.scope != "store" for fault in faults.values()):
+            return " ".join([*listed(faults, store), "The lab has everything."])
+        which = f"Run {run} is" if [*faults] == [run] else f"{counted(len(faults), 'run')} are"
+        return f"{which} in the lab, but not in MLflow ({store}): {faults[max(faults)].cause}."
 
     def sync(self, progress: Progress, *, everything: bool) -> list[int]:
         """Mirror every run whose complete record the store lacks, and return their numbers."""
@@ -80,16 +83,33 @@ class Mirror:
             self._target.uri or (self._db.folder.mlflow / LOCAL_FILE).exists()
         )
         behind = [run.run for run in ended if lost or run.mirrored_to != self._target.name]
+        # If no run is missing, copy one again. That checks a server, or repairs a moved store.
+        due = behind or [run.run for run in ended[:1]]
+        faults, outage, done = dict[int, Fault](), None, 0
         try:
-            # If no run is missing, copy one again. That checks a server, or repairs a moved store.
-            for done, run in enumerate(behind or [run.run for run in ended[:1]]):
-                progress("Mirroring runs", done, len(behind) or None)
+            for at, run in enumerate(due):
+                progress("Mirroring runs", at, len(behind) or None)
+                self._started(patient=True)
                 self._request(run)
                 self._await(None)
-                if fault := self._faults.pop(run, None):
-                    raise LabError(f"Cannot mirror run {run} to {self._target.name}: {fault}.")
+                if (fault := self._faults.pop(run, None)) is None:
+                    done += 1
+                elif fault.scope != "store":
+                    faults[run] = fault
+                else:
+                    outage = fault
+                    faults |= dict.fromkeys(due[at:], outage)
+                    break
         finally:
             self.close()
+        if faults:
+            lines = listed(faults, self._target.name)
+            if any(fault.scope == "artifacts" for fault in faults.values()):
+                lines.append("A run without its artifacts has its status, parameters and metrics.")
+            if done:
+                lines.append(f"Mirrored {counted(done, 'other run')}.")
+            lines.append("Run `copylab runs sync` again to send what is missing.")
+            raise (LabError if outage else PartlyMirrored)("\n".join(lines))
         return behind
 
     def close(self) -> None:
@@ -98,13 +118,14 @@ class Mirror:
         with suppress(BrokenPipeError):
             self._running.close()
 
-    def _started(self) -> subprocess.Popen[bytes]:
+    def _started(self, *, patient: bool = False) -> subprocess.Popen[bytes]:
         if self._writer and self._writer.poll() is not None:
             self.close()
         if self._writer is None:
             target = self._target
+            arguments = [str(self._db.folder.root), target.name, *["--patient"] * patient]
             writer = child(
-                [*python_module("copylab.runs.mlflow.writer"), self._db.folder.root, target.name],
+                [*python_module("copylab.runs.mlflow.writer"), *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -125,17 +146,19 @@ class Mirror:
     def _request(self, run: int) -> None:
         self._send(f"finish {run}")
         self._owed.append(run)
-        self._faults[run] = "MLflow's client ended unexpectedly"  # until it answers
+        self._faults[run] = Fault("store", "MLflow's client ended unexpectedly")  # until it answers
 
     def _collect(self, seconds: float | None) -> None:
         """Read the writer's pending answers, waiting at most `seconds` for each."""
         while self._owed and self._writer and (answers := self._writer.stdout):
             if not select.select([answers], [], [], seconds)[0]:
                 return
-            if not (answer := answers.readline()):
+            if not (answer := answers.readline()).endswith(b"\n"):
                 self.close()
-            elif fault := answer.decode().strip():
-                self._faults[self._owed.popleft()] = fault
+            elif isinstance(said := json.loads(answer), str):
+                log.info("%s", said)
+            elif said:
+                self._faults[self._owed.popleft()] = Fault(**said)
             else:
                 self._faults.pop(self._owed.popleft(), None)
 
@@ -144,5 +167,6 @@ class Mirror:
             self._collect(seconds)
         finally:
             if self._owed:  # or a late answer would be taken for the next run's
-                self._faults |= dict.fromkeys(self._owed, f"no answer in {seconds} seconds")
+                silence = Fault("store", f"no answer in {seconds} seconds")
+                self._faults |= dict.fromkeys(self._owed, silence)
                 self.close()

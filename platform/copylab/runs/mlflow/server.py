@@ -1,5 +1,6 @@
 """MLflow's web interface for a lab's own store, on loopback."""
 
+import logging
 import os
 import socket
 import subprocess
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from copylab.errors import LabError
+from copylab.runs.mlflow.faults import PartlyMirrored
 from copylab.runs.mlflow.target import LOCAL_FILE, LOCAL_URI, Target
 from copylab.runtime.processes import child, describe_exit, python_module
 from copylab.store.folder import Folder
@@ -57,7 +59,10 @@ def serving(folder: Folder, port: int, sync: Callable[[], object]) -> Iterator[S
             "serve the lab's own store."
         )
     port, log = _free_port(port), folder.mlflow / "server.log"
-    sync()
+    try:
+        sync()
+    except PartlyMirrored as partly:
+        logging.getLogger(__name__).warning("%s", partly)
     if not (folder.mlflow / LOCAL_FILE).exists():
         raise LabError("This lab has no runs to show. Try `copylab demo`.")
     command = [*python_module("mlflow"), "server", "--backend-store-uri", LOCAL_URI]

@@ -1,7 +1,8 @@
 """A program that copies runs from a lab to a tracking store. No other process imports MLflow.
 
-It reads `update RUN` and `finish RUN` from standard input, and answers the latter with a line that
-is empty or says what went wrong. Copying a run twice changes nothing.
+It reads `update RUN` and `finish RUN` from standard input, and answers the latter with a line of
+JSON: null, or a `Fault`. A string before it is a note for the user. Copying a run twice changes
+nothing.
 """
 
 import getpass
@@ -11,8 +12,9 @@ import re
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
+from dataclasses import asdict
 from datetime import datetime
 from functools import cached_property
 from itertools import count
@@ -24,8 +26,10 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunT
 from mlflow.exceptions import MlflowException
 
 from copylab.model.records import Run
-from copylab.runs.mlflow import store
-from copylab.runs.mlflow.target import LOCAL, without_secrets
+from copylab.runs.mlflow import diagnosis, store
+from copylab.runs.mlflow.calls import Caller, Failure, Rest
+from copylab.runs.mlflow.faults import Fault
+from copylab.runs.mlflow.target import LOCAL
 from copylab.store import journal, locks, runs
 from copylab.store.database import Database
 from copylab.store.runs import Point
@@ -40,8 +44,7 @@ _STATUSES = {
 _PARENT = "mlflow.parentRunId"
 _MAX_VALUE_CHARACTERS = 6_000
 _DIGEST_CHARACTERS = 32  # MLflow takes 36 at most
-# After a failure, pause for this many times the time that the failure took, up to a limit.
-_REST, _MOST_REST_SECONDS = 10, 60
+_BATCH = 1_000  # the metrics that MLflow takes in one request
 
 
 def _milliseconds(moment: datetime) -> int:
@@ -62,11 +65,33 @@ def _params(values: Mapping[str, Any]) -> list[Param]:
 
 
 class Writer:
-    def __init__(self, db: Database, target: str) -> None:
-        self._db, self._target = db, target
+    def __init__(self, db: Database, target: str, announce: Callable[[str], None] | None) -> None:
+        """With `announce`, it waits for a busy server, and tells `announce` so."""
+        self._db, self._target, self._call = db, target, Caller(announce)
         self._location = (db.folder.mlflow / store.ARTIFACTS).as_uri() if target == LOCAL else None
+        self._experiment: str | None = None
         self._ids: dict[int, str] = {}
+        self._described: set[tuple[int, str]] = set()
         self._sent: dict[int, set[Point]] = defaultdict(set)
+        self._store_rest, self._artifacts_rest = Rest(bool(announce)), Rest(bool(announce))
+
+    def copy(self, number: int, finishing: bool) -> Fault | None:
+        if cause := self._store_rest.cause:
+            return Fault("store", cause)
+        started = time.monotonic()
+        try:
+            self._experiment = self._experiment or self._call(self._find_experiment)
+        except Failure as failure:
+            self._store_rest.note(Failure(str(failure), final=True), started)
+            return Fault("store", str(failure))
+        try:
+            fault = self._copy(number, finishing)
+        except Exception as error:  # the lab's own, too
+            failed = error if isinstance(error, Failure) else Failure(diagnosis.cause(error, None))
+            self._experiment = None  # the next run asks for it, and so learns if the store is down
+            return Fault("store" if self._store_rest.note(failed, started) else "run", str(failed))
+        self._store_rest.note(None, started)
+        return fault
 
     @cached_property
     def _client(self) -> MlflowClient:
@@ -75,90 +100,131 @@ class Writer:
                 store.prepare(self._location)
         return MlflowClient()
 
-    @cached_property
-    def experiment(self) -> str:
+    def _find_experiment(self) -> str:
         wanted = os.environ.get("MLFLOW_EXPERIMENT_NAME") or "copylab"
         # A deleted experiment keeps its name.
         for name in (wanted if number == 1 else f"{wanted}-{number}" for number in count(1)):
             if (found := self._client.get_experiment_by_name(name)) is None:
                 try:
                     return self._client.create_experiment(name, self._location)
-                except MlflowException:
-                    if (found := self._client.get_experiment_by_name(name)) is None:
+                except MlflowException as error:
+                    if error.error_code != "RESOURCE_ALREADY_EXISTS":
                         raise  # else another process has just made it
+                    if (found := self._client.get_experiment_by_name(name)) is None:
+                        raise
             if found.lifecycle_stage == "active":
                 return str(found.experiment_id)
         raise AssertionError
 
-    def copy(self, number: int, finishing: bool) -> None:
+    def _copy(self, number: int, finishing: bool) -> Fault | None:
         run = runs.numbered(self._db, number)
+        ending = finishing and run.status != "running"
         if number not in self._ids:
-            self._ids[number] = self._open(run)
-            if not finishing:
+            self._ids[number] = self._id_of(run)
+            if not ending:
                 journal.note_mirror(self._db, number, self._ids[number], None)
         mirrored = self._ids[number]
-        points = [
-            point for point in runs.points(self._db, number) if point not in self._sent[number]
-        ]
-        metrics = [Metric(p.name, p.value, _milliseconds(p.recorded), p.step) for p in points]
-        self._client.log_batch(mirrored, metrics)
-        self._sent[number].update(points)
-        if finishing and run.status != "running":
-            self._close(run, mirrored)
-            journal.note_mirror(self._db, number, mirrored, self._target)
+        parts = [self._copy_parameters, self._copy_points, self._copy_inputs]
+        parts += [self._copy_outcome, self._copy_table, self._end] if ending else []
+        fault = None
+        for part in parts:
+            try:
+                part(run, mirrored)
+            except Failure as failure:
+                if failure.slow:
+                    raise
+                fault = fault or Fault("run", str(failure))  # the other parts may still be taken
+        if ending:
+            # Last, so that the run has its status even if the upload hangs.
+            unsent = self._copy_artifacts(run, mirrored)
+            fault = fault or unsent
+            journal.note_mirror(self._db, number, mirrored, None if fault else self._target)
             del self._sent[number]
-
-    def _open(self, run: Run) -> str:
-        run_id = self._id_of(run)
-        self._client.log_batch(
-            run_id,
-            params=_params(run.parameters),
-            tags=[RunTag(f"version.{name}", version) for name, version in run.libraries.items()],
-        )
-        self._client.log_inputs(run_id, [_dataset(given) for given in run.inputs])
-        return run_id
+        return fault
 
     def _id_of(self, run: Run) -> str:
         tags = {"copylab.run": str(run.run), "copylab.step": run.step}
         tags["mlflow.source.name"] = f"copylab {run.step}"
         if parent := run.experiment:
             tags[_PARENT] = self._ids.get(parent) or self._id_of(runs.numbered(self._db, parent))
-        return self._found_or_made(run.uuid, f"{run.step} {run.subject}", run.started, tags)
+        name = f"{run.step} {run.subject}"
+        return self._call(self._found_or_made, run.uuid, name, run.started, tags)
 
     def _found_or_made(self, uuid: str, name: str, started: datetime, tags: dict[str, str]) -> str:
+        assert self._experiment is not None
         client, tags = self._client, tags | {"copylab.uuid": uuid, "mlflow.user": getpass.getuser()}
         # One that was deleted in MLflow's interface is made again.
-        found = client.search_runs([self.experiment], f"tags.`copylab.uuid` = '{uuid}'")
+        found = client.search_runs([self._experiment], f"tags.`copylab.uuid` = '{uuid}'")
         run = (
             found[0]
             if found
-            else client.create_run(self.experiment, _milliseconds(started), tags, name)
+            else client.create_run(self._experiment, _milliseconds(started), tags, name)
         )
         return str(run.info.run_id)
 
-    def _copy_table(self, run: Run, parent: str, ended: int) -> None:
-        """Each row of an experiment's table is a nested run, which MLflow can compare and plot."""
-        table = cast(Comparison | None, runs.summary(self._db, run))
-        for at, row in enumerate(table["rows"] if table else ()):
-            tags = {_PARENT: parent, "copylab.step": "result", "copylab.run": str(row["run"])}
-            tags["copylab.transductive"] = _text(row["transductive"])
-            run_id = self._found_or_made(f"{run.uuid}-{at}", row["name"], run.started, tags)
-            metrics = [Metric(_key(k), v, ended, 0) for k, v in row["figures"].items()]
-            self._client.log_batch(run_id, metrics, _params({"label": row["label"]} | row["point"]))
-            self._client.set_terminated(run_id, "FINISHED", ended)
+    def _copy_parameters(self, run: Run, mirrored: str) -> None:
+        if (run.run, "parameters") not in self._described:
+            tags = [RunTag(f"version.{name}", version) for name, version in run.libraries.items()]
+            self._call(self._client.log_batch, mirrored, params=_params(run.parameters), tags=tags)
+            self._described.add((run.run, "parameters"))
 
-    def _close(self, run: Run, mirrored: str) -> None:
+    def _copy_inputs(self, run: Run, mirrored: str) -> None:
+        if (run.run, "inputs") not in self._described:
+            self._call(self._client.log_inputs, mirrored, [*map(_dataset, run.inputs)])
+            self._described.add((run.run, "inputs"))
+
+    def _copy_points(self, run: Run, mirrored: str) -> None:
+        sent = self._sent[run.run]
+        points = [point for point in runs.points(self._db, run.run) if point not in sent]
+        for start in range(0, len(points), _BATCH):
+            batch = points[start : start + _BATCH]
+            metrics = [Metric(p.name, p.value, _milliseconds(p.recorded), p.step) for p in batch]
+            self._call(self._client.log_batch, mirrored, metrics)
+            sent.update(batch)
+
+    def _copy_outcome(self, run: Run, mirrored: str) -> None:
         facts = {"status": run.status, "error": run.error, "reused_run": run.reused_run}
         tags = [RunTag(f"copylab.{name}", _text(fact)) for name, fact in facts.items() if fact]
-        ended = _milliseconds(run.finished or run.started)
         costs = {"seconds": run.seconds, "peak_memory": run.peak_memory}
-        metrics = [Metric(name, value, ended, 0) for name, value in costs.items() if value]
-        self._client.log_batch(mirrored, metrics, tags=tags)
-        if (artifacts := self._db.folder.artifacts(run.run)).is_dir():
-            self._client.log_artifacts(mirrored, str(artifacts))
-        if run.is_experiment:
-            self._copy_table(run, mirrored, ended)
-        self._client.set_terminated(mirrored, _STATUSES[run.status], ended)
+        metrics = [Metric(name, value, _ended(run), 0) for name, value in costs.items() if value]
+        self._call(self._client.log_batch, mirrored, metrics, tags=tags)
+
+    def _copy_table(self, run: Run, mirrored: str) -> None:
+        """Each row of an experiment's table is a nested run, which MLflow can compare and plot."""
+        table = cast(Comparison | None, runs.summary(self._db, run)) if run.is_experiment else None
+        client, ended = self._client, _ended(run)
+        for at, row in enumerate(table["rows"] if table else ()):
+            tags = {_PARENT: mirrored, "copylab.step": "result", "copylab.run": str(row["run"])}
+            tags["copylab.transductive"] = _text(row["transductive"])
+            uuid = f"{run.uuid}-{at}"
+            run_id = self._call(self._found_or_made, uuid, row["name"], run.started, tags)
+            self._call(client.set_terminated, run_id, "FINISHED", ended)
+            metrics = [Metric(_key(k), v, ended, 0) for k, v in row["figures"].items()]
+            params = _params({"label": row["label"]} | row["point"])
+            self._call(client.log_batch, run_id, metrics, params)
+
+    def _end(self, run: Run, mirrored: str) -> None:
+        self._call(self._client.set_terminated, mirrored, _STATUSES[run.status], _ended(run))
+
+    def _copy_artifacts(self, run: Run, mirrored: str) -> Fault | None:
+        folder, started = self._db.folder.artifacts(run.run), time.monotonic()
+        failed = None
+        for file in sorted(path for path in folder.rglob("*") if path.is_file()):
+            if cause := self._artifacts_rest.cause:
+                return Fault("artifacts", cause)
+            within = None if file.parent == folder else file.parent.relative_to(folder).as_posix()
+            try:
+                self._call(self._client.log_artifact, mirrored, str(file), within)
+            except Failure as failure:
+                failed = failure
+                if failure.slow:  # else only this file may be at fault, as one that is too large
+                    break
+        self._artifacts_rest.note(failed, started)
+        return Fault("artifacts", str(failed)) if failed else None
+
+
+def _ended(run: Run) -> int:
+    return _milliseconds(run.finished or run.started)
 
 
 def _dataset(given: dict[str, Any]) -> DatasetInput:
@@ -173,28 +239,20 @@ def _dataset(given: dict[str, Any]) -> DatasetInput:
     return DatasetInput(dataset, [InputTag("mlflow.data.context", given["role"])])
 
 
-def _fault(error: Exception) -> str:
-    text = " ".join(without_secrets(str(error), os.environ["MLFLOW_TRACKING_URI"]).split())
-    if any(sign in text for sign in ("Max retries exceeded", "timed out", "Connection")):
-        return "the server does not answer"
-    return text[:300].rstrip(".") or type(error).__name__
+def _serve(root: Path, target: str, patient: bool) -> None:
+    answers = sys.stdout
 
+    def answer(value: object) -> None:
+        print(json.dumps(value), file=answers, flush=True)
 
-def _serve(root: Path, target: str) -> None:
-    writer, answers, fault, rest_until = Writer(Database(root), target), sys.stdout, "", 0.0
+    writer = Writer(Database(root), target, answer if patient else None)
     with redirect_stdout(sys.stderr):
         for request in sys.stdin:
             verb, number = request.split()
-            if (started := time.monotonic()) >= rest_until:
-                try:
-                    writer.copy(int(number), finishing=verb == "finish")
-                    fault = ""
-                except Exception as error:  # whatever the store's driver raises
-                    fault, now = _fault(error), time.monotonic()
-                    rest_until = now + min(_REST * (now - started), _MOST_REST_SECONDS)
+            fault = writer.copy(int(number), finishing=verb == "finish")
             if verb == "finish":
-                print(fault, file=answers, flush=True)
+                answer(fault and asdict(fault))
 
 
 if __name__ == "__main__":
-    _serve(Path(sys.argv[1]), sys.argv[2])
+    _serve(Path(sys.argv[1]), sys.argv[2], patient="--patient" in sys.argv[3:])
