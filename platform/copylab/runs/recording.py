@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import traceback
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,6 +18,8 @@ from copylab.runs.mlflow.mirror import Mirror
 from copylab.store import journal, locks, upkeep
 from copylab.store.database import Database
 from copylab_schemas.params.base import Params
+
+TRACEBACK = "traceback.txt"  # among the files of a run that a bug ended
 
 
 def request(params: Params) -> dict[str, Any]:
@@ -45,11 +48,15 @@ def recorded(
             mirror.update(run)
             yield run, memory
         except BaseException as error:
-            failed = isinstance(error, Exception)
+            failed = is_failure(error)
             status: Status = "failed" if failed else "interrupted"
             shutil.rmtree(db.folder.scratch(run), ignore_errors=True)  # it may have filled the disk
-            with suppress(LabError):  # a later command will mark the run as killed
-                journal.end_run(db, run, status, memory.stop(), _cause(error) if failed else None)
+            with suppress(LabError, OSError):  # a later command will mark the run as killed
+                journal.end_run(db, run, status, memory.stop(), cause(error) if failed else None)
+            if failed and not is_expected(error):
+                with suppress(OSError):
+                    text = "".join(traceback.format_exception(error))
+                    (db.folder.artifacts(run) / TRACEBACK).write_text(text, errors="replace")
             raise
 
 
@@ -59,6 +66,24 @@ def save_findings(db: Database, run: int, step: str, subject: str, summary: obje
         files.write_artifacts(report, db.folder.artifacts(run))
 
 
-def _cause(error: BaseException) -> str:
-    cause = str(error) if isinstance(error, LabError) else f"{type(error).__name__}: {error}"
-    return cause.encode(errors="replace").decode()  # a file's name need not be Unicode
+def is_failure(error: BaseException) -> bool:
+    """All but Ctrl-C and a cancelled task. A library may call `sys.exit`, and Rust code panic."""
+    return isinstance(error, Exception | SystemExit) or type(error).__name__ == "PanicException"
+
+
+def is_expected(error: BaseException) -> bool:
+    """Whether the cause says all, so that no one needs the traceback."""
+    is_systems = isinstance(error, OSError) and error.errno is not None
+    return is_systems or isinstance(error, LabError | MemoryError)
+
+
+def cause(error: BaseException) -> str:
+    if isinstance(error, LabError):
+        text = str(error)
+    elif isinstance(error, MemoryError):
+        text = "There is not enough memory. Try fewer --workers, or a larger machine."
+    elif isinstance(error, OSError) and error.strerror:
+        text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    else:
+        text = f"{type(error).__name__}: {error}"
+    return text.encode(errors="replace").decode()  # a file's name need not be Unicode

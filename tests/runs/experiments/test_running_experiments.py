@@ -1,6 +1,7 @@
 """Running, reusing and resuming."""
 
 import csv
+import errno
 import statistics
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 import sacrebleu
 
 from copylab import Lab, LabError
+from copylab.runs import recording, reuse
 from piloting import browsing
 from support import PAIRS, assert_whole, column, import_pairs, rows, scripted, write, write_lines
 
@@ -149,6 +151,79 @@ def test_a_failed_step_stops_only_what_needs_it(lab, cli):
     assert ("100.0" in shown, "Unfinished" in shown) == (True, True)
     write_outputs()
     assert computed_by(lab, OUTPUTS) == {"translation import out.bad", "score out.bad"}
+
+
+FORKED = """
+[corpus.generate.first]
+pairs = 3
+[corpus.reverse.after]
+corpus = "first"
+[corpus.generate.other]
+pairs = 4
+"""
+FULL = OSError(errno.ENOSPC, "No space left on device", "lab/runs/2")
+
+
+def fail_in(monkeypatch, subjects, error):
+    save = recording.save_findings
+
+    def failing(db, run, step, subject, summary):
+        if subject in subjects:
+            raise error
+        save(db, run, step, subject, summary)
+
+    monkeypatch.setattr(recording, "save_findings", failing)
+
+
+@pytest.mark.parametrize(
+    ("error", "cause", "is_bug"),
+    [
+        (FULL, "lab/runs/2: No space left on device.", False),
+        (MemoryError(), "There is not enough memory.", False),
+        (KeyError("x"), "KeyError: 'x'", True),
+        (SystemExit(0), "SystemExit: 0", True),
+    ],
+)
+def test_any_failure_stops_only_what_needs_the_step(lab, cli, monkeypatch, error, cause, is_bug):
+    fail_in(monkeypatch, ["first"], error)
+    outcome = cli("run", write("study.toml", FORKED))
+    assert outcome.status == 1
+    assert f"1 step failed, and 1 could not start:\n  corpus generate first: {cause}" in outcome.err
+    assert rows(lab, "SELECT subject, status FROM runs ORDER BY run") == [
+        ("study", "failed"),
+        ("first", "failed"),
+        ("other", "finished"),
+    ]
+    assert lab.runs.show(2).error.startswith(cause)
+    kept = "".join(file.read_text() for file in lab.runs.folder(2).glob("traceback.txt"))
+    assert ("in failing" in outcome.err, "in failing" in kept) == (is_bug, is_bug)
+
+
+def test_a_disk_that_stays_full_does_not_hide_the_failed_steps(lab, monkeypatch):
+    fail_in(monkeypatch, ["first", "study"], FULL)
+    with pytest.raises(LabError, match=r"corpus generate first: .* No space left"):
+        lab.run(write("study.toml", FORKED))
+
+
+def test_a_step_that_cannot_even_be_planned_fails_alone(lab, monkeypatch):
+    def key(step, real=reuse.key):
+        if step.subject == "first":
+            raise PermissionError(errno.EACCES, "Permission denied", "a.tsv")
+        return real(step)
+
+    monkeypatch.setattr(reuse, "key", key)
+    with pytest.raises(LabError, match=r"corpus generate first: a\.tsv: Permission denied"):
+        lab.run(write("study.toml", FORKED))
+    assert column(lab, "SELECT corpus FROM corpora") == ["other"]
+
+
+def test_ctrl_c_that_a_library_wraps_still_stops_the_experiment(lab, monkeypatch):
+    wrapped = SystemError("returned a result with an exception set")
+    wrapped.__cause__ = KeyboardInterrupt()
+    fail_in(monkeypatch, ["first"], wrapped)
+    with pytest.raises(KeyboardInterrupt):
+        lab.run(write("study.toml", FORKED))
+    assert column(lab, "SELECT corpus FROM corpora") == []
 
 
 def test_an_interrupted_experiment_goes_on_where_it_stopped(lab):

@@ -108,6 +108,8 @@ def plan(
         except LabError as error:
             faults.add(node.table, in_a_file(str(error)))
             forecast = Forecast("run", "")
+        except Exception as error:  # the step will fail when its turn comes, and the others run
+            forecast = Forecast("run", f"it may fail: {recording.cause(error)}")
         forecasts[node] = forecast
         if forecast.action != "done":
             finder.changing.update(filter(None, [annotated(node)]))

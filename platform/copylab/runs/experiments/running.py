@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import tempfile
+import traceback
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -104,9 +105,14 @@ def _recorded(experiment: Experiment, params: RunExperiment, runner: Runner, pla
             log.info("The finished steps are kept. Run the same command to resume.")
             raise
         steps = accounts.went(plan, made, failures)
-        summary: ExperimentSummary = {**_listed(experiment, steps), **comparison(db, made)}
-        journal.add_points(db, run, runs.measured_now({"steps": len(made)}))
-        recording.save_findings(db, run, params.step, experiment.name, summary)
+        try:
+            summary: ExperimentSummary = {**_listed(experiment, steps), **comparison(db, made)}
+            journal.add_points(db, run, runs.measured_now({"steps": len(made)}))
+            recording.save_findings(db, run, params.step, experiment.name, summary)
+        except (LabError, OSError) as error:  # a disk that is still full must not hide the failures
+            if not failures:
+                raise
+            log.warning("Cannot save the table so far: %s", recording.cause(error))
         if failures:
             raise LabError(accounts.failure(steps, run))
         key = _key(experiment, made)
@@ -140,10 +146,22 @@ def _carry_out(
             params = replace(params, workers=workers)
         try:
             made[node] = runner.run(params)
-        except LabError as error:
-            failures[node] = str(error)
-            log.warning("%s failed: %s", node, error)
+        except BaseException as error:
+            if not recording.is_failure(error):
+                raise
+            if _follows_ctrl_c(error):
+                raise KeyboardInterrupt from error
+            failures[node] = recording.cause(error)
+            trace = "" if recording.is_expected(error) else f"\n{traceback.format_exc().rstrip()}"
+            log.warning("%s failed: %s%s", node, failures[node], trace)
     return {node: made[node] for node in plan if node in made}, failures
+
+
+def _follows_ctrl_c(error: BaseException | None) -> bool:
+    """A library may turn Ctrl-C into an error of its own, or fail while it cleans up."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def _done(plan: Plan) -> dict[Node, Result]:
