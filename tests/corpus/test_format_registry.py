@@ -107,7 +107,7 @@ def test_the_registry_agrees_with_the_formats():
 
 
 def test_help_lists_the_formats(cli):
-    assert "text|csv|xml|sgml|tsv|tmx|jsonl|parquet" in cli("corpus import --help").out
+    assert "text|csv|xlsx|xml|sgml|tsv|tmx|jsonl|parquet" in cli("corpus import --help").out
     assert "<tsv|tmx|jsonl|parquet>" in cli("corpus export --help").out
 
 

@@ -178,11 +178,6 @@ def test_it_reads_as_the_clean_file(name, content, options):
         ),
         ("c.jsonl", jsonl({"a": "x", "b": "y"}), "the keys 'a', 'b'. .* --columns"),
         ("c.jsonl", jsonl({"en": "\ud800", "tr": "y"}), "line 1: en is not text"),
-        (
-            "c.jsonl",
-            jsonl({"en": "a", "refs": ["b"], "tr": ["b"]}, {"en": "a", "tr": ["b", "c"]}),
-            "line 2: 2 references",
-        ),
         ("c.jsonl", "[" * 100_000, "line 1: this is not JSON Lines"),
         ("c.parquet", parquet(*NESTED)[:-9], "not Parquet, or is damaged"),
         ("c.parquet", parquet({"en": "x" * 100_001, "tr": ""}), "line 1: .* 100,000 characters"),

@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import io
 import lzma
 import os
 import shutil
@@ -23,6 +24,10 @@ from copylab.errors import LabError, counted
 
 MAX_SEGMENT_CHARACTERS = 100_000
 _CHUNK_BYTES = 1 << 18
+
+
+class CrLineEnds(LabError):
+    """A file has no LF, and its lines end in CR."""
 
 
 @dataclass(frozen=True)
@@ -74,14 +79,14 @@ def decompressed(file: InputFile) -> Iterator[BinaryIO]:
 
 
 def read_lines(
-    file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS
+    file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS, cr_ends_lines: bool = False
 ) -> Iterator[str]:
-    """Give the lines without line ends and byte order marks. Only LF ends a line."""
-    return chain.from_iterable(read_blocks(file, encoding, limit))
+    """Give the lines without line ends and byte order marks. By default, only LF ends a line."""
+    return chain.from_iterable(read_blocks(file, encoding, limit, cr_ends_lines))
 
 
 def read_blocks(
-    file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS
+    file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS, cr_ends_lines: bool = False
 ) -> Iterator[list[str]]:
     """Give the same lines as `read_lines`, in lists of a few thousand."""
     fallback = webencodings.Encoding(encoding, codecs.lookup(encoding))
@@ -89,7 +94,8 @@ def read_blocks(
     try:
         with decompressed(file) as stream:
             chunks = iter(partial(stream.read, _CHUNK_BYTES), b"")
-            for text in webencodings.iter_decode(chunks, fallback, errors="strict")[0]:
+            texts = webencodings.iter_decode(chunks, fallback, errors="strict")[0]
+            for text in _with_lf(texts) if cr_ends_lines else texts:
                 if number == 0:
                     _refuse_binary(file, text)
                 lines = text.replace("\ufeff", "").split("\n")
@@ -107,9 +113,10 @@ def read_blocks(
                     _refuse_cr_line_ends(file, rest)
                 checked_length(rest.removesuffix("\r"), file, number + 1, limit)
     except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode(error.encoding, "ignore").count("\n")
+        before = error.object[: error.start].decode(error.encoding, "ignore")
+        ends = "".join(_with_lf([before]) if cr_ends_lines else before).count("\n")
         raise LabError(
-            f"{file.path}, line {number + before + 1}: this is not {encoding} text. Name the "
+            f"{file.path}, line {number + ends + 1}: this is not {encoding} text. Name the "
             "file's encoding with --encoding, as in --encoding cp1252. If a corpus's sides differ, "
             "give --target-encoding too."
         ) from None
@@ -117,6 +124,12 @@ def read_blocks(
         _refuse_cr_line_ends(file, rest)
     if rest:
         yield [rest.rstrip("\r")]
+
+
+def _with_lf(texts: Iterable[str]) -> Iterator[str]:
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    yield from map(newlines.decode, texts)
+    yield newlines.decode("", final=True)
 
 
 def count_lines(blocks: Iterable[list[str]]) -> tuple[int, int]:
@@ -151,7 +164,7 @@ def too_long(file: InputFile, line: int, limit: int) -> LabError:
 
 def _refuse_cr_line_ends(file: InputFile, text: str) -> None:
     if "\r" in text.rstrip("\r"):
-        raise LabError(
+        raise CrLineEnds(
             f"{file.path} has CR (carriage return) as its only line end. "
             "Convert it to LF, as with `tr '\\r' '\\n'`."
         )

@@ -32,7 +32,8 @@ _QUALIFIERS |= {"brazil": "BR", "brazilian": "BR", "portugal": "PT", "taiwan": "
 
 # These are language codes too, but they often head row numbers, times or other languages' codes.
 _LABEL_HEADINGS = {"id", "no", "nr", "sn", "ln", "ts", "sl", "tl", "to", "is", "sid", "row", "key"}
-_LABEL = re.compile(r"(?a)\S*[\d_#/]\S*|[\d :.TZ+-]+")
+_LABEL = re.compile(r"[!-~]*[\d_#/][!-~]*|[\d :.TZ+-]+")
+_FURTHER_REFERENCE = re.compile(r"refs|(ref|reference)[_-]?(\d{1,2}|[a-d])")
 
 Sample = Sequence[Sequence[object]]  # the first rows below the headings
 
@@ -78,7 +79,12 @@ def language_in(heading: str) -> Language | None:
     return language_named(bare(heading)) if role_of(heading) is None else None
 
 
-def _holds_labels(sample: Sample, at: int) -> bool:
+def is_further_reference(heading: str) -> bool:
+    """Whether it is such as `ref2`, `refB` or `Reference 1`."""
+    return bool(_FURTHER_REFERENCE.fullmatch(bare(heading)))
+
+
+def holds_labels(sample: Sample, at: int) -> bool:
     """Whether a column has only numbers and ids, or else one language code throughout."""
     cells = [str(row[at]).strip() for row in sample if at < len(row) and row[at] not in (None, "")]
     is_code = len(cells) > 1 and len(set(cells)) == 1 and bool(language_named(cells[0]))
@@ -92,7 +98,7 @@ def _by_language(
         at: language
         for at, heading in enumerate(headings)
         if (language := language_in(heading))
-        and not (bare(heading) in _LABEL_HEADINGS and _holds_labels(sample, at))
+        and not (bare(heading) in _LABEL_HEADINGS and holds_labels(sample, at))
     }
     sides, found = list(map(Language.of, languages)), []
     for side in sides:
@@ -121,6 +127,8 @@ def fitting_columns(
         texts([at for at, role in enumerate(roles) if role == side])
         for side in range(len(languages))
     ]
+    if len(languages) > 1 and not by_role[1]:
+        by_role[1] = texts([at for at, one in enumerate(headings) if is_further_reference(one)])
     if [bare(headings[at]) for at in by_language[-1]] == ["mt"]:  # Maltese, or a system's output
         by_language[-1] += by_role[-1]
     ways = [by_language, by_role, [a or b for a, b in zip(by_language, by_role, strict=True)]]
@@ -132,8 +140,10 @@ def fitting_columns(
 def named_columns(
     file: InputFile, headings: Sequence[str], languages: Sequence[str], sample: Sample = ()
 ) -> list[int]:
-    """The column of each side. Empty unless every side has one."""
+    """The column of the source and of each reference. Empty unless every side has one."""
     fitting = fitting_columns(headings, languages, sample)
+    if fitting[1:] and all(is_further_reference(headings[at]) for at in fitting[1]):
+        fitting[1:] = [[at] for at in fitting[1]]
     for language, columns in zip(languages, fitting, strict=False):
         if len(columns) > 1:
             names = " or ".join(repr(headings[at]) for at in columns[:5])
@@ -146,9 +156,16 @@ def named_columns(
 
 def names_languages(headings: Sequence[str]) -> bool:
     """Whether each heading is the code or name of a different common language."""
-    words = [heading.strip().casefold() for heading in headings]
-    codes = {_CODES.get(word, word) for word in words}
-    return len(codes) == len(words) > 1 and codes <= set(_CODES.values())
+    words = [heading.strip().casefold() for heading in headings[:MAX_COLUMNS]]
+    # A plain word such as "cat" is a code too, so a code of three letters needs its script.
+    named = {
+        language
+        for word in words
+        if (language := language_named(word))
+        and (word in _CODES or word == language.common_code or language.states_script)
+        and language.common_code in _CODES.values()
+    }
+    return len(named) == len(words) > 1
 
 
 def wanted_columns(columns: str, languages: Sequence[str]) -> list[str]:

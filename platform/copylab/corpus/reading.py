@@ -14,25 +14,29 @@ from copylab.model.pairs import Pairs
 from copylab.model.records import Result
 from copylab.runtime.work import batched
 from copylab_schemas.params.corpus import ImportCorpus
+from copylab_schemas.params.translations import ImportTranslation
 
 
 def corpus_format(params: ImportCorpus) -> str:
     """Name the format of an import. Refuse the options that this format does not take."""
-    if params.format is not None and params.format not in FORMATS:
-        raise UsageError(f"--format: choose from {', '.join(FORMATS.names())}.")
+    _require_known(params.format)
     if params.file:
         is_table = "-" in params.langs or params.columns or params.header is not None
         default = DEFAULT_FOR_PAIRS if is_table else DEFAULT_FOR_ONE_SIDE
         name = params.format or format_of(params.file) or default
     else:
-        paths = filter(None, [params.source, *params.target])
+        # With --num-refs, the target may well be named as TSV.
+        targets = [p for p in params.target if not (params.num_refs and format_of(p) == "tsv")]
+        paths = filter(None, [params.source, *targets])
         sides = [_accepted(path, lambda format: format.one_side) for path in paths]
         name = next((side for side in sides if side != DEFAULT_FOR_ONE_SIDE), sides[0])
     taken = FORMATS[name].options
     for other in formats.installed().values():
         for option in other.options:
             if option not in taken and getattr(params, option) not in (None, (), []):
-                raise UsageError(f"--{option} does not apply to the format {name}.")
+                raise UsageError(
+                    f"--{option.replace('_', '-')} does not apply to the format {name}."
+                )
     return name
 
 
@@ -47,16 +51,30 @@ def read_corpus(params: ImportCorpus, files: Mapping[str, InputFile]) -> Rows:
     return format.read(Request(inputs, params))
 
 
-def outputs_format(path: Path, system: str | None) -> str:
+def outputs_format(params: ImportTranslation) -> str:
     """Name the format of a file of outputs. Refuse a format that cannot hold them."""
-    name = _accepted(path, lambda format: format.read_outputs)
-    if system is not None and not FORMATS[name].holds_systems:
+    _require_known(params.format)
+    default = DEFAULT_FOR_PAIRS if params.column else DEFAULT_FOR_ONE_SIDE
+    name = params.format or format_of(params.file) or default
+    if not FORMATS[name].read_outputs:
+        titles = _titles(lambda format: format.read_outputs)
+        raise LabError(f"{params.file} is {FORMATS[name].title}, but outputs must be {titles}.")
+    if params.system is not None and not FORMATS[name].holds_systems:
         raise UsageError(f"--system is for {_titles(lambda format: format.holds_systems)} files.")
+    if params.column is not None and not _is_table(FORMATS[name]):
+        raise UsageError(f"--column is for {_titles(_is_table)} files.")
+    if params.sheet is not None and "sheet" not in FORMATS[name].options:
+        raise UsageError(f"--sheet does not apply to the format {name}.")
     return name
 
 
+def holds_columns(path: Path) -> bool:
+    """Whether a file of outputs is named as a table."""
+    return _is_table(FORMATS[format_of(path) or DEFAULT_FOR_ONE_SIDE])
+
+
 def read_outputs(
-    file: InputFile, encoding: str, system: str | None, corpus: Result, pairs: Iterable[Pairs]
+    params: ImportTranslation, file: InputFile, corpus: Result, pairs: Iterable[Pairs]
 ) -> Outputs:
     """Check that a file has one output for each line of a corpus, and return their reader."""
     sources = (
@@ -64,9 +82,20 @@ def read_outputs(
         for batch in pairs
         for text, document in zip_longest(batch.source.texts, batch.documents)
     )
-    read = FORMATS[outputs_format(file.path, system)].read_outputs
+    read = FORMATS[outputs_format(params)].read_outputs
     assert read is not None
-    outputs = read(OutputRequest(file, encoding, system, corpus.target_language, sources))
+    outputs = read(
+        OutputRequest(
+            file,
+            params.encoding,
+            params.system,
+            corpus.target_language,
+            sources,
+            column=params.column,
+            source_language=corpus.source_language,
+            sheet=params.sheet,
+        )
+    )
     lines, blank = count_lines(batched(outputs(), 100))
     if lines != corpus.lines:
         raise LabError(
@@ -74,6 +103,15 @@ def read_outputs(
             f"{counted(corpus.lines, 'line')}. Nothing was stored."
         )
     return outputs
+
+
+def _require_known(format: str | None) -> None:
+    if format is not None and format not in FORMATS:
+        raise UsageError(f"--format: choose from {', '.join(FORMATS.names())}.")
+
+
+def _is_table(format: Format) -> bool:
+    return bool(format.read_outputs) and "columns" in format.options
 
 
 def _accepted(path: Path, can: Callable[[Format], object]) -> str:

@@ -42,7 +42,7 @@ class Rows:
 
     def count(self, file: InputFile, progress: Progress) -> int:
         """Read and check every record, so that a fault is found before the slow work begins."""
-        row = width = unreferenced = 0
+        row = width = unreferenced = empty = 0
         for batch in tracked(self._batched(_CHECKED_LINES), progress, "Checking the file", None):
             for texts, _ in batch:
                 row, width = row + 1, width or len(texts)
@@ -53,6 +53,8 @@ class Rows:
                     if "\n" in checked_length(text, file, row):
                         raise LabError(f"{file.path}, line {row}: a segment has a line break.")
                 unreferenced += texts.count(None) >= width - 1 > 0
+                empty += width > 2 and has_empty_reference(texts[1:])
+        warn_of_empty_references(file, empty)
         if unreferenced:
             log.warning(
                 "%s has %s with no reference at all. A score counts the output of such a line as "
@@ -75,6 +77,21 @@ class Rows:
         records = self._records()
         while batch := list(take(records, size, BATCH_CHARACTERS, length)):
             yield batch
+
+
+def has_empty_reference(references: Sequence[str | None]) -> bool:
+    """Whether one is empty, and not missing, beside one that has text."""
+    return len({bool(text.strip()) for text in references if text is not None}) == 2
+
+
+def warn_of_empty_references(file: InputFile, lines: int) -> None:
+    if lines:
+        log.warning(
+            "%s: one of the references is empty in %s. As in sacrebleu, it counts as a reference "
+            "of no words, which can hide BLEU's brevity penalty. If it is missing, import a table "
+            "with null or an empty cell in its place.",
+            *(file.path, counted(lines, "line")),
+        )
 
 
 def _present_first(texts: Sequence[str | None]) -> Sequence[str | None]:

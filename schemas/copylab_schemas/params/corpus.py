@@ -28,6 +28,10 @@ class ImportCorpus(Params):
     target: Annotated[
         Files, doc("Target text or a reference, aligned with the source."), Mark.INCIDENTAL
     ] = ()
+    num_refs: Annotated[
+        int | None,
+        doc("The number of tab-separated references in each line of --target.", ge=1, le=1000),
+    ] = None
     documents: Annotated[File, doc("The document id of each line, aligned with the source.")] = None
     format: Annotated[str | None, doc("The format of FILE. By default, its ending decides.")] = None
     columns: Annotated[
@@ -42,6 +46,7 @@ class ImportCorpus(Params):
         Literal["comma", "semicolon", "tab"] | None,
         doc("The delimiter of a CSV file. By default, it is detected."),
     ] = None
+    sheet: Annotated[str | None, doc("The sheet of an Excel workbook that has several.")] = None
     translator: Annotated[
         Texts, doc("Take only this translator's reference from a WMT file. By default, take all.")
     ] = ()
@@ -66,6 +71,8 @@ class ImportCorpus(Params):
         layout = self.columns or self.header is not None or self.format or self.delimiter
         if layout and self.source:
             raise ValueError("--format, --columns, --header and --delimiter are for one FILE")
+        if self.num_refs and (not self.target or (self.num_refs > 1 and len(self.target) > 1)):
+            raise ValueError("--num-refs is for one --target file that holds all the references")
         if self.documents and self.file:
             raise ValueError("--documents goes with --source")
 

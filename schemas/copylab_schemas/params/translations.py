@@ -46,7 +46,7 @@ class Translate(Params):
 
 @model
 class ImportTranslation(Params):
-    """Import a system's output: text with one line per corpus line, or WMT SGML or XML."""
+    """Import a system's output: text with one line per corpus line, a table, or a WMT file."""
 
     step = "translation import"
     makes = "translation"
@@ -57,6 +57,11 @@ class ImportTranslation(Params):
         Name | None, doc("Name of the translation. Default: the file's name."), Mark.INCIDENTAL
     ] = None
     system: Annotated[str | None, doc("The system to import, if a WMT file has several.")] = None
+    column: Annotated[
+        str | None, doc("The column of a table that has the outputs, by heading, key or number.")
+    ] = None
+    sheet: Annotated[str | None, doc("The sheet of an Excel workbook that has several.")] = None
+    format: Annotated[str | None, doc("The format of FILE. By default, its ending decides.")] = None
     tokenized: base.Tokenized = False
     undo_bpe: base.UndoBpe = False
     unescape: base.Unescape = False

@@ -151,7 +151,7 @@ def test_tsv(lab, content, options, expected):
         ("c.tsv", "Report\t\nen\tde\na\tb\n", {}, "line 2: this header has other lines above"),
         ("c.tsv", '"en"\t"de"\n"a"\t"b"\n', {}, "line 1: this header is in quotes"),
         ("c.tsv", "", {}, "no lines"),
-        ("c.XLSX", "a,b\n", {}, r"does not read or write \.xlsx"),
+        ("c.XLS", "a,b\n", {}, r"does not read or write \.xls files. It reads .*\.xlsx"),
     ],
 )
 def test_an_unclear_table_is_refused(lab, name, content, options, message):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _READ_ONLY = {
     "text": "copylab.corpus.formats.text:FORMAT",
     "csv": "copylab.corpus.formats.csv:FORMAT",
+    "xlsx": "copylab.corpus.formats.xlsx:FORMAT",
     "xml": "copylab.corpus.formats.wmt_xml:FORMAT",
     "sgml": "copylab.corpus.formats.wmt_sgml:FORMAT",
 }
@@ -29,7 +30,7 @@ DEFAULT_FOR_ONE_SIDE, DEFAULT_FOR_PAIRS = "text", "tsv"
 
 _COMPRESSED = {".gz", ".xz", ".bz2", ".zst"}
 # Unless a format claims one of these endings, such a file is refused, and not read as text.
-_NOT_TEXT = {".xlf", ".xliff", ".xls", ".xlsx", ".ods", ".docx", ".pdf", ".zip", ".tar", ".tgz"}
+_NOT_TEXT = {".xlf", ".xliff", ".xls", ".xlsb", ".ods", ".docx", ".pdf", ".zip", ".tar", ".tgz"}
 
 
 def installed() -> dict[str, "Format"]:

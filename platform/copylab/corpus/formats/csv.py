@@ -1,31 +1,27 @@
 """CSV as spreadsheets save it: with commas or semicolons, and perhaps a title and empty rows."""
 
 import csv
-import logging
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, pairwise
+from functools import partial
 
 from copylab.corpus.files import MAX_SEGMENT_CHARACTERS, InputFile, read_lines, too_long
-from copylab.corpus.formats.interface import Format, Request
-from copylab.corpus.formats.shared import columns
-from copylab.corpus.formats.shared.columns import HEADER_ROWS, Row
+from copylab.corpus.formats.interface import Format, OutputRequest, Outputs, Request
+from copylab.corpus.formats.shared import columns, outputs
+from copylab.corpus.formats.shared.columns import Grid, Row
+from copylab.corpus.formats.shared.tables import SAMPLE_ROWS
 from copylab.corpus.records import MAX_LINE_CHARACTERS, Rows, one_line
-from copylab.errors import LabError, counted
-
-log = logging.getLogger(__name__)
+from copylab.errors import LabError
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t"}
-_SAMPLE_ROWS = 200
 
 
-def _rows(request: Request, delimiter: str) -> Iterator[Row]:
-    file = request.file
+def _rows(file: InputFile, encoding: str, delimiter: str) -> Iterator[Row]:
     line, characters = 1, 0  # of the current row, which may span many lines
 
     def lines() -> Iterator[str]:
         nonlocal characters
-        for text in read_lines(file, request.encoding, MAX_LINE_CHARACTERS):
+        for text in read_lines(file, encoding, MAX_LINE_CHARACTERS, cr_ends_lines=True):
             if characters + len(text) > MAX_LINE_CHARACTERS:
                 raise too_long(file, line, MAX_LINE_CHARACTERS)
             characters += len(text) + 1
@@ -35,7 +31,7 @@ def _rows(request: Request, delimiter: str) -> Iterator[Row]:
     table = csv.reader(lines(), delimiter=separator, strict=True, skipinitialspace=True)
     try:
         for cells in table:
-            if any(map(str.strip, cells)) and not (line == 1 and cells[0].startswith("sep=")):
+            if not (line == 1 and cells and cells[0].startswith("sep=")):
                 yield line, [one_line(cell, file, line) for cell in cells]
             line, characters = table.line_num + 1, 0
     except csv.Error as error:
@@ -48,21 +44,25 @@ def _rows(request: Request, delimiter: str) -> Iterator[Row]:
         raise LabError(f"{file.path}, line {line}: {fault}") from None
 
 
-def _sample(request: Request, delimiter: str) -> list[Row]:
+def _grid(request: Request | OutputRequest, delimiter: str) -> Grid:
+    return Grid(request.file, partial(_rows, request.file, request.encoding, delimiter), delimiter)
+
+
+def _sample(grid: Grid) -> list[Row]:
     """The first rows, up to any that cannot be read with this delimiter."""
     rows: list[Row] = []
     with suppress(LabError):
-        rows.extend(columns.sample(_rows(request, delimiter), _SAMPLE_ROWS))
+        rows.extend(columns.sample(grid.filled().rows(), SAMPLE_ROWS))
     return rows
 
 
-def _find_delimiter(request: Request, samples: dict[str, list[Row]]) -> tuple[str, int]:
-    """Return the delimiter and the number of rows above the header."""
+def _find_delimiter(request: Request) -> str:
+    samples = {name: _sample(_grid(request, name)) for name in _DELIMITERS}
     if request.options.header is not False:
-        for above in range(HEADER_ROWS):
-            for delimiter, rows in samples.items():
-                if above < len(rows) and columns.is_header(request, rows[above][1]):
-                    return delimiter, above
+        fits = partial(columns.is_header, request)
+        found = {name: columns.find_header(rows, fits) for name, rows in samples.items()}
+        if above := {name: rows for name, rows in found.items() if rows is not None}:
+            return min(above, key=above.__getitem__)
     split = {name: sum(len(cells) > 1 for _, cells in rows) for name, rows in samples.items()}
     even = {name: len({len(cells) for _, cells in rows}) == 1 for name, rows in samples.items()}
     best, *others = sorted(samples, key=lambda name: (split[name], even[name]), reverse=True)
@@ -72,58 +72,31 @@ def _find_delimiter(request: Request, samples: dict[str, list[Row]]) -> tuple[st
                 f"{request.file.path} may have {best}s or {other}s between its columns. Say which "
                 "with --delimiter."
             )
-    return best, 0
-
-
-def _require_titles(file: InputFile, above: list[Row], header: Row) -> None:
-    if all(len(cells) == len(header[1]) and all(map(str.strip, cells)) for _, cells in above):
-        raise LabError(
-            f"{file.path}, line {header[0]}: this looks like a header, but the rows above it look "
-            "like text. --header leaves them out, and --no-header keeps every row."
-        )
-
-
-def _warn_if_uneven(file: InputFile, rows: list[Row], delimiter: str) -> None:
-    """Spreadsheets write every cell. So uneven rows were typed by hand, and may be shifted."""
-    for (before, cells), (line, others) in pairwise(rows):
-        if len(cells) != len(others):
-            log.warning(
-                "%s: line %d has %s, and line %d has %d. A segment with a %s needs quotes.",
-                *(file.path, before, counted(len(cells), "column"), line, len(others), delimiter),
-            )
-            return
+    return best
 
 
 def _read(request: Request) -> Rows:
-    file, options = request.file, request.options
-    candidates = [options.delimiter] if options.delimiter else list(_DELIMITERS)
-    samples: dict[str, list[Row]] = {name: _sample(request, name) for name in candidates}
-    found, above = _find_delimiter(request, samples)
-
-    def rows() -> Iterator[Row]:
-        return islice(_rows(request, found), above, None)
-
-    first = next(rows(), (1, [""]))
-    layout = columns.find_layout(request, first)
-    if above:
-        if options.header is None:
-            _require_titles(file, samples[found][:above], first)
-        log.info("%s: left out %s above the header.", file.path, counted(above, "row"))
-    if not layout.header and options.header is None:
-        if not all(map(str.strip, first[1][: len(request.languages)])) and len(samples[found]) > 1:
-            raise LabError(
-                f"{file.path}, line {first[0]}: this looks like a title, but no header below it "
-                f"names {' and '.join(request.languages)}. Remove it, or give --no-header."
-            )
-        log.warning(
-            "Line %d of %s is taken as text: %r. If it is a header, give --header; if it is not, "
-            "--no-header turns this warning off.",
-            first[0],
-            file.path,
-            " | ".join(first[1])[:60],
-        )
-    _warn_if_uneven(file, samples[found][above + layout.header :], found)
-    return Rows(lambda: columns.records(file, rows(), layout, found))
+    delimiter = request.options.delimiter or _find_delimiter(request)
+    return columns.read_sheet(request, _grid(request, delimiter))
 
 
-FORMAT = Format("CSV", endings=[".csv"], options=["columns", "header", "delimiter"], read=_read)
+def _read_outputs(request: OutputRequest) -> Outputs:
+    """Outputs may be the only column. A spreadsheet with semicolons then leaves commas bare."""
+
+    def rank(delimiter: str) -> tuple[object, ...]:
+        rows = _sample(_grid(request, delimiter))
+        above = columns.find_header(rows, partial(outputs.is_header, request))
+        widths = [len(cells) for _, cells in rows[above:]] or [0]
+        is_split = min(widths) > 1 if above is None else widths[0] > 1
+        return above is not None, is_split, len(rows), len(set(widths)) == 1
+
+    return columns.read_outputs(request, _grid(request, max(_DELIMITERS, key=rank)))
+
+
+FORMAT = Format(
+    "CSV",
+    endings=[".csv"],
+    options=["columns", "header", "delimiter"],
+    read=_read,
+    read_outputs=_read_outputs,
+)

@@ -46,6 +46,7 @@ class OutputRequest(NamedTuple):
     sources: Iterator[Record]  # the test set's lines, for a format that must match them
     column: str | None = None  # the column of a table that holds the outputs
     source_language: str | None = None
+    sheet: str | None = None
 
 
 Outputs = Callable[[], Iterable[str]]  # each call starts again at the first output

@@ -2,20 +2,23 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
-from copylab.corpus.files import read_lines
-from copylab.corpus.formats.interface import Format, Request
-from copylab.corpus.formats.shared.objects import Objects, as_objects, object_reader
+from copylab.corpus.files import InputFile, read_lines
+from copylab.corpus.formats.interface import Format
+from copylab.corpus.formats.shared.objects import Objects, as_objects, read_outputs, read_pairs
 from copylab.corpus.records import MAX_LINE_CHARACTERS, Record
 from copylab.errors import LabError
 from copylab.runtime.saving import text_output
 
 
-def _objects(request: Request) -> Objects:
-    decode = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).decode
-    file = request.file
-    for number, line in enumerate(read_lines(file, request.encoding, MAX_LINE_CHARACTERS), 1):
+def _objects(file: InputFile, encoding: str) -> Objects:
+    # Python writes NaN for a cell that pandas has as missing.
+    decode = json.JSONDecoder(
+        parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+    ).decode
+    for number, line in enumerate(read_lines(file, encoding, MAX_LINE_CHARACTERS), 1):
         if not line.strip():
             continue
         try:
@@ -40,6 +43,7 @@ FORMAT = Format(
     "JSON Lines",
     endings=[".jsonl", ".ndjson", ".json"],
     options=["columns"],
-    read=object_reader(_objects),
+    read=partial(read_pairs, _objects),
+    read_outputs=partial(read_outputs, _objects),
     write=_write,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,13 @@ import pyarrow as pa
 
 from copylab.corpus.files import InputFile
 from copylab.corpus.formats import uncompressed
-from copylab.corpus.formats.interface import Format, Request
+from copylab.corpus.formats.interface import Format
 from copylab.corpus.formats.shared.objects import (
     OTHER_REFERENCES,
     Objects,
     as_objects,
-    object_reader,
+    read_outputs,
+    read_pairs,
 )
 from copylab.corpus.records import MAX_RECORD_BYTES, Record
 from copylab.errors import LabError, UsageError
@@ -25,10 +27,9 @@ _READ_ROWS, _READ_BYTES = 256, 1 << 25  # the most that is unpacked at a time
 _WRITE_ROWS = 50_000
 
 
-def _objects(request: Request) -> Objects:
+def _objects(file: InputFile, encoding: str) -> Objects:
     import pyarrow.parquet as pq
 
-    file = request.file
     try:
         with file.reopen() as raw:
             table = pq.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False)
@@ -73,5 +74,10 @@ def _write(path: Path, records: Iterable[Record], languages: Sequence[str]) -> N
 
 
 FORMAT = Format(
-    "Parquet", endings=[".parquet"], options=["columns"], read=object_reader(_objects), write=_write
+    "Parquet",
+    endings=[".parquet"],
+    options=["columns"],
+    read=partial(read_pairs, _objects),
+    read_outputs=partial(read_outputs, _objects),
+    write=_write,
 )

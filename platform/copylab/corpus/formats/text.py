@@ -3,17 +3,25 @@
 import logging
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, zip_longest
+from statistics import median_high
 
 from copylab.corpus.files import InputFile, count_lines, describe_length, read_blocks, read_lines
-from copylab.corpus.formats.interface import Format, Request
-from copylab.corpus.records import BATCH_CHARACTERS, Rows
-from copylab.errors import LabError
+from copylab.corpus.formats.interface import Format, OutputRequest, Outputs, Request
+from copylab.corpus.records import (
+    BATCH_CHARACTERS,
+    Record,
+    Rows,
+    has_empty_reference,
+    warn_of_empty_references,
+)
+from copylab.errors import LabError, counted
 from copylab.runtime.work import Progress
 from copylab.text.pairing import Lines
 
 log = logging.getLogger(__name__)
 
+_SAMPLE_LINES = 200
 _STEP_LINES = 64  # the size of a batch is checked after this many lines
 
 
@@ -31,6 +39,10 @@ class _AlignedRows(Rows):
         if len({lines for _, lines, _ in counts}) > 1:
             lengths = ", ".join(describe_length(*count) for count in counts)
             raise LabError(f"The files are not aligned: {lengths}. Nothing was stored.")
+        references = self._files[1 : len(self._files) - self._has_documents]
+        if len(references) > 1:
+            rows = zip(*(read_lines(*one) for one in references), strict=False)
+            warn_of_empty_references(file, sum(map(has_empty_reference, rows)))
         return counts[0][1]
 
     def batches(self, size: int) -> Iterator[Lines]:
@@ -52,11 +64,76 @@ class _AlignedRows(Rows):
             yield Lines(columns, [document.strip() or None for document in documents])
 
 
+def _read(request: Request) -> Rows:
+    options, aligned = request.options, _AlignedRows(request)
+    if options.num_refs is None:
+        for file, encoding, _ in request.inputs[1 : 1 + len(options.target)]:
+            if tabs := _usual_tabs(_top(file, encoding)):
+                log.warning(
+                    "%s has a tab in most lines, and each whole line is taken as one reference. "
+                    "If tabs divide several references, give --num-refs %d. If they are text, "
+                    "--num-refs 1 turns this warning off.",
+                    *(file.path, tabs + 1),
+                )
+    if (options.num_refs or 1) == 1:
+        return aligned
+    return _TabbedRows(aligned, request.inputs[1].file, options.num_refs or 1)
+
+
+class _TabbedRows(Rows):
+    """Each line of the target has several references. An empty one is missing, as in TSV."""
+
+    def __init__(self, aligned: _AlignedRows, target: InputFile, references: int) -> None:
+        super().__init__(self._split)
+        self._aligned, self._target, self._references = aligned, target, references
+
+    def count(self, file: InputFile, progress: Progress) -> int:
+        self._aligned.count(file, progress)
+        return super().count(self._target, progress)
+
+    def _split(self) -> Iterator[Record]:
+        batches = self._aligned.batches(_SAMPLE_LINES)
+        rows = (row for lines in batches for row in zip_longest(*lines.columns, lines.documents))
+        for line, (source, target, document) in enumerate(rows, 1):
+            texts = (target or "").split("\t")
+            if not any(map(str.strip, texts)):
+                texts = [""] * self._references
+            if len(texts) < self._references or any(map(str.strip, texts[self._references :])):
+                raise LabError(
+                    f"{self._target.path}, line {line}: {counted(len(texts), 'reference')} "
+                    f"between tabs, but --num-refs is {self._references}. Nothing was stored."
+                )
+            references = [text if text.strip() else None for text in texts[: self._references]]
+            yield Record([source, *references], document)
+
+
+def _top(file: InputFile, encoding: str) -> list[str]:
+    return list(filter(str.strip, islice(read_lines(file, encoding), _SAMPLE_LINES)))
+
+
+def _usual_tabs(lines: list[str]) -> int:
+    """The number of tabs that at least half of the lines have between their words."""
+    return median_high([line.strip().count("\t") for line in lines] or [0])
+
+
+def _read_outputs(request: OutputRequest) -> Outputs:
+    file, top = request.file, _top(request.file, request.encoding)
+    if top and all(line.startswith('{"') and line.endswith("}") for line in top):
+        log.warning("%s is taken as text. If it is JSON Lines, give --format jsonl.", file.path)
+    elif _usual_tabs(top):
+        log.warning(
+            "%s has a tab in most lines, and each whole line is taken as an output. If it is a "
+            "table, choose the outputs with --column.",
+            file.path,
+        )
+    return partial(read_lines, file, request.encoding)
+
+
 FORMAT = Format(
     "plain text",
     endings=[],
-    options=["documents"],
-    read=_AlignedRows,
-    read_outputs=lambda request: partial(read_lines, request.file, request.encoding),
+    options=["documents", "num_refs"],
+    read=_read,
+    read_outputs=_read_outputs,
     one_side=True,
 )
