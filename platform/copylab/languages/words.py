@@ -14,7 +14,7 @@ _LETTERS = regex.compile(rf"((?:[[{_CJK}{_SOUTHEAST_ASIAN}]&&[\pL\p{{Nl}}]]\pM*)
 _ZERO_WIDTH_SPACE = "\u200b"  # Khmer and Burmese typists often put one between words
 
 _WIDE = rf"[{_CJK}\p{{InHalfwidth_and_Fullwidth_Forms}}\p{{InCJK_Symbols_and_Punctuation}}]"
-_CJK_GAP = regex.compile(rf"(?<={_WIDE}\pM*) | (?={_WIDE})|(?<=[“”‘’…—]) (?=[“”‘’…—])")
+_CJK_GAP = regex.compile(rf"(?<={_WIDE}\pM*) | (?={_WIDE})|(?<=[“”‘’…—―]) (?=[“”‘’…—―])")
 # These scripts do have spaces around numbers and foreign words, and after a sentence's end.
 _SOUTHEAST_ASIAN_GAP = regex.compile(
     rf"(?<=[[{_SOUTHEAST_ASIAN}]&&[\pL\pM]]\.?) (?=[[{_SOUTHEAST_ASIAN}]&&[\pL\pM]])"
