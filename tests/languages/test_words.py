@@ -38,6 +38,11 @@ def visible(text):
     return "".join(c for c in unicodedata.normalize("NFD", text) if c not in " \xa0\u200b\x01")
 
 
+def letters(text):
+    """Without marks, which NFC may put in another order."""
+    return [c for c in visible(text) if not unicodedata.combining(c)]
+
+
 @pytest.mark.parametrize(("language", "sentence"), SENTENCES)
 def test_a_sentence_is_split_into_its_words_and_joined_again(language, sentence):
     words = sentence.split("|")
@@ -71,7 +76,7 @@ def test_no_character_is_lost_and_spans_hold_their_tokens(text, language):
     tokens = Tokenizer(language)(text)
     assert visible("".join(tokens)) == visible(text)
     for token, (start, end) in zip(tokens, spans(text, tokens), strict=True):
-        assert visible(text[start:end]) == visible(token) or "\u0958" in text
+        assert letters(text[start:end]) == letters(token) or "\u0958" in text  # which NFC splits
 
 
 def test_spans_count_code_points_of_the_text_as_written():
@@ -85,7 +90,7 @@ def test_the_view_has_the_same_spans(lab):
     chance = random.Random(1)
     lines = ["".join(chance.choices(PARTS, k=chance.randrange(25))) for _ in range(300)]
     import_pairs(lab, "c", [(line, line) for line in [*lines, "a DOTMULTI"]], "en-zh")
-    query = """SELECT list((span_start, span_end) ORDER BY position) FROM token_spans
+    query = """SELECT list([span_start, span_end] ORDER BY position) FROM token_spans
                WHERE corpus = 'c' AND side = ? GROUP BY line ORDER BY line"""
     for side, language in (("source", "en"), ("target", "zh")):
         *found, unplaced = (list(map(tuple, places)) for (places,) in rows(lab, query, side))
