@@ -309,3 +309,9 @@ def test_a_later_decoding_field_keeps_the_caches_name_at_its_default():
     released |= {"recase_input": False, "nbest": None}
     assert Decoding().cache_key() == Later().cache_key() == released
     assert Later(temperature=1).cache_key() == released | {"temperature": 1}
+
+
+def test_a_plugin_gets_bare_codes_and_whole_tags(lab, install):
+    install("return [repr((self.languages, self.languages.tags))]")
+    added = lab.system.add("s", langs="sr_Latn-zh_TW", engine="own", trial="Da.")
+    assert added.summary["trial"]["output"] == "(('sr', 'zh'), ('sr_Latn', 'zh_TW'))"

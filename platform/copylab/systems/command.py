@@ -27,6 +27,7 @@ _LINE_BREAKS = re.compile(r"[\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # as the progra
 _SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "&"}
 _SCRIPTS = (".py", ".sh", ".pl", ".js", ".rb")
 _BYTES_A_LINE = 100_000  # a program that writes more than this on average is stopped
+_SPARE_BYTES = 1_000_000  # so that one long line in a short batch is judged as a line
 _POLL_SECONDS = 0.05
 
 
@@ -120,12 +121,16 @@ class CommandSystem(System):
 
     def _wait(self, process: subprocess.Popen[bytes], written: Path, lines: int, size: int) -> None:
         deadline = time.monotonic() + self.timeout
+        limit = lines * _BYTES_A_LINE + 10 * size + _SPARE_BYTES
         while process.returncode is None:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_POLL_SECONDS)
-            if written.stat().st_size > lines * _BYTES_A_LINE + 10 * size:
+            if written.stat().st_size > limit:
                 written.unlink()
-                raise LabError(f"The command wrote far too much for {counted(lines, 'line')}.")
+                raise LabError(
+                    f"The command wrote far too much for {counted(lines, 'line')}: over the limit "
+                    f"of {limit:,} bytes."
+                )
             if process.returncode is None and time.monotonic() > deadline:
                 raise LabError(
                     f"The command took over its time limit of {self.timeout:g} s for "

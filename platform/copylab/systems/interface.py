@@ -134,6 +134,7 @@ class System(ABC):
     translate_options: ClassVar[Collection[str]] = ()  # `translate` refuses any other option
     needs_trial = True  # whether `system add` tries a sentence even without --trial
     batches_empty_lines = True  # whether an empty line takes a place in a batch
+    positions: int | None = None  # the most subwords that the model itself can read
     # For each command, a function that says what it would use, or raises a LabError.
     doctor_checks: ClassVar[Mapping[str, Callable[[], object]]] = {}
 
@@ -172,6 +173,13 @@ class System(ABC):
     def versions(self) -> dict[str, str]:
         """The versions of the programs that affect its output."""
         return {}
+
+    def revision(self, decoding: Decoding) -> int:
+        """Raise it for just the systems and settings whose outputs a change corrects.
+
+        Their stored translations and cached sentences are then not reused.
+        """
+        return 1
 
     def trial_subwords(self, source: Segment, output: Output) -> tuple[list[str], list[str]]:
         """The source as the model reads it, and those of its subwords that the model lacks."""

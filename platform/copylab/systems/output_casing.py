@@ -8,6 +8,7 @@ from copylab.errors import LabError
 from copylab.model.pairs import Segment
 from copylab.model.records import Result
 from copylab.systems.interface import Output, System
+from copylab.systems.storable import plain
 from copylab.text.casing import Truecaser, starts_in_lower_case
 from copylab.text.owners import NO_OWNER, find_owners
 from copylab.text.recasing import Variant
@@ -49,4 +50,4 @@ def recased(system: Truecasing, variant: Variant, source: Segment, output: Outpu
     sources = _linked_words(source, output) if variant.align else ()
     capitalize = not starts_in_lower_case(source.tokens)
     words = variant(output.uncased, sources, system.target_truecaser, capitalize)
-    return replace(output, text=system.detokenize(words), words=words)
+    return replace(output, text=plain(system.detokenize(words)), words=words)

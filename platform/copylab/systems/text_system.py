@@ -1,6 +1,5 @@
 """The base class of plug-ins: an engine that turns a list of sentences into a list of sentences."""
 
-import re
 import traceback
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
@@ -11,6 +10,7 @@ from typing import Any, ClassVar, Self, get_args
 from pydantic import BaseModel, ValidationError
 
 from copylab.errors import LabError, UsageError, counted
+from copylab.languages.language import Language
 from copylab.model.pairs import Segment
 from copylab.runtime.work import batched
 from copylab.systems import interface
@@ -19,11 +19,21 @@ from copylab_schemas.params.base import complaint
 from copylab_schemas.params.systems import AddSystem
 from copylab_schemas.summaries.systems import SystemFacts
 
-_NOT_IN_A_LINE = re.compile(r"[\r\n\ud800-\udfff]")
-
 
 class _NoOptions(BaseModel):
     pass
+
+
+class _Codes(tuple[str, str]):
+    """Two languages' bare codes, such as `zh`, with their whole tags, such as `zh_TW`."""
+
+    tags: Languages
+
+    @classmethod
+    def of(cls, source: str, target: str) -> Self:
+        codes = cls((Language.of(source).code, Language.of(target).code))
+        codes.tags = source, target
+        return codes
 
 
 class TextSystem(System):
@@ -31,6 +41,7 @@ class TextSystem(System):
 
     `Options` is a pydantic model, which checks each `--option KEY=VALUE`. An option of type `Path`
     names a file or a folder. copylab copies it into the lab, and passes the path of the copy.
+    `languages` holds two bare codes. `languages.tags` has them with their script and region.
     Set `repeatable` if a sentence always gets the same translation, so that outputs are reused.
     Raise `copylab.LabError` for a problem that the user can put right.
     """
@@ -86,7 +97,7 @@ class TextSystem(System):
         copies = {key: folder / given[key] for key in setup["copied"]}
         options = _validated(cls.Options, given | copies, engine)
         with _blaming(engine):
-            system = cls(options, tuple(setup["languages"]))
+            system = cls(options, _Codes.of(*setup["languages"]))
         system.__engine, system.noun = engine, f"the engine {engine!r}"
         return system
 
@@ -106,7 +117,7 @@ class TextSystem(System):
                     f"{counted(len(sentences), 'sentence')}. It must return one for each."
                 )
             for output in outputs:
-                if not isinstance(output, str) or _NOT_IN_A_LINE.search(output):
+                if not isinstance(output, str):
                     raise LabError(f"Each output must be one line of text, not {output!r:.80}.")
         return outputs
 

@@ -15,6 +15,7 @@ from copylab.model.pairs import Segment
 from copylab.runtime.work import Executor, require_same_versions
 from copylab.systems import engines
 from copylab.systems.interface import Decoding, Output, Resources, System
+from copylab.systems.storable import storable
 
 _PORTION_LINES = 512  # each portion loads the model
 
@@ -41,8 +42,13 @@ class Translator:
     decoding: Decoding
     resources: Resources
     executor: Executor
+    max_characters: int  # in one output
 
     def __call__(self, segments: Iterable[Segment]) -> Generator[Output, None, None]:
+        outputs = self._outputs(segments)
+        return storable(outputs, self.system, self.max_characters, self.resources.log.parent)
+
+    def _outputs(self, segments: Iterable[Segment]) -> Generator[Output, None, None]:
         if not self.executor.spans_machines:  # the engine's own processes use all cores
             yield from self.system.translate(segments, self.decoding, self.resources)
             return

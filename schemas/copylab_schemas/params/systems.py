@@ -126,10 +126,10 @@ class TuneSystem(Params):
 
 
 _ENGINE_OPTIONS = {
-    "marian": """sentencepiece target_sentencepiece bpe truecaser target_truecaser tokenize
-        escape""".split(),
-    "moses": "truecaser target_truecaser escape lowercase".split(),
     "hf": "prefix source_code target_code runtime precision".split(),
+    "marian": """sentencepiece target_sentencepiece bpe truecaser target_truecaser tokenize
+        escape prefix""".split(),
+    "moses": "truecaser target_truecaser escape lowercase".split(),
     "command": "directory timeout batch_size".split(),
     "engine": ["option", "directory"],
 }
@@ -192,7 +192,8 @@ class AddSystem(Params):
         doc("Apply Moses escapes. Default: yes for Moses; for Marian, if its vocabulary has them."),
     ] = None
     prefix: Annotated[
-        str | None, doc("With --hf: text to put before each source. Default: a T5 model's own.")
+        str | None,
+        doc("With --hf or --marian: text before each source, such as >>deu<<. Default: T5's own."),
     ] = None
     source_code: Annotated[
         str | None, doc("With --hf: the source language's code, such as eng_Latn.")
@@ -201,7 +202,8 @@ class AddSystem(Params):
         str | None, doc("With --hf: the target language's code, such as deu_Latn.")
     ] = None
     runtime: Annotated[
-        Literal["ctranslate2", "transformers"], doc("With --hf: the library that runs it.")
+        Literal["ctranslate2", "transformers"],
+        doc("With --hf: the library that runs it. transformers runs what CTranslate2 cannot."),
     ] = "ctranslate2"
     precision: Annotated[
         Literal["int8", "float16", "float32"], doc("With --hf: the weights' type in CTranslate2.")

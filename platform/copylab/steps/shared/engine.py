@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
-from copylab.errors import LabError, UsageError
+from copylab.corpus.files import MAX_SEGMENT_CHARACTERS
+from copylab.errors import LabError, UsageError, counted
+from copylab.languages.language import Language
 from copylab.model.records import Result
 from copylab.runtime.work import Executor
 from copylab.steps.base import AnyStep, Job
@@ -13,16 +16,20 @@ from copylab.store.database import Database
 from copylab.systems.cache import Cache
 from copylab.systems.engines import ENGINES
 from copylab.systems.interface import Decoding, Resources
+from copylab.systems.language_codes import names_another_script
 from copylab.systems.training import Pair, Reader
 from copylab.systems.translator import Stored, Translator
 from copylab_schemas.params.probes import Probe
 from copylab_schemas.params.translations import ScoreCasing, Translate
 from copylab_schemas.summaries.systems import SystemSummary
 
+log = logging.getLogger(__name__)
+
 LIBRARIES = ("sacremoses", "subword-nmt", "sentencepiece")
 _LIMITS = ("timeout", "batch_size")
 # The options that only some engines read. An engine names its own in `translate_options`.
 _OPTIONS = (*_LIMITS, "nbest", "beam", "normalize", "max_length", "marian_options")
+_MARKERS = 16  # about the most positions that a prefix, a code and `</s>` take
 
 
 def depend_on(step: AnyStep, files: Mapping[str, Path], versions: Mapping[str, str]) -> None:
@@ -55,6 +62,18 @@ def stored(db: Database, system: Result, **limits: object) -> Stored:
     return Stored(summary["engine"], db.folder.system(system.data_id), limits)
 
 
+def _warn_of_another_script(system: Result, corpus: Result) -> None:
+    """`zh` fits `zh_TW`, but a model that was added for `zh` writes simplified characters."""
+    summary, wanted = system.summary_as(SystemSummary), corpus.target_language
+    token = summary.get("target_token") or summary.get("prefix", "").strip()
+    if wanted and names_another_script(token, Language.of(wanted)):
+        log.warning(
+            "%r writes %s, but %r is in another script: %s. If the model has a code for that, add "
+            "it again with --langs %s.",
+            *(system.name, token, corpus.name, wanted, corpus.langs),
+        )
+
+
 class Engine:
     """The constructor loads the system, and puts what affects its output into the reuse key."""
 
@@ -80,6 +99,10 @@ class Engine:
         step.reusable = self.system.repeatable or getattr(params, "reuse", False)
         versions = self.system.versions() | ENGINES.versions(self._stored.engine)
         files = self.system.files_read(self.decoding)
+        if (revision := self.system.revision(self.decoding)) > 1:
+            versions[f"copylab's {self._stored.engine} engine"] = str(revision)
+        if corpus := step.inputs.get("corpus"):
+            _warn_of_another_script(system, corpus)
         depend_on(step, files, versions)
         digests = {role: step.files[role].digest for role in files}
         facts = json.dumps([self.decoding.cache_key(), digests, step.versions()], sort_keys=True)
@@ -88,10 +111,27 @@ class Engine:
 
     def translator(self, scratch: Path, logs: Path, workers: int, executor: Executor) -> Translator:
         own = Resources(scratch, logs / f"{self._stored.engine}.log", workers, self._devices)
-        return Translator(self._stored, self.system, self.decoding, own, executor)
+        return Translator(
+            self._stored, self.system, self.decoding, own, executor, MAX_SEGMENT_CHARACTERS
+        )
 
     def translator_for(self, job: Job) -> Translator:
         return self.translator(job.scratch, job.artifacts, job.workers, job.executor)
+
+    def warn_of_cropping(self, count: int, noun: str) -> None:
+        """Say how many lines or sentences were cropped, and by which limit."""
+        asked, positions = self.decoding.max_length, self.system.positions
+        if count and positions and positions < asked + _MARKERS:
+            log.warning(
+                "%s did not fit in the model's %d positions or in --max-length; the rest was "
+                "cropped. Split long lines into sentences.",
+                *(counted(count, noun), positions),
+            )
+        elif count:
+            log.warning(
+                "%s had over %d subwords; the rest was cropped. --max-length raises the limit.",
+                *(counted(count, noun), asked),
+            )
 
     def cache(self, trusted: Collection[int] | None = None) -> Cache:
         return Cache(self._cache, trusted)

@@ -3,13 +3,18 @@
 import logging
 from dataclasses import replace
 
+from copylab.corpus.files import MAX_SEGMENT_CHARACTERS
 from copylab.errors import LabError
+from copylab.languages.language import Language
 from copylab.model.pairs import Segment
+from copylab.model.records import Result
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared import engine
 from copylab.store.journal import Draft
 from copylab.systems import engines
 from copylab.systems.interface import Decoding, Resources, System, folder_digest
+from copylab.systems.language_codes import names_another_script
+from copylab.systems.storable import storable
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.systems import AddSystem
 from copylab_schemas.summaries.systems import SystemSummary, Trial
@@ -39,7 +44,8 @@ class AddStep(Step[AddSystem, SystemSummary]):
     def prepare(self) -> Draft:
         params, (source, target) = self.params, self.params.languages
         self._engine = engines.named(params.engine_name)
-        trial = params.trial or (_TRIALS.get(source) if self._engine.needs_trial else None)
+        usual = _TRIALS.get(Language.of(source).common_code) if self._engine.needs_trial else None
+        trial = params.trial or usual
         if self._engine.needs_trial and not (trial or "").strip():
             raise LabError(f"Give a sentence in {source!r} to try the system on, with --trial.")
         self._trial = Segment(trial, Tokenizer(source)(trial)) if trial else None
@@ -50,6 +56,17 @@ class AddStep(Step[AddSystem, SystemSummary]):
 
     def settings(self) -> Settings:
         return {**super().settings(), **self._plan.settings}
+
+    def still_holds(self, earlier: Result, version: int) -> bool:
+        """A release that dropped the script of `zh_TW` chose the model's code for another one."""
+        params, summary = self.params, earlier.summary_as(SystemSummary)
+        source, target = map(Language.of, params.languages)
+        read = "" if params.source_code else summary.get("source_code") or ""
+        written = "" if params.target_code else summary.get("target_token") or ""
+        wrong = names_another_script(read, source, "source") or names_another_script(
+            written, target
+        )
+        return super().still_holds(earlier, version) and not wrong
 
     def compute(self, job: Job) -> Computed[SystemSummary]:
         name, folder = self.params.engine_name, self.db.folder.system(job.run)
@@ -66,7 +83,8 @@ class AddStep(Step[AddSystem, SystemSummary]):
 
 
 def _try(system: System, trial: Segment, resources: Resources) -> Trial:
-    [output] = system.translate([trial], Decoding(), resources)
+    outputs = system.translate([trial], Decoding(), resources)
+    [output] = storable(outputs, system, MAX_SEGMENT_CHARACTERS, resources.log.parent)
     subwords, unknown = system.trial_subwords(trial, output)
     # A system without subwords often lacks the trial's names, so it may miss more.
     share = _SUSPICIOUS_SHARE_OF_WORDS if output.hypotheses else _SUSPICIOUS_SHARE_OF_UNKNOWNS

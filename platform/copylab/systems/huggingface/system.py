@@ -1,6 +1,7 @@
 """Adding a Hugging Face model and translating with it, through `worker`."""
 
 import json
+import logging
 import os
 from collections.abc import Generator, Iterable
 from contextlib import closing
@@ -13,10 +14,13 @@ from copylab.errors import LabError, lacking
 from copylab.model.pairs import Segment
 from copylab.runtime.processes import python_module
 from copylab.systems import interface
+from copylab.systems.huggingface import stored
 from copylab.systems.interface import Decoding, Languages, Output, Plan, Resources, Subwords, System
 from copylab.systems.subprocesses import running
 from copylab_schemas.params.systems import AddSystem
 from copylab_schemas.summaries.systems import SystemFacts
+
+log = logging.getLogger(__name__)
 
 _OPTIONS = {"prefix", "source_code", "target_code", "runtime", "precision"}
 _QUIET = {
@@ -34,18 +38,29 @@ def versions(runtime: str) -> dict[str, str]:
         raise lacking(missing.name, "hf") from None
 
 
-def _worker(
-    task: str, request: dict[str, Any], log: Path, **environment: str
+def _answers(
+    task: str, request: dict[str, Any], log: Path, environment: dict[str, str]
 ) -> Generator[Any, None, None]:
     """Run the worker and yield its answers. Each is one line of JSON."""
     command = [*python_module("copylab.systems.huggingface.worker"), task, json.dumps(request)]
     settings = _QUIET | dict(os.environ) | environment
     with running("The Hugging Face model", command, log, stdout=PIPE, env=settings) as process:
         assert process.stdout is not None
-        for answer in (json.loads(line) for line in process.stdout if line.endswith(b"\n")):
+        yield from (json.loads(line) for line in process.stdout if line.endswith(b"\n"))
+
+
+def _worker(
+    task: str, request: dict[str, Any], worker_log: Path, **environment: str
+) -> Generator[Any, None, None]:
+    """Yield the worker's results, and pass its errors and warnings on."""
+    with closing(_answers(task, request, worker_log, environment)) as answers:
+        for answer in answers:
             if isinstance(answer, str):
                 raise LabError(answer)
-            yield answer
+            if isinstance(answer, dict) and "warning" in answer:
+                log.warning("%s", answer["warning"])
+            else:
+                yield answer
 
 
 class HuggingFaceSystem(System):
@@ -60,6 +75,7 @@ class HuggingFaceSystem(System):
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._setup = folder, interface.read_setup(folder)
+        self.positions = stored.positions(folder, self._setup["runtime"])
 
     @classmethod
     def plan_addition(cls, params: AddSystem, languages: Languages) -> Plan[Resources]:
@@ -75,7 +91,13 @@ class HuggingFaceSystem(System):
             return setup
 
         files = {path.name: path for path in sorted(filter(Path.is_file, model.glob("*")))}
-        return Plan(write, {"hf": "a folder"} if files else {}, files, versions(params.runtime))
+        settings: dict[str, object] = {"hf": "a folder"} if files else {}
+        if "target_vocab.json" in files:  # revision 1 stored a wrong trial for such a model
+            settings["separate_vocabs"] = True
+        return Plan(write, settings, files, versions(params.runtime))
+
+    def revision(self, decoding: Decoding) -> int:
+        return 1 + stored.needs_care(self.folder, self._setup["runtime"], self._setup["prefix"])
 
     def versions(self) -> dict[str, str]:
         return versions(self._setup["runtime"])
@@ -95,7 +117,7 @@ class HuggingFaceSystem(System):
             raise LabError("--devices takes the GPUs' numbers, as in '0 1'.")
         request = self._setup | vars(decoding) | {"folder": str(self.folder), "input": str(path)}
         request |= {"workers": resources.workers, "devices": [*map(int, devices)]}
-        request |= {"chunk": self.batch_size}
+        request |= {"chunk": self.batch_size, "positions": self.positions}
         with closing(_worker("translate", request, resources.log, HF_HUB_OFFLINE="1")) as answers:
             for _, (text, cropped, source, output) in zip(range(lines), answers, strict=True):
                 sides = (Subwords(*source), Subwords(*output)) if source[0] else None

@@ -1,8 +1,9 @@
 """Adding a Marian model that was trained elsewhere."""
 
+import logging
 import os
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,18 @@ import numpy as np
 import yaml
 
 from copylab.errors import LabError
-from copylab.model.pairs import SIDES, SideName
+from copylab.languages.language import Language
+from copylab.model.pairs import SIDES, Segment, SideName
+from copylab.systems import language_codes
 from copylab.systems.interface import copy_into
-from copylab.systems.marian import vocabulary
-from copylab.systems.marian.pipeline import SPLIT_HYPHEN
+from copylab.systems.marian import configuration, vocabulary
+from copylab.systems.marian.pipeline import SPLIT_HYPHEN, Pipeline
 from copylab.systems.marian.setup import Setup, SideSetup
 from copylab.text import pieces, subwords
 from copylab.text.capacity import read_configuration
 from copylab.text.leftovers import MOSES_ESCAPE
+
+log = logging.getLogger(__name__)
 
 # Options that are dropped: they concern the original machine, or the output's format.
 _LEFT_BEHIND = {
@@ -92,6 +97,14 @@ def find(config_path: Path, given: dict[str, Path | None]) -> Foreign:
     return Foreign(files, {name: config[name] for name in sorted(config.keys() - _LEFT_BEHIND)})
 
 
+def fitted(foreign: Foreign, known: Collection[str]) -> Foreign:
+    """Keep only what a Marian with these options can read."""
+    for role, path in foreign.files.items():
+        if role.startswith("model-"):
+            configuration.require_readable_model(path, known)
+    return replace(foreign, decoder_options=configuration.readable(foreign.decoder_options, known))
+
+
 def adopt(
     foreign: Foreign,
     languages: tuple[str, str],
@@ -99,6 +112,7 @@ def adopt(
     *,
     tokenize: bool | None,
     escape: bool | None,
+    prefix: str | None = None,
 ) -> Setup:
     """Copy the files into a system's folder, and infer missing options from the vocabulary."""
     # Marian tells a file's format by its ending.
@@ -139,11 +153,28 @@ def adopt(
         split_hyphens=SPLIT_HYPHEN in entries,
         foreign=True,
     )
+    tags = language_codes.tags_in(entry.removeprefix(pieces.WORD_START) for entry in entries)
+    if warning := language_codes.check_prefix(prefix, tags, Language.of(target.language)):
+        log.warning("%s", warning)
+    if prefix:
+        by_marian = foreign.files["source-vocabulary"].suffix == ".spm"
+        setup = replace(setup, prefix=_prefix(prefix, Pipeline(folder, setup, source), by_marian))
     decoder_options = dict(foreign.decoder_options)
     if "shortlist" in names:
         decoder_options["shortlist"] = [names["shortlist"], *decoder_options["shortlist"][1:]]
     setup.save(folder, decoder_options)
     return setup
+
+
+def _prefix(text: str, source: Pipeline, by_marian: bool) -> list[str]:
+    """A word of the vocabulary stays whole, unless Marian itself would split the model's input."""
+    encoded = []
+    for word in text.split():
+        whole = word in source.vocabulary and not by_marian
+        encoded += [word] if whole else source.encode(Segment(word, [word], keep_case=word))
+    if unknown := [subword for subword in encoded if subword not in source.vocabulary]:
+        raise LabError(f"--prefix {text!r}: the model's vocabulary does not have {unknown[0]!r}.")
+    return encoded
 
 
 def _require_subword_model(entries: set[str], roles: Iterable[str]) -> None:

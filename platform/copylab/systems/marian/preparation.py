@@ -62,7 +62,8 @@ def encode(
         stem.with_suffix(".reference").open("w", encoding="utf-8") as references,
     ):
         for pair in pairs:
-            sides = source.encode(pair[0]), target.encode(pair[1])
+            own = source.encode(pair[0])
+            sides = own and setup.prefix + own, target.encode(pair[1])
             # Marian counts the end-of-sentence.
             if encoded.takes([*map(len, sides)], max_length - 1):
                 sources.write(" ".join(sides[0]) + "\n")

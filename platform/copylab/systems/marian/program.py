@@ -7,6 +7,7 @@ import signal
 import subprocess
 from collections import deque
 from contextlib import AbstractContextManager
+from functools import cache
 from importlib import metadata, util
 from pathlib import Path
 from typing import Any, Literal
@@ -22,10 +23,12 @@ Tool = Literal["train", "decode"]
 SETTING = "COPYLAB_MARIAN"
 _BINARIES: dict[Tool, str] = {"train": "marian", "decode": "marian-decoder"}
 _TIMESTAMP = re.compile(r"^\[\d{4}-[^]]*\] ")
+_FLAG_IN_HELP = re.compile(r"^ *(?:-\w,)?--([a-z][\w-]*)", re.MULTILINE)
 _FAULTS = (-signal.SIGABRT, -signal.SIGSEGV)
 _HINTS = {
     "Curand error": "No GPU answered. Leave out --devices to run on CPUs.",
     "CUDA error": "Check --devices and the GPUs' free memory, or leave it out to run on CPUs.",
+    "hortlist": "Remove `shortlist` from the configuration, and add the system again.",
     "signal SIGKILL": "It may have run out of memory.",
 }
 
@@ -65,6 +68,21 @@ def version(tool: Tool) -> str:
         return metadata.version("pymarian")
     answer = subprocess.run([*program, "--version"], capture_output=True, text=True, check=False)
     return (answer.stdout + answer.stderr).strip()
+
+
+def decoder_options() -> frozenset[str]:
+    """The options that this Marian's decoder knows. They differ between versions and forks."""
+    return _options_of(*command("decode"))
+
+
+@cache
+def _options_of(*program: str) -> frozenset[str]:
+    answer = subprocess.run([*program, "--help"], capture_output=True, text=True, check=False)
+    options = frozenset(_FLAG_IN_HELP.findall(answer.stdout + answer.stderr))
+    if "models" not in options:
+        last = (answer.stdout + answer.stderr).strip().rpartition("\n")[2]
+        raise LabError(f"Marian does not start: `{' '.join(program)} --help` says {last!r}.")
+    return options
 
 
 def hardware(resources: Resources) -> Options:

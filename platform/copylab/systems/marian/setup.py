@@ -4,13 +4,14 @@
 is. `system.json` says how text is prepared for them. File names are relative to the folder.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 import yaml
 
 from copylab.systems.interface import read_setup, write_setup
+from copylab_schemas.summaries.systems import SystemFacts
 
 DECODER_CONFIG = "decoder.yml"
 
@@ -36,6 +37,7 @@ class Setup:
     foreign: bool = False  # its truecaser and BPE codes were learnt by the usual tools, not here
     preset: str | None = None
     casing: str = "tc"
+    prefix: list[str] = field(default_factory=list)  # subwords before each source, as >>deu<<
 
     @property
     def preprocessing(self) -> list[str]:
@@ -50,6 +52,16 @@ class Setup:
         }
         return [stage for stage, used in stages.items() if used]
 
+    @property
+    def facts(self) -> SystemFacts:
+        facts: SystemFacts = {
+            "architecture": self.architecture,
+            "preprocessing": self.preprocessing,
+        }
+        if self.prefix:
+            facts["prefix"] = " ".join(self.prefix)
+        return facts
+
     @classmethod
     def load(cls, folder: Path) -> Self:
         fields = read_setup(folder)
@@ -63,4 +75,7 @@ class Setup:
             "vocabs": [self.source.vocabulary, self.target.vocabulary],
         }
         (folder / DECODER_CONFIG).write_text(yaml.safe_dump(config), encoding="utf-8")
-        write_setup(folder, asdict(self))
+        fields = asdict(self)
+        if not self.prefix:  # the file is part of the system's digest, and so of reuse keys
+            del fields["prefix"]
+        write_setup(folder, fields)

@@ -15,8 +15,8 @@ from copylab.arrays.ragged import Array
 from copylab.errors import LabError
 from copylab.model.pairs import Segment
 from copylab.systems import interface
-from copylab.systems.interface import Decoding, Languages, Output, Plan, Resources, System
-from copylab.systems.marian import adoption, options, program, recipe, training
+from copylab.systems.interface import Decoding, Languages, Output, Plan, Resources, Subwords, System
+from copylab.systems.marian import adoption, configuration, options, program, recipe, training
 from copylab.systems.marian.pipeline import Pipeline
 from copylab.systems.marian.setup import DECODER_CONFIG, Setup
 from copylab.text.casing import Truecaser, starts_in_lower_case
@@ -80,9 +80,15 @@ class MarianSystem(System):
         found = adoption.find(params.marian, given)
 
         def write(folder: Path, _: Resources) -> SystemFacts:
-            tokenize, escape = params.tokenize, params.escape
-            setup = adoption.adopt(found, languages, folder, tokenize=tokenize, escape=escape)
-            return {"architecture": setup.architecture, "preprocessing": setup.preprocessing}
+            setup = adoption.adopt(
+                adoption.fitted(found, program.decoder_options()),
+                languages,
+                folder,
+                tokenize=params.tokenize,
+                escape=params.escape,
+                prefix=params.prefix,
+            )
+            return setup.facts
 
         settings = {"decoder_options": found.decoder_options}
         versions = {"marian": program.version("decode")}
@@ -116,18 +122,27 @@ class MarianSystem(System):
     def versions(self) -> dict[str, str]:
         return {"marian": program.version("decode")}
 
+    def revision(self, decoding: Decoding) -> int:
+        return 2 if self._corrections(decoding) else 1
+
+    def _corrections(self, decoding: Decoding) -> options.Options:
+        theirs = options.for_decoding(decoding.options)
+        beam = "".join(theirs.get("beam-size", [str(decoding.beam)]))
+        ours = configuration.corrections(self.folder, greedy=beam == "1")
+        return {name: value for name, value in ours.items() if name not in theirs}
+
     def files_read(self, decoding: Decoding) -> dict[str, Path]:
         options.for_decoding(decoding.options)  # so that a wrong flag is refused before any work
         return options.files_read(decoding.options)
 
     def trial_subwords(self, source: Segment, output: Output) -> tuple[list[str], list[str]]:
-        subwords = self.source.encode(source)
+        subwords = self.setup.prefix + self.source.encode(source)
         return subwords, [subword for subword in subwords if subword not in self.source.vocabulary]
 
     def translate(
         self, segments: Iterable[Segment], decoding: Decoding, resources: Resources
     ) -> Generator[Output, None, None]:
-        path = resources.scratch / "input"
+        path, start = resources.scratch / "input", len(self.setup.prefix)
         sent = self._write_input(segments, decoding, path)
         with (
             path.open(encoding="utf-8", newline="\n") as inputs,
@@ -150,13 +165,19 @@ class MarianSystem(System):
                     self.target.detokenize(words),
                     words,
                     segment.cropped,
-                    (self.source.described(source), self.target.described(output)),
-                    weights[:-1, :-1].argmax(axis=1).tolist(),  # end-of-sentence apart
+                    (self._described(source), self.target.described(output)),
+                    # A link goes neither to the prefix nor to the end-of-sentence.
+                    (weights[:-1, start:-1].argmax(axis=1) + start).tolist(),
                     weights,
                     self.target.join(output, capitalize=False),
                 )
             if not all(segment.empty for segment in sent) and next(lines, None) is not None:
                 raise LabError(f"Marian gave more lines than it read. Its log is {resources.log}")
+
+    def _described(self, source: list[str]) -> Subwords:
+        """The prefix stands for a space, which is in no token, so that it gets no owner."""
+        own, start = self.source.described(source), len(self.setup.prefix)
+        return Subwords(own.pieces, [" "] * start + own.surfaces[start:])
 
     def _write_input(
         self, segments: Iterable[Segment], decoding: Decoding, path: Path
@@ -168,7 +189,7 @@ class MarianSystem(System):
             for segment in segments:
                 subwords = self.source.encode(segment, decoding.recase_input)
                 if subwords:
-                    file.write(" ".join(subwords[:limit]) + "\n")
+                    file.write(" ".join(self.setup.prefix + subwords[:limit]) + "\n")
                 facts = _Sent(
                     not subwords,
                     len(subwords) > limit,
@@ -187,9 +208,11 @@ class MarianSystem(System):
             "alignment": ["soft"],
             "beam-size": [str(decoding.beam)],
             "normalize": [str(decoding.normalize)],
-            "max-length": [str(decoding.max_length + 1)],  # it counts the end-of-sentence
+            # It counts the prefix and the end-of-sentence.
+            "max-length": [str(len(self.setup.prefix) + decoding.max_length + 1)],
             "max-length-crop": [],
         }
+        ours |= self._corrections(decoding)
         flags = options.overridden(
             ours | program.hardware(resources), options.for_decoding(decoding.options)
         )

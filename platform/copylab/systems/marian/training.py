@@ -213,9 +213,8 @@ class _Training:
         kept = self._history[self._best_update] if self._best_update and best.exists() else {}
         return {
             "preset": self._recipe.preset,
-            "architecture": self._recipe.architecture,
+            **Setup.load(folder).facts,
             "casing": self._recipe.casing,
-            "preprocessing": Setup.load(folder).preprocessing,
             "updates": max(self._history, default=0),
             "best_update": self._best_update if kept else None,
             "best_valid_loss": kept.get("valid_loss"),
