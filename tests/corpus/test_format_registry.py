@@ -35,7 +35,7 @@ def read_outputs(request):
 
 
 FORMAT = Format(
-    "bars", endings=[".bars", ".xlf"], read=read, write=write_records, read_outputs=read_outputs
+    "bars", endings=[".bars", ".docx"], read=read, write=write_records, read_outputs=read_outputs
 )
 TEXT = "Hello. ||| Hallo.\nBye. ||| Tschüss.\n"
 PAIRS = [("Hello.", "Hallo."), ("Bye.", "Tschüss.")]
@@ -52,7 +52,7 @@ def bars(monkeypatch):
         ("c.bars", TEXT, {}),
         ("c.BARS.gz", gzip.compress(TEXT.encode("cp1252")), {"encoding": "cp1252"}),
         ("c.txt", TEXT, {"format": "bars"}),
-        ("c.xlf", TEXT, {}),  # an ending that is refused while no format claims it
+        ("c.docx", TEXT, {}),  # an ending that is refused while no format claims it
     ],
     ids=["ending", "compressed", "named", "claimed"],
 )
@@ -107,7 +107,7 @@ def test_the_registry_agrees_with_the_formats():
 
 
 def test_help_lists_the_formats(cli):
-    assert "text|csv|xlsx|xml|sgml|tsv|tmx|jsonl|parquet" in cli("corpus import --help").out
+    assert "text|csv|xlsx|xml|sgml|xliff|tsv|tmx|jsonl|parquet" in cli("corpus import --help").out
     assert "<tsv|tmx|jsonl|parquet>" in cli("corpus export --help").out
 
 

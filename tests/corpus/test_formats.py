@@ -148,7 +148,7 @@ def test_it_reads_as_the_clean_file(name, content, options):
         (
             "c.tmx",
             tmx({"en": "&e9;", "tr": "b"}, doctype=BOMB),
-            r"line \d: .* limit, which is 100,000",
+            r"line \d: .* limit, which is 1,000,000 bytes",
         ),
         ("c.tmx", tmx({"en": "x" * 100_001, "tr": "b"}), "line 3: .* 100,000 characters"),
         (
@@ -209,8 +209,8 @@ def test_the_fullest_reference_comes_first(caplog):
     content = wmt(
         ("d", {SRC: ["a"], REF_A: ["b"], REF_B: ["c"]}), ("e", {SRC: ["d"], REF_B: ["e"]})
     )
-    assert read("c.xml", content) == [("a", "c", "b"), ("d", "e", "")]
-    assert "the reference by A is empty in 1 segment" in caplog.text
+    assert read("c.xml", content) == [("a", "c", "b"), ("d", "e", None)]
+    assert "the reference by A is missing in 1 segment" in caplog.text
 
 
 @pytest.mark.slow
@@ -279,7 +279,7 @@ def test_wmt_xml_brings_references_systems_and_documents(lab, caplog):
     assert rows(lab, query, "c") == [
         ("news", "a", "A1", ["B1"]),
         ("news", "b", "A2", ["B2"]),
-        ("more", "a", "A4", [""]),
+        ("more", "a", "A4", [None]),
     ]
     assert column(lab, "SELECT output FROM outputs WHERE translation = 'c.y' ORDER BY line") == [
         "y1",

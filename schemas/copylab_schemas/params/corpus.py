@@ -50,6 +50,12 @@ class ImportCorpus(Params):
     translator: Annotated[
         Texts, doc("Take only this translator's reference from a WMT file. By default, take all.")
     ] = ()
+    test_suites: Annotated[
+        bool | None,
+        doc(
+            "Keep the test suites of a WMT XML file. By default, leave them out as sacrebleu does."
+        ),
+    ] = None
     tokenized: base.Tokenized = False
     undo_bpe: base.UndoBpe = False
     unescape: base.Unescape = False

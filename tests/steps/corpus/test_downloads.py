@@ -4,7 +4,9 @@ import gzip
 import hashlib
 import importlib.util
 import io
+import json
 import socket
+import sys
 import tarfile
 import threading
 from functools import partial
@@ -14,8 +16,10 @@ from pathlib import Path
 import pytest
 from sacrebleu import dataset, utils
 from sacrebleu.dataset.fake_sgml import FakeSGMLDataset
+from sacrebleu.dataset.wmt_xml import WMTXMLDataset
 
 from copylab import LabError
+from copylab.corpus.downloads import fetched, from_mtdata
 from support import pairs_of, rows, write
 
 pytestmark = pytest.mark.slow
@@ -119,3 +123,82 @@ def test_a_corpus_of_mtdatas(lab, monkeypatch):
     lock.with_suffix("._valid").touch()
     lab.corpus.download(name, langs="en-de", name="c")
     assert pairs_of(lab, "c") == [("Greetings", '"Grüße')]
+
+
+def offer_cached(monkeypatch, pair, *documents):
+    """A test set in WMT's XML that needs no download. Each document has a source and A and B."""
+    source, target = pair.split("-")
+    tags = [f'src lang="{source}"', *(f'ref lang="{target}" translator="{t}"' for t in "AB")]
+    content = ""
+    for at, texts in enumerate(documents):
+        parts = zip(tags, texts, strict=True)
+        inner = "".join(f'<{tag}><seg id="1">{t}</seg></{tag[:3]}>' for tag, t in parts if t)
+        content += f'<doc id="d{at}" origlang="en">{inner}</doc>'
+    Path("cache/toy/raw").mkdir(parents=True)
+    write("cache/toy/raw/set.xml", f"<dataset>{content}</dataset>")
+    toy = WMTXMLDataset("toy", [], langpairs={pair: ["set.xml"]}, refs=["A", "B"])
+    monkeypatch.setitem(dataset.DATASETS, "toy", toy)
+
+
+def test_a_reference_that_a_test_set_lacks_is_missing(lab, monkeypatch, caplog):
+    offer_cached(monkeypatch, "en-de", "abc", ("d", "e", None), ("f", None, "g"), ("h", None, None))
+    lab.corpus.download("toy", langs="en-de")
+    query = "SELECT document, source, list_sort([target] || other_references) FROM pairs"
+    assert rows(lab, f"{query} ORDER BY line") == [
+        ("d0", "a", ["b", "c"]),
+        ("d1", "d", ["e", None]),
+        ("d2", "f", ["g", None]),
+    ]
+    assert "a reference is missing in 2 lines" in caplog.text
+
+
+def test_a_test_set_fits_whole_tags_in_its_own_script(lab, monkeypatch):
+    offer_cached(monkeypatch, "en-zh", ("Software", "软件", "软体"))
+    result = lab.corpus.download("toy", langs="en_US-zh_CN")
+    assert (result.name, result.target_language) == ("toy.en-zh", "zh_CN")
+    with fetched("toy", ["en", "cmn_Hans"], lambda *_: None) as files:
+        assert Path(files["source"]).read_text() == "Software\n"
+    with pytest.raises(LabError, match=r"has no en-zh_TW\. .* Its zh is in the script Hans, not"):
+        lab.corpus.download("toy", langs="en-zh_TW")
+
+
+@pytest.fixture
+def echoed(monkeypatch):
+    """What a download gives if `mtdata echo` prints these rows, or fails with this error."""
+    if importlib.util.find_spec("mtdata") is None:
+        pytest.skip("needs the extra download")
+
+    def download(tags, langs, *lines, error=None):
+        script = f"import sys; print(*{lines!r}, sep='\\n'); sys.exit({error!r})"
+        monkeypatch.setattr(from_mtdata, "python_module", lambda _: [sys.executable, "-Sc", script])
+        with fetched(f"Group-name-1-{tags}", langs.split("-"), lambda *_: None) as files:
+            return (files.get("file") or files["source"]).read_text().splitlines()
+
+    return download
+
+
+def test_mtdatas_metadata_is_not_text(echoed):
+    about = json.dumps({"doc_id": "d", "n": [1]})
+    text = ["c\td", "e\t{f}", '{"g": 1}']
+    assert echoed("deu", "de", f"a\t{about}", "b\t{}", *text) == ["a", "b", *text]
+    parallel = f"a\tb\t{about}", f"c\t{about}", "{}\t{}"
+    assert echoed("deu-eng", "en-de", *parallel) == ["b\ta", "\tc", "{}\t{}"]
+    assert echoed("deu-eng", "en", *parallel) == ["b", "", "{}"]
+
+
+def test_mtdatas_corpora_fit_whole_tags(echoed, caplog):
+    assert echoed("eng-zho_TW", "zh_Hant-en", "a\tb") == ["b\ta"]
+    assert echoed("eng-zho", "en-cmn", "a\tb") == ["a\tb"]
+    assert echoed("zho-zho_TW", "zh_TW-zh_CN", "a\tb") == ["b\ta"]
+    assert echoed("por_BR-por_PT", "pt_PT", "a\tb") == ["b"]
+    assert not caplog.text
+    with pytest.raises(LabError, match="is in en and zh_CN, which --langs must name"):
+        echoed("eng-zho_CN", "en-zh_TW")
+    assert echoed("eng-srp", "en-sr_Latn", "a\tb") == ["a\tb"]
+    assert "has sr, whose usual script is Cyrl. It is stored as sr_Latn" in caplog.text
+
+
+def test_a_corpus_on_hugging_face_names_what_it_needs(echoed):
+    error = "mtdata.MTDataException: huggingface datasets library is required to access it"
+    with pytest.raises(LabError, match=r"Run: pip install 'mtdata\[hf\]'"):
+        echoed("deu-eng", "en-de", error=error)

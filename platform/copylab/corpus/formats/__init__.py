@@ -16,6 +16,7 @@ _READ_ONLY = {
     "xlsx": "copylab.corpus.formats.xlsx:FORMAT",
     "xml": "copylab.corpus.formats.wmt_xml:FORMAT",
     "sgml": "copylab.corpus.formats.wmt_sgml:FORMAT",
+    "xliff": "copylab.corpus.formats.xliff:FORMAT",
 }
 WRITABLE = {
     "tsv": "copylab.corpus.formats.tsv:FORMAT",
@@ -30,7 +31,7 @@ DEFAULT_FOR_ONE_SIDE, DEFAULT_FOR_PAIRS = "text", "tsv"
 
 _COMPRESSED = {".gz", ".xz", ".bz2", ".zst"}
 # Unless a format claims one of these endings, such a file is refused, and not read as text.
-_NOT_TEXT = {".xlf", ".xliff", ".xls", ".xlsb", ".ods", ".docx", ".pdf", ".zip", ".tar", ".tgz"}
+_NOT_TEXT = {".xls", ".xlsb", ".ods", ".docx", ".pdf", ".zip", ".tar", ".tgz"}
 
 
 def installed() -> dict[str, "Format"]:
@@ -49,10 +50,19 @@ def format_of(path: Path) -> str | None:
     """The name of the format that claims the file's ending, if any does."""
     ending, formats = ending_of(path), installed()
     name = next((name for name, format in formats.items() if ending in format.endings), None)
+    if name is None and ending in (".po", ".pot"):
+        raise po_refusal(path)
     if name is None and ending in _NOT_TEXT:
         titles = ", ".join(format.title for format in formats.values())
         raise LabError(f"{path}: copylab does not read or write {ending} files. It reads {titles}.")
     return name
+
+
+def po_refusal(path: Path) -> LabError:
+    return LabError(
+        f"{path} is a gettext PO file, which copylab does not read or write. Convert it to TMX "
+        "with translate-toolkit, as in `po2tmx --language de de.po de.tmx`, and import that."
+    )
 
 
 def may_hold_systems(path: Path) -> bool:

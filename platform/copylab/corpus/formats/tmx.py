@@ -1,7 +1,6 @@
 """Translation memories in TMX."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import metadata
@@ -11,81 +10,131 @@ from lxml import etree
 
 from copylab.corpus.files import InputFile
 from copylab.corpus.formats.interface import Format, Request
-from copylab.corpus.formats.shared.markup import Element, elements
-from copylab.corpus.headings import language_of, wanted_columns
+from copylab.corpus.formats.shared.inline import text_of
+from copylab.corpus.formats.shared.markup import XML_LANG, Element, elements
+from copylab.corpus.formats.shared.tags import accepted, tagged, warn_of_varieties
+from copylab.corpus.headings import wanted_columns
 from copylab.corpus.records import Record, Rows, one_line
 from copylab.errors import LabError, counted, some
+from copylab.languages.language import Language
 from copylab.runtime.saving import text_output
 
 log = logging.getLogger(__name__)
 
-_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-# These elements hold the markup of the original document.
-_CODES = [f"{{*}}{tag}" for tag in ("bpt", "ept", "it", "ph", "ut")]
-_BREAK = re.compile(r"(?:<(?:w:)?(?:br|tab)|\\(?:line|tab|par))\b", re.IGNORECASE)
 _DOCUMENT = "x-document"
+# If a corpus has several references, this says which of them a unit has, as in "yes no yes".
+_REFERENCES = "x-copylab-references"
+_MAX_REFERENCES = 1_000  # a longer list is ignored, since each entry costs a search of the unit
 
 
 def _text(variant: Element, file: InputFile) -> str:
-    for code in variant.iter(*_CODES):
-        if _BREAK.match(code.text or "") or code.get("type") in ("lb", "x-tab"):
-            code.tail = f"\n{code.tail or ''}"
-    etree.strip_elements(variant, *_CODES, with_tail=False)
-    text = "".join(part for seg in variant.iterfind("{*}seg") for part in seg.itertext())
-    return one_line(text, file, variant.sourceline).strip(" ")
+    if not (segs := variant.findall("{*}seg")):
+        raise LabError(
+            f"{file.path}, line {variant.sourceline}: this <tuv> has no <seg>. In TMX, the text "
+            "must be between <seg> and </seg>. Nothing was stored."
+        )
+    return one_line("".join(map(text_of, segs)), file, variant.sourceline).strip(" ")
 
 
 def _tag(variant: Element) -> str:
-    tag: str = variant.get(_LANG) or variant.get("lang") or ""
-    return tag.casefold().replace("_", "-")
+    tag: str = variant.get(XML_LANG) or variant.get("lang") or ""
+    return tag.strip().casefold().replace("_", "-")
+
+
+class _Reader:
+    """With --columns, a variant needs exactly the given tag. Otherwise its language is enough."""
+
+    def __init__(self, request: Request) -> None:
+        self._file, self._encoding = request.file, request.encoding
+        self._columns, self._reported = request.options.columns, False
+        self._languages = list(map(Language.of, request.languages))
+        self._held = {_tag(one) for unit in self._units() for one in unit.iterchildren("{*}tuv")}
+        if self._columns:
+            self._names = wanted_columns(self._columns, request.languages)
+            self._wanted = [{name.replace("_", "-")} for name in self._names]
+        else:
+            self._names = request.languages
+            self._wanted = list(map(self._tags_of, self._languages))
+        for name, tags in zip(self._names, self._wanted, strict=True):
+            if tags.isdisjoint(self._held):
+                raise self._no_unit(self._names if name in self._names[:2] else [name])
+
+    def _units(self) -> Iterator[Element]:
+        return elements(self._file, self._encoding, "tu")
+
+    def _tags_of(self, side: Language) -> set[str]:
+        languages = accepted(self._file.path, side, map(tagged, self._held), self._languages)
+        return {tag for tag in self._held if tagged(tag) in languages}
+
+    def _no_unit(self, names: Sequence[str]) -> LabError:
+        held = f"Its languages are {some(sorted(self._held), 12)}." if self._held else "Is it TMX?"
+        return LabError(f"{self._file.path} has no unit in {' and '.join(names)}. {held}")
+
+    def _wanted_in(self, unit: Element, first: str) -> list[set[str]]:
+        """The tags that each column may take from a unit. `first` is its first variant's tag."""
+        source, *references = self._wanted
+        stated = unit.findtext(f"{{*}}prop[@type='{_REFERENCES}']", "").split()
+        if not (0 < len(stated) <= _MAX_REFERENCES and references and first in source):
+            return self._wanted
+        slots = [references[0] if word == "yes" else set() for word in stated]
+        if self._columns:
+            slots = [a & b for a, b in zip(references, [*slots, *references], strict=False)]
+        return [source, *slots]
+
+    def records(self) -> Iterator[Record]:
+        counts, taken = Counter[str](), [set[str]() for _ in self._languages]
+        for unit in self._units():
+            variants = unit.findall("{*}tuv")
+            tags: list[str | None] = [_tag(variant) for variant in variants]
+            chosen: list[Element | None] = []
+            for wanted in self._wanted_in(unit, _tag(variants[0]) if variants else ""):
+                at = next((at for at, tag in enumerate(tags) if tag in wanted), None)
+                chosen.append(None if at is None else variants[at])
+                if at is not None:
+                    tags[at] = None
+            if chosen[0] is None or chosen.count(None) >= len(chosen) - 1 > 0:
+                counts["partial"] += 1
+                continue
+            counts["whole"] += 1
+            counts["doubled"] += any(not wanted.isdisjoint(tags) for wanted in self._wanted)
+            counts["missing"] += None in chosen
+            for side, variant in zip(taken, chosen, strict=False):
+                side.update([] if variant is None else [_tag(variant)])
+            texts = [None if one is None else _text(one, self._file) for one in chosen]
+            yield Record(texts, unit.findtext(f"{{*}}prop[@type='{_DOCUMENT}']"))
+        if not counts["whole"]:
+            raise self._no_unit(self._names)
+        if not self._reported:
+            self._reported = True
+            self._report(counts, taken)
+
+    def _report(self, counts: Counter[str], taken: Sequence[set[str]]) -> None:
+        path, lacking = self._file.path, " or ".join(dict.fromkeys(self._names))
+        partial, doubled, missing = (
+            counted(counts[key], "unit") for key in ("partial", "doubled", "missing")
+        )
+        if counts["partial"]:
+            log.warning("%s: left out %s without %s.", path, partial, lacking)
+        if counts["missing"]:
+            log.warning("%s: a reference is missing in %s. Scores use the others.", path, missing)
+        if counts["doubled"]:
+            log.warning(
+                "%s: a language has several variants in %s; took the first. Choose among %s with "
+                "--columns. Give a tag twice to take two variants.",
+                *(path, doubled, some(sorted(self._held), 12)),
+            )
+        if not self._columns:
+            for side, tags in zip(self._languages, taken, strict=True):
+                warn_of_varieties(path, side, set(filter(None, map(tagged, tags))))
 
 
 def _read(request: Request) -> Rows:
-    """With --columns, a variant needs exactly the given tag. Otherwise its language is enough."""
-    file, languages, columns = request.file, request.languages, request.options.columns
-    wanted = (
-        [w.replace("_", "-") for w in wanted_columns(columns, languages)] if columns else languages
-    )
-    warned = set[str]()
-
-    def warn(message: str) -> None:
-        if message not in warned:
-            warned.add(message)
-            log.warning("%s: %s", file.path, message)
-
-    def read() -> Iterator[Record]:
-        tags, counts = set[str](), Counter[str]()
-        for unit in elements(file, request.encoding, "tu"):
-            variants = unit.findall("{*}tuv")
-            tags.update(map(_tag, variants))
-            names = [_tag(v) if columns else language_of(_tag(v)) for v in variants]
-            texts = []
-            for name in wanted:
-                if name in names:
-                    texts.append(_text(variants[names.index(name)], file))
-                    names[names.index(name)] = None
-            whole = len(texts) == len(wanted)
-            counts.update(whole=int(whole), partial=int(not whole))
-            if whole:
-                counts["doubled"] += any(name in names for name in wanted)
-                yield Record(texts, unit.findtext(f"{{*}}prop[@type='{_DOCUMENT}']"))
-        if not counts["whole"]:
-            held = f"Its languages are {some(sorted(tags), 12)}." if tags else "Is it TMX?"
-            raise LabError(f"{file.path} has no unit in {' and '.join(wanted)}. {held}")
-        if counts["partial"]:
-            warn(f"left out {counted(counts['partial'], 'unit')} without {' or '.join(wanted)}.")
-        if counts["doubled"]:
-            warn(
-                f"a language has several variants in {counted(counts['doubled'], 'unit')}; took "
-                f"the first. Choose among {some(sorted(tags), 12)} with --columns. Give a tag "
-                "twice to take two variants."
-            )
-
-    return Rows(read)
+    return Rows(_Reader(request).records)
 
 
 def _write(path: Path, records: Iterable[Record], languages: Sequence[str]) -> None:
-    """Each reference is a variant in the target language."""
+    """Each reference is a variant in the target language. A missing one has no variant."""
+    tags = [Language.of(language).bcp47 for language in languages]
     header = etree.Element(
         "header",
         {"o-tmf": "copylab"},
@@ -93,7 +142,7 @@ def _write(path: Path, records: Iterable[Record], languages: Sequence[str]) -> N
         creationtoolversion=metadata.version("copylab"),
         segtype="sentence",
         adminlang="en",
-        srclang=languages[0],
+        srclang=tags[0],
         datatype="plaintext",
     )
     with text_output(path) as file:
@@ -104,9 +153,13 @@ def _write(path: Path, records: Iterable[Record], languages: Sequence[str]) -> N
             try:
                 if document:
                     etree.SubElement(unit, "prop", type=_DOCUMENT).text = document
+                if len(texts) > 2:
+                    slots = ("no" if text is None else "yes" for text in texts[1:])
+                    etree.SubElement(unit, "prop", type=_REFERENCES).text = " ".join(slots)
                 for at, text in enumerate(texts):
-                    variant = etree.SubElement(unit, "tuv", {_LANG: languages[min(at, 1)]})
-                    etree.SubElement(variant, "seg").text = text
+                    if text is not None:
+                        variant = etree.SubElement(unit, "tuv", {XML_LANG: tags[min(at, 1)]})
+                        etree.SubElement(variant, "seg").text = text
             except ValueError:
                 raise LabError(
                     f"Line {line} holds a control character, which XML cannot keep. Export JSON "

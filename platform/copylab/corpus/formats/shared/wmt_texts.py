@@ -1,0 +1,124 @@
+"""The texts in a file of WMT, IWSLT or NIST: a source, references and system outputs.
+
+They are held in memory.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from copylab.corpus.files import InputFile
+from copylab.corpus.formats.shared.matching import CAPACITY
+from copylab.corpus.formats.shared.tags import accepted, listed, tagged
+from copylab.corpus.records import one_line
+from copylab.errors import LabError
+from copylab.languages.language import Language
+
+SOURCE, REFERENCE, SYSTEM = "src", "ref", "hyp"
+
+Place = tuple[str, str]  # a document id and a segment id
+
+
+@dataclass
+class Text:
+    role: str  # empty for plain text
+    author: str  # a translator or a system
+    languages: set[Language]  # empty if the file gives none
+    must_be_complete: bool = False  # whether, as references, these need every source segment
+    segments: dict[Place, str] = field(default_factory=dict)
+    empty: set[Place] = field(default_factory=set)  # the segments without even a space
+    test_suites: set[str] = field(default_factory=set)  # the documents that are marked as such
+
+    def in_order(self) -> list[Place]:
+        """Keep the order of the documents, and sort each one's segments by number."""
+        documents = {name: at for at, name in enumerate(dict.fromkeys(d for d, _ in self.segments))}
+
+        def position(place: Place) -> tuple[int, float]:
+            return documents[place[0]], float(place[1]) if place[1].isdecimal() else 0
+
+        return sorted(self.segments, key=position)
+
+
+class Texts:
+    """Collects the segments that a parser finds."""
+
+    def __init__(self, file: InputFile, must_be_complete: bool = False) -> None:
+        self.test_suites = set[str]()
+        self._must_be_complete = must_be_complete
+        self._file, self._found = file, dict[tuple[str, str, Language | None], Text]()
+        self._segments = self._characters = 0
+
+    def add(self, role: str, author: str, tag: str, place: Place, text: str, line: int) -> None:
+        self._segments += 1
+        self._characters += len(text) + len(author) + len(place[0]) + len(place[1])
+        CAPACITY.check(self._segments, self._characters, self._file.path, line)
+        author, language = "" if role == SOURCE else author, tagged(tag)
+        if (found := self._found.get((role, author, language))) is None:
+            found = Text(role, author, {language} if language else set(), self._must_be_complete)
+            found.test_suites = self.test_suites
+            self._found[role, author, language] = found
+        if place in found.segments:
+            raise LabError(
+                f"{self._file.path}, line {line}: {place[0]!r} has segment {place[1]} twice."
+            )
+        found.segments[place] = one_line(text, self._file, line).strip(" ")
+        if not text:
+            found.empty.add(place)
+
+    def all(self, kind: str) -> list[Text]:
+        if not self._found:
+            raise LabError(
+                f"{self._file.path} has no segment of a WMT test set in {kind}. If it is in "
+                "another format, name that with --format or by the file's ending."
+            )
+        return list(self._found.values())
+
+
+def fitting(
+    path: Path,
+    texts: Sequence[Text],
+    role: str,
+    side: Language | None,
+    sides: Collection[Language] = (),
+) -> list[Text]:
+    """The texts with this role that can be this side. A text without a language can be any."""
+    own = [text for text in texts if text.role == role]
+    if side is None:
+        return own
+    languages = accepted(path, side, (one for text in own for one in text.languages), sides)
+    return [text for text in own if text.languages <= languages]
+
+
+def chosen(
+    path: Path,
+    texts: Sequence[Text],
+    roles: Sequence[str],
+    side: Language | None,
+    sides: Collection[Language] = (),
+) -> list[Text]:
+    """Each author's text in this language, of the first role that has any.
+
+    The second role lets a test set be read in the opposite direction.
+    """
+    for role in (*roles, ""):
+        by_author: dict[str, Text] = {}
+        for text in fitting(path, texts, role, side, sides):
+            earlier = by_author.get(text.author)
+            by_author[text.author] = _joined(path, earlier, text) if earlier else text
+        if by_author:
+            return [by_author[author] for author in sorted(by_author)]
+    held = {f"{t.role} in {one}" for t in texts for one in t.languages or ["any language"]}
+    wanted = f"{roles[0]} in {side}" if side else roles[0]
+    raise LabError(f"{path} has no {wanted}, but {' and '.join(sorted(held))}.")
+
+
+def _joined(path: Path, one: Text, other: Text) -> Text:
+    """One author's documents may be tagged in different ways, such as de and de-DE."""
+    languages = one.languages | other.languages
+    if both := next((place for place in other.segments if place in one.segments), None):
+        raise LabError(
+            f"{path}: {both[0]!r} has segment {both[1]} twice, in {listed(languages)}. "
+            "Write one of these in the corpus's --langs, with _ for -."
+        )
+    segments, empty = one.segments | other.segments, one.empty | other.empty
+    return replace(one, languages=languages, segments=segments, empty=empty)
