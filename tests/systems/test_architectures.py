@@ -9,6 +9,7 @@ import pytest
 from copylab import LabError
 from copylab.model.pairs import Segment
 from copylab.systems.huggingface import system, worker
+from copylab.systems.huggingface.folder import traits
 from copylab.systems.huggingface.system import HuggingFaceSystem
 from copylab.systems.interface import Decoding, Resources
 from copylab_schemas.params.systems import AddSystem
@@ -84,12 +85,17 @@ def test_marian_with_separate_vocabularies(models, runtime, letters, run_by):
     built = models.marian(target=letters)
     added, facts = add(runtime)
     assert facts["runtime"] == run_by
+    assert traits(Path("model"), runtime)["separate_vocabs"]
     assert_as_generated(translated(added), built)
     assert added.revision(GREEDY) == 2
 
 
 def test_a_fine_tuned_marian_starts_from_its_own_embedding(models):
+    models.marian()
+    assert traits(Path("model"), "ctranslate2") == {}
     built = models.marian(tuned=True)
+    assert traits(Path("model"), "ctranslate2") == {"start_embedding": True}
+    assert traits(Path("model"), "transformers") == {}
     added, facts = add()
     assert facts["runtime"] == "ctranslate2"
     assert_as_generated(translated(added), built)

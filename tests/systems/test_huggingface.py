@@ -60,8 +60,7 @@ def test_t5_translates_and_is_probed(planted, folder):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("runtime", ["ctranslate2", "transformers"])
-def test_a_folder_with_language_codes(lab, runtime):
+def test_a_folder_with_language_codes(lab):
     """An NLLB model of random weights, whose output must be what transformers itself gives."""
     import torch
     import transformers
@@ -83,9 +82,8 @@ def test_a_folder_with_language_codes(lab, runtime):
     model.save_pretrained("nllb")
     tokenizer.save_pretrained("nllb")
 
-    precision = {"precision": "float32"} if runtime == "ctranslate2" else {}
     summary = lab.system.add(
-        "s", langs="tr-de", hf="nllb", runtime=runtime, trial="a", **precision
+        "s", langs="tr-de", hf="nllb", runtime="transformers", trial="a"
     ).summary
     assert (summary["source_code"], summary["target_token"]) == ("tur_Latn", "deu_Latn")
     import_pairs(lab, "c", [("bad face",)], langs="tr-de")

@@ -81,7 +81,7 @@ def lacks_first_token(folder: Path, runtime: str) -> bool:
     return _read(folder / MODEL / "config.json").get("decoder_start_token") is None
 
 
-def needs_care(folder: Path, runtime: str, prefix: str) -> bool:
+def was_mistranslated(folder: Path, runtime: str, prefix: str) -> bool:
     """Whether it is one of the models that revision 1 of this engine translated wrongly with."""
     tokenizer = _read(folder / TOKENIZER / "tokenizer_config.json")
     added = [*tokenizer.get("added_tokens_decoder", {}).values()]

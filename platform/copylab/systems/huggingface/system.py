@@ -15,6 +15,7 @@ from copylab.model.pairs import Segment
 from copylab.runtime.processes import python_module
 from copylab.systems import interface
 from copylab.systems.huggingface import stored
+from copylab.systems.huggingface.folder import traits
 from copylab.systems.interface import Decoding, Languages, Output, Plan, Resources, Subwords, System
 from copylab.systems.subprocesses import running
 from copylab_schemas.params.systems import AddSystem
@@ -91,13 +92,13 @@ class HuggingFaceSystem(System):
             return setup
 
         files = {path.name: path for path in sorted(filter(Path.is_file, model.glob("*")))}
-        settings: dict[str, object] = {"hf": "a folder"} if files else {}
-        if "target_vocab.json" in files:  # revision 1 stored a wrong trial for such a model
-            settings["separate_vocabs"] = True
+        settings = {"hf": "a folder", **traits(model, params.runtime)} if files else {}
         return Plan(write, settings, files, versions(params.runtime))
 
     def revision(self, decoding: Decoding) -> int:
-        return 1 + stored.needs_care(self.folder, self._setup["runtime"], self._setup["prefix"])
+        return 1 + stored.was_mistranslated(
+            self.folder, self._setup["runtime"], self._setup["prefix"]
+        )
 
     def versions(self) -> dict[str, str]:
         return versions(self._setup["runtime"])
