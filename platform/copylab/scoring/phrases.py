@@ -12,6 +12,7 @@ from typing import NamedTuple
 from copylab.errors import LabError
 from copylab.text.capacity import phrase_lines
 from copylab.text.casing import lowercase
+from copylab.text.finding import Term
 from copylab_schemas.summaries.scores import ComputedPhrases, PhraseRow, PhraseTotals
 
 _LINES_SHOWN = 20
@@ -61,8 +62,9 @@ def count(
 ) -> ComputedPhrases:
     """Each line is a source, its reference and its output.
 
-    A source term must be a whole word, or the start of one if it ends in *. Each occurrence
-    expects one translation. Translations count only in the lines that have the term.
+    A source term must be a whole word, or the start of one if it ends in *. In a script
+    without spaces, it is found anywhere. Each occurrence expects one translation. Translations
+    count only in the lines that have the term.
     """
 
     def fold(text: str, side: int) -> str:
@@ -75,11 +77,10 @@ def count(
         longest_first = sorted((fold(form, 1) for form in forms), key=len, reverse=True)
         return re.compile("|".join(map(re.escape, longest_first)))
 
-    start, end = ("", "") if languages[0] in ("zh", "ja", "th") else (r"(?<!\w)", r"(?!\w)")
     sought = []
     for term, forms in phrases:
         stem = fold(term or "", 0).removesuffix("*")
-        word = re.compile(start + re.escape(stem) + ("" if (term or "").endswith("*") else end))
+        word = Term(stem, open_end=(term or "").endswith("*"))
         row = PhraseRow(
             term=term,
             phrase=" | ".join(forms),
@@ -95,7 +96,7 @@ def count(
         for term, in_source, in_target, row in sought:
             if term and term not in source:
                 continue
-            wanted = len(in_source.findall(source) if term else in_target.findall(reference))
+            wanted = len(in_source.spans(source) if term else in_target.findall(reference))
             written = len(in_target.findall(output)) if wanted or not term else 0
             row["output"] += written
             row["expected"] += wanted
