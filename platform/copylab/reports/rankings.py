@@ -84,7 +84,9 @@ def _explanations(summary: RankingSummary) -> Iterator[str]:
             yield f"p is two-sided, against {summary['baseline']}{corrected}."
         else:
             yield f"Ranks overlap where a difference is not significant (p > 0.05{corrected})."
-    if summary["metrics"] and summary["lines"] < _FEW_LINES:
+    if summary["metrics"] and summary["lines"] == 1:
+        yield "With only 1 line, no difference is significant, and the intervals mean nothing."
+    elif summary["metrics"] and summary["lines"] < _FEW_LINES:
         lines = counted(summary["lines"], "line")
         yield f"With only {lines}, the intervals are too narrow and the p-values too small."
     if not summary["metrics"]:

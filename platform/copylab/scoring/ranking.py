@@ -53,8 +53,9 @@ def test(
         for at, system in enumerate(systems):
             system[name] = float(scores[0, at])
             system[f"{name}_interval"] = significance.interval(scores[1:, at])
-        tests = zip(pairs, significance.compare(scores[0], scores[1:], pairs), strict=True)
-        compared += [{"metric": name, "places": [*pair], **found} for pair, found in tests]
+        tests = significance.compare(scores[0], scores[1:], pairs, one_line=len(joined) == 1)
+        for pair, found in zip(pairs, tests, strict=True):
+            compared.append({"metric": name, "places": [*pair], **found})
     return systems, compared
 
 
@@ -77,7 +78,7 @@ def ranked(
             ranges[better][1] -= 1
     rows = []
     for at, system in enumerate(systems):
-        rank = 1 + sum(other > merits[at] for other in merits)
+        rank = 1 + sum(other - merits[at] > significance.ROUNDING * abs(other) for other in merits)
         between = ranges[at] if tests and all_pairs else None
         rows.append(with_metrics(ComputedSystem(place=at, rank=rank, rank_range=between), system))
     return sorted(rows, key=lambda row: row["rank"])

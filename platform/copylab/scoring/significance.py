@@ -15,6 +15,7 @@ from copylab.runtime.work import Progress
 from copylab_schemas.summaries.scores import PairedTest
 
 LEVEL = 0.05
+ROUNDING = 1e-12  # two scores are equal if they differ by less than this share of their size
 _DRAWS = 1 << 22  # lines that are drawn at a time
 
 
@@ -36,23 +37,35 @@ def interval(resampled: Array) -> list[float]:
     return [float(ordered[tail]), float(ordered[-1 - tail])]
 
 
-def compare(scores: Array, resampled: Array, pairs: Sequence[tuple[int, int]]) -> list[PairedTest]:
+def compare(
+    scores: Array, resampled: Array, pairs: Sequence[tuple[int, int]], *, one_line: bool = False
+) -> list[PairedTest]:
     """Test each pair of systems. The difference is the first one's score minus the second's.
 
-    `resampled` has a row for each sample, and a column for each system.
+    `resampled` has a row for each sample, and a column for each system. With `one_line`, every
+    sample is the test set itself, so the samples give no evidence.
     """
     if not pairs:
         return []
     ones, others = np.array(pairs).T
+    highest = np.abs(np.vstack([scores, resampled])).max(axis=0)
+    unit = np.maximum(highest[ones], highest[others])  # so that a metric's scale does not matter
+    unit[unit == 0] = 1
     differences = scores[ones] - scores[others]
-    errors = resampled[:, ones] - resampled[:, others] - differences
-    spread = np.maximum(np.sqrt((errors**2).mean(axis=0)), 1e-9)
-    errors, sizes = np.abs(errors) / spread, np.abs(differences) / spread
+    differences[np.abs(differences) <= ROUNDING * unit] = 0
+    errors = np.abs(resampled[:, ones] - resampled[:, others] - differences) / unit
+    errors[errors <= ROUNDING] = 0
+    spread = np.sqrt((errors**2).mean(axis=0))
+    # If every sample has the same difference, no error reaches it, however small it is.
+    divisor = np.where(spread > 0, spread, ROUNDING**2)
+    # An error as large as the difference must count even if rounding has made it smaller.
+    errors, sizes = errors / divisor, (np.abs(differences) / unit - ROUNDING) / divisor
+    if one_line:
+        sizes[:] = 0
     largest = errors.max(axis=1, keepdims=True)
-    # If all samples agree, as with a single sentence, the bootstrap gives no evidence.
-    sizes[spread <= 1e-9] = 0
     plain, corrected = ((1 + (e >= sizes).sum(axis=0)) / (1 + len(e)) for e in (errors, largest))
-    margins = spread * np.sort(largest[:, 0])[-int(LEVEL * (len(largest) + 1))]
+    critical = np.sort(largest[:, 0])[-int(LEVEL * (len(largest) + 1))]
+    margins = np.where(spread > 0, (spread * critical + ROUNDING) * unit, 0)
     return [
         {"difference": d, "interval": [d - margin, d + margin], "p": p, "p_corrected": sure}
         for d, margin, p, sure in np.column_stack([differences, margins, plain, corrected]).tolist()
