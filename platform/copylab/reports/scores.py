@@ -50,6 +50,12 @@ def signatures(summaries: Sequence[Signatures]) -> list[str]:
         if (signature := summary.get(types.signature_key(name)))
     ]
     lines += [f"{one['title']}: {one['signature']}" for _, one in _added(summaries)]
+    for summary in summaries:
+        if names := summary.get("wordless_metrics"):
+            titles = " and ".join(DEFAULT_TITLES[name] for name in names)
+            lines.append(
+                f"{titles}: unreliable, because this language has no spaces between words."
+            )
     return list(dict.fromkeys(lines))
 
 

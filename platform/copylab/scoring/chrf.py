@@ -9,11 +9,10 @@ import numpy as np
 from copylab.arrays.ragged import Array, Ragged
 from copylab.scoring import formulas
 from copylab.scoring.metric import Batch
+from copylab.scoring.references import References, filled
 from copylab.scoring.tokens import numbered, overlap
 
 CHARACTER_ORDER = 6
-
-References = Sequence[Sequence[str]]  # one list of lines for each reference
 
 
 def sentence_chrf(outputs: Sequence[str], references: References) -> Array:
@@ -25,7 +24,8 @@ def statistics(batch: Batch, word_order: int) -> Array:
     characters = _shared_overlap(batch)
     if not word_order:
         return _best(characters)
-    output, *others = numbered(map(_words, texts) for texts in (batch.outputs, *batch.references))
+    columns = batch.outputs, *filled(batch.references)
+    output, *others = numbered(map(_words, texts) for texts in columns)
     words = np.array([overlap(output, reference, word_order) for reference in others])
     return _best(np.concatenate([characters, words], axis=-1))
 
@@ -37,8 +37,8 @@ def _shared_overlap(batch: Batch) -> Array:
 
 
 def _character_overlap(outputs: Sequence[str], references: References) -> Array:
-    output = _characters(outputs)
-    return np.array([overlap(output, _characters(texts), CHARACTER_ORDER) for texts in references])
+    output, *others = map(_characters, [outputs, *filled(references)])
+    return np.array([overlap(output, other, CHARACTER_ORDER) for other in others])
 
 
 def _best(by_reference: Array) -> Array:

@@ -20,6 +20,11 @@ class _Default(Metric):
     tokenize: str | None = None
     lowercase: bool = False
     cased_ter: bool = False
+    references_vary: bool = False  # whether some lines have fewer than `reference_count`
+
+    @property
+    def _references(self) -> int | None:
+        return None if self.references_vary else self.reference_count
 
     @property
     def _scorer(self) -> "Scorer":
@@ -36,7 +41,7 @@ class Bleu(_Default):
     title = DEFAULT_TITLES["bleu"]
 
     def signature(self) -> str:
-        return self._scorer.bleu_signature(self.reference_count)
+        return self._scorer.bleu_signature(self._references)
 
     def statistics(self, batch: Batch) -> Array:
         return self._scorer.bleu_statistics(batch)
@@ -53,7 +58,7 @@ class Chrf(_Default):
     word_order = 0
 
     def signature(self) -> str:
-        return self._scorer.chrf_signature(self.reference_count, self.word_order)
+        return self._scorer.chrf_signature(self._references, self.word_order)
 
     def statistics(self, batch: Batch) -> Array:
         return self._scorer.chrf_statistics(batch, self.word_order)
@@ -72,7 +77,7 @@ class Ter(_Default):
     lower_is_better = True
 
     def signature(self) -> str:
-        return self._scorer.ter_signature(self.reference_count)
+        return self._scorer.ter_signature(self._references)
 
     def statistics(self, batch: Batch) -> Array:
         return self._scorer.ter_statistics(batch)

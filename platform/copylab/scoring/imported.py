@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -62,7 +61,11 @@ def _from_json(lines: Sequence[str], path: Path) -> dict[str, _Scores]:
 
 
 def _number(place: str, text: str, path: Path) -> float:
-    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
-    if not abs(value) < _LARGEST:
+    if not _NUMBER.fullmatch(text):
         raise LabError(f"{path}, {place}: {text[:40]!r} is not a score. Give one number per line.")
+    if abs(value := float(text.replace(",", "."))) >= _LARGEST:
+        raise LabError(
+            f"{path}, {place}: {text[:40]!r} is not a score within the limit. A score must be "
+            "above -1e100 and below 1e100."
+        )
     return value

@@ -15,10 +15,16 @@ class Batch:
 
     sources: Sequence[str]
     outputs: Sequence[str]
-    references: Sequence[Sequence[str]]  # references[k][i] is reference k of outputs[i]
+    # references[k][i] is reference k of outputs[i], or None if that line lacks it. Every line has
+    # the first.
+    references: Sequence[Sequence[str | None]]
 
     def __len__(self) -> int:
         return len(self.outputs)
+
+    def references_of(self, line: int) -> list[str]:
+        """The references that `outputs[line]` has."""
+        return [text for texts in self.references if (text := texts[line]) is not None]
 
 
 @dataclass
@@ -29,9 +35,9 @@ class Metric(ABC):
     created even if its result is then reused, so load any model in `statistics`.
     """
 
-    source_language: str
+    source_language: str  # a tag such as en or zh_TW
     target_language: str
-    reference_count: int
+    reference_count: int  # the most that a line has
 
     title: ClassVar[str]  # the heading of its column
     lower_is_better: ClassVar[bool] = False

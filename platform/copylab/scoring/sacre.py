@@ -1,5 +1,6 @@
 """Counting the statistics of the default metrics, with sacrebleu's tokenizers and signatures."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -13,30 +14,31 @@ from sacrebleu.metrics.ter import TER
 
 from copylab.arrays.ragged import Array, Ragged
 from copylab.errors import LabError
-from copylab.scoring import chrf, formulas, ter
-from copylab.scoring.chrf import References
+from copylab.languages.language import Language
+from copylab.scoring import chrf, formulas, ter, tokenizers
 from copylab.scoring.formulas import BLEU_ORDER
 from copylab.scoring.metric import Batch
+from copylab.scoring.references import References, filled
 from copylab.scoring.tokens import bleu_statistics, numbered, overlap
 from copylab_schemas.summaries.scores import BleuDetails
 
-_UNSPACED = ("zh", "ja")  # TER would take a whole sentence for one word
 _BLEU_WIDTH = 2 + 2 * BLEU_ORDER
+_VARIABLE = -1  # sacrebleu's number of references for nrefs:var
+_LARGEST_SCALE = 20_160  # times the words of the longest segment, it still fits in 32 bits
 
 
 def looks_tokenized(batch: Batch) -> bool:
     """As in sacrebleu, the sign is a final " .". Over a tenth of a text's lines must have it."""
-    texts = batch.outputs, *batch.references
+    texts = batch.outputs, *filled(batch.references)
     return any(sum(line.endswith(" .") for line in text) > len(text) / 10 for text in texts)
 
 
 @cache
-def _bleu_metric(language: str, tokenize: str | None, lowercase: bool) -> BLEU:
-    """The default tokenizer depends on the language, as with `sacrebleu -l`."""
+def _bleu_metric(tokenize: str, lowercase: bool) -> BLEU:
     try:
-        return BLEU(lowercase, tokenize=tokenize, trg_lang="" if tokenize else language)
+        return BLEU(lowercase, tokenize=tokenize)
     except RuntimeError:
-        extra = (tokenize or language)[:2]
+        extra = tokenize[:2]
         raise LabError(
             f"BLEU for {extra!r} needs MeCab: pip install 'sacrebleu[{extra}]'. "
             "Or score characters, with --tokenize char."
@@ -47,7 +49,7 @@ def _bleu_metric(language: str, tokenize: str | None, lowercase: bool) -> BLEU:
 def _word_by_13a(word: str) -> list[str]:
     """No rule of the 13a tokenizer looks across a space, so each word is tokenized only once."""
     tokens: list[str] = (
-        [word] if word.isalnum() else _bleu_metric("", "13a", False).tokenizer(word).split()
+        [word] if word.isalnum() else _bleu_metric("13a", False).tokenizer(word).split()
     )
     return tokens
 
@@ -59,13 +61,24 @@ class Scorer:
     lowercase: bool = False
     cased_ter: bool = False
 
+    @classmethod
+    def for_training(cls, language: str) -> "Scorer":
+        """The usual one, but by characters where sacrebleu cannot find the language's words."""
+        is_wordless = "bleu" in tokenizers.wordless_metrics(Language.of(language), None)
+        return cls(language, "char" if is_wordless else None)
+
+    def require_tokenizer(self) -> None:
+        """Fail now if it needs MeCab, and that is not installed."""
+        self.bleu_signature(1)
+
     @property
     def _bleu(self) -> BLEU:
-        return _bleu_metric(self.language, self.tokenize, self.lowercase)
+        tokenize = self.tokenize or tokenizers.default_for(Language.of(self.language))
+        return _bleu_metric(tokenize, self.lowercase)
 
     @property
     def _ter(self) -> TER:
-        split = self.language in _UNSPACED
+        split = Language.of(self.language).is_cjk_unspaced  # or a sentence would be one word
         return TER(normalized=split, asian_support=split, case_sensitive=self.cased_ter)
 
     def bleu_tokens(self, columns: Sequence[Sequence[str]]) -> list[Ragged]:
@@ -79,17 +92,17 @@ class Scorer:
     def _cased(self, batch: Batch) -> Batch:
         return _lowercased(batch) if self.lowercase else batch
 
-    def bleu_signature(self, references: int) -> str:
+    def bleu_signature(self, references: int | None) -> str:
         return _signature(self._bleu, references)
 
-    def chrf_signature(self, references: int, word_order: int) -> str:
+    def chrf_signature(self, references: int | None, word_order: int) -> str:
         return _signature(CHRF(word_order=word_order, lowercase=self.lowercase), references)
 
-    def ter_signature(self, references: int) -> str:
+    def ter_signature(self, references: int | None) -> str:
         return _signature(self._ter, references)
 
     def bleu(self, outputs: Sequence[str], references: References) -> float:
-        output, *others = self.bleu_tokens([outputs, *references])
+        output, *others = self.bleu_tokens([outputs, *filled(references)])
         return float(formulas.bleu(bleu_statistics(output, others).sum(axis=0)))
 
     def bleu_statistics(self, batch: Batch) -> Array:
@@ -99,13 +112,16 @@ class Scorer:
         return chrf.statistics(self._cased(batch), word_order)
 
     def ter_statistics(self, batch: Batch) -> Array:
-        """The fewest edits and the mean reference length, both times the number of references."""
+        """The fewest edits and the mean reference length, both scaled to whole numbers."""
         tokenizer = self._ter.tokenizer
         # sacrebleu tokenizes a reference twice, which can matter when it also normalizes.
-        twice = ([tokenizer(text.rstrip()) for text in texts] for texts in batch.references)
+        twice = ([tokenizer(text.rstrip()) for text in texts] for texts in filled(batch.references))
         output, *others = _tokens(tokenizer, [batch.outputs, *twice])
         fewest = np.min([ter.edits(output, other) for other in others], axis=0)
-        return np.column_stack([fewest * len(others), sum(other.lengths for other in others)])
+        present = np.array([[text is not None for text in texts] for texts in batch.references])
+        mean = np.mean([other.lengths for other in others], axis=0, where=present)
+        scaled: Array = np.rint(np.column_stack([fewest, mean]) * _scale(len(others)))
+        return scaled.astype(np.int64)
 
     def order_totals(self, batch: Batch) -> Array:
         """The counts that `details` needs: one row for cased text, and one for lowercased."""
@@ -129,21 +145,32 @@ def _tokens(tokenizer: Callable[[str], str], columns: Iterable[Sequence[str]]) -
     return numbered((tokenizer(text.rstrip()).split() for text in texts) for texts in columns)
 
 
-def _signature(metric: Metric, references: int) -> str:
-    metric.num_refs = references
+def _scale(references: int) -> int:
+    """A multiple of each number of references that a line can have, as far as the store allows.
+
+    With over 10 references, of which some are missing, a mean length is rounded to 4 decimals.
+    """
+    return min(
+        math.lcm(*range(1, references + 1)), references * (_LARGEST_SCALE // references or 1)
+    )
+
+
+def _signature(metric: Metric, references: int | None) -> str:
+    """`references` is None if their number differs between lines."""
+    metric.num_refs = references or _VARIABLE
     return str(metric.get_signature())
 
 
 # Several scores need the next two for the same batch, so the last results are kept.
 @lru_cache(1)
 def _lowercased(batch: Batch) -> Batch:
-    outputs, *references = ([*map(str.lower, text)] for text in (batch.outputs, *batch.references))
-    return Batch(batch.sources, outputs, references)
+    references = [[text and text.lower() for text in texts] for texts in batch.references]
+    return Batch(batch.sources, [*map(str.lower, batch.outputs)], references)
 
 
 @lru_cache(2)
 def _token_counts(scorer: Scorer, batch: Batch) -> Array:
     """The statistics of BLEU, followed by those of F1 against the first reference."""
-    output, *references = scorer.bleu_tokens([batch.outputs, *batch.references])
+    output, *references = scorer.bleu_tokens([batch.outputs, *filled(batch.references)])
     f1_statistics = overlap(output, references[0], BLEU_ORDER)
     return np.hstack([bleu_statistics(output, references), f1_statistics])

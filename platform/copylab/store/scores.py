@@ -1,6 +1,7 @@
 """Sentence scores, and the statistics that they are computed from."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,29 @@ from copylab.store.database import Database
 from copylab_schemas.summaries.scores import MetricSummary
 
 _BATCH_LINES = 10_000
+
+
+class ReferenceCounts(NamedTuple):
+    fewest: int  # that any line has
+    most: int
+    missing: int  # in all lines together
+    empty_lines: int  # those that have no text in any reference
+
+
+def reference_counts(db: Database, corpus: Result) -> ReferenceCounts:
+    if not corpus.references:
+        return ReferenceCounts(0, 0, 0, 0)
+    query = """
+        SELECT min(held), max(held), sum(? - held), count(*) FILTER (trim(texts) = '')
+        FROM (
+            SELECT 1 + coalesce(list_count(other_references), 0) AS held,
+                   concat(target, array_to_string(other_references, '')) AS texts
+            FROM store.corpus_line WHERE corpus_id = ?
+        )"""
+    [counts] = db.rows(query, corpus.references, corpus.id)
+    if None in counts:
+        raise results.removed(corpus)
+    return ReferenceCounts(*counts)
 
 
 def batches(db: Database, translation: Result, corpus: Result) -> Iterator[Batch]:

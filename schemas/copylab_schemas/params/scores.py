@@ -144,6 +144,22 @@ class Compare(Params):
         Files,
         doc("A reference file. Can be repeated. Without one, BLEU, chrF and TER are left out."),
     ] = ()
+    num_refs: Annotated[
+        int | None,
+        doc("The number of tab-separated references in each line of --reference.", ge=1, le=1000),
+    ] = None
+    translator: Annotated[
+        Texts, doc("Take only this translator's reference from a WMT file. By default, take all.")
+    ] = ()
+    test_suites: Annotated[
+        bool | None,
+        doc(
+            "Keep the test suites of a WMT XML file. By default, leave them out as sacrebleu does."
+        ),
+    ] = None
+    column: Annotated[
+        str | None, doc("The column that has the outputs in tables, by heading, key or number.")
+    ] = None
     name: Annotated[
         fields.Name | None, doc("Name of the test set. The default comes from the source file.")
     ] = None
@@ -170,6 +186,10 @@ class Compare(Params):
     def __post_init__(self) -> None:
         if "-" not in self.langs:
             raise ValueError("a comparison needs two languages, as in --langs en-de")
+        if self.num_refs and (not self.reference or (self.num_refs > 1 and self.reference[1:])):
+            raise ValueError("--num-refs is for one --reference file that holds all the references")
+        if self.column is not None and not self.outputs:
+            raise ValueError("--column is for files of outputs, and none is given")
 
 
 @model

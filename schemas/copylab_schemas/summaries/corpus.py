@@ -13,6 +13,7 @@ class CorpusSummary(TypedDict):
     source_tokens: int
     target_tokens: int
     empty_lines: int  # lines that have no token on at least one side
+    blanks_are_missing: NotRequired[bool]  # the upgrade to format 3 repaired its references
 
 
 class ImportSummary(CorpusSummary):

@@ -49,6 +49,7 @@ class Signatures(TypedDict, total=False):
     chrfpp_signature: str
     ter_signature: str
     added_metrics: dict[str, AddedMetric]  # those that were computed besides the default ones
+    wordless_metrics: list[str]  # those that cannot find the words of the target language
 
 
 class DefaultScores(TypedDict, total=False):

@@ -27,7 +27,7 @@ VIEWS = (
             "source": "Source text, as read",
             "target": "Target text or first reference, as read; NULL without a target side",
             "origin": "Where the pair came from: --origin, or the name of the imported corpus",
-            "other_references": "The references after the first",
+            "other_references": "The references after the first; NULL for one that the line lacks",
             "document": "Id of the line's document; NULL if the file had no document ids",
         },
         """SELECT corpus, line, source, target, origin, other_references, document

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from copylab.corpus.formats import uncompressed
+from copylab.corpus.reading import holds_columns
 from copylab.errors import LabError, UsageError, some
+from copylab.languages.language import without_qualifiers
 from copylab.model.records import Result
 from copylab.steps.base import StepRunner
 from copylab.steps.shared.requirements import default_name, system_name
@@ -49,7 +51,8 @@ def compare(params: Compare, runner: StepRunner) -> Result:
         if str(path) != "-":
             path.stat()  # so that a wrong path fails before any work is done
     outputs = dict(zip(_names(params.outputs), params.outputs, strict=True))
-    name = params.name or default_name(f"{uncompressed(params.source).stem}.{params.langs}")
+    stem = uncompressed(params.source).stem
+    name = params.name or default_name(f"{stem}.{without_qualifiers(params.langs)}")
     corpus = run(
         ImportCorpus(name, target=params.reference, **_shared(params, ImportCorpus, "name"))
     )
@@ -60,10 +63,13 @@ def compare(params: Compare, runner: StepRunner) -> Result:
     if not outputs and not systems:
         raise UsageError("Give the systems' outputs, as in `copylab compare ... a.de b.de`.")
     baseline = _baseline(params.baseline, {**outputs, **systems})
-    options = _shared(params, ImportTranslation, "name")
+    options = _shared(params, ImportTranslation, "name", "column")
+    # Plain outputs may stand beside tables. If no file is named as a table, --column says all are.
+    tables = [*filter(holds_columns, params.outputs)] or params.outputs
     for done, (translation, file) in enumerate(outputs.items()):
         runner.progress("Importing outputs", done, len(outputs))
-        run(ImportTranslation(name, file, name=translation, **options))
+        column = params.column if file in tables else None
+        run(ImportTranslation(name, file, name=translation, column=column, **options))
     whole, options = not params.scores_only, _shared(params, Rank, "baseline")
     return run(
         Rank([*systems, *outputs], baseline=baseline, audit=whole, differences=whole, **options)

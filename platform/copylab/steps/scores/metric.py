@@ -61,14 +61,16 @@ class ComputeMetricStep(_MetricStep[ComputeMetric]):
                 f"{translation.name!r} has imported scores named {name!r}, which the installed "
                 "metric would hide. To compute it, import the output again under another name."
             )
-        self._metric = metrics.load(name, translation, corpus)
+        self._counts = scores.reference_counts(self.db, corpus)
+        self._metric = metrics.load(name, translation, corpus, self._counts)
         if self._metric.needs_reference:
             require_pairs(corpus, f"the metric {name!r}")
         self.programs |= METRICS.versions(name)
         return _draft(translation)
 
     def settings(self) -> Settings:
-        return super().settings() | {"signature": self._metric.signature()}
+        missing = metrics.reference_settings(self._counts)
+        return {**super().settings(), **missing, "signature": self._metric.signature()}
 
     def compute(self, job: Job) -> Computed[ComputedMetric]:
         metric, corpus = self._metric, self.inputs["corpus"]

@@ -8,6 +8,7 @@ from copylab.arrays.ragged import Array
 from copylab.runtime.work import tracked
 from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.steps.base import Computed, Job, Settings, Step
+from copylab.steps.scores import caveats
 from copylab.steps.shared import metrics
 from copylab.steps.shared.requirements import require_pairs
 from copylab.store import lineage, results, scores
@@ -40,6 +41,8 @@ class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
         added = _added(self.params)
         if not added or not DEFAULTS.keys().isdisjoint(self.params.metric):
             require_pairs(corpus, "scoring")
+        self._counts = scores.reference_counts(self.db, corpus)
+        caveats.warn(self.db, corpus, self._counts, self.params.tokenize)
         self._computed = [self.supplier.run(ComputeMetric(n, translation.name)) for n in added]
         for name, result in zip(added, self._computed, strict=True):
             self.inputs[f"computed {name}"] = result
@@ -47,7 +50,8 @@ class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
         return Draft("score", None, corpus.source_language, corpus.target_language, translation.id)
 
     def settings(self) -> Settings:
-        return {**super().settings(), **metrics.signature_settings(self._computed)}
+        missing = metrics.reference_settings(self._counts)
+        return {**super().settings(), **missing, **metrics.signature_settings(self._computed)}
 
     def compute(self, job: Job) -> Computed[ComputedScore]:
         corpus, options = self.inputs["corpus"], metrics.default_options(self.params)
@@ -63,7 +67,10 @@ class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
 
         translation, corpus = self.inputs["translation"], self.inputs["corpus"]
         languages, options = require_pairs(corpus, "scoring"), summary["options"]
-        defaults = {name: metrics.load(name, translation, corpus, **options) for name in DEFAULTS}
+        defaults = {
+            name: metrics.load(name, translation, corpus, self._counts, **options)
+            for name in DEFAULTS
+        }
         signatures = {summaries.signature_key(n): one.signature() for n, one in defaults.items()}
         scorer = sacre.Scorer(languages[1], **options)
         batches = scores.batches(self.db, translation, corpus)
@@ -92,6 +99,7 @@ class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
         named: ScoreSummary = {
             **summary,
             **metrics.described(self._computed),
+            **caveats.described(self.inputs["corpus"], self.params.tokenize),
             "translation": translation.name,
             "corpus": self.inputs["corpus"].name,
             "transductive": lineage.is_transductive(self.db, translation),

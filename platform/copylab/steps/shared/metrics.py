@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from copylab.errors import LabError
 from copylab.model.records import Result
 from copylab.scoring.checked import CheckedMetric
-from copylab.scoring.registry import METRICS
+from copylab.scoring.registry import DEFAULTS, METRICS
+from copylab.store.scores import ReferenceCounts
 from copylab_schemas.params.scores import Rank, Score
 from copylab_schemas.summaries import scores as summaries
 from copylab_schemas.summaries.scores import (
@@ -31,13 +32,23 @@ def require_addable(name: str) -> None:
     if name in _RESERVED or not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}(?<!_interval)", name):
         raise LabError(
             f"The metric {name!r} cannot be added under that name. A name has only letters, "
-            "digits, hyphens and underscores, and is not a key of `copylab score --json`."
+            "digits, hyphens and underscores, and is not a key of `copylab score --json`. It "
+            "starts with a letter, and has at most 40 characters."
         )
 
 
-def load(name: str, translation: Result, corpus: Result, **options: object) -> CheckedMetric:
+def load(
+    name: str, translation: Result, corpus: Result, counts: ReferenceCounts, **options: object
+) -> CheckedMetric:
     target = corpus.target_language or translation.target_language or "und"
-    return CheckedMetric(name, (corpus.source_language, target), corpus.references, **options)
+    if name in DEFAULTS:
+        options["references_vary"] = counts.fewest < counts.most
+    return CheckedMetric(name, (corpus.source_language, target), counts.most, **options)
+
+
+def reference_settings(counts: ReferenceCounts) -> Mapping[str, int]:
+    """A corpus from before lab format 3 has the same digest with missing or empty references."""
+    return {"missing_references": counts.missing} if counts.missing else {}
 
 
 def default_options(params: Score | Rank) -> ScoreOptions:

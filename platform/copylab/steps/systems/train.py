@@ -66,10 +66,12 @@ class TrainStep(Step[TrainSystem, SystemSummary]):
                 yield from batch.sides[0 if is_source else 1].segments()
 
     def _bleu(self, outputs: list[str], references: list[str]) -> float:
-        return Scorer(self._languages[1]).bleu(outputs, [references])
+        return Scorer.for_training(self._languages[1]).bleu(outputs, [references])
 
     def compute(self, job: Job) -> Computed[SystemSummary]:
         params, folder, dev = self.params, self.db.folder.system(job.run), self.inputs["dev"]
+        if not issubclass(self._engine, PhraseSystem):  # which is tuned on the lab's own tokens
+            Scorer.for_training(self._languages[1]).require_tokenizer()
         training = TrainingJob(
             engine.reader(job, self.inputs["train"]),
             engine.reader(job, dev),

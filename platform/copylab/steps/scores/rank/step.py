@@ -10,6 +10,7 @@ from copylab.model.records import Result
 from copylab.scoring import ranking
 from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.steps.base import Computed, Job, Settings, Step
+from copylab.steps.scores import caveats
 from copylab.steps.scores.rank import seeds
 from copylab.steps.shared import metrics
 from copylab.steps.shared.requirements import require_fit, require_pairs
@@ -53,6 +54,8 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         self._metrics += self._added
         if not (self._metrics or params.audit):
             require_pairs(corpus, "scoring")
+        self._counts = scores.reference_counts(self.db, corpus)
+        caveats.warn(self.db, corpus, self._counts, params.tokenize)
         self._measure(corpus, names)
         return Draft("ranking", None, corpus.source_language, corpus.target_language, corpus.id)
 
@@ -128,7 +131,7 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         if imported := self._imported.get(name):
             values = [scores.metric_scores(self.db, result) for result in imported]
             return ranking.averaged(values, _lower_is_better(imported[0]))
-        metric = metrics.load(name, self._translations[0], self.inputs["corpus"])
+        metric = metrics.load(name, self._translations[0], self.inputs["corpus"], self._counts)
         if name in DEFAULTS:
             statistics = [rows[:, DEFAULTS[name]] for rows in defaults]
         else:
@@ -193,6 +196,7 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         described: RankingSummary = {
             **summary,
             **metrics.described(self._computed),
+            **caveats.described(self.inputs["corpus"], self.params.tokenize),
             "corpus": self.inputs["corpus"].name,
             "train": self.inputs["train"].name if "train" in self.inputs else None,
             "baseline": self.params.baseline,
