@@ -7,12 +7,15 @@ and recreates the views, all in one transaction.
 
 from dataclasses import dataclass
 
+from copylab_schemas import format_3
+
 
 @dataclass(frozen=True)
 class Migration:
     version: int  # the format that it produces
     name: str
     statements: tuple[str, ...]
+    warnings: str | None = None  # a query that gives what the user must be told afterwards
 
 
 MIGRATIONS: tuple[Migration, ...] = (
@@ -24,5 +27,5 @@ MIGRATIONS: tuple[Migration, ...] = (
             "ALTER TABLE store.run ADD COLUMN request VARCHAR",
         ),
     ),
-    Migration(3, "missing references and token spans", ()),
+    Migration(3, "missing references and token spans", format_3.STATEMENTS, format_3.WARNINGS),
 )

@@ -50,6 +50,9 @@ def migrate(connection: duckdb.DuckDBPyConnection, root: Path) -> None:
         log.info("Upgrading the lab to format %d: %s.", migration.version, migration.name)
         for statement in migration.statements:
             connection.execute(statement)
+        if migration.warnings:
+            for (message,) in connection.execute(migration.warnings).fetchall():
+                log.warning("%s", message)
     _stamp(connection)
 
 
