@@ -8,8 +8,7 @@ from copylab.arrays.ragged import Array
 from copylab.runtime.work import tracked
 from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.steps.base import Computed, Job, Settings, Step
-from copylab.steps.scores import caveats
-from copylab.steps.shared import metrics
+from copylab.steps.shared import metrics, score_caveats
 from copylab.steps.shared.requirements import require_pairs
 from copylab.store import lineage, results, scores
 from copylab.store.journal import Draft
@@ -42,7 +41,7 @@ class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
         if not added or not DEFAULTS.keys().isdisjoint(self.params.metric):
             require_pairs(corpus, "scoring")
         self._counts = scores.reference_counts(self.db, corpus)
-        caveats.warn(self.db, corpus, self._counts, self.params.tokenize)
+        score_caveats.warn(self.db, corpus, self._counts, self.params.tokenize)
         self._computed = [self.supplier.run(ComputeMetric(n, translation.name)) for n in added]
         for name, result in zip(added, self._computed, strict=True):
             self.inputs[f"computed {name}"] = result
@@ -99,7 +98,7 @@ class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
         named: ScoreSummary = {
             **summary,
             **metrics.described(self._computed),
-            **caveats.described(self.inputs["corpus"], self.params.tokenize),
+            **score_caveats.described(self.inputs["corpus"], self.params.tokenize),
             "translation": translation.name,
             "corpus": self.inputs["corpus"].name,
             "transductive": lineage.is_transductive(self.db, translation),

@@ -10,9 +10,8 @@ from copylab.model.records import Result
 from copylab.scoring import ranking
 from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.steps.base import Computed, Job, Settings, Step
-from copylab.steps.scores import caveats
 from copylab.steps.scores.rank import seeds
-from copylab.steps.shared import metrics
+from copylab.steps.shared import metrics, score_caveats
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.store import results, scores
 from copylab.store.journal import Draft
@@ -55,7 +54,7 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         if not (self._metrics or params.audit):
             require_pairs(corpus, "scoring")
         self._counts = scores.reference_counts(self.db, corpus)
-        caveats.warn(self.db, corpus, self._counts, params.tokenize)
+        score_caveats.warn(self.db, corpus, self._counts, params.tokenize)
         self._measure(corpus, names)
         return Draft("ranking", None, corpus.source_language, corpus.target_language, corpus.id)
 
@@ -196,7 +195,7 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         described: RankingSummary = {
             **summary,
             **metrics.described(self._computed),
-            **caveats.described(self.inputs["corpus"], self.params.tokenize),
+            **score_caveats.described(self.inputs["corpus"], self.params.tokenize),
             "corpus": self.inputs["corpus"].name,
             "train": self.inputs["train"].name if "train" in self.inputs else None,
             "baseline": self.params.baseline,
