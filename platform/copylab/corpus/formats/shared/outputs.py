@@ -46,7 +46,7 @@ def is_header(request: OutputRequest, cells: Sequence[str]) -> bool:
     return any(
         _OUTPUT.fullmatch(headings.bare(name))
         or headings.role_of(name) is not None
-        or headings.bare(name) == ""  # such as "text"
+        or name in ("text", "sentence", "segment")
         or (len(names) > 1 and name in ("id", *headings.DOCUMENT_HEADINGS))
         or _is_in(name, request.language)
         for name in filter(None, names)
@@ -180,10 +180,7 @@ def _in_order(
 ) -> list[_Row]:
     """Match rows to lines by their sources and documents, as far as the table has them."""
     path = table.file.path
-    if len(rows) != len(corpus):  # an empty row is an empty output only if the count needs it
-        filled = [row for row in rows if row.output.strip() or any(row[2:])]
-        is_padded = not any(row.output.strip() or any(row[2:]) for row in rows[len(corpus) :])
-        rows = rows[: len(corpus)] if is_padded and len(filled) < len(corpus) else filled
+    rows = _without_empty(rows, len(corpus))
     by_source = any(row.source for row in rows)
     documents = {record.document for record in corpus}
     by_document = None not in documents and documents <= {row.document for row in rows}
@@ -241,6 +238,19 @@ def _in_order(
             *(path, "sources" if by_source else "documents"),
         )
     return matched
+
+
+def _without_empty(rows: list[_Row], lines: int) -> list[_Row]:
+    """Where rows have no source, document or id, an empty one may be an empty output."""
+
+    def is_labelled(row: _Row) -> bool:
+        return bool(row.source or row.document or row.number is not None)
+
+    filled = [row for row in rows if row.output.strip() or is_labelled(row)]
+    if len(filled) >= lines and all(map(is_labelled, filled)):
+        return filled
+    is_padded = not any(row.output.strip() or is_labelled(row) for row in rows[lines:])
+    return rows[:lines] if is_padded else rows
 
 
 def _require_documents(table: Table, rows: Sequence[_Row], corpus: Sequence[Record]) -> None:
