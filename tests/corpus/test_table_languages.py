@@ -109,6 +109,13 @@ def test_the_language_of_the_original_chooses_no_rows():
     assert pairs_in(table("jsonl", ["lang", "source", "target"], *rows)) == GERMAN
 
 
+@each_kind
+def test_a_language_code_is_not_the_target(kind):
+    with pytest.raises(LabError, match="--columns"):
+        pairs_in(table(kind, ["src_lang", "tgt_lang", "src_text"], ["en", "de_DE", "Thanks."]))
+    assert pairs_in(table(kind, ["Source language", "Target language"], *GERMAN)) == GERMAN
+
+
 def test_text_in_one_language_is_chosen_by_its_rows():
     file = table("jsonl", ["id", "iso_639_3", "text"], [0, "ind", "a"], [0, "eng", "b"])
     assert pairs_in(file, "id") == [("a",)]

@@ -222,7 +222,7 @@ def test_a_damaged_sample_is_read_or_refused(sample):
 PO = '# German\n#, fuzzy\nmsgid ""\nmsgstr ""\n"Language: de\\n"\n\nmsgid "a"\nmsgstr "b"\n'
 
 
-@pytest.mark.parametrize("name", ["de.po", "de.POT.gz"])
+@pytest.mark.parametrize("name", ["de.po", "de.POT.gz", "de.txt"])
 def test_a_po_file_is_named(name):
     with pytest.raises(LabError, match=r"is a gettext PO file, .* `po2tmx"):
         pairs(write(name, PO))

@@ -4,6 +4,7 @@ import gzip
 import io
 import logging
 import lzma
+import zipfile
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
@@ -77,6 +78,29 @@ def parquet(table, **options):
     return stream.getvalue()
 
 
+def workbook(sheet):
+    """The least that a workbook needs, around the XML of one sheet."""
+    link = '<Relationships><Relationship Id="{}" Type="{}" Target="{}"/></Relationships>'
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    parts = {
+        "_rels/.rels": link.format("b", f"{kind}/officeDocument", "xl/workbook.xml"),
+        "xl/workbook.xml": f'<workbook xmlns:r="{kind}"><sheets><sheet name="a" r:id="s"/></sheets>'
+        "</workbook>",
+        "xl/_rels/workbook.xml.rels": link.format("s", f"{kind}/worksheet", "worksheets/s.xml"),
+        "xl/sharedStrings.xml": "<sst><si><t>en</t></si><si><t>tr</t></si></sst>",
+        "xl/worksheets/s.xml": sheet,
+    }
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
+    return stream.getvalue()
+
+
+SHEET = """<worksheet><sheetData>
+<row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="s"><v>1</v></c></row>
+<row r="2"><c r="A2" t="inlineStr"><is><t>a</t></is></c><c r="B2"><f>1</f><v>1</v></c></row>
+</sheetData><mergeCells><mergeCell ref="A2:A3"/></mergeCells></worksheet>"""
+SHEET_MARKUP = '<row> </row> <c/> <v> </v> t="e" t="d" r="A0" r="ZZZ9" _xD800_ -1 1e999'.split()
 TMX = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE tmx [<!ENTITY e "x">]><tmx><header/><body>
 <tu><prop type="x-document">d</prop><tuv xml:lang="en"><seg>a<ph>&lt;br</ph>&e;</seg></tuv>
@@ -115,6 +139,10 @@ PARSERS = {
     "xml outputs": (partial(submission, "xml"), XML, MARKUP),
     "sgml outputs": (partial(submission, "sgml"), SUBMITTED, MARKUP),
     "jsonl": (partial(corpus, "jsonl"), '{"translation": {"en": "a", "tr": ["b"]}}\n' * 2, JSON),
+    "csv outputs": (partial(submission, "csv"), 'id,src,mt\n2,b,"d, e"\n1,a,c\n', CELLS),
+    "jsonl outputs": (partial(submission, "jsonl"), '{"doc_id": "d", "mt": "c"}\n' * 2, JSON),
+    "xlsx": (partial(corpus, "xlsx"), workbook(SHEET), []),
+    "sheet": (lambda sheet: corpus("xlsx", workbook(sheet)), SHEET, SHEET_MARKUP),
     "parquet": (partial(corpus, "parquet"), parquet(NESTED, store_schema=False), []),
 }
 

@@ -38,13 +38,6 @@ _FURTHER_REFERENCE = re.compile(r"refs|(ref|reference)[_-]?(\d{1,2}|[a-d])")
 Sample = Sequence[Sequence[object]]  # the first rows below the headings
 
 
-@lru_cache(256)
-def language_of(tag: str) -> str | None:
-    """`en` for `EN-us`, `eng_Latn` and `English (UK)`."""
-    language = language_named(tag)
-    return language.code if language else None
-
-
 @lru_cache(1024)
 def language_named(text: str) -> Language | None:
     """The language of a tag or a name: `EN-us`, `eng_Latn` or `Chinese (Traditional)`."""
@@ -84,11 +77,21 @@ def is_further_reference(heading: str) -> bool:
     return bool(_FURTHER_REFERENCE.fullmatch(bare(heading)))
 
 
+def _cells(sample: Sample, at: int) -> list[str]:
+    return [str(row[at]).strip() for row in sample if at < len(row) and row[at] not in (None, "")]
+
+
+def _holds_languages(sample: Sample, at: int) -> bool:
+    cells = set(_cells(sample, at))
+    return bool(cells) and all(map(language_named, cells))
+
+
 def holds_labels(sample: Sample, at: int) -> bool:
     """Whether a column has only numbers and ids, or else one language code throughout."""
-    cells = [str(row[at]).strip() for row in sample if at < len(row) and row[at] not in (None, "")]
-    is_code = len(cells) > 1 and len(set(cells)) == 1 and bool(language_named(cells[0]))
-    return bool(cells) and (is_code or all(_LABEL.fullmatch(cell[:200]) for cell in cells))
+    cells = _cells(sample, at)
+    if len(cells) > 1 and len(set(cells)) == 1 and _holds_languages(sample, at):
+        return True
+    return bool(cells) and all(_LABEL.fullmatch(cell[:200]) for cell in cells)
 
 
 def _by_language(
@@ -119,8 +122,9 @@ def fitting_columns(
     split, roles = list(map(words_of, headings)), list(map(role_of, headings))
 
     def texts(found: list[int]) -> list[int]:
-        # Beside `source_text`, `source_lang` holds a code.
-        return [at for at in found if _LANGUAGE.isdisjoint(split[at])] or found
+        # `Target language` may head text, but it holds a code if it is beside `target_text`.
+        plain = [at for at in found if _LANGUAGE.isdisjoint(split[at])]
+        return plain or [at for at in found if not _holds_languages(sample, at)]
 
     by_language = list(map(texts, _by_language(headings, languages, sample)))
     by_role = [

@@ -8,6 +8,7 @@ from copylab.corpus import formats
 from copylab.corpus.files import InputFile, count_lines, describe_length
 from copylab.corpus.formats import DEFAULT_FOR_ONE_SIDE, DEFAULT_FOR_PAIRS, FORMATS, format_of
 from copylab.corpus.formats.interface import Format, Input, OutputRequest, Outputs, Request
+from copylab.corpus.formats.shared.gettext import refuse_po
 from copylab.corpus.records import Record, Rows
 from copylab.errors import LabError, UsageError, counted
 from copylab.model.pairs import Pairs
@@ -44,6 +45,7 @@ def read_corpus(params: ImportCorpus, files: Mapping[str, InputFile]) -> Rows:
     """`files` are the open files by role: "file", "source", "target-1" and so on, "documents"."""
     format, inputs = FORMATS[corpus_format(params)], []
     for role, file in files.items():
+        refuse_po(file)
         encoding = (role.startswith("target") and params.target_encoding) or params.encoding
         is_side = role.startswith(("source", "target"))
         own = FORMATS[format_of(file.path) or DEFAULT_FOR_ONE_SIDE] if is_side else format
@@ -77,6 +79,7 @@ def read_outputs(
     params: ImportTranslation, file: InputFile, corpus: Result, pairs: Iterable[Pairs]
 ) -> Outputs:
     """Check that a file has one output for each line of a corpus, and return their reader."""
+    refuse_po(file)
     sources = (
         Record([text], document)
         for batch in pairs

@@ -101,9 +101,7 @@ def read_sheet(request: Request, grid: Grid) -> Rows:
 
 def read_outputs(request: OutputRequest, grid: Grid) -> Outputs:
     """A row is a header only by its words. The count of rows could hide an output too many."""
-    top = grid.filled().top()
-    if not top:
-        return lambda: ["" for _ in grid.rows()]
+    top = grid.filled().top() or [(1, [""])]
     above = find_header(top, partial(outputs.is_header, request))
     if above and _look_like_text(top[:above], top[above]) and (request.column or "1").isdecimal():
         above = None

@@ -53,8 +53,7 @@ def read_pairs(parse: Parser, request: Request) -> Rows:
 
 
 def read_outputs(parse: Parser, request: OutputRequest) -> Outputs:
-    table = _table(parse, request.file, request.encoding)[0]
-    return outputs.read(request, table)[0] if table.sample else tuple
+    return outputs.read(request, _table(parse, request.file, request.encoding)[0])[0]
 
 
 def as_objects(records: Iterable[Record], languages: Sequence[str]) -> Iterator[dict[str, Any]]:

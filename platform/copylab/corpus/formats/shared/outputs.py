@@ -55,6 +55,8 @@ def is_header(request: OutputRequest, cells: Sequence[str]) -> bool:
 
 def read(request: OutputRequest, table: Table) -> tuple[Outputs, int]:
     """Return the outputs in the corpus's order, and the column that they are from."""
+    if not (table.sample and table.headings):
+        raise LabError(f"{table.file.path} has no outputs.")
     corpus = list(request.sources)
     known = [_comparable(record.texts[0] or "") for record in corpus]
     source = _source_column(request, table, set(known))
