@@ -46,6 +46,13 @@ def test_a_header_in_another_script_is_not_a_pair():
     assert pairs_in(table("tsv", ["cat", "fin"])) == [("cat", "fin")]
 
 
+def test_a_header_that_names_only_one_side_gets_a_warning(caplog):
+    pairs_in(table("tsv", *GERMAN))
+    assert not caplog.text
+    assert len(pairs_in(table("tsv", ["English", "Post-edit"], *GERMAN))) == 3
+    assert "If it is a header, give --header" in caplog.text
+
+
 @each_kind
 @pytest.mark.parametrize(
     ("heading", "cells"), [("id", [0, 1]), ("id", ["doc-1", "doc-2"]), ("to", ["to", "to"])]

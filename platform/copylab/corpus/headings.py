@@ -72,6 +72,15 @@ def language_in(heading: str) -> Language | None:
     return language_named(bare(heading)) if role_of(heading) is None else None
 
 
+def is_in(heading: str, language: str | None) -> bool:
+    named = language_in(heading)
+    return bool(named and language and named.fits(Language.of(language)))
+
+
+def names_a_side(heading: str, languages: Sequence[str]) -> bool:
+    return role_of(heading) is not None or any(is_in(heading, one) for one in languages)
+
+
 def is_further_reference(heading: str) -> bool:
     """Whether it is such as `ref2`, `refB` or `Reference 1`."""
     return bool(_FURTHER_REFERENCE.fullmatch(bare(heading)))

@@ -66,7 +66,13 @@ def find_header(top: Sequence[Row], fits: Callable[[Sequence[str]], bool]) -> in
 def read_pairs(request: Request, grid: Grid) -> Rows:
     """The first row is the header, or else the first pair."""
     first = (grid.top() or [(1, [""])])[0]
-    return _pairs(request, grid, first, _has_header(request, first))
+    has_header = _has_header(request, first)
+    rows = _pairs(request, grid, first, has_header)
+    is_doubtful = not has_header and request.options.header is None
+    cells = first[1][: headings.MAX_COLUMNS]
+    if is_doubtful and any(headings.names_a_side(cell, request.languages) for cell in cells):
+        _warn_of_first_row(grid.file, first)
+    return rows
 
 
 def read_sheet(request: Request, grid: Grid) -> Rows:
@@ -88,13 +94,10 @@ def read_sheet(request: Request, grid: Grid) -> Rows:
         if not all(map(str.strip, first[1][: len(request.languages)])) and len(top) > 1:
             raise LabError(
                 f"{file.path}, line {first[0]}: this looks like a title, but no header below it "
-                f"names {' and '.join(request.languages)}. Remove it, or give --no-header."
+                f"names {' and '.join(request.languages)}. Remove it, choose the columns with "
+                "--columns, or give --no-header."
             )
-        log.warning(
-            "Line %d of %s is taken as text: %r. If it is a header, give --header; if it is not, "
-            "--no-header turns this warning off.",
-            *(first[0], file.path, " | ".join(first[1])[:60]),
-        )
+        _warn_of_first_row(file, first)
     _warn_if_uneven(grid, top[above + has_header :])
     return rows
 
@@ -114,6 +117,14 @@ def read_outputs(request: OutputRequest, grid: Grid) -> Outputs:
     if above is None:
         log.info("Line %d of %s is taken as text, and not as a header.", line, grid.file.path)
     return read
+
+
+def _warn_of_first_row(file: InputFile, first: Row) -> None:
+    log.warning(
+        "Line %d of %s is taken as text: %r. If it is a header, give --header; if it is not, "
+        "--no-header turns this warning off.",
+        *(first[0], file.path, " | ".join(first[1])[:60]),
+    )
 
 
 def _look_like_text(above: Sequence[Row], header: Row) -> bool:

@@ -15,7 +15,6 @@ from copylab.corpus.formats.shared.directions import in_languages, names_a_langu
 from copylab.corpus.formats.shared.tables import ABSENT, Table
 from copylab.corpus.records import Record
 from copylab.errors import LabError, counted, some
-from copylab.languages.language import Language
 from copylab.text.capacity import Capacity
 
 log = logging.getLogger(__name__)
@@ -48,7 +47,7 @@ def is_header(request: OutputRequest, cells: Sequence[str]) -> bool:
         or headings.role_of(name) is not None
         or name in ("text", "sentence", "segment")
         or (len(names) > 1 and name in ("id", *headings.DOCUMENT_HEADINGS))
-        or _is_in(name, request.language)
+        or headings.is_in(name, request.language)
         for name in filter(None, names)
     )
 
@@ -66,23 +65,19 @@ def read(request: OutputRequest, table: Table) -> tuple[Outputs, int]:
     rows = _rows(table, output, None if source == output else source)
     texts = [row.output for row in _in_order(table, rows, corpus, known)]
     if len(texts) != len(corpus):
-        hint = ""
-        if len(texts) == len(corpus) + 1 and not any(table.headings):
-            hint = " If the first row is a header, give the outputs' heading with --column."
+        empty = sum(not text.strip() for text in texts)
+        held = counted(len(texts), "output") + (f" ({empty:,} empty)" if empty else "")
+        may_have_header = len(texts) > len(corpus) and not any(table.headings)
+        hint = " If it has a header, give the outputs' heading with --column."
         raise LabError(
-            f"{table.file.path} has {counted(len(texts), 'output')}, but the corpus has "
-            f"{counted(len(corpus), 'line')}. Nothing was stored.{hint}"
+            f"{table.file.path} has {held}, but the corpus has {counted(len(corpus), 'line')}. "
+            f"Nothing was stored.{hint if may_have_header else ''}"
         )
     return partial(iter, texts), output
 
 
 def _comparable(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).split())
-
-
-def _is_in(heading: str, language: str | None) -> bool:
-    named = headings.language_in(heading)
-    return bool(named and language and named.fits(Language.of(language)))
 
 
 def _source_column(request: OutputRequest, table: Table, known: set[str]) -> int | None:
@@ -92,7 +87,9 @@ def _source_column(request: OutputRequest, table: Table, known: set[str]) -> int
         cells = [cell for row in table.sample if isinstance(cell := row[at], str) and cell.strip()]
         found = sum(_comparable(cell) in known for cell in cells)
         heading = table.headings[at]
-        is_named = headings.role_of(heading) == 0 or _is_in(heading, request.source_language)
+        is_named = headings.role_of(heading) == 0 or headings.is_in(
+            heading, request.source_language
+        )
         is_named &= not names_a_language(heading) and not headings.holds_labels(table.sample, at)
         # A system may copy its source, so an output's heading outweighs its text.
         is_output = not is_named and heading and is_header(request, [heading])
@@ -134,7 +131,8 @@ def _output_column(request: OutputRequest, table: Table, source: int | None) -> 
         and not names_a_language(heading)
         and (_OUTPUT.fullmatch(headings.bare(heading)) or heading == "translation_text")
     ]
-    fitting = named or ([0] if len(columns) == 1 else list(filter(may_hold_outputs, columns)))
+    is_alone = len(columns) == 1 and headings.role_of(table.headings[0]) != 0
+    fitting = named or ([0] if is_alone else list(filter(may_hold_outputs, columns)))
     if len(fitting) != 1:
         raise LabError(
             f"{path}: which column has the outputs? Choose among "
