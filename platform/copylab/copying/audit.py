@@ -1,7 +1,7 @@
 """Auditing one output line. Copy ratio and copy error rate are from Liu et al. (2021).
 
 Only tokens that contain a letter or digit count, and case matters. A repeated token is clipped to
-the smaller of its two counts, as in BLEU.
+the smaller of its two counts, as in BLEU. A term of --expect, such as an emoji, counts as a token.
 
     copy ratio       output tokens also in the source / output tokens
     copy error rate  those copies that the reference lacks / copies
@@ -11,13 +11,14 @@ the smaller of its two counts, as in BLEU.
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
 from copylab.copying.outcomes import Judge, Outcome, Split
+from copylab.copying.terms import Occurrence
 from copylab.languages.language import Language
 from copylab.text.stems import comparable, is_word
 
@@ -35,6 +36,7 @@ class Line:
     expected: Sequence[bool]  # these three have one entry a source token
     held: Sequence[bool]
     links: Sequence[Sequence[int]] | None
+    terms: Mapping[int, Occurrence] = field(default_factory=dict)  # by source position
 
 
 class Verdict(NamedTuple):
@@ -101,6 +103,9 @@ class Auditor:
     def __call__(self, line: Line) -> Audited:
         verdicts = self._verdicts(line)
         tokens = sum(map(is_word, line.output.tokens))
+        tokens += sum(
+            t.kept and not is_word(line.source.tokens[at]) for at, t in line.terms.items()
+        )
         copied = sum(verdict.copied for verdict in verdicts)
         source, output = _width(line.source_text), _width(line.output_text)
         unequal = output and abs(output - source) >= _NOTICEABLE_CHARACTERS
@@ -120,9 +125,12 @@ class Auditor:
         copies = clipped(source, output, reference, line.held, line.links, line.expected)
         verdicts = []
         for position, (token, (copied, wrong)) in enumerate(zip(source, copies, strict=True)):
+            expected, counted = line.expected[position], is_word(token)
+            if term := line.terms.get(position):
+                expected, counted, copied = True, True, term.kept
+                wrong = wrong and copied and term.text == token
             links = line.links[position] if line.links else ()
             linked = [j for j in links if copied or output[j] != token]
-            expected, counted = line.expected[position], is_word(token)
             outcome = self.judge(
                 line.source,
                 position,

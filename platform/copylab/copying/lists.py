@@ -55,9 +55,10 @@ def _rows(lines: Iterable[str], name: object) -> Iterator[tuple[str, list[str]]]
 
 def expected_phrases(
     lines: Iterable[str], name: object, tokenize: Tokenizer
-) -> set[tuple[str, ...]]:
+) -> dict[str, tuple[str, ...]]:
+    """Each line's text, with its tokens."""
     rows = _rows(phrase_lines(lines, name), name)
-    return {tuple(tokenize(phrase)) for _, (phrase, *_) in rows} - {()}
+    return {phrase: tuple(tokenize(phrase)) for _, (phrase, *_) in rows}
 
 
 def probe_words(lines: Iterable[str], name: object, tokenize: Tokenizer) -> list[Listed]:

@@ -9,6 +9,7 @@ from copylab.copying.audit import Audited, Auditor, Line
 from copylab.copying.categories import Categorizer
 from copylab.copying.expectations import Expectation, Training
 from copylab.copying.outcomes import Judge, Split
+from copylab.copying.terms import Terms, divided
 from copylab.corpus.files import read_lines
 from copylab.errors import some
 from copylab.languages.language import Language
@@ -68,13 +69,14 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
         corpus = self.inputs["corpus"] = results.parent_of(self.db, translation)
         train = None if params.train is None else self.read("train", "corpus", params.train)
         word_breaks.warn_of_unsplit(self)
-        self._listed = None
+        self._listed, self._terms = None, Terms(())
         if params.expect:
             lines = read_lines(self.open("expect", params.expect), params.encoding)
             tokenize = word_breaks.tokenizer(
                 self, corpus.source_language, like=corpus, tokenized=corpus.tokenized
             )
-            self._listed = lists.expected_phrases(lines, params.expect, tokenize)
+            listed = lists.expected_phrases(lines, params.expect, tokenize)
+            self._listed, self._terms = divided(listed)
         if train:
             require_pairs(train, "--train")
             require_fit(train, translation)
@@ -101,7 +103,7 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
         settings = super().settings() | {"made_as": translation.reuse_key[:16]}
         if has_chinese_characters(translation.langs.split("-")):
             settings["chinese_characters"] = True
-        return settings
+        return settings | ({"sought_as_text": True} if self._terms else {})
 
     def _stored(self, side: Annotated) -> Iterator[_Stored]:
         rows = translations.rows(self.db, self.inputs["translation"], _OUTPUT_COLUMNS)
@@ -145,9 +147,10 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
         elif words and self._links == ALIGNER:
             links = linking.link(source.tokens, output.tokens, words)
         reference = stored.reference and stored.reference.tokens
-        return Line(
-            stored.source.text, row["text"], source, output, reference, expected, row["held"], links
-        )
+        texts = stored.source.text, row["text"]
+        terms = self._terms(texts[0], source.tokens, texts[1])
+        held = [terms[at].kept if at in terms else kept for at, kept in enumerate(row["held"])]
+        return Line(*texts, source, output, reference, expected, held, links, terms)
 
     def compute(self, job: Job) -> Computed[ComputedAudit]:
         inputs, train, training = self.inputs, None, None
@@ -159,7 +162,8 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
         expect = Expectation(self._listed, side.labels is not None, training)
         words = self._lexicon(job, side)
         sums = self._audit_lines(job, side, expect, words)
-        if unmatched := sorted(map(" ".join, (self._listed or set()) - expect.matched)):
+        phrases = map(" ".join, (self._listed or set()) - expect.matched)
+        if unmatched := sorted([*phrases, *self._terms.unseen]):
             log.warning("These lines of --expect do not occur in the source: %s.", some(unmatched))
         counts = sums.summary(self.params.worst)
         if train and words:
@@ -197,6 +201,8 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
                 sums.add_line(audited)
                 line_rows.append(_line_row(number, line, audited))
                 for row in slices.token_rows(line.source, stored.tags, audited, expect.training):
+                    if term := line.terms.get(row["position"] - 1):
+                        row["token"] = term.text
                     sums.add_token(row)
                     token_rows.append({"line": number} | row)
                 for literal in numbers.literals(line.source_text, line.output_text, languages):
