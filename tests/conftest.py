@@ -12,6 +12,7 @@ from copylab.corpus.grammar import Grammar
 from copylab.runs import recording
 from copylab.store.database import Database
 from copylab_cli.main import main
+from figures import rendered_once
 from planted import import_planted, study
 from summary_types import assert_has_its_type
 from support import Outcome, has_marian, import_pairs
@@ -52,12 +53,16 @@ def _isolated_environment(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def _typed_summaries():
-    """Every summary that a test makes must be of the type that its step declares."""
+    """Every summary that a test makes must be of the type that its step declares.
+
+    Its figures are rendered only if they are the first of their kind.
+    """
     save = recording.save_findings
 
     def checked(db, run, step, subject, summary):
         assert_has_its_type(step, summary)
-        save(db, run, step, subject, summary)
+        with rendered_once(step):
+            save(db, run, step, subject, summary)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(recording, "save_findings", checked)
