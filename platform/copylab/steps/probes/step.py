@@ -12,7 +12,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 
 from copylab.copying.outcomes import Outcome
 from copylab.copying.probes import Observation, Tally, Trial
-from copylab.errors import LabError, counted
+from copylab.errors import LabError
 from copylab.model.pairs import Segment
 from copylab.runtime.work import SERIAL, batched
 from copylab.steps.base import Computed, Job, Step
@@ -150,9 +150,7 @@ class ProbeStep(Step[_Params, _Summary, _Summary]):
                 "No word fits into any template. Each template has the word already, or the "
                 "tokenizer splits it differently there."
             )
-        if translator.cropped:
-            cropped = counted(translator.cropped, "sentence")
-            log.warning("%s were cropped. --max-length raises the limit.", cropped)
+        self._engine.warn_of_cropping(translator.cropped, "sentence")
         job.progress("Resampling", 0, None)
         summary = self.findings(tally, {**self._size(line), "translated": translator.translated})
         return Computed(digest.hexdigest(), line, summary)

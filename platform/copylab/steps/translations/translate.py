@@ -1,13 +1,11 @@
 """`translate`."""
 
-import logging
 import time
 from collections.abc import Iterable
 from contextlib import closing
 from functools import partial
 from itertools import starmap
 
-from copylab.errors import counted
 from copylab.steps.base import Computed, Job, Step
 from copylab.steps.shared import engine, word_breaks
 from copylab.steps.shared.outputs import sources, store_outputs
@@ -22,8 +20,6 @@ from copylab_schemas.params.translations import Translate
 from copylab_schemas.summaries.corpus import CorpusSummary
 from copylab_schemas.summaries.systems import SystemSummary
 from copylab_schemas.summaries.translations import OutputCounts, TranslationSummary
-
-log = logging.getLogger(__name__)
 
 
 class TranslateStep(Step[Translate, TranslationSummary, OutputCounts]):
@@ -67,12 +63,7 @@ class TranslateStep(Step[Translate, TranslationSummary, OutputCounts]):
             counts.update({"unknown_words": recorder.unknown_words, "files": files})
         tokens = corpus.summary_as(CorpusSummary)["source_tokens"]
         self._engine.cache().note_pace(tokens, time.monotonic() - started)
-        if cropped := counts["cropped_lines"]:
-            log.warning(
-                "%s had over %d subwords; the rest was cropped. --max-length raises the limit.",
-                counted(cropped, "line"),
-                params.max_length,
-            )
+        self._engine.warn_of_cropping(counts["cropped_lines"], "line")
         return stored
 
     def describe(self, summary: OutputCounts) -> TranslationSummary:
