@@ -9,7 +9,7 @@ from xopen import xopen
 from copylab import Lab
 from copylab.model.shares import few_tokens
 from piloting import browsing, run_of
-from support import column, import_pairs, write_lines
+from support import column, import_pairs, write, write_lines
 
 pytestmark = pytest.mark.slow
 
@@ -55,6 +55,24 @@ def test_a_share_of_few_tokens_has_its_count_and_a_mark_wherever_it_is_shown(sma
     shown = cli("copies audit out").out
     assert "75.00% of 4*" in shown and "fewer than 100 tokens" in " ".join(shown.split())
     assert "75.0% of 4*" in cli("runs list").out
+
+
+def test_a_ranking_marks_a_share_of_few_tokens(small, cli):
+    audited(small, "test", [target for _, target in PAIRS], "perfect")
+    shown = " ".join(cli("rank out perfect --audit").out.split())
+    assert "75.0% of 4*" in shown and "100.0% of 4*" in shown and "fewer than 100 tokens" in shown
+
+
+@pytest.mark.parametrize(
+    "table",
+    ['[copies.audit.a]\ntranslation = "out"', '[rank.r]\ntranslations = ["out"]\naudit = true'],
+    ids=["audit", "rank"],
+)
+def test_an_experiment_marks_a_share_of_few_tokens(small, cli, table):
+    shown = " ".join(cli("run", write("study.toml", table)).out.split())
+    assert "75.0% of 4*" in shown and "fewer than 100 tokens" in shown
+    [row] = small.run("study.toml").summary["rows"]
+    assert (row["figures"]["copy_recall"], row["few_tokens"]["copy_recall"]) == (0.75, 4)
 
 
 def test_an_estimate_across_scripts_says_what_it_cannot_see(lab, cli):

@@ -8,12 +8,12 @@ from pathlib import PurePath
 from statistics import fmean
 from typing import TypeVar
 
+from copylab.model.shares import FEW_TOKENS_NOTE, marked
 from copylab.reports import document
 from copylab.reports.document import Cells, Column, Figure, Point, Report, Series, Table
 from copylab.reports.terminal import exact
 from copylab_schemas.summaries import experiments as summaries
 from copylab_schemas.summaries.experiments import ExperimentRow, MeanOverSeeds, RowLabels
-from copylab_schemas.summaries.scores import Spread
 
 _Row = TypeVar("_Row", bound=RowLabels)
 
@@ -94,10 +94,14 @@ def _file_name(prefix: str, kind: str) -> str:
     return prefix if kind == "translation" else f"{prefix}-{kind.replace(' ', '-')}"
 
 
+def _figure(row: ExperimentRow, key: str) -> float | None:
+    return marked(row["figures"].get(key), row.get("few_tokens", {}).get(key))
+
+
 def table(rows: Sequence[ExperimentRow]) -> Table:
     """The comparison table. All its rows must be of one kind."""
     kind, keys, cells = rows[0]["kind"], _keys(rows), _leading(rows)
-    cells += [(_column(key, rows), [row["figures"].get(key) for row in rows]) for key in keys]
+    cells += [(_column(key, rows), [_figure(row, key) for row in rows]) for key in keys]
     cells.append((Column("run", "count"), [row["run"] for row in rows]))
     notes = [text for key, text in _MEANINGS.items() if any(k.startswith(key) for k in keys)]
     if marks := _marks(rows):
@@ -118,18 +122,20 @@ def _signatures(rows: Sequence[ExperimentRow]) -> list[str]:
 
 
 def _means(rows: Sequence[MeanOverSeeds], single: Sequence[ExperimentRow]) -> Table:
-    def cell(column: Column, spread: Spread | None) -> str | None:
-        if spread is None:
+    def cell(column: Column, row: MeanOverSeeds, key: str) -> str | None:
+        if (spread := row["figures"].get(key)) is None:
             return None
-        return f"{column.cell(spread['mean'])}±{column.cell(spread['sd']).lstrip('+')}"
+        mark = "*" * (key in row.get("few_tokens", {}))
+        return f"{column.cell(spread['mean'])}±{column.cell(spread['sd']).lstrip('+')}{mark}"
 
     cells = [*_leading(rows), (Column("seeds", "count"), [row["seeds"] for row in rows])]
     for key in (key for key in _keys(rows) if key != "pairs"):
         column = _column(key, single)
-        spreads = [cell(column, row["figures"].get(key)) for row in rows]
+        spreads = [cell(column, row, key) for row in rows]
         cells.append((Column(column.heading, "spread"), spreads))
     name, title = _file_name("seeds", rows[0]["kind"]), "Mean and standard deviation over seeds"
-    return Table(name, title, *document.transposed(cells + _marks(rows)))
+    note = FEW_TOKENS_NOTE * any("few_tokens" in row for row in rows)
+    return Table(name, title, *document.transposed(cells + _marks(rows)), note)
 
 
 def _lines(

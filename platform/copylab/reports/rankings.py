@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import Literal
 
 from copylab.errors import counted
+from copylab.model.shares import marked
 from copylab.reports import document, scores
 from copylab.reports.document import Column, Figure, Form, Point, Report, Series, Table, columns
 from copylab_schemas.summaries import scores as summaries
 from copylab_schemas.summaries.scores import PairedTest, RankedSystem, RankingSummary
 
 _ByBand = Literal["f1_by_frequency", "recall_by_tag", "bleu_by_length"]
+_Share = Literal["copy_ratio", "copy_error_rate", "copy_recall"]
 _TEST_KEYS = tuple(PairedTest.__annotations__)
 _DRAWN = 6  # systems in a figure
 _FEW_LINES = 100
@@ -39,6 +41,10 @@ def table(summary: RankingSummary) -> Table:
     def add(column: Column, key: str) -> None:
         cells.append((column, [system.get(key) for system in systems]))
 
+    def add_share(heading: str, key: _Share) -> None:
+        shares = [marked(s.get(key), s.get("few_tokens", {}).get(key)) for s in systems]
+        cells.append((Column(heading, "share"), shares))
+
     if summary["metrics"]:
         cells.insert(0, (Column("rank"), [_rank(system) for system in systems]))
         add(_column(summary, ranking), ranking)
@@ -47,12 +53,12 @@ def table(summary: RankingSummary) -> Table:
         if metric != ranking:
             add(_column(summary, metric), metric)
     if "copy_ratio" in systems[0] and summary["unreferenced"]:
-        add(Column("copies", "share"), "copy_ratio")
-        add(Column("recall", "share"), "copy_recall")
+        add_share("copies", "copy_ratio")
+        add_share("recall", "copy_recall")
         add(Column("untranslated lines", "count"), "sentence_copies")
     elif "copy_ratio" in systems[0]:
-        add(Column("wrong", "share"), "copy_error_rate")
-        add(Column("recall", "share"), "copy_recall")
+        add_share("wrong", "copy_error_rate")
+        add_share("recall", "copy_recall")
     title = f"{counted(len(systems), 'translation')} of {summary['corpus']}"
     note = " ".join(_explanations(summary))
     return Table("ranking", title, *document.transposed(cells), note, small_print=_notes(summary))

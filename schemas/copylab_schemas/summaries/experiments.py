@@ -22,6 +22,7 @@ class RowLabels(TypedDict):
     label: str  # of its table in the experiment file
     point: dict[str, object]  # the value of each option that is swept
     transductive: bool
+    few_tokens: NotRequired[dict[str, int]]  # shares that rest on too few, with their counts
 
 
 class ExperimentRow(RowLabels):

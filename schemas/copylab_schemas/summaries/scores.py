@@ -152,6 +152,7 @@ class SystemDetails(TypedDict):
     tokenized: NotRequired[bool]
     score_run: NotRequired[int]
     audit_run: NotRequired[int]
+    few_tokens: NotRequired[dict[str, int]]  # as in its audit
 
 
 @with_config(extra="allow")

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from copylab.model.records import Result
+from copylab.model.shares import marked
 from copylab.runs.experiments.nodes import Name, Node, references
 from copylab.runs.experiments.sweeps import Axis, Choice, Combination
 from copylab.steps import registry
@@ -52,9 +53,10 @@ def _measurements(node: Node, result: Result) -> Iterator[Measurement]:
         ranking = result.summary_as(RankingSummary)
         recall = "copy_recall/estimate" if ranking["estimate"] else "copy_recall"
         for row in ranking["systems"]:
+            few = row.get("few_tokens", {})
             copying = {
-                recall: row.get("copy_recall"),
-                "copy_error_rate": row.get("copy_error_rate"),
+                recall: marked(row.get("copy_recall"), few.get("copy_recall")),
+                "copy_error_rate": marked(row.get("copy_error_rate"), few.get("copy_error_rate")),
             }
             figures = metrics.figures(node.params, ranking, row) | _known(copying)
             yield Measurement(Name("translation", row["translation"]), figures, node, result)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from copylab.model.records import Result
+from copylab.model.shares import Uncertain
 from copylab.runs.experiments import sweeps
 from copylab.runs.experiments.nodes import Node
 from copylab.runs.experiments.rows import Row, Rows
@@ -59,24 +60,38 @@ def _headings(rows: Sequence[Row]) -> dict[Axis, str]:
 
 
 def _as_json(row: Row, point: dict[str, object]) -> ExperimentRow:
+    figures = row.figures.items()
     found = ExperimentRow(
         kind=row.kind,
         name=row.name,
         label=row.label,
         run=row.run,
         point=point,
-        figures=row.figures,
+        figures={key: float(v) if isinstance(v, Uncertain) else v for key, v in figures},
         transductive=row.transductive,
         signatures=sorted({one["signature"] for one in row.signatures if "signature" in one}),
     )
     if added := {n: m for one in row.signatures for n, m in one.get("added_metrics", {}).items()}:
         found["added_metrics"] = added
+    if few := _few_tokens([row]):
+        found["few_tokens"] = few
     return found
+
+
+def _few_tokens(rows: Sequence[Row]) -> dict[str, int]:
+    """The shares that rest on too few tokens in any of the rows, each with its lowest count."""
+    counts = [
+        (share.tokens, key)
+        for row in rows
+        for key, share in row.figures.items()
+        if isinstance(share, Uncertain) and share.tokens is not None
+    ]
+    return {key: tokens for tokens, key in sorted(counts, reverse=True)}
 
 
 def _mean(rows: Sequence[Row], point: dict[str, object]) -> MeanOverSeeds:
     common = [key for key in rows[0].figures if all(key in row.figures for row in rows)]
-    return {
+    mean: MeanOverSeeds = {
         "kind": rows[0].kind,
         "label": rows[0].label,
         "transductive": any(row.transductive for row in rows),
@@ -84,3 +99,6 @@ def _mean(rows: Sequence[Row], point: dict[str, object]) -> MeanOverSeeds:
         "seeds": len(rows),
         "figures": {key: spread([row.figures[key] for row in rows]) for key in common},
     }
+    if few := {key: tokens for key, tokens in _few_tokens(rows).items() if key in common}:
+        mean["few_tokens"] = few
+    return mean

@@ -15,7 +15,7 @@ from copylab.errors import some
 from copylab.languages.language import Language
 from copylab.model.pairs import Segment
 from copylab.model.records import ALIGNER
-from copylab.model.shares import few_tokens
+from copylab.model.shares import few_tokens, marked
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared import word_breaks
 from copylab.steps.shared.outputs import sources
@@ -59,8 +59,8 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
     def figures(cls, params: Audit, summary: AuditSummary) -> dict[str, float | None]:
         variant = {"proper nouns": "/estimate", "list": "/listed"}.get(summary["expected_from"], "")
         return {
-            f"copy_recall{variant}": summary["copy_recall"],
-            "copy_error_rate": summary["copy_error_rate"],
+            f"copy_recall{variant}": marked(summary["copy_recall"], summary["expected"]),
+            "copy_error_rate": marked(summary["copy_error_rate"], summary["copied"]),
         }
 
     def prepare(self) -> Draft:

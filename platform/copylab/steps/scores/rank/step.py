@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from copylab.arrays.ragged import Array
 from copylab.errors import LabError, some
 from copylab.model.records import Result
+from copylab.model.shares import few_tokens
 from copylab.scoring import ranking
 from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.steps.base import Computed, Job, Settings, Step
@@ -180,6 +181,7 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
             details["score_run"] = scored[at].run
         if audits := self._each("audit"):
             details["audit_run"] = audits[at].run
+            details["few_tokens"] = few_tokens(audits[at].summary_as(AuditSummary))
         return {**details, **system}  # --json prints the name first
 
     def _seed_groups(self, systems: Sequence[RankedSystem]) -> Iterator[summaries.SeedGroup]:
