@@ -10,6 +10,7 @@ import pytest
 from copylab import LabError
 from copylab.copying import lists
 from copylab.scoring import imported, phrases
+from copylab.text import terminology
 from copylab.text.tagging import conllu, tagset
 from copylab.text.tokenizing import Tokenizer
 from fuzzing import (
@@ -55,7 +56,7 @@ def template_list(content):
 
 
 def phrase_list(content):
-    found = phrases.read(lines_of(content), "input")
+    found = terminology.read(lines_of(content), "input")
     counted = phrases.count(found, [("", "", "")], ("en", "tr"), ignore_case=True)
     assert counted["output"] == counted["expected"] == 0
     return found

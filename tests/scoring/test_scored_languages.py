@@ -9,6 +9,7 @@ from copylab import LabError
 from copylab.languages.language import Language
 from copylab.scoring import phrases, tokenizers
 from copylab.scoring.sacre import Scorer
+from copylab.text import terminology
 from languages.codes import ALL
 from support import import_pairs, write_lines
 
@@ -90,6 +91,6 @@ def test_a_merged_corpus_has_one_script(lab):
     ],
 )
 def test_a_source_term_is_found_in_any_script(language, term, source, expected):
-    listed = phrases.read([f"{term}\tx"], "list")
+    listed = terminology.read([f"{term}\tx"], "list")
     found = phrases.count(listed, [(source, "", "x")], (language, "de"), ignore_case=False)
     assert found["expected"] == expected

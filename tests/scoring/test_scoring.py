@@ -15,6 +15,7 @@ from copylab.scoring import Batch, differences, phrases, sacre, significance, te
 from copylab.scoring.chrf import sentence_chrf
 from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.scoring.untranslated import Finder
+from copylab.text import terminology
 from copylab.text.lexicon import Entries
 
 TEXTS = st.lists(
@@ -119,7 +120,7 @@ def test_key_phrase_f1_is_the_papers(counts, each, total, clipped):
 
 
 def test_a_term_is_expected_where_the_source_has_it():
-    listed = phrases.read(["light*\tIŞIK", "", "light*\tlamba ", "a.b"], "list")
+    listed = terminology.read(["light*\tIŞIK", "", "light*\tlamba ", "a.b"], "list")
     lines = [
         ("Light, lights", "a.b", "ışıklar ve lamba"),
         ("slight", "", "ışık"),
@@ -134,7 +135,7 @@ def test_a_term_is_expected_where_the_source_has_it():
 
 def test_by_line_a_surplus_hides_no_miss_elsewhere():
     lines = [("engine", "", "Motor Motor"), ("engine", "", "x"), ("engineer", "", "Ingenieur")]
-    found = phrases.count(phrases.read(["engine\tMotor"], "list"), lines, ("en", "de"), False)
+    found = phrases.count(terminology.read(["engine\tMotor"], "list"), lines, ("en", "de"), False)
     assert (found["expected"], found["clipped_f1"], found["line_f1"]) == (2, 1, 0.5)
 
 

@@ -48,6 +48,13 @@ class Language:
         """The tag as XML and HTML write it."""
         return self.tag.replace("_", "-")
 
+    @property
+    def name(self) -> str:
+        """Its English name, without script or region."""
+        import icu
+
+        return str(icu.Locale(self.code).getDisplayLanguage(icu.Locale.getEnglish()))
+
     @cached_property
     def _parsed(self) -> "langcodes.Language":
         import langcodes  # which takes a tenth of a second

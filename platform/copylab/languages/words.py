@@ -13,6 +13,10 @@ _SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTERS = regex.compile(rf"((?:[[{_CJK}{_SOUTHEAST_ASIAN}]&&[\pL\p{{Nl}}]]\pM*)+)", regex.V1)
 _ZERO_WIDTH_SPACE = "\u200b"  # Khmer and Burmese typists often put one between words
 
+_UNSPACED_LETTER = rf"[[{_CJK}{_SOUTHEAST_ASIAN}]&&[\pL\p{{Nl}}]]"
+_IN_WORD = rf"[[\pL\pM\p{{Nd}}\u00ad\u200c\u200d]--{_UNSPACED_LETTER}]"
+_RUN = regex.compile(rf"((?:{_UNSPACED_LETTER}\pM*+)++)|(?=[\pL\p{{Nd}}]){_IN_WORD}++", regex.V1)
+
 _WIDE = rf"[{_CJK}\p{{InHalfwidth_and_Fullwidth_Forms}}\p{{InCJK_Symbols_and_Punctuation}}]"
 _CJK_GAP = regex.compile(rf"(?<={_WIDE}\pM*) | (?={_WIDE})|(?<=[“”‘’…—―]) (?=[“”‘’…—―])")
 # These scripts do have spaces around numbers and foreign words, and after a sentence's end.
@@ -43,6 +47,18 @@ def split(text: str, split_other: Callable[[str], list[str]]) -> list[str]:
     for at, part in enumerate(_LETTERS.split(text.replace(_ZERO_WIDTH_SPACE, " "))):
         tokens += _words(part) if at % 2 else split_other(part)
     return tokens
+
+
+def find(text: str) -> Iterator[tuple[int, str]]:
+    """Each word of a text in any script, with its start. A number is not a word, but `A4` is."""
+    for run in _RUN.finditer(text):
+        at, letters = run.start(), run[0]
+        if run.lastindex:
+            for word in _words(letters):
+                yield at, word
+                at += len(word)
+        elif not letters.isdigit():
+            yield at, letters
 
 
 def close_gaps(text: str, is_cjk: bool) -> str:

@@ -5,22 +5,13 @@ the reference. Its F1 is 2·min(c, r) / (c + r).
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
-from copylab.errors import LabError
-from copylab.text.capacity import phrase_lines
 from copylab.text.casing import lowercase
-from copylab.text.finding import Term
+from copylab.text.terminology import Phrase, plain, source_term
 from copylab_schemas.summaries.scores import ComputedPhrases, PhraseRow, PhraseTotals
 
 _LINES_SHOWN = 20
-
-
-class Phrase(NamedTuple):
-    term: str | None  # in the source. Without one, the reference says where the phrase belongs
-    forms: tuple[str, ...]  # any of which is right
 
 
 def f1(written: int, wanted: int) -> float | None:
@@ -33,25 +24,6 @@ def totals(counts: Sequence[tuple[int, int]]) -> PhraseTotals:
     matched = sum(map(min, counts))
     clipped = 2 * matched / (written + wanted) if written + wanted else None
     return {"f1": f1(written, wanted), "clipped_f1": clipped, "output": written, "expected": wanted}
-
-
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def read(lines: Iterable[str], name: object) -> list[Phrase]:
-    """Each line has a phrase, or a source term and its translations separated by tabs."""
-    phrases: dict[tuple[str | None, str], list[str]] = {}
-    for number, line in enumerate(phrase_lines(lines, name), 1):
-        first, *others = map(_plain, line.split("\t"))
-        forms = list(filter(None, others))
-        if forms and not first.strip("*"):
-            raise LabError(f"{name}, line {number}: there is no source term before the tab.")
-        if first:
-            phrases.setdefault((first, "") if forms else (None, first), []).extend(forms or [first])
-    if not phrases:
-        raise LabError(f"{name} has no phrases. Give one per line.")
-    return [Phrase(term, tuple(dict.fromkeys(forms))) for (term, _), forms in phrases.items()]
 
 
 def count(
@@ -69,9 +41,9 @@ def count(
 
     def fold(text: str, side: int) -> str:
         if not ignore_case:
-            return _plain(text)
+            return plain(text)
         # Turkish lowercases I to ı, which is wrong for a foreign name. So i and ı count as equal.
-        return lowercase(_plain(text), languages[side]).replace("ı", "i")
+        return lowercase(plain(text), languages[side]).replace("ı", "i")
 
     def any_of(forms: Iterable[str]) -> re.Pattern[str]:
         longest_first = sorted((fold(form, 1) for form in forms), key=len, reverse=True)
@@ -79,8 +51,7 @@ def count(
 
     sought = []
     for term, forms in phrases:
-        stem = fold(term or "", 0).removesuffix("*")
-        word = Term(stem, open_end=(term or "").endswith("*"))
+        word = source_term(fold(term or "", 0))
         row = PhraseRow(
             term=term,
             phrase=" | ".join(forms),
@@ -90,7 +61,7 @@ def count(
             matched=0,
             missing_in=[],
         )
-        sought.append((stem, word, any_of(forms), row))
+        sought.append((word.text, word, any_of(forms), row))
     for number, line in enumerate(lines, 1):
         source, reference, output = map(fold, line, (0, 1, 1))
         for term, in_source, in_target, row in sought:

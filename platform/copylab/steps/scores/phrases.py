@@ -10,6 +10,7 @@ from copylab.steps.base import Computed, Job, Step
 from copylab.steps.shared.requirements import require_pairs
 from copylab.store import results, translations
 from copylab.store.journal import Draft
+from copylab.text import terminology
 from copylab_schemas.params.scores import CountPhrases
 from copylab_schemas.summaries.scores import ComputedPhrases, PhrasesSummary
 
@@ -26,7 +27,7 @@ class PhrasesStep(Step[CountPhrases, PhrasesSummary, ComputedPhrases]):
         translation = self.read("translation", "translation", params.translation)
         corpus = self.inputs["corpus"] = results.parent_of(self.db, translation)
         lines = read_lines(self.open("phrases", params.list), params.encoding)
-        self._phrases = phrases.read(lines, params.list)
+        self._phrases = terminology.read(lines, params.list)
         if not all(phrase.term for phrase in self._phrases):
             require_pairs(corpus, "a phrase without a source term")
         self._languages = corpus.source_language, translation.target_language or "und"

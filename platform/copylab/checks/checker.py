@@ -1,0 +1,98 @@
+"""Running the chosen checks on batches of lines, in this process or on a worker."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from copylab.checks.interface import Check, Fault, Pair, Settings
+from copylab.checks.registry import CHECKS
+from copylab.checks.text import Span, Text
+from copylab.errors import LabError
+from copylab.languages.language import Language
+from copylab.model.findings import Finding
+
+MOST_FINDINGS = 20  # of one kind in one line
+
+
+class Line(NamedTuple):
+    number: int  # from 1
+    source: str
+    output: str
+    references: tuple[str, ...] = ()
+
+
+class CheckedLine(NamedTuple):
+    number: int
+    findings: list[Finding]
+    similarity: float | None  # with an encoder
+
+
+@lru_cache(64)
+def _check(kind: str, settings: Settings) -> Check:
+    """A worker makes each check once, however many batches it gets."""
+    return CHECKS[kind](settings)
+
+
+@dataclass(frozen=True)
+class Checker:
+    """Call it with a batch of lines. It can be pickled, so an executor can map it."""
+
+    settings: Settings
+    kinds: tuple[str, ...]  # the kinds that run
+    skipped: tuple[tuple[str, Language], ...]  # each other kind, with the language that it lacks
+
+    @staticmethod
+    def of(settings: Settings, kinds: Iterable[str] | None = None) -> "Checker":
+        """Without `kinds`, the built-in kinds run. A plug-in runs when it is named."""
+        checks = {kind: _check(kind, settings) for kind in kinds or CHECKS.built_in}
+        wanted = [kind for kind in CHECKS.names() if kind in checks and checks[kind].is_wanted()]
+        unknown = {kind: tag for kind in wanted if (tag := checks[kind].unknown_language())}
+        known = tuple(kind for kind in wanted if kind not in unknown)
+        return Checker(settings, known, tuple(unknown.items()))
+
+    def warnings(self) -> list[str]:
+        return [
+            f"The {kind} check does not know {language.name} ({language}), so it is skipped."
+            for kind, language in self.skipped
+        ]
+
+    def __call__(self, lines: Sequence[Line]) -> list[CheckedLine]:
+        pairs = self._pairs(lines)
+        found: list[list[Finding]] = [[] for _ in lines]
+        for kind in self.kinds:
+            faults = list(_check(kind, self.settings).faults_of_batch(pairs))
+            if len(faults) != len(lines):
+                raise LabError(f"The {kind} check judged {len(faults)} of {len(lines)} lines.")
+            for line, findings, of_line in zip(lines, found, faults, strict=True):
+                for fault in islice(of_line, MOST_FINDINGS):
+                    findings.append(_finding(line, kind, fault))
+        return [
+            CheckedLine(line.number, findings, pair.similarity)
+            for line, findings, pair in zip(lines, found, pairs, strict=True)
+        ]
+
+    def _pairs(self, lines: Sequence[Line]) -> list[Pair]:
+        source, target = self.settings.source_language, self.settings.target_language
+        return [
+            Pair(
+                Text(line.source, source),
+                Text(line.output, target),
+                tuple(Text(text, target) for text in line.references if text.strip()),
+            )
+            for line in lines
+        ]
+
+
+def _finding(line: Line, kind: str, fault: Fault) -> Finding:
+    def place(span: Span | None, text: str) -> tuple[int | None, int | None, str | None]:
+        if span is None:
+            return None, None, None
+        start, end = span
+        if not 0 <= start <= end <= len(text):
+            raise LabError(f"The {kind} check gave a span outside line {line.number:,}.")
+        return start, end, text[start:end]
+
+    source, output = place(fault.source, line.source), place(fault.output, line.output)
+    return Finding(line.number, kind, fault.message, *source, *output)

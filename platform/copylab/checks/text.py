@@ -1,0 +1,75 @@
+"""A segment, with what several checks need to know of it. Each part is found once, when asked."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from copylab.checks import verbatim
+from copylab.languages import words
+from copylab.languages.language import Language
+from copylab.languages.vocabulary import fold
+
+_LONGEST_QUOTE = 60
+
+
+class Span(NamedTuple):
+    """Counts code points of the stored text from 0. The end is excluded."""
+
+    start: int
+    end: int
+
+
+class Word(NamedTuple):
+    text: str
+    folded: str  # for comparing: without case, and in one Unicode form
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+class Text:
+    """`text` is the segment as it is stored, and `language` is its language."""
+
+    def __init__(self, text: str, language: Language) -> None:
+        self.text, self.language = text, language
+
+    @cached_property
+    def verbatim(self) -> list[verbatim.Item]:
+        """Its URLs, addresses, handles, hashtags, emoji, tags and placeholders."""
+        return verbatim.items(self.text)
+
+    @cached_property
+    def prose(self) -> str:
+        """The text with spaces in place of its verbatim items, so that spans stay the same."""
+        parts, done = [], 0
+        for item in self.verbatim:
+            parts += self.text[done : item.start], " " * (item.end - item.start)
+            done = item.end
+        return "".join(parts) + self.text[done:]
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """The words of `prose`. Hyphens and apostrophes divide words, and numbers are none."""
+        return [Word(word, fold(word), at, at + len(word)) for at, word in words.find(self.prose)]
+
+    @cached_property
+    def folded_words(self) -> frozenset[str]:
+        return frozenset([word.folded for word in self.words])
+
+    @property
+    def whole(self) -> Span:
+        return Span(0, len(self.text))
+
+    def at(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
+    def quote(self, span: Span) -> str:
+        """A part of the text for a message: in quotation marks, and cut if it is long."""
+        return quoted(self.at(span))
+
+
+def quoted(text: str) -> str:
+    text = " ".join(text[: 4 * _LONGEST_QUOTE].split())
+    return f"“{text[: _LONGEST_QUOTE - 1]}…”" if len(text) > _LONGEST_QUOTE else f"“{text}”"

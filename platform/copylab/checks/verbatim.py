@@ -1,0 +1,65 @@
+"""The parts of a text that a translation keeps letter for letter: literals and markup."""
+
+import re
+from typing import NamedTuple
+
+import regex
+
+LITERALS = ("URL", "address", "handle", "hashtag", "emoji")
+MARKUP = ("tag", "placeholder", "entity")
+
+# Every repeat is bounded or possessive, so that no text makes the search quadratic.
+_UNSPACED = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_ASCII_WORD = "A-Za-z0-9_"
+_IN_URL = r"[[!-~\p{Latin}]--[<>\"`{}|\\^]]"
+_IN_PATH = rf"[[{_IN_URL}\pL\pM]--[{_UNSPACED}\p{{Hangul}}]]"
+_PATTERNS = {
+    "tag": r"<!--[^>]{0,1000}+>"
+    r"|</?[A-Za-z][\w:.-]{0,40}+(?:\s++[\w:.-]{1,60}+\s*+="
+    r"""(?:\s*+"[^"<>]{0,2000}+"|\s*+'[^'<>]{0,2000}+')?[^<>]{0,2000}+|\s*+/?)>""",
+    "URL": rf"(?<![{_ASCII_WORD}])(?i:(?:https?|ftp)://|www\.)[{_ASCII_WORD}]{_IN_URL}*+"
+    rf"(?:(?<=[/=]){_IN_PATH}++)?",
+    "address": rf"(?<![{_ASCII_WORD}.+-])[{_ASCII_WORD}][{_ASCII_WORD}.+-]{{0,63}}+"
+    r"@(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+",
+    "handle": rf"(?<![[\w@]--[{_UNSPACED}\p{{Hangul}}]])@[A-Za-z_][{_ASCII_WORD}]*+"
+    r"(?:@(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+)?",
+    "entity": r"&(?:[A-Za-z][A-Za-z0-9]{1,30}+|#\d{1,7}+|#[xX]\p{AHex}{1,6}+);",
+    "hashtag": rf"(?<![[\w#&/]--[{_UNSPACED}]])#\d*+[\pL--[{_UNSPACED}]][\w--[{_UNSPACED}]]*+",
+    "placeholder": r"\{\{[^{}]{1,60}+\}\}|[$%]?\{[\w.\[\]]{0,60}+(?:[:!][^{}\s]{1,20}+)?\}"
+    r"|(?<![\d%])%(?:\d\$|\(\w{1,40}+\))?[-+#0]?\d{0,2}+(?:\.\d)?l{0,2}+[sdifuxX@](?![A-Za-z])"
+    r"|(?<![\d%])%[1-9](?![\d$]|[.,]\d)",
+    # Digits and signs such as © are emoji only if a variation selector asks for that.
+    "emoji": r"(?=\p{Emoji_Presentation}|\p{Emoji}[\ufe0f\u20e3]"
+    r"|[\p{Extended_Pictographic}&&[\u2600-\u27bf\U0001f000-\U0001faff]])\X",
+}
+_ITEM = regex.compile("|".join(f"(?P<{n}>{p})" for n, p in _PATTERNS.items()), regex.V1)
+# Most lines have no item, and this finds that out quickly.
+_CLUE = re.compile(r"[<@&#{%\ufe0f\u20e3\u231a-\u2b55\U0001f000-\U0001faff]|://|[wW]{3}\.")
+_PAIRS = {")": "(", "]": "["}
+
+
+class Item(NamedTuple):
+    sort: str  # one of LITERALS or MARKUP
+    text: str
+    start: int
+    end: int
+
+
+def _without_punctuation(url: str) -> str:
+    """Drop the punctuation of the sentence around a URL. A bracket that it opened stays."""
+    unopened = {close: url.count(close) - url.count(open_) for close, open_ in _PAIRS.items()}
+    end = len(url)
+    while url[end - 1] in ".,;:!?'*" or unopened.get(url[end - 1], 0) > 0:
+        end -= 1
+        if url[end] in unopened:
+            unopened[url[end]] -= 1
+    return url[:end]
+
+
+def items(text: str) -> list[Item]:
+    found = []
+    for match in _ITEM.finditer(text) if _CLUE.search(text) else ():
+        sort = str(match.lastgroup)
+        written = _without_punctuation(match[0]) if sort == "URL" else match[0]
+        found.append(Item(sort, written, match.start(), match.start() + len(written)))
+    return found
