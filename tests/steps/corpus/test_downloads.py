@@ -9,6 +9,7 @@ import socket
 import sys
 import tarfile
 import threading
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -20,6 +21,7 @@ from sacrebleu.dataset.wmt_xml import WMTXMLDataset
 
 from copylab import LabError
 from copylab.corpus.downloads import fetched, from_mtdata
+from copylab.steps.corpus.import_ import ImportStep
 from support import pairs_of, rows, write
 
 pytestmark = pytest.mark.slow
@@ -83,6 +85,29 @@ def test_an_experiment_downloads_once_and_is_exported_as_a_download(lab, served,
     monkeypatch.delitem(dataset.DATASETS, "toy")
     assert lab.run("study.toml").reused
     assert lab.runs.export("test").endswith(table)
+
+
+@pytest.mark.parametrize("misread", [True, False])
+def test_an_experiment_reads_a_download_of_the_first_importer_again_once(
+    lab, served, monkeypatch, misread
+):
+    offer(monkeypatch, served)
+    write("study.toml", '[corpus.download.test]\ndataset = "toy"\nlangs = "en-de"\n')
+
+    @contextmanager
+    def with_metadata(*_):
+        yield {"source": write("a", 'Good day. {"id": 1}\n'), "target": [write("b", "Tag.\n")]}
+
+    with monkeypatch.context() as release:
+        release.setattr(ImportStep, "version", 1)
+        release.setattr("copylab.runs.experiments.running.VERSION", 1)
+        if misread:
+            release.setattr("copylab.steps.corpus.download.fetched", with_metadata)
+        lab.run("study.toml")
+    assert not lab.run("study.toml").reused
+    assert pairs_of(lab, "test") == [("Good day.", "Guten Tag.")]
+    monkeypatch.delitem(dataset.DATASETS, "toy")
+    assert lab.run("study.toml").reused
 
 
 def test_a_failed_download_names_its_cause(lab, served, monkeypatch):

@@ -143,13 +143,12 @@ def _of_download(node: Node, earlier: Run | None, history: History) -> Forecast:
     def asked(request: Mapping[str, Any]) -> list[object]:
         return [request["step"], *map(request["arguments"].get, ("dataset", "langs"))]
 
-    if (
-        earlier
-        and earlier.request
-        and asked(earlier.request) == asked(recording.request(node.params))
-    ):
-        return Forecast("done", f"run {earlier.run}", history.named[Name("corpus", node.name)])
-    raise _Unmade("it is another data set")
+    wanted = asked(recording.request(node.params))
+    if not (earlier and earlier.request and asked(earlier.request) == wanted):
+        raise _Unmade("it is another data set")
+    if history.may_be_misread(earlier):
+        raise _Unmade("an earlier copylab may have misread it")
+    return Forecast("done", f"run {earlier.run}", history.named[Name("corpus", node.name)])
 
 
 def _renamed(params: Params, twins: Mapping[Name | None, str]) -> Params:

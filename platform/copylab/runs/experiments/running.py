@@ -31,6 +31,7 @@ from copylab_schemas.summaries.experiments import ExperimentPlan, ExperimentStep
 log = logging.getLogger(__name__)
 
 COPY = "experiment.toml"  # among its run's files
+VERSION = 2  # version 1 trusted every download
 
 
 def run_file(params: RunExperiment, runner: Runner) -> Result:
@@ -91,7 +92,7 @@ def _recorded(experiment: Experiment, params: RunExperiment, runner: Runner, pla
         params.given() | variables,
         recording.request(params),
         [file],
-        reuse.platform(),
+        reuse.platform(VERSION),
     )
     with recording.recorded(db, runner.mirror, opening) as (run, memory):
         (db.folder.artifacts(run) / COPY).write_bytes(experiment.text.encode())
