@@ -4,12 +4,15 @@ import re
 
 # A script, such as Hant, or a region, such as BR or 419.
 _QUALIFIER = re.compile(r"[A-Za-z]{4}|[A-Z]{2}|\d{3}")
+# Microsoft's tools write these, and translation memories keep them.
+_MICROSOFT = {"zh-chs": "zh-Hans", "zh-cht": "zh-Hant"}
 
 
 def standard_tag(text: str) -> str | None:
     """Return `en` for `eng_Latn` and `zh_Hant` for `zho-hant`, or None if it is not a tag."""
     import langcodes  # which takes a tenth of a second
 
+    text = _MICROSOFT.get(text.lower().replace("_", "-"), text)
     if len(text) > 40 or not langcodes.tag_is_valid(text):
         return None
     tag = langcodes.standardize_tag(text)

@@ -58,7 +58,7 @@ def unit(text):
 IMPORT = "corpus import refused {} --langs en-de"
 SEGMENT, ROW = "a segment is over the limit of 100,000 ", "this row is over the limit of 1,000,000 "
 LIST = "this file is held in memory, and is over the limit of 100,000 lines or 5,000,000 char"
-BOMB = "its entities or elements grow past the limit"
+BOMB = "its entities expand past the limit"
 
 # A file's name, the command, what makes the file, and the message after the name.
 PAST = {
@@ -81,7 +81,11 @@ PAST = {
     ),
     "cell.parquet": (IMPORT, lambda: parquet("x" * 5_000_000), "line 1: .* 4,000,000 bytes a row"),
     "tags.tmx.zst": (IMPORT, lambda: endless(f"<tmx>\n{unit('a')}", "<a/>"), "line 2: no <tu>"),
-    "deep.tmx": (IMPORT, lambda: "<a>" * 100_000, f"line 1: {BOMB}"),
+    "deep.tmx": (
+        IMPORT,
+        lambda: "<a>" * 100_000,
+        "line 1: its elements are nested deeper than the limit of 256 levels",
+    ),
     "bomb.tmx": (IMPORT, lambda: entity_bomb("tmx", unit("&e10;")), rf"line \d: {BOMB}"),
     "line.xml.zst": (IMPORT, lambda: endless("<doc><seg>"), "line 1: no <seg> .* 4,000,000 bytes"),
     "many.xml.zst": (

@@ -1,6 +1,6 @@
 """Language tags: how they are typed, what they mean, and which fit each other."""
 
-import icu
+import langcodes
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -59,9 +59,19 @@ def test_the_languages_without_spaces():
     assert not Language.of("cmn").has_spaces and Language.of("zh_Latn").has_spaces
 
 
-def test_the_script_of_a_regional_code_is_the_one_that_icu_expects():
+def test_the_script_of_a_regional_code_is_the_one_that_langcodes_expects():
     for code in set(ALL) - set(FLORES_200):
-        assert Language.read(code).script == icu.Locale(code).addLikelySubtags().getScript(), code
+        assert Language.read(code).script == langcodes.get(code).maximize().script, code
+
+
+@pytest.mark.parametrize("code", ["acm", "acq", "ajp", "azb", "pbt"])
+def test_a_bare_code_has_the_script_that_flores_gives_it(code):
+    assert f"{code}_{Language.read(code).script}" in FLORES_200
+
+
+def test_microsofts_tags_for_chinese():
+    tags = [Language.read(text).tag for text in ("zh-CHS", "zh-CHT", "ZH_cht")]
+    assert tags == ["zh_Hans", "zh_Hant", "zh_Hant"]
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,9 @@ class Language:
     @cached_property
     def script(self) -> str:
         """The script that the tag names, or else the usual one in its language and region."""
-        script = self._parsed.maximize().script or "Latn"
+        import icu  # which, unlike langcodes, knows the scripts of all of FLORES's languages
+
+        script: str = icu.Locale(str(self._parsed)).addLikelySubtags().getScript() or "Latn"
         return "Kore" if script == "Hang" else script  # FLORES calls ordinary Korean text Hang
 
     @property
