@@ -176,3 +176,32 @@ def test_a_file_from_excel_for_mac_gets_the_right_messages(caplog):
     pairs_in(file)
     assert "line 2: these quotes are kept as text" in caplog.text
     assert pairs_in(file, format="csv") == [("a, b", "c")]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("rival", ["text", "target"])
+def test_ids_that_look_like_words_get_a_question(kind, rival):
+    file = table(kind, ["id", "en", rival], ["intro", "Good.", "Bagus."], ["end", "No.", "Tidak."])
+    with pytest.raises(LabError, match=f"under 'id' or '{rival}'"):
+        pairs_in(file, "en-id")
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl"])
+@pytest.mark.parametrize(
+    ("tag", "langs", "warning"),
+    [
+        ("zh-TW", "en-zh", "took 'zh-TW' as zh. Write zh_Hant in --langs"),
+        ("sr-Latn", "en-sr", "Write sr_Latn in --langs"),
+        ("pt-PT", "en-pt_BR", "The file has no pt-BR"),
+        ("zh-CN", "en-zh", None),
+        ("de-DE", "en-de", None),
+    ],
+)
+def test_another_variety_gets_a_warning(kind, tag, langs, warning, caplog):
+    by_heading = ["en", tag], ["One.", "Two."]
+    by_row = ["source", "target", "tgt_lang"], ["One.", "Two.", tag]
+    for rows in (by_heading, by_row):
+        caplog.clear()
+        assert pairs_in(table(kind, *rows), langs) == [("One.", "Two.")]
+        warnings = [record.message for record in caplog.records if record.levelname == "WARNING"]
+        assert [warning in one for one in warnings] == ([True] if warning else [])

@@ -122,3 +122,12 @@ def test_outputs_in_json_lines_are_stored(lab):
     lab.translation.import_("c", CASES / "outputs.jsonl")
     expected = (CASES / "mandarin.out").read_text().splitlines()
     assert column(lab, "SELECT output FROM outputs ORDER BY line") == expected
+
+
+def test_the_references_are_never_guessed_to_be_the_outputs(lab):
+    lab.corpus.import_("c", of_columns("tsv", en=SOURCES, de=OTHERS), langs="en-de")
+    unfilled = of_columns("csv", source=SOURCES, target=OTHERS, deepl=["", "", ""])
+    with pytest.raises(LabError, match="which column has the outputs"):
+        lab.translation.import_("c", unfilled)
+    lab.translation.import_("c", of_columns("csv", source=SOURCES, gold=OTHERS, deepl=OUTPUTS))
+    assert column(lab, "SELECT output FROM outputs ORDER BY line") == OUTPUTS

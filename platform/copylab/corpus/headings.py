@@ -144,9 +144,13 @@ def fitting_columns(
         by_role[1] = texts([at for at, one in enumerate(headings) if is_further_reference(one)])
     if [bare(headings[at]) for at in by_language[-1]] == ["mt"]:  # Maltese, or a system's output
         by_language[-1] += by_role[-1]
+    plain = [at for at, words in enumerate(split) if _TEXT.issuperset(words)]
+    for found, rivals in zip(by_language, by_role, strict=True):
+        if len(found) == 1 and headings[found[0]] in _LABEL_HEADINGS:  # ids may look like words
+            found += rivals + plain
     ways = [by_language, by_role, [a or b for a, b in zip(by_language, by_role, strict=True)]]
     if len(languages) == 1:  # `text` comes first, since `source` may then name a website
-        ways.insert(1, [[at for at, words in enumerate(split) if _TEXT.issuperset(words)]])
+        ways.insert(1, [plain])
     return next((way for way in ways if all(way) and len(set().union(*way)) >= len(way)), [])
 
 

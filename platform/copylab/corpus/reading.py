@@ -81,9 +81,9 @@ def read_outputs(
     """Check that a file has one output for each line of a corpus, and return their reader."""
     refuse_po(file)
     sources = (
-        Record([text], document)
+        Record(texts, document)
         for batch in pairs
-        for text, document in zip_longest(batch.source.texts, batch.documents)
+        for texts, document in zip_longest(zip(*batch.columns, strict=True), batch.documents)
     )
     read = FORMATS[outputs_format(params)].read_outputs
     assert read is not None

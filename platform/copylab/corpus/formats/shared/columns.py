@@ -185,6 +185,7 @@ def _pairs(request: Request, grid: Grid, first: Row, has_header: bool) -> Rows:
     most = max(len(names), max(columns) + 1) if is_chosen else needed
     table = _table(grid, table.headings, needed, most, is_chosen)
     grid.check(columns, start)
+    table.warn_of_varieties(columns, languages)
     return Rows(partial(_records, in_languages(table, languages, columns), columns))
 
 

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from copylab.corpus.formats.shared.tables import Table
+from copylab.corpus.formats.shared.tags import warn_of_varieties
 from copylab.corpus.headings import language_in, language_named, role_of
 from copylab.errors import LabError, counted, some
 from copylab.languages.language import Language
@@ -134,7 +135,7 @@ def _report(
             " To swap the sides, use `corpus reverse`." if _fitting([*others], sides[::-1]) else ""
         )
         raise LabError(f"{path} has no row in {langs}. Its rows are in {listed(others)}.{hint}")
-    for at in (at for at, side in enumerate(sides) if side):
+    for at, side in ((at, side) for at, side in enumerate(sides) if side):
         named = {language_named(tags[at]) or tags[at] for tags in kept} - {""}
         if len({one.script for one in named if isinstance(one, Language)}) > 1:
             raise LabError(
@@ -147,6 +148,8 @@ def _report(
                 "--langs.",
                 *(path, listed(kept), langs),
             )
+        else:
+            warn_of_varieties(path, side, [one for one in named if isinstance(one, Language)])
     if others:
         rows = counted(sum(counts[tags] for tags in others), "row")
         log.warning("%s: left out %s in other languages: %s.", path, rows, listed(others))

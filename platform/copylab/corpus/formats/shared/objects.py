@@ -45,6 +45,7 @@ def read_pairs(parse: Parser, request: Request) -> Rows:
     if not table.sample:
         return Rows(partial(iter, ()))
     columns = _columns(request, table)
+    table.warn_of_varieties(columns, request.languages)
     table = in_languages(table, request.languages, columns)
     widths = [1] * len(columns)
     if not lists.isdisjoint(columns[1:]):

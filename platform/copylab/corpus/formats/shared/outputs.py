@@ -59,7 +59,8 @@ def read(request: OutputRequest, table: Table) -> tuple[Outputs, int]:
     corpus = list(request.sources)
     known = [_comparable(record.texts[0] or "") for record in corpus]
     source = _source_column(request, table, set(known))
-    output = _output_column(request, table, source)
+    references = {_comparable(text) for record in corpus for text in record.texts[1:] if text}
+    output = _output_column(request, table, source, references)
     if request.source_language and request.language:
         table = in_languages(table, [request.source_language, request.language], [source, output])
     rows = _rows(table, output, None if source == output else source)
@@ -100,7 +101,10 @@ def _source_column(request: OutputRequest, table: Table, known: set[str]) -> int
     return best if len(ranks) > 1 and any(ranks[best]) else None
 
 
-def _output_column(request: OutputRequest, table: Table, source: int | None) -> int:
+def _output_column(
+    request: OutputRequest, table: Table, source: int | None, references: set[str]
+) -> int:
+    """A column of the corpus's references is never guessed, since it would get BLEU 100."""
     path, columns = table.file.path, range(len(table.headings))
     if request.column:
         wanted = request.column.strip().casefold()
@@ -114,12 +118,14 @@ def _output_column(request: OutputRequest, table: Table, source: int | None) -> 
 
     def may_hold_outputs(at: int) -> bool:
         heading, cells = table.headings[at], [row[at] for row in table.sample]
+        texts = {_comparable(cell) for cell in cells if isinstance(cell, str)} - {""}
         return not (
             at == source
             or names_a_language(heading)
             or heading in headings.DOCUMENT_HEADINGS
             or _ABOUT.fullmatch(headings.bare(heading))
             or headings.is_further_reference(heading)
+            or (texts and texts <= references)
             or not any(isinstance(cell, str | list) and cell for cell in cells)
             or headings.holds_labels(table.sample, at)
         )

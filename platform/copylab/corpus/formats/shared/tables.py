@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from copylab.corpus.files import InputFile, checked_length
-from copylab.corpus.headings import DOCUMENT_HEADINGS, Sample, is_further_reference
+from copylab.corpus.formats.shared.tags import warn_of_varieties
+from copylab.corpus.headings import DOCUMENT_HEADINGS, Sample, is_further_reference, language_in
 from copylab.corpus.records import one_line
 from copylab.errors import LabError, some
+from copylab.languages.language import Language
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +51,12 @@ class Table:
         if "\n" in text:
             return one_line(text, self.file, line)
         return checked_length(text.replace("\ufeff", "").rstrip("\r"), self.file, line)
+
+    def warn_of_varieties(self, used: Sequence[int], languages: Sequence[str]) -> None:
+        """Say so if a heading names another script or region than --langs does."""
+        for at, side in zip(used, map(Language.of, languages), strict=False):
+            if (named := language_in(self.name(at))) and side.fits(named):
+                warn_of_varieties(self.file.path, side, [named])
 
     def warn_of_unused_references(self, used: Sequence[int]) -> None:
         unused = [one for at, one in enumerate(self.headings) if at not in used]
