@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from copylab import LabError
-from copylab.copying import lists
+from copylab.copying import lists, terms
 from copylab.scoring import imported, phrases
 from copylab.text import terminology
 from copylab.text.tagging import conllu, tagset
@@ -44,9 +44,10 @@ def word_list(content):
 
 
 def expected_list(content):
-    found = lists.expected_phrases(lines_of(content), "input", TOKENIZE)
+    found, texts = terms.divided(lists.expected_phrases(lines_of(content), "input", TOKENIZE))
     assert all(found)
-    return found
+    assert texts("Qux", ["Qux"], "Qux") == {}
+    return found, texts.unseen
 
 
 def template_list(content):
@@ -108,7 +109,7 @@ READ = [
         "0\tzum\t_\tADP\n1\tZoo\t_\tNOUN\n2\t.\t_\tPUNCT",
         ["ADP", "NOUN", "PUNCT"],
     ),
-    ("expected", "Zed\n\x01", {("Zed",)}),
+    ("expected", "Zed\n\x01", ({("Zed",)}, {"\x01"})),
 ]
 
 

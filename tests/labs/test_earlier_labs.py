@@ -48,7 +48,7 @@ def test_its_views_hold_what_they_held_and_it_can_be_added_to(earlier, cli):
     assert earlier.corpus.reverse("new", "chosen").run == runs + 1
 
 
-@pytest.mark.parametrize("earlier", [FORMAT_VERSION], indirect=True)
+@pytest.mark.parametrize("earlier", range(2, FORMAT_VERSION + 1), indirect=True)
 def test_the_commands_that_made_it_reuse_every_result(marian, earlier):
     runs = earlier.runs.list()
     used = {name: v for run in runs for name, v in run.libraries.items() if name != "copylab"}

@@ -6,7 +6,7 @@ from copylab_schemas.summaries.copies import AuditCounts
 
 # With fewer tokens, a share's 95% confidence interval can be wider than ±10 points.
 ENOUGH_TOKENS = 100
-FEW_TOKENS_NOTE = f"*: a share of fewer than {ENOUGH_TOKENS} tokens, which is too few to rely on."
+FEW_TOKENS_NOTE = f"A share with * rests on fewer than {ENOUGH_TOKENS} tokens, too few to rely on."
 
 
 class Uncertain(float):
