@@ -7,7 +7,7 @@ from sacrebleu.metrics import BLEU, TER
 
 from copylab import LabError
 from copylab.languages.language import Language
-from copylab.scoring import phrases, tokenizers
+from copylab.scoring import phrases, sacre, tokenizers
 from copylab.scoring.sacre import Scorer
 from copylab.text import terminology
 from languages.codes import ALL
@@ -94,3 +94,14 @@ def test_a_source_term_is_found_in_any_script(language, term, source, expected):
     listed = terminology.read([f"{term}\tx"], "list")
     found = phrases.count(listed, [(source, "", "x")], (language, "de"), ignore_case=False)
     assert found["expected"] == expected
+
+
+@pytest.mark.slow
+def test_training_names_a_missing_mecab_before_it_starts(marian, lab, monkeypatch):
+    monkeypatch.setattr("sacrebleu.tokenizers.tokenizer_ja_mecab.MeCab", None)
+    monkeypatch.setattr(sacre, "_bleu_metric", sacre._bleu_metric.__wrapped__)
+    for name in ("train", "dev"):
+        import_pairs(lab, name, [(f"It rains on {name}.", "雨が降る。")], "en-ja")
+    with pytest.raises(LabError, match=r"needs MeCab: pip install 'sacrebleu\[ja\]'\.$"):
+        lab.system.train("s", train="train", dev="dev", preset="tiny")
+    assert lab.runs.list()[-1].metrics == {}

@@ -1,5 +1,6 @@
 """Steps on Chinese and Japanese."""
 
+import re
 import shutil
 from contextlib import chdir
 
@@ -73,6 +74,17 @@ def test_an_experiment_marks_a_share_of_few_tokens(small, cli, table):
     assert "75.0% of 4*" in shown and "fewer than 100 tokens" in shown
     [row] = small.run("study.toml").summary["rows"]
     assert (row["figures"]["copy_recall"], row["few_tokens"]["copy_recall"]) == (0.75, 4)
+
+
+def test_a_mean_over_seeds_is_marked_if_its_shares_are(small, cli):
+    study = """[select.some]\npool = "test"\nmethod = "random"\nsentences = 2\nseed = [1, 2]
+        [translation.import.again]\ncorpus = "some"\nfile = "out"
+        [copies.audit.again]"""
+    write_lines("out", ["星野先生在 NHK 工作。", "中国发生了地震。"])
+    shown = cli("run", write("study.toml", study)).out
+    [mean] = (m for m in small.run("study.toml").summary["means"] if m["kind"] == "translation")
+    assert mean["few_tokens"]["copy_recall"] == 4
+    assert re.search(r"%±[\d.]+%\*", shown) and " ".join(shown.split()).count("fewer than") == 2
 
 
 def test_an_estimate_across_scripts_says_what_it_cannot_see(lab, cli):

@@ -33,6 +33,9 @@ def looks_tokenized(batch: Batch) -> bool:
     return any(sum(line.endswith(" .") for line in text) > len(text) / 10 for text in texts)
 
 
+_OR_CHARACTERS = " Or score characters, with --tokenize char."
+
+
 @cache
 def _bleu_metric(tokenize: str, lowercase: bool) -> BLEU:
     try:
@@ -40,8 +43,7 @@ def _bleu_metric(tokenize: str, lowercase: bool) -> BLEU:
     except RuntimeError:
         extra = tokenize[:2]
         raise LabError(
-            f"BLEU for {extra!r} needs MeCab: pip install 'sacrebleu[{extra}]'. "
-            "Or score characters, with --tokenize char."
+            f"BLEU for {extra!r} needs MeCab: pip install 'sacrebleu[{extra}]'.{_OR_CHARACTERS}"
         ) from None
 
 
@@ -69,7 +71,10 @@ class Scorer:
 
     def require_tokenizer(self) -> None:
         """Fail now if it needs MeCab, and that is not installed."""
-        self.bleu_signature(1)
+        try:
+            self.bleu_signature(1)
+        except LabError as error:  # training has no --tokenize
+            raise LabError(str(error).removesuffix(_OR_CHARACTERS)) from None
 
     @property
     def _bleu(self) -> BLEU:
