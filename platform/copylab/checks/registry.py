@@ -7,6 +7,8 @@ CHECKS = Registry[type[Check]](
     "check",
     {
         "repetition": "copylab.checks.repetition:RepetitionCheck",
+        "omission": "copylab.checks.omission:OmissionCheck",
+        "addition": "copylab.checks.addition.check:AdditionCheck",
     },
     "copylab.checks",
 )

@@ -4,8 +4,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from copylab.checks import verbatim
-from copylab.languages import words
+from copylab.languages import sentences, words
 from copylab.languages.language import Language
+from copylab.languages.length import length
 from copylab.languages.vocabulary import fold
 
 _LONGEST_QUOTE = 60
@@ -57,6 +58,15 @@ class Text:
     @cached_property
     def folded_words(self) -> frozenset[str]:
         return frozenset([word.folded for word in self.words])
+
+    @cached_property
+    def length(self) -> float:
+        """In letters of English, so that it can be compared with a text in another script."""
+        return length(self.text)
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        return [Span(*span) for span in sentences.spans(self.text)]
 
     @property
     def whole(self) -> Span:

@@ -1,0 +1,1 @@
+"""Text in the output that translates nothing of the source."""

@@ -1,0 +1,65 @@
+"""Text in the output that translates nothing of the source.
+
+Lengths are in letters of English, so the same limits serve all scripts. Nearly all professional
+translations are less than twice as long as their source, and short ones vary most. `remarks` finds
+shorter additions by their form.
+"""
+
+from collections.abc import Iterator
+
+from copylab.checks.addition import remarks
+from copylab.checks.addition.cues import Cues
+from copylab.checks.interface import Check, Fault, Pair, Settings
+from copylab.languages.length import length
+
+# An output is too long if it exceeds this many times the source's length, plus the slack.
+_ALONE = 2.0
+_WITH_A_REFERENCE = 1.7  # it must then exceed each reference by as much
+_SLACK = 35  # letters
+_FEWEST_INVENTED_WORDS = 3
+
+
+class AdditionCheck(Check):
+    """A chat model's preamble, notes or refusal, and invented text."""
+
+    libraries = ("pyicu-wheels", "regex")
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._cues = Cues(settings.source_language, settings.target_language)
+
+    def faults(self, pair: Pair) -> Iterator[Fault]:
+        if not pair.output.length:
+            return
+        if not pair.source.length:
+            yield Fault("The source is empty, but the output is not.", None, pair.output.whole)
+            return
+        around = remarks.lead_in(pair, self._cues), remarks.note(pair, self._cues)
+        if any(around):
+            yield from filter(None, around)
+        elif fault := remarks.fence(pair) or remarks.echo(pair) or _invented(pair):
+            yield fault
+
+
+def _invented(pair: Pair) -> Fault | None:
+    source, output = pair.source, pair.output
+    if _has_words_from_nothing(pair):
+        message = f"The source has no words, but the output says {output.quote(output.whole)}."
+        return Fault(message, source.whole, output.whole)
+    times = _WITH_A_REFERENCE if pair.references else _ALONE
+    limit = times * max(text.length for text in (source, *pair.references)) + _SLACK
+    # An added URL or tag is another kind of finding.
+    if output.length > limit and length(output.prose) > limit:
+        message = f"The output is {output.length / source.length:,.1f} times as long as the source."
+        return Fault(message, source.whole, output.whole)
+    return None
+
+
+def _has_words_from_nothing(pair: Pair) -> bool:
+    """The source is only a URL, say. Numbers and hashtags may rightly become words."""
+    source = pair.source
+    if any(map(str.isalnum, source.prose)) or "#" in source.text:
+        return False
+    given = " ".join(text.text for text in (source, *pair.references)).casefold()
+    given = given[:2000]
+    return sum(word.folded not in given for word in pair.output.words) >= _FEWEST_INVENTED_WORDS

@@ -1,0 +1,57 @@
+"""Signs that a text talks about the translation: it names a language, or quotes the source."""
+
+import re
+import unicodedata
+from functools import cached_property
+
+import icu
+
+from copylab.checks.interface import Pair
+from copylab.languages.language import Language
+
+# Chat models fall back to English in every language pair, so this one word is worth knowing.
+_TRANSLATION = re.compile(r"\btranslat(?:e|ed|ion)s?\b", re.IGNORECASE)
+_QUOTED = re.compile(r"""["“„«「]\s?([^"“”„«»「」]{3,80}?)\s?["”“»」]""")
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _stem(name: str) -> str:
+    """Without the ending that inflection changes: "немецкий" must find "на немецком"."""
+    name = _fold(name)
+    return name[: max(5, len(name) - 2)]
+
+
+class Cues:
+    def __init__(self, source: Language, target: Language) -> None:
+        self._languages = source, target
+
+    @cached_property
+    def _names(self) -> list[tuple[set[str], set[str]]]:
+        """For both languages: their names, and the words of a source that account for a name."""
+        locales = [icu.Locale(language.common_code) for language in self._languages]
+        readers = [*locales, icu.Locale.getEnglish()]
+        found = []
+        for language in self._languages:
+            locale = icu.Locale(language.common_code).addLikelySubtags()
+            names = {locale.getDisplayLanguage(reader) for reader in readers}
+            names.discard(language.common_code)  # which stands for a name that CLDR lacks
+            country = locale.getDisplayCountry(readers[0])
+            stems = {_stem(name) for name in names}
+            found.append((stems, {word[:4] for word in (*stems, _fold(country)) if word}))
+        return found
+
+    def are_in(self, remark: str, pair: Pair) -> bool:
+        """Whether a part of the output has a cue that the source and references do not explain."""
+        given = _fold(" ".join(text.text for text in (pair.source, *pair.references)))
+        if _TRANSLATION.search(remark) and not _TRANSLATION.search(given):
+            return True
+        remark = _fold(remark)
+        if not _QUOTED.search(given) and any(part in given for part in _QUOTED.findall(remark)):
+            return True
+        return any(
+            any(name in remark for name in names) and not any(word in given for word in reasons)
+            for names, reasons in self._names
+        )
