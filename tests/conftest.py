@@ -57,7 +57,7 @@ def _typed_summaries():
 
     Its figures are rendered only if they are the first of their kind.
     """
-    save = recording.save_findings
+    save = recording.save_report
 
     def checked(db, run, step, subject, summary):
         assert_has_its_type(step, summary)
@@ -65,7 +65,7 @@ def _typed_summaries():
             save(db, run, step, subject, summary)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(recording, "save_findings", checked)
+        patch.setattr(recording, "save_report", checked)
         yield
 
 

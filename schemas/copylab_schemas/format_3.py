@@ -1,5 +1,7 @@
 """The migration to lab format 3. It repairs missing references, and withdraws wrong results.
 
+It also adds the tables of `copylab check`.
+
 Digests and reuse keys stay as they are, so every result that was right is still reused. A withdrawn
 result leaves the views, and its command computes it again.
 """
@@ -126,7 +128,25 @@ _NOTE_IN_EXPERIMENTS = """
         )
     )"""
 
+_TABLES_OF_CHECKS = (
+    """CREATE TABLE store.finding (
+        data_id INTEGER NOT NULL, number BIGINT, line BIGINT, kind VARCHAR, message VARCHAR,
+        source_start INTEGER, source_end INTEGER, source_text VARCHAR,
+        output_start INTEGER, output_end INTEGER, output_text VARCHAR, key VARCHAR
+    )""",
+    """CREATE TABLE store.similarity (
+        data_id INTEGER NOT NULL, line BIGINT, similarity DOUBLE, adequacy DOUBLE
+    )""",
+    """CREATE TABLE store.finding_change (
+        data_id INTEGER NOT NULL, input INTEGER, change VARCHAR, number BIGINT
+    )""",
+    """CREATE TABLE store.verdict (
+        key VARCHAR PRIMARY KEY, verdict VARCHAR NOT NULL, decided TIMESTAMP WITH TIME ZONE
+    )""",
+)
+
 STATEMENTS = (
+    *_TABLES_OF_CHECKS,
     _FIND_LINES,
     _REPAIR_LINES,
     _FIND_CORPORA,

@@ -27,5 +27,5 @@ MIGRATIONS: tuple[Migration, ...] = (
             "ALTER TABLE store.run ADD COLUMN request VARCHAR",
         ),
     ),
-    Migration(3, "missing references and token spans", format_3.STATEMENTS, format_3.WARNINGS),
+    Migration(3, "missing references, spans and checks", format_3.STATEMENTS, format_3.WARNINGS),
 )

@@ -92,6 +92,14 @@ class Result(Catalogue, table=True):
     summary: str  # JSON object
 
 
+class Verdict(Catalogue, table=True):
+    """A user's verdict on a finding. It belongs to no result, so it outlives them all."""
+
+    key: str = Field(primary_key=True)  # as in the table `finding`
+    verdict: str  # 'real' or 'false'
+    decided: datetime | None = _moment()
+
+
 class Byte(UserDefinedType[int]):
     cache_ok = True
 
@@ -224,4 +232,22 @@ _bulk(
     subwords=Integer,
     context_rate=Double,
 )
+_bulk(
+    "finding",
+    number=BigInteger,  # from 0, in the order of the lines
+    line=BigInteger,
+    kind=String,
+    message=String,
+    source_start=Integer,
+    source_end=Integer,
+    source_text=String,
+    output_start=Integer,
+    output_end=Integer,
+    output_text=String,
+    key=String,  # a hash of the languages, the line's two texts, the kind and the spans
+)
+_bulk("similarity", line=BigInteger, similarity=Double, adequacy=Double)  # only with an encoder
+# `input` is the place of a translation's findings among the check's inputs, from 0. `number` is
+# that of its own finding if the change is 'new', and of the baseline's if it is 'fixed'.
+_bulk("finding_change", input=Integer, change=String, number=BigInteger)
 _bulk("metric", name=String, step=BigInteger, value=Double, recorded=DateTime(timezone=True))

@@ -25,7 +25,7 @@ from copylab.model.sentences import (
 from copylab.runs.catalogue import has_findings
 from copylab.steps.registry import REGISTERED
 from copylab.store import probes, runs, sentences, words
-from copylab.store.findings import as_choices
+from copylab.store.cases import as_choices
 from copylab.store.guest import CalledOff, Guest
 from copylab.text.tagging import tagset
 from copylab_schemas.params.base import options

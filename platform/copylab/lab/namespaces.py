@@ -15,7 +15,7 @@ from copylab.steps.probes import ProbeCommands
 from copylab.steps.scores import MetricCommands, SuiteCommands
 from copylab.steps.systems import SystemCommands
 from copylab.steps.translations import TranslationCommands
-from copylab.store import findings, results, runs, upkeep
+from copylab.store import cases, results, runs, upkeep
 
 Pathlike = str | os.PathLike[str]
 
@@ -107,13 +107,13 @@ class Copies(Namespace, CopiesCommands):
         limit: int | None = None,
     ) -> builtins.list[dict[str, Any]]:
         """List the cases behind one count of a translation's latest audit, with their sentences."""
-        return findings.counted(
+        return cases.counted(
             self._core.db, self._latest_audit(translation), count, where or {}, limit
         )
 
     def names(self, translation: str, *, limit: int | None = None) -> builtins.list[dict[str, Any]]:
         """Each name in a translation's source, and what it became."""
-        return findings.names(self._core.db, self._latest_audit(translation), limit)
+        return cases.names(self._core.db, self._latest_audit(translation), limit)
 
     def _latest_audit(self, name: str) -> Result:
         translation = results.named(self._core.db, "translation", name)
@@ -127,7 +127,7 @@ class Probes(_Named, ProbeCommands):
         self, name: str, *, where: Mapping[str, object] | None = None, limit: int | None = None
     ) -> builtins.list[dict[str, Any]]:
         """A probe's sentences, with their outputs and outcomes."""
-        return findings.probed(self._core.db, self.show(name), where or {}, limit)
+        return cases.probed(self._core.db, self.show(name), where or {}, limit)
 
 
 class Systems(_Named, SystemCommands):

@@ -15,6 +15,7 @@ Kind = NewKind | Literal[
     "labels", "source tags", "target tags", "lexicon",
     "coverage", "score", "tag counts", "contexts", "categories", "audit",
     "metric", "ranking", "phrases", "untranslated", "casing", "experiment",
+    "findings", "check",  # of one translation or corpus; and the table of any number of those
     "estimate",  # of a dry run, and never stored
 ]  # fmt: skip
 NAMED: tuple[Kind, ...] = ("corpus", "selection", "system", "translation", "probe")

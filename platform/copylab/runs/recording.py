@@ -60,7 +60,7 @@ def recorded(
             raise
 
 
-def save_findings(db: Database, run: int, step: str, subject: str, summary: object) -> None:
+def save_report(db: Database, run: int, step: str, subject: str, summary: object) -> None:
     db.folder.summary(run).write_text(json.dumps(summary, indent=2))
     if report := catalogue.of_step(step, subject, summary):
         files.write_artifacts(report, db.folder.artifacts(run))

@@ -112,7 +112,7 @@ class Runner:
                 content = Content(run, *step.compute(job))
             summary = step.describe(content.summary)
             job.record(step.metrics(summary))
-            recording.save_findings(self.db, run, step.params.step, step.subject, summary)
+            recording.save_report(self.db, run, step.params.step, step.subject, summary)
             journal.publish(
                 self.db,
                 run,

@@ -2,11 +2,20 @@
 
 from collections.abc import Iterator
 
-from copylab_schemas.views import copying, corpora, findings, runs, scores, spans, translations
+from copylab_schemas.views import (
+    audits,
+    checks,
+    copying,
+    corpora,
+    runs,
+    scores,
+    spans,
+    translations,
+)
 
 VIEWS = tuple(
     view
-    for module in (corpora, spans, copying, translations, scores, findings, runs)
+    for module in (corpora, spans, copying, translations, scores, audits, checks, runs)
     for view in module.VIEWS
 )
 
@@ -50,6 +59,8 @@ _HELPERS = {
         SELECT t.name AS translation, t.id AS translation_id, t.parent_id AS corpus_id, o.*
         FROM store.result t JOIN store.output o ON o.data_id = t.data_id
         WHERE t.kind = 'translation'""",
+    "store.checked_kind": checks.CHECKED_KINDS,
+    "store.shown_finding": checks.SHOWN_FINDINGS,
 }
 
 

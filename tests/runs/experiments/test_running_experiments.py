@@ -165,14 +165,14 @@ FULL = OSError(errno.ENOSPC, "No space left on device", "lab/runs/2")
 
 
 def fail_in(monkeypatch, subjects, error):
-    save = recording.save_findings
+    save = recording.save_report
 
     def failing(db, run, step, subject, summary):
         if subject in subjects:
             raise error
         save(db, run, step, subject, summary)
 
-    monkeypatch.setattr(recording, "save_findings", failing)
+    monkeypatch.setattr(recording, "save_report", failing)
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def _recorded(experiment: Experiment, params: RunExperiment, runner: Runner, pla
         try:
             summary: ExperimentSummary = {**_listed(experiment, steps), **comparison(db, made)}
             journal.add_points(db, run, runs.measured_now({"steps": len(made)}))
-            recording.save_findings(db, run, params.step, experiment.name, summary)
+            recording.save_report(db, run, params.step, experiment.name, summary)
         except (LabError, OSError) as error:  # a disk that is still full must not hide the failures
             if not failures:
                 raise
