@@ -6,6 +6,8 @@ from copylab.runtime.registry import Registry
 CHECKS = Registry[type[Check]](
     "check",
     {
+        "untranslated": "copylab.checks.untranslated:UntranslatedCheck",
+        "language": "copylab.checks.language:LanguageCheck",
         "repetition": "copylab.checks.repetition:RepetitionCheck",
         "omission": "copylab.checks.omission:OmissionCheck",
         "addition": "copylab.checks.addition.check:AdditionCheck",

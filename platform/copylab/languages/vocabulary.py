@@ -49,6 +49,13 @@ class Vocabulary:
         return _named(code) if in_script and code in wordfreq.available_languages() else None
 
     @cached_property
+    def rarest(self) -> float:
+        """The Zipf frequency at which the list ends: 1 if it is large, and 3 if it is small."""
+        import wordfreq
+
+        return 1.0 if self.code in wordfreq.available_languages("large") else 3.0
+
+    @cached_property
     def _entries(self) -> "array[int]":
         import msgpack
         import numpy as np

@@ -1,0 +1,121 @@
+"""Output in a third language, or in another script than the one that the tag states.
+
+The identifier's guess settles most lines at once. If it names a third language, a second witness
+must agree, and only the output's own words count: not those that the source or a reference has.
+
+- If both languages have word lists, the words vote. Each votes for the language in which it is
+  at least ten times as common.
+- Otherwise the identifier must be certain, even when it is told which language to expect.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+import icu
+
+from copylab.checks.interface import Check, Fault, Pair
+from copylab.languages import identifier, scripts, vocabulary
+from copylab.languages.language import WORD_BREAKER, Language
+from copylab.languages.vocabulary import Vocabulary
+
+_LEAST_WORDS = 3
+_LEAST_WORDS_WITHOUT_LISTS = 6
+_RAREST = 3.0  # the Zipf frequency at which the smaller lists end
+_NEARLY_ALL = 0.8
+
+
+class LanguageCheck(Check):
+    """Output in a third language, or in the wrong script."""
+
+    libraries = (identifier.LIBRARY, vocabulary.LIBRARY, WORD_BREAKER)
+
+    def unknown_language(self) -> Language | None:
+        target = self.settings.target_language
+        return None if identifier.knows(target) else target
+
+    def faults(self, pair: Pair) -> Iterator[Fault]:
+        if message := _third_language(pair) or _wrong_script(pair):
+            yield Fault(message, None, pair.output.whole)
+
+
+def _own_words(pair: Pair) -> list[str]:
+    """The output's words that the source does not have, and so are not names or quotations."""
+    return [word.text for word in pair.output.words if word.folded not in pair.source.folded_words]
+
+
+def _are_one(first: Language, second: Language) -> bool:
+    """Bosnian, Croatian and Serbian have one word list, and cannot be told apart."""
+    if first.common_code == second.common_code:
+        return True
+    words = Vocabulary.of(first)
+    return words is not None and words is Vocabulary.of(second)
+
+
+def _third_language(pair: Pair) -> str | None:
+    target = pair.output.language
+    found = identifier.guess(pair.output.prose)
+    if not found or _are_one(found, target) or _are_one(found, pair.source.language):
+        return None
+    words = _own_words(pair)
+    if len(words) < _LEAST_WORDS or not _is_in(found, words, pair):
+        return None
+    if any(identifier.guess(text.prose) == found for text in (pair.source, *pair.references)):
+        return None
+    return f"The output is in {found.name}, not {target.name}."
+
+
+def _is_in(found: Language, words: list[str], pair: Pair) -> bool:
+    target = pair.output.language
+    script, count = scripts.counted(words).most_common(1)[0]
+    usual = (*scripts.of_language(target), scripts.LATIN, *scripts.NEUTRAL)
+    if script not in usual and count >= _NEARLY_ALL * len(words):
+        return identifier.identify(pair.output.prose, target) == found
+    expected, other = Vocabulary.of(target), Vocabulary.of(found)
+    if expected and sum(expected.zipf(word) < _RAREST + 1 for word in words) < len(words) / 4:
+        return False  # which spares loading the other list
+    if expected and other:
+        leads = [max(other.zipf(w), _RAREST) - max(expected.zipf(w), _RAREST) for w in set(words)]
+        votes, against = sum(lead >= 1 for lead in leads), sum(lead <= -1 for lead in leads)
+        return votes >= max(2 + 3 * against, len(leads) / 5)
+    if expected and sum(expected.zipf(word) < _RAREST for word in words) < len(words) / 3:
+        return False
+    return (
+        sum(word == word.lower() for word in set(words)) >= _LEAST_WORDS_WITHOUT_LISTS
+        and identifier.identify(pair.output.prose, target) == found
+    )
+
+
+@lru_cache(1 << 14)
+def _han_form(letter: str) -> str | None:
+    """Hans or Hant, if only one of the two national character sets has the letter."""
+    forms = []
+    for form, encoding in ("Hans", "gb2312"), ("Hant", "big5"):
+        with suppress(UnicodeEncodeError):
+            letter.encode(encoding)
+            forms.append(form)
+    return forms[0] if len(forms) == 1 and scripts.of_letter(letter) == scripts.HAN else None
+
+
+def _wrong_script(pair: Pair) -> str | None:
+    target = pair.output.language
+    if target.script in ("Hans", "Hant") and target.states_script:
+        forms = [
+            form for form in map(_han_form, set(pair.output.text) - set(pair.source.text)) if form
+        ]
+        script = "Hant" if target.script == "Hans" else "Hans"
+        count, total = forms.count(script), len(forms)
+    elif target.script in target.tag.split("_") and (words := _own_words(pair)):
+        (script, count), total = scripts.counted(words).most_common(1)[0], len(words)
+        found = identifier.guess(pair.output.prose)
+        if script in scripts.of_language(target) or not (found and _are_one(found, target)):
+            return None
+    else:
+        return None
+    if count < max(_LEAST_WORDS, _NEARLY_ALL * total):
+        return None
+    return f"The output is in the {_name(script)} script, not the {_name(target.script)}."
+
+
+def _name(script: str) -> str:
+    return str(icu.Locale(f"und_{script}").getDisplayScript(icu.Locale.getEnglish()))

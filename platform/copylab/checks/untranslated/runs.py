@@ -1,0 +1,132 @@
+"""The runs of words that an output shares with its source, and which of them are faults."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
+
+from rapidfuzz import fuzz, process
+
+from copylab.checks.interface import Pair
+from copylab.checks.text import Text, Word
+from copylab.checks.untranslated.context import Context
+from copylab.checks.untranslated.evidence import Evidence, Judge
+
+_LINE_WORDS = 4  # ordinary words that make a whole line a passage
+_PASSAGE_WORDS = 7  # and any other run
+_PARTICLE_LETTERS = 3  # "van", "bin" and "the" belong to a name beside them
+_SAME_NAME = 70  # per cent, as for Babiš and Babis
+_MOST_NAMES = 1000  # of a reference, to compare with
+
+
+class Runs:
+    """A run is a range of positions in the output's words."""
+
+    def __init__(self, pair: Pair, judge: Judge) -> None:
+        self.pair, self.judge = pair, judge
+        self.words, self.context = pair.output.words, Context(pair.output)
+
+    def left_in(self) -> Iterator[list[Word]]:
+        """The words that should have been translated, run by run."""
+        shared = self._shared_with(self.pair.source)
+        kept = [at for at, word in enumerate(self.words) if word.folded in shared]
+        for _, group in groupby(enumerate(kept), lambda item: item[1] - item[0]):
+            positions = [at for _, at in group]
+            evidence = {at: found for at in positions if (found := self._evidence(self.words[at]))}
+            run = range(positions[0], positions[-1] + 1)
+            if evidence and (left := self._faulty(run, evidence)):
+                yield left
+
+    def _shared_with(self, text: Text) -> frozenset[str]:
+        if self.pair.source.language.has_spaces or not self._foreign:
+            return text.folded_words
+        # In a script without spaces, a word may be divided otherwise when it stands alone.
+        letters = frozenset(text.text)
+        return text.folded_words | {w.folded for w in self._foreign if letters.issuperset(w.text)}
+
+    @cached_property
+    def _foreign(self) -> set[Word]:
+        """The words that their script gives away."""
+        if not self.judge.foreign_scripts:
+            return set()
+        foreign = {word for word in self.words if self.judge.is_foreign(word.text)}
+        if self.pair.source.language.has_spaces:
+            # A translation may itself be in that script, as Uzbek may be in Cyrillic.
+            new = sum(word.folded not in self.pair.source.folded_words for word in foreign)
+            if 3 * new > len(self.words):
+                return set()
+        return foreign
+
+    @cached_property
+    def _in_references(self) -> frozenset[str]:
+        return frozenset().union(*map(self._shared_with, self.pair.references))
+
+    def _evidence(self, word: Word) -> Evidence:
+        if word.folded in self._in_references:
+            return Evidence.NONE
+        if word in self._foreign:
+            return Evidence.STRONG
+        return self.judge.evidence(word.text)
+
+    @cached_property
+    def _is_shouted(self) -> bool:
+        return len(self.words) >= _LINE_WORDS and all(word.text.isupper() for word in self.words)
+
+    def _is_capitalised(self, at: int) -> bool:
+        text = self.words[at].text if 0 <= at < len(self.words) else ""
+        return text != text.lower() and not self._is_shouted
+
+    def _faulty(self, run: range, evidence: dict[int, Evidence]) -> list[Word]:
+        if self._is_passage(run, evidence):
+            return self.words[run.start : run.stop]
+        least = Evidence.FAIR if self.pair.references else Evidence.STRONG
+        capitals = [at for at in run if self._is_capitalised(at)]
+        return [
+            self.words[at]
+            for at, found in evidence.items()
+            if found >= least
+            and (self.words[at] in self._foreign or self._is_ordinary(at, capitals))
+            and not self.context.is_quoted(at, run)
+        ]
+
+    def _is_passage(self, run: range, evidence: dict[int, Evidence]) -> bool:
+        ordinary = [found for at, found in evidence.items() if not self._is_capitalised(at)]
+        if not ordinary or self.context.is_code(run):
+            return False
+        is_telling = max(ordinary) >= Evidence.FAIR
+        if len(run) == len(self.words):
+            is_title = self._is_capitalised(run[-1]) and 2 * len(ordinary) <= len(run)
+            if max(ordinary) == Evidence.STRONG and not is_title:
+                return True
+            is_doubtful = self.judge.has_lists and not is_telling
+            return len(ordinary) >= (_PASSAGE_WORDS if is_doubtful else _LINE_WORDS)
+        is_sentence = all(map(self.context.starts_sentence, (run.start, run.stop)))
+        if is_telling:
+            return len(ordinary) >= (_LINE_WORDS if is_sentence else _PASSAGE_WORDS)
+        # Close relatives, such as Spanish and Galician, share long runs but few whole sentences.
+        return is_sentence and not self.judge.has_lists and len(ordinary) >= _PASSAGE_WORDS
+
+    def _is_ordinary(self, at: int, capitals: list[int]) -> bool:
+        """False for a name, and for a part of a name, a title, a compound or code."""
+        word = self.words[at]
+        if self.context.is_joined(word):
+            return False
+        if self._is_capitalised(at):
+            return len(capitals) == 1 and self._references_translate(word)
+        if not capitals:
+            return True
+        if len(word.text) <= _PARTICLE_LETTERS:
+            return False
+        return not capitals[0] < at < capitals[-1]
+
+    def _references_translate(self, word: Word) -> bool:
+        """Whether a capitalised word is no name, as a German noun or a first word may not be."""
+        if not (self.pair.references and word.text.istitle() and self.judge.is_native(word.text)):
+            return False  # whether to transliterate a name is a free choice
+        return self.judge.evidence(word.text) == Evidence.STRONG and not process.extractOne(
+            word.folded, self._reference_names, scorer=fuzz.ratio, score_cutoff=_SAME_NAME
+        )
+
+    @cached_property
+    def _reference_names(self) -> list[str]:
+        words = (word for text in self.pair.references for word in text.words)
+        return [word.folded for word in words if word.text[0].isupper()][:_MOST_NAMES]
