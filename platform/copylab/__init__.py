@@ -6,13 +6,21 @@ from typing import TYPE_CHECKING, Any
 from copylab.errors import LabError, UsageError
 
 if TYPE_CHECKING:
+    from copylab.checks.strings import check
     from copylab.lab import Lab
+    from copylab.model.findings import Finding
     from copylab.model.records import Result, Run
 
-__all__ = ["Lab", "LabError", "Result", "Run", "UsageError"]
+__all__ = ["Finding", "Lab", "LabError", "Result", "Run", "UsageError", "check"]
 
 # Loaded on first use, so that a worker process that needs one algorithm does not load the store.
-_MODULES = {"Lab": "copylab.lab", "Result": "copylab.model.records", "Run": "copylab.model.records"}
+_MODULES = {
+    "check": "copylab.checks.strings",
+    "Finding": "copylab.model.findings",
+    "Lab": "copylab.lab",
+    "Result": "copylab.model.records",
+    "Run": "copylab.model.records",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from copylab.checks.interface import Check, Fault, Pair, Settings
 from copylab.checks.registry import CHECKS
 from copylab.checks.text import Span, Text
+from copylab.checks.verbatim import has_numbered_placeholders
 from copylab.errors import LabError
 from copylab.languages.language import Language
 from copylab.model.findings import Finding
@@ -75,14 +76,13 @@ class Checker:
 
     def _pairs(self, lines: Sequence[Line]) -> list[Pair]:
         source, target = self.settings.source_language, self.settings.target_language
-        return [
-            Pair(
-                Text(line.source, source),
-                Text(line.output, target),
-                tuple(Text(text, target) for text in line.references if text.strip()),
-            )
-            for line in lines
-        ]
+        pairs = []
+        for line in lines:
+            numbered = has_numbered_placeholders(line.source, source, line.output)
+            texts = (line.output, *filter(str.strip, line.references))
+            output, *references = (Text(text, target, numbered) for text in texts)
+            pairs.append(Pair(Text(line.source, source, numbered), output, tuple(references)))
+        return pairs
 
 
 def _finding(line: Line, kind: str, fault: Fault) -> Finding:

@@ -6,6 +6,9 @@ from copylab.runtime.registry import Registry
 CHECKS = Registry[type[Check]](
     "check",
     {
+        "literal": "copylab.checks.literal:LiteralCheck",
+        "markup": "copylab.checks.markup:MarkupCheck",
+        "term": "copylab.checks.term:TermCheck",
         "untranslated": "copylab.checks.untranslated:UntranslatedCheck",
         "language": "copylab.checks.language:LanguageCheck",
         "repetition": "copylab.checks.repetition:RepetitionCheck",

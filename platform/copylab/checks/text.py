@@ -33,13 +33,14 @@ class Word(NamedTuple):
 class Text:
     """`text` is the segment as it is stored, and `language` is its language."""
 
-    def __init__(self, text: str, language: Language) -> None:
+    def __init__(self, text: str, language: Language, numbered_placeholders: bool = False) -> None:
         self.text, self.language = text, language
+        self._numbered_placeholders = numbered_placeholders
 
     @cached_property
     def verbatim(self) -> list[verbatim.Item]:
         """Its URLs, addresses, handles, hashtags, emoji, tags and placeholders."""
-        return verbatim.items(self.text)
+        return verbatim.items(self.text, self._numbered_placeholders)
 
     @cached_property
     def prose(self) -> str:

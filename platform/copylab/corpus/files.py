@@ -21,8 +21,8 @@ import webencodings
 from xopen import xopen
 
 from copylab.errors import LabError, counted
+from copylab.text.capacity import MAX_SEGMENT_CHARACTERS
 
-MAX_SEGMENT_CHARACTERS = 100_000
 _CHUNK_BYTES = 1 << 18
 
 

@@ -1,4 +1,4 @@
-"""Size limits for files that are held in memory, such as word lists."""
+"""Size limits for segments, and for files that are held in memory, such as word lists."""
 
 import logging
 import re
@@ -10,6 +10,7 @@ from copylab.errors import LabError
 
 log = logging.getLogger(__name__)
 
+MAX_SEGMENT_CHARACTERS = 100_000
 _MAX_CONFIGURATION_BYTES = 1_000_000
 _AS_IN_CSV = re.compile(r'^"[^"]*"(?:[\t,;]|$)|[^\d\s][,;][^\s,;]')
 
