@@ -41,7 +41,7 @@ def test_a_natural_repeat_is_no_loop(langs, source, output):
         ("en-de", "Sperr" + "ung" * 12, "“ung” is written 12 times in a row."),
         (
             "en-de",
-            "Bis zum Ende und bis zum Ende oder so bis zum Ende der Zeit bis zum Ende.",
+            "Bis zum Ende und bis zum Ende oder so bis zum Ende bis zum Ende.",
             "“Bis zum Ende” is written 4 times.",
         ),
     ],

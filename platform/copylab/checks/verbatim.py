@@ -18,7 +18,7 @@ _IN_URL = r"[[!-~\p{Latin}]--[<>\"`{}|\\^]]"
 _IN_PATH = rf"[[{_IN_URL}\pL\pM]--[{_UNSPACED}\p{{Hangul}}]]"
 # Without www or a path, only the commonest endings tell a domain from a missing space.
 _BARE_DOMAIN = (
-    r"(?:[a-z][a-z\d-]{1,62}+\.){1,8}"
+    r"(?:[a-z][a-z\d-]{0,62}+\.){1,8}"
     r"(?:(?:com|org|net|gov|edu)(?:\.[a-z]{2})?(?![A-Za-z\d])|[a-z]{2,3}(?=/[A-Za-z\d]))"
 )
 # Without spaces between words, only a space shows where a handle or hashtag ends.
