@@ -1,7 +1,7 @@
-"""`copylab check` against other people's labels, beside OpusFilter's and pofilter's nearest filters.
+"""`copylab check` against other people's labels, beside OpusFilter and pofilter.
 
 python -m venv peers && peers/bin/pip install opusfilter 'py3langid<0.4' translate-toolkit
-python benchmarks/checks.py DATA --peers peers/bin/python [--encoder MODEL] [--tuning]
+python benchmarks/checks.py DATA --peers peers/bin/python [--tuning]
 
 It measures the held-out half of each set. While you change a rule, use --tuning.
 """
@@ -67,7 +67,7 @@ def headline(sets):
 
 
 def precision(rows, kind):
-    """Of the correct outputs and those with this kind's faults, the flagged ones that are faulty."""
+    """The faulty share of the flagged outputs, among correct ones and this kind's faults."""
     judged = [row for row in rows if labelled.KIND_OF.get(row["fault"], kind) == kind]
     faulty = [bool(row["fault"]) for row in judged if kind in row["copylab"]]
     return sum(faulty) / len(faulty) if faulty else None

@@ -38,7 +38,8 @@ _PATTERNS = {
     "entity": r"&(?:[A-Za-z][A-Za-z0-9]{1,30}+|#\d{1,7}+|#[xX]\p{AHex}{1,6}+);",
     "hashtag": rf"(?:(?<![[\w#&/]--[{_UNSPACED}]])|(?<=#\w{{1,60}}))#\d*+"
     rf"(?:[\pL--[{_UNSPACED}]][\w--[{_UNSPACED}]]*+|{_UP_TO_A_SPACE})",
-    "placeholder": r"\{\{[^{}]{1,60}+\}\}|[$%]?\{[\w.\[\]]{0,60}+(?:[:!][^{}\s]{1,20}+)?\}"
+    "placeholder": r"\{\{[^{}]{1,60}+\}\}"
+    r"|(?<!\\\w{1,20}\*?)[$%]?\{[\w.\[\]]{0,60}+(?:[:!][^{}\s]{1,20}+)?\}"  # but not LaTeX's
     r"|(?<![\d%])%(?:\d\$|\(\w{1,40}+\))?[-+#0]?\d{0,2}+(?:\.\d)?l{0,2}+[sdifuxX@](?![A-Za-z])"
     rf"|{_NUMBERED}",
     # Digits and signs such as © are emoji only if a variation selector asks for that.

@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from copylab.corpus.files import MAX_SEGMENT_CHARACTERS, InputFile, checked_length
+from copylab.corpus.files import InputFile, checked_length
 from copylab.errors import LabError, counted
 from copylab.runtime.work import Progress, tracked
+from copylab.text.capacity import MAX_SEGMENT_CHARACTERS
 from copylab.text.pairing import Lines
 
 log = logging.getLogger(__name__)

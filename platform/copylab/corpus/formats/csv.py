@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from copylab.corpus.files import MAX_SEGMENT_CHARACTERS, InputFile, read_lines, too_long
+from copylab.corpus.files import InputFile, read_lines, too_long
 from copylab.corpus.formats.interface import Format, OutputRequest, Outputs, Request
 from copylab.corpus.formats.shared import columns, outputs
 from copylab.corpus.formats.shared.columns import Grid, Row
 from copylab.corpus.formats.shared.tables import SAMPLE_ROWS
 from copylab.corpus.records import MAX_LINE_CHARACTERS, Rows, one_line
 from copylab.errors import LabError
+from copylab.text.capacity import MAX_SEGMENT_CHARACTERS
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t"}
 

@@ -6,7 +6,6 @@ import logging
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
-from copylab.corpus.files import MAX_SEGMENT_CHARACTERS
 from copylab.errors import LabError, UsageError, counted
 from copylab.languages.language import Language
 from copylab.model.records import Result
@@ -19,6 +18,7 @@ from copylab.systems.interface import Decoding, Resources
 from copylab.systems.language_codes import names_another_script
 from copylab.systems.training import Pair, Reader
 from copylab.systems.translator import Stored, Translator
+from copylab.text.capacity import MAX_SEGMENT_CHARACTERS
 from copylab_schemas.params.probes import Probe
 from copylab_schemas.params.translations import ScoreCasing, Translate
 from copylab_schemas.summaries.systems import SystemSummary

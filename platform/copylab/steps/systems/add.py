@@ -3,7 +3,6 @@
 import logging
 from dataclasses import replace
 
-from copylab.corpus.files import MAX_SEGMENT_CHARACTERS
 from copylab.errors import LabError
 from copylab.languages.language import Language
 from copylab.model.pairs import Segment
@@ -15,6 +14,7 @@ from copylab.systems import engines
 from copylab.systems.interface import Decoding, Resources, System, folder_digest
 from copylab.systems.language_codes import names_another_script
 from copylab.systems.storable import storable
+from copylab.text.capacity import MAX_SEGMENT_CHARACTERS
 from copylab.text.tokenizing import Tokenizer
 from copylab_schemas.params.systems import AddSystem
 from copylab_schemas.summaries.systems import SystemSummary, Trial
