@@ -6,6 +6,7 @@ from copylab.runtime.registry import Registry
 CHECKS = Registry[type[Check]](
     "check",
     {
+        "name": "copylab.checks.name.check:NameCheck",
         "literal": "copylab.checks.literal:LiteralCheck",
         "markup": "copylab.checks.markup:MarkupCheck",
         "term": "copylab.checks.term:TermCheck",

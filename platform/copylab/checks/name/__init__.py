@@ -1,0 +1,1 @@
+"""The kind `name`: a name that was lost or replaced."""

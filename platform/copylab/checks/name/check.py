@@ -1,0 +1,137 @@
+"""A name that was lost or replaced.
+
+A name is *lost* if the source has it and the output has no counterpart of it, and *new* the other
+way round. Translators often leave a name to a pronoun, spell one out, or use a local name, so
+one such name is a finding only if it is sure. These are the rules:
+
+- A source name that any translation would keep is lost.
+- A likely name is lost, and another is new.
+- A sure name is new, and the source has a capitalised word that is lost, or has no capitals.
+- A name of the references is lost, and the source has it too, or the output has a new one.
+
+A name counts as lost only if every reference has it, and as new only if no reference has it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from copylab.checks.interface import Check, Fault, Pair
+from copylab.checks.name.counterparts import FAR, NEAR, SAME, Side
+from copylab.checks.name.mentions import Kept, Name
+from copylab.checks.text import Span, Text
+from copylab.languages import sounds, vocabulary
+from copylab.languages.language import WORD_BREAKER
+
+
+class Missing(NamedTuple):
+    """A name of one text that another text lacks."""
+
+    name: Name
+    side: Side  # the text that has it
+    is_sure: bool  # enough for a finding, with nothing else against the output
+    is_likely: bool
+
+    @property
+    def quoted(self) -> str:
+        return self.side.text.quote(self.name.span)
+
+
+def _missing(side: Side, other: Side, least: Kept = Kept.SURELY) -> Iterator[Missing]:
+    far = NEAR if side.has_case and other.has_case else FAR
+    for name in side.names:
+        if (distance := other.distance_to(name)) > NEAR:
+            is_sure = name.sureness >= least and distance > far and not other.may_hide(name)
+            yield Missing(name, side, is_sure, name.sureness >= Kept.LIKELY)
+        else:
+            for part in name.parts:
+                if other.distance_to(part) > far:
+                    yield Missing(part, side, False, True)
+
+
+def _in_all(name: Name, references: Sequence[Side]) -> bool:
+    return all(reference.distance_to(name) <= NEAR for reference in references)
+
+
+def _lost_from_references(source: Side, output: Side, references: list[Side]) -> Iterator[Missing]:
+    first, *others = references
+    for lost in _missing(first, output):
+        name = lost.name
+        if _in_all(name, others):
+            anchor = source.distance_to(name)
+            is_whole = name in first.names
+            could_be_there = anchor <= FAR or source.may_hide(name)
+            is_sure = (is_whole and anchor <= SAME) or (lost.is_sure and could_be_there)
+            yield Missing(name, first, is_sure, True)
+
+
+class NameCheck(Check):
+    """A name that was lost or replaced."""
+
+    libraries = (*sounds.LIBRARIES, vocabulary.LIBRARY, WORD_BREAKER)
+
+    def faults(self, pair: Pair) -> Iterator[Fault]:
+        source, output = Side(pair.source), Side(pair.output)
+        for lost, new in zip_longest(*self._lost_and_new(source, output, pair)):
+            yield _fault(lost, new, source)
+
+    def _lost_and_new(
+        self, source: Side, output: Side, pair: Pair
+    ) -> tuple[list[Missing], list[Missing]]:
+        if not output.text.words:  # `omission` reports that
+            return [], []
+        references = [Side(text) for text in pair.references]
+        least = Kept.LIKELY if references else Kept.SURELY
+        lost = [one for one in _missing(source, output, least) if _in_all(one.name, references)]
+        if references:
+            lost = _merged(lost, _lost_from_references(source, output, references), source)
+        new = [
+            one
+            for one in _missing(output, source)
+            if one.is_likely and all(side.distance_to(one.name) > NEAR for side in references)
+        ]
+        likely = [one for one in lost if one.is_likely]
+        if not likely:
+            has_room = bool(lost or references) or not source.has_case
+            return [], _distinct([one for one in new if one.is_sure and has_room])
+        likely, new = _distinct(likely), _distinct(new)
+        return _strongest(likely, len(new)), _strongest(new, len(likely))
+
+
+def _merged(lost: list[Missing], by_reference: Iterable[Missing], source: Side) -> list[Missing]:
+    """A name that both the source and the reference have is reported once, as the source's."""
+    for one in by_reference:
+        same = (at for at, own in enumerate(lost) if own.side is source and _are_one(own, one))
+        if (at := next(same, None)) is None:
+            lost.append(one)
+        else:
+            lost[at] = lost[at]._replace(is_sure=lost[at].is_sure or one.is_sure, is_likely=True)
+    return lost
+
+
+def _are_one(first: Missing, second: Missing) -> bool:
+    alone = Text(first.side.text.at(first.name.span), first.name.language)
+    return Side(alone).distance_to(second.name) <= NEAR
+
+
+def _distinct(names: list[Missing]) -> list[Missing]:
+    return list({one.quoted: one for one in reversed(names)}.values())[::-1]
+
+
+def _strongest(names: list[Missing], partners: int) -> list[Missing]:
+    """The sure names, and as many others as have a partner on the other side."""
+    ranked = sorted(names, key=lambda one: not one.is_sure)
+    return [one for at, one in enumerate(ranked) if one.is_sure or at < partners]
+
+
+def _fault(lost: Missing | None, new: Missing | None, source: Side) -> Fault:
+    in_source: Span | None = lost.name.span if lost and lost.side is source else None
+    whose = "The name" if in_source else "The reference's name"
+    if lost and new:
+        message = f"{whose} {lost.quoted} is missing, and the output has {new.quoted} instead."
+    elif lost:
+        message = f"{whose} {lost.quoted} is missing from the output."
+    else:
+        assert new
+        message = f"The output has the name {new.quoted}, which is not in the source."
+    return Fault(message, in_source, new.name.span if new else None)
