@@ -6,6 +6,8 @@ from copylab.runtime.registry import Registry
 CHECKS = Registry[type[Check]](
     "check",
     {
+        "number": "copylab.checks.number:NumberCheck",
+        "unit": "copylab.checks.unit:UnitCheck",
         "name": "copylab.checks.name.check:NameCheck",
         "literal": "copylab.checks.literal:LiteralCheck",
         "markup": "copylab.checks.markup:MarkupCheck",

@@ -1,0 +1,57 @@
+"""Faults in a number whose digits have the right value: its sign, or a version's last zero."""
+
+import re
+from collections.abc import Iterator
+
+from copylab.checks.interface import Fault, Pair
+from copylab.checks.number.side import Side
+from copylab.checks.text import Span
+from copylab.languages.numerals import Form, Numeral
+
+# A dash after a number or a word makes a range or a compound.
+_SIGNED = re.compile(
+    r"(?:(?<=[^\d\s%.,] )|(?<=[(:=])|(?<=[\u3000-\u9fff，]))[-−][$€£]?(?=\d)|^−(?=\d)"
+)
+_DASHES = re.compile(r"[-−–—‑▲△(]\W{0,2}$")
+_VERSION = re.compile(r"(?:\b[Vv]ersion |\bv|(?<=\w )(?![A-Z]{3} )\w?[A-Z][A-Za-z]{2,} )$")
+
+
+def _lost_signs(own: Side, other: Side) -> Iterator[tuple[Span, Span]]:
+    signs = {found.end(): found.start() for found in _SIGNED.finditer(own.plain)}
+    for numeral in own.numerals if signs else ():
+        twin = other.values.get(numeral.values[0])
+        if numeral.start in signs and twin and twin.form is Form.DIGITS:
+            is_dashed = _DASHES.search(other.plain[max(twin.start - 3, 0) : twin.start])
+            # A percentage is a change, whose direction a verb can give.
+            is_change = "%" in own.plain[numeral.end : numeral.end + 2]
+            if not (is_dashed or is_change or other.says_minus):
+                yield Span(signs[numeral.start], numeral.end), Span(twin.start, twin.end)
+
+
+def _is_version(numeral: Numeral, side: Side) -> bool:
+    """It follows "version" or a name, as in "Python 3.10", and has no unit."""
+    before = side.plain[max(numeral.start - 24, 0) : numeral.start]
+    is_measure = numeral.unscaled or side.measure(numeral)[0] or "%" in side.around(numeral)
+    return bool(_VERSION.search(before)) and not is_measure and not side.is_late(numeral)
+
+
+def _changed_versions(source: Side, output: Side) -> Iterator[tuple[Span, Span]]:
+    for numeral in source.numerals:
+        if "." in (text := source.written(numeral)) and (
+            twin := output.values.get(numeral.values[0])
+        ):
+            theirs = output.written(twin).replace(",", ".")
+            is_zero_lost = text != theirs and text.rstrip("0") == theirs.rstrip("0")
+            if is_zero_lost and text not in output.plain and _is_version(numeral, source):
+                yield Span(numeral.start, numeral.end), Span(twin.start, twin.end)
+
+
+def faults(pair: Pair, source: Side, output: Side) -> Iterator[Fault]:
+    def fault(before: Span, after: Span, reason: str) -> Fault:
+        message = f"{pair.source.quote(before)} became {pair.output.quote(after)}, {reason}."
+        return Fault(message, before, after)
+
+    for before, after in _lost_signs(source, output):
+        yield fault(before, after, "without its sign")
+    for before, after in _changed_versions(source, output):
+        yield fault(before, after, "which is another version")
