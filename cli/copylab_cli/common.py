@@ -3,12 +3,12 @@
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from typer.core import TyperGroup
 
-from copylab import Lab
+from copylab import GateFailed, Lab
 from copylab_cli import feedback, output
 
 Output = Iterator[object]  # see `command`
@@ -19,6 +19,13 @@ LabOption = Annotated[
     typer.Option("--lab", metavar="DIR", help="The lab's folder. Default: $COPYLAB_LAB or ./lab."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+class Gated(NamedTuple):
+    """What --json prints, for a command that fails with `failure` once all is printed."""
+
+    document: object
+    failure: GateFailed | None
 
 
 class _Group(TyperGroup):
@@ -74,10 +81,13 @@ def command(
             ):
                 running = function(open_lab, **values) or iter(())
                 document = next(running, None)
+            document, failure = document if isinstance(document, Gated) else (document, None)
             if as_json:
                 output.json(document)
             else:
                 next(running, None)
+            if failure:
+                raise failure
 
         _lab, *own = declared.values()
         every = [

@@ -8,9 +8,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from copylab import LabError, UsageError
+from copylab import GateFailed, LabError, UsageError
 from copylab_cli import feedback
 from copylab_cli.commands import (
+    check,
     copies,
     corpus,
     demo,
@@ -62,6 +63,7 @@ _GROUPS = {
 }
 for _commands in (demo.app, runs.top_level, selection.app, sql.app, viewers.app, upkeep.app):
     app.add_typer(_commands)
+app.add_typer(check.app)
 app.add_typer(translation.top_level)
 app.add_typer(scoring.top_level)
 for _name, _group in _GROUPS.items():
@@ -83,6 +85,11 @@ def main() -> None:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     try:
         app(prog_name="copylab")
+    except GateFailed as failure:
+        sys.stdout.flush()
+        for reason in str(failure).split("\n"):
+            feedback.tell(f"Failed: {reason}")
+        sys.exit(3)
     except UsageError as error:
         _fail(error, 2)
     except LabError as error:

@@ -12,15 +12,15 @@ from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin, g
 import typer
 from pydantic.fields import FieldInfo
 
-from copylab import Lab, Result
+from copylab import GateFailed, Lab, Result
 from copylab_cli import output
-from copylab_cli.common import Command, Output, command, keyword
+from copylab_cli.common import Command, Gated, Output, command, keyword
 from copylab_cli.completion import names_of
 from copylab_schemas.experiment import STEPS
 from copylab_schemas.fields import Names
 from copylab_schemas.params.base import Params
 
-_ADDED: set[type[Params]] = set()
+_ADDED: set[str] = set()
 
 _SCHEDULER = typer.Option(
     metavar="ADDRESS", help="Use the workers of this Dask scheduler. Default: $COPYLAB_SCHEDULER."
@@ -80,13 +80,24 @@ def register(
         *extra,
         *([keyword("scheduler", Annotated[str | None, _SCHEDULER], None)] if model.spreads else []),
     ]
-    _ADDED.add(model)
-    name = model.step.split()[-1]
+    step = model.recorded_as or model.step
+    _ADDED.add(step)
+    name = step.split()[-1]
     command(app, name, help=inspect.getdoc(model), parameters=parameters)(function)
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
+
+
+def gated(
+    method: Callable[..., Result], values: Mapping[str, Any]
+) -> tuple[Result, GateFailed | None]:
+    """A result that fails --fail-on is printed like any other."""
+    try:
+        return method(**values), None
+    except GateFailed as failure:
+        return failure.result, failure
 
 
 def _method(lab: Lab, model: type[Params]) -> Callable[..., Result]:
@@ -98,7 +109,7 @@ def _method(lab: Lab, model: type[Params]) -> Callable[..., Result]:
 def add_other_steps(groups: Mapping[str, typer.Typer]) -> None:
     """Give a command to each step that has none yet. It prints the step's report."""
     for model in STEPS.values():
-        if model not in _ADDED:
+        if model.step not in _ADDED:
             add_step(groups[model.step.rpartition(" ")[0]], model)
 
 
@@ -111,8 +122,8 @@ def add_step(
 ) -> None:
     def run(lab: Lab, /, **values: Any) -> Output:
         before()
-        result = _method(lab, model)(**given(values))
-        yield output.document(result)
+        result, failure = gated(_method(lab, model), given(values))
+        yield Gated(output.document(result), failure)
         if show:
             show(result)
         else:

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from copylab.errors import LabError, UsageError
+from copylab.errors import GateFailed, LabError, UsageError
 
 if TYPE_CHECKING:
     from copylab.checks.strings import check
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from copylab.model.findings import Finding
     from copylab.model.records import Result, Run
 
-__all__ = ["Finding", "Lab", "LabError", "Result", "Run", "UsageError", "check"]
+__all__ = ["Finding", "GateFailed", "Lab", "LabError", "Result", "Run", "UsageError", "check"]
 
 # Loaded on first use, so that a worker process that needs one algorithm does not load the store.
 _MODULES = {

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Collection
+from typing import Any
 
 
 class LabError(Exception):
@@ -10,6 +11,14 @@ class LabError(Exception):
 
 class UsageError(LabError, ValueError):
     """The parameters are invalid in themselves, whatever the lab holds."""
+
+
+class GateFailed(LabError):
+    """A check found what `fail_on` names. The work is done and stored, and is in `result`."""
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result
 
 
 def counted(number: int, noun: str) -> str:

@@ -32,7 +32,7 @@ def _models() -> list[type[Params]]:
 STEPS: dict[str, type[Params]] = {
     model.step.replace(" ", "."): model
     for model in _models()
-    if model.step not in ("run", "compare")
+    if model.step not in ("run", "compare") and not model.recorded_as
 }
 SETTINGS = {
     "name": "Name of the experiment. Default: the file's name without its extension.",

@@ -21,6 +21,7 @@ from copylab.lab.namespaces import (
 )
 from copylab.runs.mlflow import server
 from copylab.runtime.work import Progress, no_progress
+from copylab.steps.checks import CheckCommands
 from copylab.steps.registration import method
 from copylab.steps.scores import ScoreCommands
 from copylab.steps.selection import SelectionCommands
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 __all__ = ["Lab"]
 
 
-class Lab(Namespace, SelectionCommands, TranslateCommands, ScoreCommands):
+class Lab(Namespace, SelectionCommands, TranslateCommands, ScoreCommands, CheckCommands):
     """A folder of corpora, systems, translations and runs.
 
     `path` defaults to COPYLAB_LAB, else ./lab; the first import makes the folder. `progress` is

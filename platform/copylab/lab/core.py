@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from copylab.errors import UsageError
+from copylab.errors import GateFailed, UsageError
 from copylab.model.records import Result, Run
 from copylab.runs.cluster import Cluster
 from copylab.runs.mlflow.mirror import Mirror
@@ -50,5 +50,9 @@ class Namespace(Commands):
         if isinstance(params, RunExperiment):
             from copylab.runs.experiments.running import run_file
 
-            return run_file(params, self._core.runner)
-        return self._core.runner.run(params)
+            result = run_file(params, self._core.runner)
+        else:
+            result = self._core.runner.run(params)
+        if failed := result.summary.get("failed_gates"):
+            raise GateFailed("\n".join(failed), result)
+        return result

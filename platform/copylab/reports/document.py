@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from copylab.model.shares import FEW_TOKENS_NOTE, Uncertain
 from copylab.reports.terminal import duration, figure, percent
 
 Form = Literal[
     "text", "count", "number", "score", "duration", "share", "fine share", "shares", "signed",
-    "signeds", "coverage", "fine score", "any score", "f1", "p", "spread",
+    "signeds", "coverage", "fine score", "any score", "f1", "p", "spread", "range",
 ]  # fmt: skip
 
 # The plural forms are intervals.
@@ -29,9 +29,26 @@ _FORMS: dict[Form, Callable[[Any], str]] = {
     "share": percent,
     "fine share": "{:.2%}".format,
     "shares": lambda ends: f"{ends[0] * 100:.1f} to {ends[1] * 100:.1f}",
+    "range": lambda ends: f"{ends[0] * 100:.1f}-{ends[1] * 100:.1f}",
     "signed": lambda value: f"{round(value, 3) + 0:+.3f}",
     "signeds": lambda ends: " to ".join(map(_FORMS["signed"], ends)),
 }
+
+
+BRACKETS = "⟦", "⟧"
+
+
+class Highlighted(str):
+    """Text with a span. Brackets mark the span, so that it shows without colour too."""
+
+    before: str
+    span: str
+    after: str
+
+    def __new__(cls, before: str, span: str = "", after: str = "") -> Self:
+        made = super().__new__(cls, before + (span and span.join(BRACKETS)) + after)
+        made.before, made.span, made.after = before, span, after
+        return made
 
 
 @dataclass(frozen=True)
@@ -55,6 +72,8 @@ class Table:
     note: str = ""
     in_terminal: bool = True  # false if it is too long to read there
     small_print: Sequence[str] = ()  # notes of the report that the table's own files repeat
+    narrow_columns: int = 0  # the last so many may get headings in steps, to fit a terminal
+    is_examples: bool = False  # a terminal shows each row as a paragraph; see `text_examples`
 
     def __post_init__(self) -> None:
         is_marked = any(isinstance(value, Uncertain) for row in self.rows for value in row)

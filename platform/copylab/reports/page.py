@@ -2,9 +2,9 @@
 
 import base64
 import html
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from copylab.reports.document import Figure, Report, Table
+from copylab.reports.document import Column, Figure, Highlighted, Report, Table
 from copylab.reports.terminal import printable
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -26,10 +26,17 @@ def _text(text: str) -> str:
     return html.escape(printable(text))
 
 
+def _cell(column: Column, value: object) -> str:
+    if not isinstance(value, Highlighted):
+        return _text(column.cell(value))
+    marked = value.span and f"<mark>{_text(value.span)}</mark>"
+    return f"<bdi>{_text(value.before)}{marked}{_text(value.after)}</bdi>"
+
+
 def _table(table: Table) -> Iterator[str]:
-    def row(tag: str, cells: Sequence[str]) -> str:
+    def row(tag: str, cells: Iterable[str]) -> str:
         opened = [f'{tag} class="figure"' if right else tag for right in table.figures]
-        tagged = (f"<{o}>{_text(c)}</{tag}>" for o, c in zip(opened, cells, strict=True))
+        tagged = (f"<{o}>{c}</{tag}>" for o, c in zip(opened, cells, strict=True))
         return f"<tr>{''.join(tagged)}</tr>"
 
     box, heading = ("section", "h2") if table.in_terminal else ("details", "summary")
@@ -39,8 +46,8 @@ def _table(table: Table) -> Iterator[str]:
         for name, span in table.groups
     )
     yield "<table><thead>" + (f"<tr>{groups}</tr>" if groups else "")
-    yield row("th", [column.heading for column in table.columns]) + "</thead><tbody>"
-    yield from (row("td", cells) for cells in table.cells())
+    yield row("th", [_text(column.heading) for column in table.columns]) + "</thead><tbody>"
+    yield from (row("td", map(_cell, table.columns, values)) for values in table.rows)
     yield "</tbody></table>" + (f"<p>{_text(table.note)}</p>" if table.note else "")
     yield f"</{box}>"
 

@@ -21,9 +21,11 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "*": "{*}",
     "→": r"$\rightarrow$",
     "≤": r"$\leq$",
+    "⟦": r"$[\![$",
+    "⟧": r"$]\!]$",
     "×": r"$\times$",
 }
-_INTERVALS = ("shares", "signeds")
+_INTERVALS = ("shares", "signeds", "range")
 
 
 def _markdown(text: str) -> str:

@@ -1,13 +1,14 @@
 """A table as lines of text that fit a terminal's width. No column is left out."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby, zip_longest
 
 import wcwidth
 
 from copylab.reports.document import Table
 from copylab.reports.terminal import Line, distinguishing, printable
+from copylab.reports.text_examples import example_lines
 
 _GAP = 2
 _WRAPPED = 12  # columns of text are wrapped to this width before a table is split
@@ -48,6 +49,9 @@ class _Column:
 
 def table_lines(table: Table, width: int) -> Iterator[Line]:
     """If the table is too wide, shorten its names, then wrap its headings, then split it."""
+    if table.is_examples:
+        yield from example_lines(table, width)
+        return
     columns = [
         _Column(printable(c.group), printable(c.heading), [*map(printable, cells)], is_figure)
         for c, is_figure, *cells in zip(table.columns, table.figures, *table.cells(), strict=True)
@@ -61,6 +65,9 @@ def table_lines(table: Table, width: int) -> Iterator[Line]:
             group[-1].width += max(wcwidth.width(group[0].group) - _width(group), 0)
         if _width(columns) <= width:
             break
+        if attempt == "abbreviated" and (steps := _in_steps(columns, table.narrow_columns, width)):
+            yield from steps
+            return
     pieces = list(_pieces(columns, width))
     for piece in pieces:
         _narrow_texts(piece, width)
@@ -68,6 +75,40 @@ def table_lines(table: Table, width: int) -> Iterator[Line]:
         if number:
             yield []
         yield from _piece_lines(piece)
+
+
+def _in_steps(columns: Sequence[_Column], count: int, width: int) -> list[Line]:
+    """The table with the last `count` headings on lines of their own, if it then fits."""
+    if not count:
+        return []
+    wide, narrow = [replace(column) for column in columns[:-count]], columns[-count:]
+    sizes = [max(map(len, column.cells)) for column in narrow]
+    gap = _GAP if _width(wide) + sum(sizes) + _GAP * count <= width else 1
+    room = width - sum(sizes) - gap * count
+    if _width(wide) - max(wide[0].width - _WRAPPED, 0) > room:
+        return []
+    wide[0].width -= max(_width(wide) - room, 0)
+
+    def spaced(texts: Iterable[str]) -> str:
+        return "".join(text.rjust(gap + size) for text, size in zip(texts, sizes, strict=False))
+
+    def row(texts: Iterable[str], rest: Iterable[str]) -> Iterator[str]:
+        for at, parts in enumerate(zip_longest(*map(_Column.lines, wide, texts), fillvalue="")):
+            padded = map(wcwidth.ljust, parts, (column.width for column in wide))
+            yield ((" " * _GAP).join(padded) + spaced(() if at else rest)).rstrip()
+
+    guides, lines = " " * _width(wide) + spaced("│" * count), list[Line]()
+    for at, column in reversed([*enumerate(narrow)]):
+        end = _width(wide) + sum(sizes[: at + 1]) + gap * (at + 1)
+        lines.append(
+            [(wcwidth.rjust(column.heading, end - 2), "bold"), (f" ┐{guides[end:]}", "dim")]
+        )
+    lines += [[(text, "bold")] for text in row((c.heading for c in wide), ())]
+    heading = wcwidth.ljust(lines[-1][0][0], _width(wide))
+    lines[-1] = [(heading, "bold"), (guides[_width(wide) :], "dim")]
+    for cells in zip(*(column.cells for column in columns), strict=True):
+        lines += [[(text, "")] for text in row(cells, cells[-count:])]
+    return lines
 
 
 def _width(columns: Sequence[_Column]) -> int:

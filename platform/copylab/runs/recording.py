@@ -24,7 +24,8 @@ TRACEBACK = "traceback.txt"  # among the files of a run that a bug ended
 
 def request(params: Params) -> dict[str, Any]:
     """The command as it was given, from which `runs export` can repeat it."""
-    return {"step": params.step, "arguments": params.given(), "directory": str(Path.cwd())}
+    step = params.recorded_as or params.step
+    return {"step": step, "arguments": params.given(), "directory": str(Path.cwd())}
 
 
 @contextmanager

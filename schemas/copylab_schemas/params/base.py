@@ -39,6 +39,23 @@ FileEncoding = Annotated[Encoding, doc("Encoding of the files. A byte order mark
 Tokenized = Annotated[bool, doc("The text is already tokenised, so split it only at spaces.")]
 UndoBpe = Annotated[bool, doc("Join subwords that are marked with @@.")]
 Unescape = Annotated[bool, doc("Undo Moses escapes such as &apos; and &#91;.")]
+NumRefs = Annotated[
+    int | None,
+    doc("The number of tab-separated references in each line of --reference.", ge=1, le=1000),
+]
+Translator = Annotated[
+    Texts, doc("Take only this translator's reference from a WMT file. By default, take all.")
+]
+TestSuites = Annotated[
+    bool | None,
+    doc("Keep the test suites of a WMT XML file. By default, leave them out as sacrebleu does."),
+]
+OutputColumn = Annotated[
+    str | None, doc("The column that has the outputs in tables, by heading, key or number.")
+]
+TestSetName = Annotated[
+    Name | None, doc("Name of the test set. The default comes from the source file.")
+]
 MarianOptions = Annotated[
     str, doc("Flags for Marian, such as '--after 20e --dim-emb 256'. They override copylab's.")
 ]
@@ -72,6 +89,7 @@ Devices = Annotated[
 class Params:
     step: ClassVar[str]
     makes: ClassVar[str | None] = None  # the kind of result that its `name` is for
+    recorded_as: ClassVar[str | None] = None  # the command, if it has none of its own
     spreads: ClassVar[bool] = False  # whether a cluster can share its work
 
     def given(self) -> dict[str, Any]:

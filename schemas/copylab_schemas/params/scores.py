@@ -144,25 +144,11 @@ class Compare(Params):
         Files,
         doc("A reference file. Can be repeated. Without one, BLEU, chrF and TER are left out."),
     ] = ()
-    num_refs: Annotated[
-        int | None,
-        doc("The number of tab-separated references in each line of --reference.", ge=1, le=1000),
-    ] = None
-    translator: Annotated[
-        Texts, doc("Take only this translator's reference from a WMT file. By default, take all.")
-    ] = ()
-    test_suites: Annotated[
-        bool | None,
-        doc(
-            "Keep the test suites of a WMT XML file. By default, leave them out as sacrebleu does."
-        ),
-    ] = None
-    column: Annotated[
-        str | None, doc("The column that has the outputs in tables, by heading, key or number.")
-    ] = None
-    name: Annotated[
-        fields.Name | None, doc("Name of the test set. The default comes from the source file.")
-    ] = None
+    num_refs: base.NumRefs = None
+    translator: base.Translator = ()
+    test_suites: base.TestSuites = None
+    column: base.OutputColumn = None
+    name: base.TestSetName = None
     baseline: Annotated[
         str | None, doc("Test each output against this one. By default, every pair is tested.")
     ] = None

@@ -1,0 +1,27 @@
+"""`copylab check`."""
+
+from typing import Any
+
+from copylab import Lab
+from copylab.reports import checks
+from copylab_cli import output
+from copylab_cli.common import Gated, Output, group
+from copylab_cli.steps import gated, given, register
+from copylab_schemas.params.checks import CheckFiles
+from copylab_schemas.summaries.checks import CheckSummary
+
+app = group("")
+
+
+def _check(lab: Lab, /, **values: Any) -> Output:
+    result, failure = gated(lab.check, given(values))
+    summary = result.summary_as(CheckSummary)
+    rows = [{**row, "run": result.run, "reused": result.reused} for row in summary["systems"]]
+    yield Gated(rows, failure)
+    output.parts(checks.check(result.name, summary).parts, spaced=False)
+    if any(row["flagged"] for row in summary["systems"]):
+        provenance = output.provenance(result)
+        output.say(f"\n`copylab browse {result.run}` opens every finding. {provenance}")
+
+
+register(app, CheckFiles, _check)

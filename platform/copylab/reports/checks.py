@@ -1,0 +1,159 @@
+"""The report on a check: one table of translations by kinds, and then the worst examples."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from copylab.errors import counted
+from copylab.reports.document import Column, Highlighted, Report, Table, columns
+from copylab_schemas.summaries import checks as summaries
+from copylab_schemas.summaries.checks import CheckedRow, CheckSummary, Counts, Shares
+
+_EXAMPLES = {None: "Worst findings", "new": "New findings", "fixed": "Fixed findings"}
+
+
+def _name(row: summaries.RowNames) -> str:
+    return row["translation"] or row["corpus"]
+
+
+def _kinds(rows: Iterable[Counts]) -> list[str]:
+    return [*dict.fromkeys(kind for row in rows for kind in row["kinds"])]
+
+
+def counts_table(
+    name: str,
+    title: str,
+    heading: str,
+    rows: Sequence[tuple[str, Counts]],
+    intervals: Sequence[Sequence[float]] = (),
+) -> Table:
+    """Lines with a finding. A kind that was not found at all is named in the note instead."""
+    counts = [row for _, row in rows]
+    absent = [k for k in _kinds(counts) if all(row["kinds"].get(k) == 0 for row in counts)]
+    kinds = [kind for kind in _kinds(counts) if kind not in absent]
+    sizes = {row["lines"] for row in counts}
+    leading: list[tuple[Column, Sequence[object]]] = [(Column(heading), [n for n, _ in rows])]
+    if len(sizes) > 1:
+        leading.append((Column("lines", "count"), [row["lines"] for row in counts]))
+    leading.append((Column("flagged", "share"), [row["flagged"] / row["lines"] for row in counts]))
+    if intervals:
+        leading.append((Column("95% CI", "range"), intervals))
+    notes = [f"Not found: {', '.join(absent)}."] * bool(absent)
+    if any(row["kinds"].get(kind) is None for row in counts for kind in kinds):
+        notes.append("A dash marks a check that does not know the language.")
+    return Table(
+        name,
+        title + (f" ({counted(*sizes, 'line')})" if len(sizes) == 1 else ""),
+        [column for column, _ in leading] + [Column(kind, "count") for kind in kinds],
+        [
+            [*(cells[at] for _, cells in leading), *map(row["kinds"].get, kinds)]
+            for at, row in enumerate(counts)
+        ],
+        " ".join(notes),
+        narrow_columns=len(kinds),
+    )
+
+
+def _by_flagged(rows: Iterable[tuple[str, Shares]]) -> list[tuple[str, Shares]]:
+    return sorted(rows, key=lambda named: named[1]["flagged"] / named[1]["lines"])
+
+
+def _intervals(heading: str, rows: Sequence[tuple[str, Shares]]) -> Table:
+    cells = [
+        [name, kind, count, count / row["lines"], row["intervals"][kind]]
+        for name, row in rows
+        for kind, count in row["kinds"].items()
+        if count is not None
+    ]
+    headings = [Column(heading), *columns(kind="text", lines="count", share="fine share")]
+    title, note = "Each kind with its confidence interval", "The intervals are Wilson's."
+    headings.append(Column("95% CI", "shares"))
+    return Table("intervals", title, headings, cells, note, in_terminal=False)
+
+
+def _changes(summary: CheckSummary) -> Table:
+    def cells(name: str, kind: str, one: summaries.Changes) -> list[object]:
+        counts = one["new"], one["fixed"], one["worse_lines"], one["better_lines"]
+        return [name, kind, *counts, one["p_corrected"]]
+
+    compared = {
+        _name(r): r["against_baseline"] for r in summary["systems"] if "against_baseline" in r
+    }
+    rows = []
+    for name, whole in compared.items():
+        changed = {k: one for k, one in whole["kinds"].items() if one["new"] or one["fixed"]}
+        rows += [cells(name, "any", whole), *(cells(name, *item) for item in changed.items())]
+    headings = columns(translation="text", kind="text")
+    headings += [Column(name, "count", "findings") for name in ("new", "fixed")]
+    headings += [Column(name, "count", "lines") for name in ("worse", "better")]
+    corrected = f", corrected for {len(compared)} translations" * (len(compared) > 1)
+    note = (
+        "A line is worse if only the translation has a finding in it, and better if only the "
+        f"baseline has. p is from McNemar's exact test on those lines{corrected}."
+    )
+    title = f"Changes since {summary['baseline']}"
+    return Table("changes", title, [*headings, Column("p", "p")], rows, note)
+
+
+def _reviewed(rows: Sequence[CheckedRow]) -> Table:
+    def verdicts(kind: str) -> Iterator[summaries.Reviewed]:
+        return (row["reviewed"][kind] for row in rows if kind in row["reviewed"])
+
+    cells = []
+    for kind in _kinds(rows):
+        real, false = (
+            sum(v["real"] for v in verdicts(kind)),
+            sum(v["false"] for v in verdicts(kind)),
+        )
+        if real or false:
+            cells.append([kind, real, false, real / (real + false)])
+    headings = columns(kind="text", real="count", false="count", precision="share")
+    note = "Findings that are marked as false stay in the counts, but never fail --fail-on."
+    return Table("reviewed", "Reviewed findings", headings, cells, note)
+
+
+def _highlighted(excerpt: summaries.Excerpt) -> Highlighted:
+    return Highlighted(excerpt["before"], excerpt["span"], excerpt["after"])
+
+
+def _examples(summary: CheckSummary) -> Iterator[Table]:
+    for change, group in groupby(summary["examples"], lambda one: one["change"]):
+        rows = [
+            [
+                *(
+                    _name(summary["systems"][one["place"]]),
+                    one["line"],
+                    one["kind"],
+                    one["message"],
+                ),
+                *map(_highlighted, (one["source"], one["output"])),
+            ]
+            for one in group
+        ]
+        subject, output = "translation", "baseline" if change == "fixed" else "output"
+        if summary["systems"][0]["translation"] is None:
+            subject, output = "corpus", "target"
+        headings = [Column(subject), Column("line", "count")]
+        headings += map(Column, ("kind", "message", "source", output))
+        yield Table(change or "worst", _EXAMPLES[change], headings, rows, is_examples=True)
+
+
+def _title(rows: Iterable[summaries.RowNames]) -> str:
+    return f"Lines with findings in {', '.join(dict.fromkeys(row['corpus'] for row in rows))}"
+
+
+def check(name: str, summary: CheckSummary) -> Report:
+    systems = summary["systems"]
+    heading, rows = "translation", _by_flagged((_name(row), row) for row in systems)
+    if origins := systems[0].get("origins"):
+        whole = [("all", systems[0])] * (len(origins) > 1)
+        heading, rows = "origin", [*_by_flagged((one["origin"], one) for one in origins), *whole]
+    intervals = [row["interval"] for _, row in rows]
+    parts = [counts_table("findings", _title(systems), heading, rows, intervals)]
+    parts += [_intervals(heading, rows), _changes(summary), _reviewed(systems), *_examples(summary)]
+    return Report(f"Check of {name}", summary["failed_gates"], parts)
+
+
+def findings(found: Sequence[summaries.FindingsSummary]) -> Report:
+    heading = "translation" if found[0]["translation"] else "corpus"
+    rows = [(_name(one), one) for one in found]
+    return Report("Findings", parts=[counts_table("counts", _title(found), heading, rows)])

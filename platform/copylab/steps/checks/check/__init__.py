@@ -1,0 +1,1 @@
+"""`check`: the table of findings, the changes since a baseline, and the worst examples."""
