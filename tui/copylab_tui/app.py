@@ -17,7 +17,6 @@ from textual.worker import get_current_worker
 from copylab import Lab
 from copylab.lab.browsing import Browsing, CalledOff
 from copylab.model.contents import Contents
-from copylab_tui.ascii import AsciiOnly, terminal_lacks_unicode
 from copylab_tui.destinations import Destination
 from copylab_tui.errands import explained
 from copylab_tui.keys import Keys, key
@@ -25,6 +24,10 @@ from copylab_tui.screens.base import LabScreen
 from copylab_tui.screens.results import CorporaScreen, ProbesScreen, TranslationsScreen
 from copylab_tui.screens.runs import RunsScreen
 from copylab_tui.session import Session
+from copylab_tui.terminal.ascii import AsciiOnly, terminal_lacks_unicode
+from copylab_tui.terminal.bidi import VisualOrder
+from copylab_tui.terminal.driver import Terminal
+from copylab_tui.terminal.widths import count_spacing_marks
 
 _POLL_SECONDS, _RELEASE_SECONDS = 1.0, 0.02
 _CANCELLING = ("escape", "ctrl+c")
@@ -48,7 +51,10 @@ class Browser(App[None], inherit_bindings=False):
         text-style: reverse !important;
     }
     """
-    BINDINGS: ClassVar[Keys] = [key("ctrl+c", "interrupt", "Cancel the running query, or quit")]
+    BINDINGS: ClassVar[Keys] = [
+        key("ctrl+c", "interrupt", "Cancel the running query, or quit"),
+        key("ctrl+r", "turn", "Turn right-to-left text around, if it reads backwards"),
+    ]
     HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-narrow"), (130, "-wide")]  # type: ignore[misc]
     MODES = {  # noqa: RUF012
         "Runs": RunsScreen,
@@ -60,17 +66,24 @@ class Browser(App[None], inherit_bindings=False):
     DEFAULT_MODE = "Runs"
 
     def __init__(
-        self, lab: Lab, run: int | str | None = None, ascii_only: bool | None = None
+        self,
+        lab: Lab,
+        run: int | str | None = None,
+        ascii_only: bool | None = None,
+        terminal_bidi: bool = False,
     ) -> None:
+        count_spacing_marks()
+        self._visual_order = VisualOrder(enabled=not terminal_bidi)
         ascii_only = terminal_lacks_unicode() if ascii_only is None else ascii_only
         self._ascii: list[LineFilter] = [AsciiOnly()] if ascii_only else []
-        super().__init__(ansi_color=True)
+        super().__init__(Terminal, ansi_color=True)
         self.theme = "ansi-dark"
         self._held: deque[events.Key] = deque()
         self.session = Session(lab.path, run)
 
     def get_line_filters(self) -> list[LineFilter]:
-        return [*super().get_line_filters(), *self._ascii]
+        reordering = [self._visual_order] * self._visual_order.enabled
+        return [*reordering, *super().get_line_filters(), *self._ascii]
 
     def screen_for(self, destination: Destination) -> LabScreen:
         from copylab_tui.screens import opening  # it imports screens that start-up does not need
@@ -78,6 +91,7 @@ class Browser(App[None], inherit_bindings=False):
         return opening.screen_for(self.session.contents, destination)
 
     def on_mount(self) -> None:
+        self._say_who_reorders()
         self.run_worker(self._watch, thread=True)
         release = partial(self.call_later, self._release)
         self._releasing = self.set_interval(_RELEASE_SECONDS, release, pause=True)
@@ -145,6 +159,19 @@ class Browser(App[None], inherit_bindings=False):
             await _settled(self.screen)
             await _settled(field)
         await super().on_event(event)
+
+    def _say_who_reorders(self) -> None:
+        if isinstance(self._driver, Terminal):
+            self._driver.let_reorder(not self._visual_order.enabled)
+
+    def action_turn(self) -> None:
+        ours = self._visual_order.enabled = not self._visual_order.enabled
+        self._say_who_reorders()
+        self.screen.refresh()
+        if isinstance(self.screen, LabScreen):
+            who = "The browser" if ours else "Your terminal"
+            flag = "" if ours else " To start like this, give --terminal-bidi."
+            self.screen.say(f"{who} now orders right-to-left text.{flag}")
 
     def action_interrupt(self) -> None:
         if not (isinstance(self.screen, LabScreen) and self.screen.cancel()):

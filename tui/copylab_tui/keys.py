@@ -10,7 +10,7 @@ Keys = list[BindingType]
 
 _NAMES = {"escape": "Esc", "enter": "Enter", "space": "Space", "tab": "Tab", "pageup": "PgUp"}
 _NAMES |= {"pagedown": "PgDn", "home": "Home", "end": "End", "shift+tab": "Shift-Tab"}
-_NAMES |= {f"ctrl+{letter}": f"^{letter.upper()}" for letter in "bcdfjlnpu"}
+_NAMES |= {f"ctrl+{letter}": f"^{letter.upper()}" for letter in "bcdfjlnpru"}
 _NAMES |= {"f1": "F1"}
 
 

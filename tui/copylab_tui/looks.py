@@ -10,6 +10,7 @@ from rich.text import Text
 from copylab.model.records import OUTCOMES
 from copylab.model.sentences import Mark
 from copylab.reports.terminal import printable
+from copylab_tui.terminal.widths import measurable
 
 CONSOLE = Console(width=1_000)  # Rich wants one to wrap text; nothing is printed through it
 CURSOR, LIT, HEADING = "reverse bold", "reverse underline cyan", "bold"
@@ -45,7 +46,7 @@ OUTCOME_MENU: list[tuple[str, str | None]] = [("any", None)] + [
 
 def plain(text: str, style: str = "") -> Text:
     """Show a user's text without interpreting markup or escapes. Its length does not change."""
-    return Text(printable(text), style)
+    return Text(measurable(printable(text)), style)
 
 
 def legend(marks: Iterable[Mark] = MARKS) -> Text:

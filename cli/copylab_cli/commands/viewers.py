@@ -54,6 +54,10 @@ def browse(
         bool | None,
         typer.Option("--ascii/--unicode", help="Characters to draw with. Default: by the locale."),
     ] = None,
+    terminal_bidi: Annotated[
+        bool,
+        typer.Option("--terminal-bidi", help="Let the terminal order right-to-left text."),
+    ] = False,
 ) -> Output:
     """Browse runs, sentences, attention and training evidence in the terminal."""
     from copylab_tui.app import Browser
@@ -61,7 +65,7 @@ def browse(
     yield None
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise LabError("The browser needs a terminal. Over SSH, use `ssh -t`.")
-    browser = Browser(lab, run, ascii_only)
+    browser = Browser(lab, run, ascii_only, terminal_bidi)
     browser.run(mouse=False)  # so that the terminal can still select and copy text
     raise typer.Exit(browser.return_code or 0)
 

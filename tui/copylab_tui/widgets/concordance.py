@@ -7,6 +7,7 @@ from rich.text import Text
 
 from copylab.model.sentences import Sentence, Token
 from copylab_tui.looks import MARKS, fitted, plain
+from copylab_tui.terminal.bidi import as_passage, is_right_to_left
 
 LINES = 2
 
@@ -28,6 +29,8 @@ def _partner(word: Token, others: Sequence[Token], usual: Sequence[str]) -> int 
 
 def _centred(tokens: Sequence[Token], position: int, style: str, width: int) -> Text:
     room, words = width * 2 // 5, [token.text for token in tokens]
+    if turned := is_right_to_left(" ".join(words)):  # the word's left end stays in its column
+        room = max(width - room - cell_len("".join(words[position : position + 1])), 1)
     before = " ".join([*words[max(position - room, 0) : position], ""])[-2 * room :]
     if cell_len(before) > room:
         while cell_len(before) >= room:
@@ -35,7 +38,8 @@ def _centred(tokens: Sequence[Token], position: int, style: str, width: int) -> 
         before = "…" + before
     word, after = words[position : position + 1], words[position + 1 : position + width]
     line = Text.assemble(plain("".join(word), style), " ", plain(" ".join(after)))
-    return fitted(plain(before), room, right=True) + fitted(line, width - room)
+    whole = fitted(plain(before), room, right=True) + fitted(line, width - room)
+    return as_passage(whole, turned)
 
 
 def lines(

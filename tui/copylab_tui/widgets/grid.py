@@ -8,6 +8,7 @@ from rich.text import Text
 from copylab.reports import rows
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import fitted, header_line, narrowed, plain
+from copylab_tui.terminal.bidi import as_passage
 from copylab_tui.widgets.rows import Rows
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def _value(one: "pa.ChunkedArray") -> Any:
 
 
 def _cell(value: Any) -> Text:
-    return plain(rows.shown(value)[:_LONGEST], "dim" if value is None else "")
+    return as_passage(plain(rows.shown(value)[:_LONGEST], "dim" if value is None else ""))
 
 
 class Grid(Rows):

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from copylab.model.sentences import Bitext, Mark, Passage, Sentence, Span
 from copylab_tui.looks import MARKS, beside, fitted, hanging, header_line, legend, plain, wrapped
+from copylab_tui.terminal.bidi import as_passage
 
 _ALL_IN_COLUMNS, _OUTPUTS_IN_COLUMNS = 44, 30  # the narrowest column for each layout
 _MOST_LINES, _MOST_CHARACTERS = 5, 3_000
@@ -54,7 +55,7 @@ def _highlighted(passage: Passage, highlights: Iterable[_Highlight], style: str 
         if stop <= len(whole):
             part = Text.assemble(before, whole[start:stop], after, style=look)
             text, end = text + whole[end:start] + part, stop
-    return text + whole[end:]
+    return as_passage(text + whole[end:])
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from textual.geometry import Size
 from copylab.model.sentences import Passage, Sentence, Token
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import CURSOR, LIT, MARKS, fitted, plain
+from copylab_tui.terminal.bidi import as_passage, is_right_to_left
 from copylab_tui.widgets.pane import Pane
 
 SOURCE, TARGET, FIRST_OUTPUT = 0, 1, 2
@@ -35,8 +36,10 @@ def marked(token: Token) -> Text:
 class Tokens(Pane, can_focus=True):
     DEFAULT_CSS = "Tokens { padding: 0 1; height: auto; }"
     BINDINGS: ClassVar[Keys] = [
-        key("right,l,w", "step(1)", "The next token"),
-        key("left,h,b", "step(-1)", "The previous token"),
+        key("right,l", "sideways(1)", "The token to the right"),
+        key("left,h", "sideways(-1)", "The token to the left"),
+        key("w", "step(1)", "The next token"),
+        key("b", "step(-1)", "The previous token"),
         key("down,j", "climb(1)", "A line down"),
         key("up,k", "climb(-1)", "A line up"),
         key("home,0,g", "jump(False)", "The first token of this side"),
@@ -136,11 +139,17 @@ class Tokens(Pane, can_focus=True):
             label = self._labels[side] if not position or number == self._top else ""
             if number == self._top + height - 1 and number < len(lines) - 1:
                 label = label or "↓"
-            drawn = fitted(plain(label, "dim"), self._margin)
-            for spot, _, text in line:
-                drawn += Text(text.plain, lit[spot]) if spot in lit else text
-                drawn += " "
-            yield drawn
+            drawn = Text(" ").join(
+                Text(text.plain, lit[spot]) if spot in lit else text for spot, _, text in line
+            )
+            turned = self._is_turned(side)
+            yield fitted(plain(label, "dim"), self._margin) + fitted(
+                as_passage(drawn, turned), width - self._margin, right=turned
+            )
+
+    def _is_turned(self, side: int) -> bool:
+        passage = self.side(side)
+        return passage is not None and is_right_to_left(passage.text)
 
     def go_to(self, spot: Spot) -> None:
         self.cursor = Spot(spot.side, max(min(spot.position, len(self.tokens(spot.side)) - 1), 0))
@@ -154,6 +163,14 @@ class Tokens(Pane, can_focus=True):
         spots = [placed.spot for line in self._layout(self.size.width) for placed in line]
         if self.cursor in spots:
             self.go_to(spots[max(min(spots.index(self.cursor) + step, len(spots) - 1), 0)])
+
+    def action_sideways(self, step: int) -> None:
+        """In right-to-left text, the cursor stops at the end, or it would turn back and forth."""
+        side, position = self.cursor
+        if self._is_turned(side):
+            self.go_to(Spot(side, position - step))
+        else:
+            self.action_step(step)
 
     def action_climb(self, step: int) -> None:
         lines, y, placed = self._find_cursor()

@@ -1,0 +1,1 @@
+"""What terminals need to show text in any script: widths, direction, or plain ASCII."""
