@@ -52,6 +52,7 @@ def test_the_path_from_files_to_scores_gives_the_promised_json(cli):
         ("corpus list", "c     en-de  corpus      4"),
         ("corpus show c --first 4", "4  Thank you.  Danke."),
         ("corpus clean d c --min-length 3", "too short     1"),
+        ("corpus clean d c", "No line was dropped."),
         ("corpus reverse r c", "r: de-en, 4 pairs, 23 and 21 tokens (run 2)"),
         ("corpus merge m c c", "8 pairs"),
         ("corpus remove c", "Removed c."),

@@ -1,10 +1,13 @@
 """A system's outputs in a table."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from copylab import LabError, UsageError
+from copylab.corpus import writing
 from support import column, write
 from table_files import CASES, KINDS, objects, outputs_in, table
 
@@ -131,3 +134,12 @@ def test_the_references_are_never_guessed_to_be_the_outputs(lab):
         lab.translation.import_("c", unfilled)
     lab.translation.import_("c", of_columns("csv", source=SOURCES, gold=OTHERS, deepl=OUTPUTS))
     assert column(lab, "SELECT output FROM outputs ORDER BY line") == OUTPUTS
+
+
+@pytest.mark.parametrize(
+    ("name", "warns"), [("o.csv", True), ("o.jsonl.gz", True), ("o.de", False)]
+)
+def test_an_export_says_if_it_is_not_what_its_ending_means(name, warns, caplog):
+    writing.write_outputs(Path(name), OUTPUTS)
+    assert ("--format text" in caplog.text) == warns
+    assert outputs_in(Path(name), SOURCES, format="text") == OUTPUTS

@@ -139,3 +139,10 @@ def test_each_limit_of_xml_is_named(message):
 def test_xml_at_the_limits_is_read():
     file = tmx(nested(256), f"en:&e18;<{'x' * 50_000}/> de:b", doctype=entities(18, 1))
     assert pairs(file) == [("x", "b")] * 2
+
+
+def test_tmx_that_is_named_as_xml_gets_the_option_that_reads_it():
+    file = tmx("en:Hello de:Hallo").rename("c.xml")
+    with pytest.raises(LabError, match=r"is TMX.*--format tmx"):
+        pairs(file)
+    assert pairs(file, format="tmx") == [("Hello", "Hallo")]

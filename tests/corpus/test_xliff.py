@@ -64,6 +64,7 @@ VERSION_2 = version_2(
     + segment("Two.", "Zwei.", 'order="1"')
     + "</unit></group>"
 )
+PO_HEADER = 'restype="x-gettext-domain-header"'
 SAME = {
     "c.xlf": PLAIN,
     "c.XLIFF.gz": gzip.compress(PLAIN.encode("utf-16")),
@@ -78,6 +79,9 @@ SAME = {
             f"<group><group>{unit(*BOTH[0], f'<alt-trans>{SUGGESTION}</alt-trans>')}</group>"
             f"{unit(*BOTH[1], '<note>n</note><sdl:target>t</sdl:target>')}</group>"
         )
+    ),
+    "from-po.xlf": PLAIN.replace(
+        "<body>", "<body>" + unit("Language: de", "Language: de", "", PO_HEADER)
     ),
     "split.sdlxliff": version_1(part(unit("<x/>") + split(marked(b="Zwei.", a="Eins.")))),
 }

@@ -43,6 +43,9 @@ def _describe_cleaning(corpus: Result) -> None:
     describe(corpus)
     summary = corpus.summary_as(summaries.CleaningSummary)
     dropped = summary["dropped"]
+    if not any(dropped.values()):
+        output.say("No line was dropped.")
+        return
     output.say(f"Dropped {counted(sum(dropped.values()), 'line')}:")
     rows = ([f"  {reason.replace('_', ' ')}", f"{count:,}"] for reason, count in dropped.items())
     output.table(["", ""], rows, right=[1])

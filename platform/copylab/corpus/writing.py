@@ -5,7 +5,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from copylab.corpus.formats import DEFAULT_FOR_PAIRS, FORMATS, WRITABLE, format_of
+from copylab.corpus.formats import (
+    DEFAULT_FOR_PAIRS,
+    FORMATS,
+    WRITABLE,
+    ending_of,
+    format_of,
+    installed,
+)
 from copylab.corpus.records import Record
 from copylab.errors import LabError, UsageError, counted
 from copylab.runtime.saving import text_output
@@ -30,6 +37,18 @@ def write_aligned(paths: Sequence[Path], rows: Iterable[Sequence[str | None]]) -
             "sacrebleu read that as an empty reference, which can change a score. Export JSON "
             "Lines or Parquet to keep it missing.",
             counted(missing, "line"),
+        )
+
+
+def write_outputs(path: Path, texts: Iterable[str]) -> None:
+    """Outputs are written as plain text, whatever the file is called."""
+    write_aligned([path], ([text] for text in texts))
+    named = (format for format in installed().values() if ending_of(path) in format.endings)
+    if format := next(named, None):
+        log.warning(
+            "%s is plain text, with one output a line, but its ending means %s. To import it "
+            "again, rename it or give --format text.",
+            *(path, format.title),
         )
 
 

@@ -53,7 +53,7 @@ def export_corpus(
 
 
 def export_translation(db: Database, translation: Result, file: Path) -> None:
-    writing.write_aligned([file], ([text] for text in translations.texts(db, translation)))
+    writing.write_outputs(file, translations.texts(db, translation))
 
 
 def export_report(db: Database, wanted: Sequence[Run], folder: Path | None) -> Path:

@@ -25,6 +25,11 @@ def _parse(file: InputFile, encoding: str) -> list[Text]:
             f"{file.path} is XLIFF, which holds both sides. Import it as the FILE of "
             "`copylab corpus import`, without --source and --target."
         )
+    if root == "tmx":
+        raise LabError(
+            f"{file.path} is TMX. Import it as the FILE of `copylab corpus import`, with "
+            "--format tmx."
+        )
     texts = Texts(file)
     documents = groupby(elements(file, encoding, "seg"), partial(enclosing, "{*}doc"))
     for number, (document, held) in enumerate(documents, 1):

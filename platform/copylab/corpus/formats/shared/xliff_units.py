@@ -17,6 +17,7 @@ _TRADOS_DEFINITIONS = (_TRADOS_CODE, f"{_TRADOS}cxt-def", f"{_TRADOS}fmt-def", f
 _PHRASE = "{http://www.memsource.com/mxlf/2.0}"
 _PHRASE_CODE = re.compile(r"\{(\d+|j)\}|\{(?:\d+|[biu_^]{1,4})>|<(?:\d+|[biu_^]{1,4})\}")
 _MEMOQ_STATE = "{MQXliff}status"
+_PO_HEADER = "x-gettext-domain-header"  # in XLIFF that was made from a PO file
 _NOT_STARTED = {"new", "needs-translation", "initial", "NotStarted"}
 
 
@@ -49,7 +50,7 @@ def segments(file: InputFile, encoding: str) -> Iterator[Segment]:
             breaks, current = set(), part
         if unit.tag == _TRADOS_CODE and is_break(unit.findtext(f"{_TRADOS}ph") or ""):
             breaks.add(unit.get("id"))
-        if part is None or unit.tag in _TRADOS_DEFINITIONS:
+        if part is None or unit.tag in _TRADOS_DEFINITIONS or unit.get("restype") == _PO_HEADER:
             continue
         marks = (one.get("translate") for one in (unit, *unit.iterancestors()))
         is_translatable = next(filter(None, marks), "yes") != "no"
