@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from copylab.checks.encoder import Encoder, adequacy
 from copylab.checks.interface import Check, Fault, Pair, Settings
 from copylab.checks.registry import CHECKS
 from copylab.checks.text import Span, Text
@@ -27,7 +28,9 @@ class Line(NamedTuple):
 class CheckedLine(NamedTuple):
     number: int
     findings: list[Finding]
-    similarity: float | None  # with an encoder
+    # With an encoder:
+    similarity: float | None = None  # the cosine of the source's and the output's embeddings
+    adequacy: float | None = None  # the similarity, less a penalty for signs of a hallucination
 
 
 @lru_cache(64)
@@ -70,7 +73,7 @@ class Checker:
                 for fault in islice(of_line, MOST_FINDINGS):
                     findings.append(_finding(line, kind, fault))
         return [
-            CheckedLine(line.number, findings, pair.similarity)
+            CheckedLine(line.number, findings, pair.similarity, adequacy(pair.similarity, findings))
             for line, findings, pair in zip(lines, found, pairs, strict=True)
         ]
 
@@ -82,6 +85,12 @@ class Checker:
             texts = (line.output, *filter(str.strip, line.references))
             output, *references = (Text(text, target, numbered) for text in texts)
             pairs.append(Pair(Text(line.source, source, numbered), output, tuple(references)))
+        if self.settings.encoder:
+            similarities = Encoder.of(self.settings.encoder).pairwise(
+                [line.source for line in lines], [line.output for line in lines]
+            )
+            for pair, similarity in zip(pairs, similarities, strict=True):
+                pair.similarity = similarity
         return pairs
 
 

@@ -18,7 +18,7 @@ _SLACK = 10  # letters
 # The share of the source's length below which an output is too short:
 _ALONE = 0.5
 _WITH_FEWER_SENTENCES = 0.58
-_WITHOUT_AN_END = 0.7
+_WITHOUT_AN_END = 0.75
 _REFERENCE_BONUS = 0.1  # each share is this much higher if the references confirm it
 _SHORTEST_SENTENCE = 20  # letters; translators freely join shorter ones to their neighbours
 

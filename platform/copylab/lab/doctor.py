@@ -17,6 +17,7 @@ from copylab_schemas import FORMAT_VERSION
 _EXTRAS = {
     "--scheduler": ("distributed", "cluster"),
     "corpus download (mtdata)": ("mtdata", "download"),
+    "check --encoder": ("sentence-transformers", "encoder"),
     "corpus tag --model": ("spacy", "spacy"),
 }
 _WORTH_A_NOTE_BYTES = 50_000_000

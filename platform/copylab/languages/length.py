@@ -10,26 +10,7 @@ from statistics import fmean, median
 
 import icu
 
-
-@cache
-def _phrases(code: str) -> list[list[str]]:
-    """Three lists of phrases, which mean the same and are in the same order in every language."""
-    locale, unit, direction = icu.Locale(code), icu.UDateAbsoluteUnit, icu.UDateDirection
-    measures = icu.MeasureFormat(locale, icu.UMeasureFormatWidth.WIDE)
-    dates = icu.RelativeDateTimeFormatter(locale)
-    return [
-        [
-            measures.formatMeasure(icu.Measure(5, measure)).replace("5", "").strip()
-            for quantity in ("duration", "length", "mass")
-            for measure in icu.MeasureUnit.getAvailable(quantity)
-        ],
-        [
-            dates.format(when, period)
-            for when in (direction.LAST, direction.THIS, direction.NEXT)
-            for period in (unit.DAY, unit.WEEK, unit.MONTH, unit.YEAR, unit.FRIDAY, unit.SUNDAY)
-        ],
-        [icu.Locale("", each).getDisplayCountry(locale) for each in icu.Locale.getISOCountries()],
-    ]
+from copylab.languages.phrases import phrases
 
 
 def _script(character: str) -> str:
@@ -44,11 +25,11 @@ def _weight(script: str) -> float:
         return 1.0
     language = icu.Locale(f"und_{script}").addLikelySubtags().getLanguage()
     shares = []
-    for english, phrases in zip(_phrases("en"), _phrases(language), strict=True):
+    for english, translated in zip(phrases("en"), phrases(language), strict=True):
         # A phrase that CLDR lacks comes back in Latin letters, and is left out.
         ratios = [
             len(phrase) / len(original)
-            for original, phrase in zip(english, phrases, strict=True)
+            for original, phrase in zip(english, translated, strict=True)
             if set(map(_script, phrase)) - {"Zyyy", "Zinh"} == {script}
         ]
         shares += [median(ratios)] if ratios else []

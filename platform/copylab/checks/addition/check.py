@@ -34,18 +34,16 @@ class AdditionCheck(Check):
         if not pair.source.length:
             yield Fault("The source is empty, but the output is not.", None, pair.output.whole)
             return
-        around = remarks.lead_in(pair, self._cues), remarks.note(pair, self._cues)
-        if any(around):
-            yield from filter(None, around)
-        elif fault := remarks.fence(pair) or remarks.echo(pair) or _invented(pair):
+        if fault := remarks.fence(pair) or remarks.refusal(pair) or _from_nothing(pair):
+            yield fault
+        elif around := remarks.around(pair, self._cues):
+            yield from around
+        elif fault := remarks.echo(pair) or _too_long(pair):
             yield fault
 
 
-def _invented(pair: Pair) -> Fault | None:
+def _too_long(pair: Pair) -> Fault | None:
     source, output = pair.source, pair.output
-    if _has_words_from_nothing(pair):
-        message = f"The source has no words, but the output says {output.quote(output.whole)}."
-        return Fault(message, source.whole, output.whole)
     times = _WITH_A_REFERENCE if pair.references else _ALONE
     limit = times * max(text.length for text in (source, *pair.references)) + _SLACK
     # An added URL or tag is another kind of finding.
@@ -55,11 +53,13 @@ def _invented(pair: Pair) -> Fault | None:
     return None
 
 
-def _has_words_from_nothing(pair: Pair) -> bool:
-    """The source is only a URL, say. Numbers and hashtags may rightly become words."""
-    source = pair.source
-    if any(map(str.isalnum, source.prose)) or "#" in source.text:
-        return False
-    given = " ".join(text.text for text in (source, *pair.references)).casefold()
-    given = given[:2000]
-    return sum(word.folded not in given for word in pair.output.words) >= _FEWEST_INVENTED_WORDS
+def _from_nothing(pair: Pair) -> Fault | None:
+    """The source is only a URL, say. Numbers, hashtags and a URL's path may become words."""
+    source, output = pair.source, pair.output
+    if any(map(str.isalnum, source.prose)) or "#" in source.text or "://" in output.text:
+        return None
+    given = " ".join(text.text[:1000] for text in (source, *pair.references)).casefold()
+    if sum(word.folded not in given for word in output.words) < _FEWEST_INVENTED_WORDS:
+        return None
+    message = f"The source has no words, but the output says {output.quote(output.whole)}."
+    return Fault(message, source.whole, output.whole)

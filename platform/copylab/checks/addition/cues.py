@@ -24,6 +24,13 @@ def _stem(name: str) -> str:
     return name[: max(5, len(name) - 2)]
 
 
+def quotes_source(remark: str, pair: Pair) -> bool:
+    """Whether it puts words of the source in quotation marks, where the source has none."""
+    source = _fold(pair.source.text)
+    quotations = _QUOTED.findall(_fold(remark[:2000]))
+    return not _QUOTED.search(source) and any(words in source for words in quotations)
+
+
 class Cues:
     def __init__(self, source: Language, target: Language) -> None:
         self._languages = source, target
@@ -49,8 +56,6 @@ class Cues:
         if _TRANSLATION.search(remark) and not _TRANSLATION.search(given):
             return True
         remark = _fold(remark)
-        if not _QUOTED.search(given) and any(part in given for part in _QUOTED.findall(remark)):
-            return True
         return any(
             any(name in remark for name in names) and not any(word in given for word in reasons)
             for names, reasons in self._names

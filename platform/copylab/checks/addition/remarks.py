@@ -8,7 +8,7 @@ import re
 
 import regex
 
-from copylab.checks.addition.cues import Cues
+from copylab.checks.addition.cues import Cues, quotes_source
 from copylab.checks.interface import Fault, Pair
 from copylab.checks.text import Span, Text
 from copylab.languages.length import length
@@ -20,6 +20,9 @@ _IN_QUOTES = regex.compile(r"[\s*]*+\p{Quotation_Mark}.*\p{Quotation_Mark}[\s*.�
 _LABEL = regex.compile(r"[\s*(\[（]*+[\pL\pM]{1,20}+(?: [\pL\pM]{1,20}+)?\**+\s?(?::[\s*]|：)")
 _BRACKET = re.compile(r"[(\[（【]")
 _IN_BRACKETS = regex.compile(r"\**+[(\[（【].*[)\]）】][*.。]*+", regex.DOTALL)
+_REFUSAL = re.compile(
+    r"\bI(?:['’]m| am)? (?:can(?:no|['’])t|won['’]t|will not|unable to|not able to) [^.]{0,40}?translat"
+)
 _FENCE = "```"
 _LONGEST_LEAD_IN = 200  # characters
 _SHORTEST_REMARK = 20  # letters, unless it has a cue
@@ -39,13 +42,24 @@ def _is_longer(pair: Pair, share: float) -> bool:
     return all(pair.output.length > share * text.length for text in _given(pair))
 
 
-def lead_in(pair: Pair, cues: Cues) -> Fault | None:
+def around(pair: Pair, cues: Cues) -> list[Fault]:
+    """A lead-in, a note, or both."""
+    note = _note(pair, cues)
+    lead_in = _lead_in(pair, cues, end=note.start if note else len(pair.output.text))
+    return [
+        Fault(f"The source has no {what} like {pair.output.quote(span)}.", None, span)
+        for what, span in (("lead-in", lead_in), ("note", note))
+        if span
+    ]
+
+
+def _lead_in(pair: Pair, cues: Cues, end: int) -> Span | None:
     """Such as "Here is the German translation:"."""
     source, output = pair.source, pair.output
-    colon = _COLON.search(output.text, 1, _LONGEST_LEAD_IN)
+    colon = _COLON.search(output.text, 1, min(end, _LONGEST_LEAD_IN))
     if not colon or not _is_new(_ANY_COLON, pair):
         return None
-    head, rest = output.text[: colon.end()], output.text[colon.end() :]
+    head, rest = output.text[: colon.end()], output.text[colon.end() : end]
     share = length(rest) / source.length
     is_set_apart = (rest.lstrip(" *\r").startswith("\n") and "\n" not in source.text) or (
         _IN_QUOTES.fullmatch(rest) and not any(_QUOTATION_MARK.search(t.text) for t in _given(pair))
@@ -56,8 +70,7 @@ def lead_in(pair: Pair, cues: Cues) -> Fault | None:
         or (share > 0.85 and length(head) > _SHORTEST_REMARK and _is_longer(pair, 1.8))
         or (share > 0.7 and _starts_as_a_reference(pair, colon.end()))
     ):
-        span = Span(0, colon.end())
-        return Fault(f"The source has no lead-in like {output.quote(span)}.", None, span)
+        return Span(0, colon.end())
     return None
 
 
@@ -72,24 +85,38 @@ def _starts_as_a_reference(pair: Pair, start: int) -> bool:
     )
 
 
-def note(pair: Pair, cues: Cues) -> Fault | None:
+def _note(pair: Pair, cues: Cues) -> Span | None:
     """Sentences after the translation, such as "(Note: ...)"."""
     source, output = pair.source, pair.output
     if output.length < source.length + _SHORTEST_REMARK or not _is_longer(pair, 1.25):
         return None
-    for sentence in output.sentences[len(source.sentences) :][:3]:
+    for sentence in output.sentences[len(source.sentences) :][:4]:
         span = Span(sentence.start, output.sentences[-1].end)
         head, tail = output.text[: span.start], output.at(span)
-        if length(head) < 0.7 * source.length or length(tail) < _SHORTEST_REMARK:
+        if (
+            length(head) < 0.7 * source.length
+            or head.rstrip().endswith((":", "："))
+            or length(tail) < _SHORTEST_REMARK
+        ):
             continue
         if (
             (_IN_BRACKETS.fullmatch(tail) and _is_new(_BRACKET, pair))
             or (_LABEL.match(tail) and _is_new(_ANY_COLON, pair))
             or (head.rstrip(" ").endswith("\n") and "\n" not in source.text)
             or cues.are_in(tail, pair)
+            or quotes_source(tail, pair)
         ):
-            return Fault(f"The source has no note like {output.quote(span)}.", None, span)
+            return span
     return None
+
+
+def refusal(pair: Pair) -> Fault | None:
+    """In English, which chat models fall back to. Other refusals show only in their length."""
+    output = pair.output
+    found = _REFUSAL.search(output.text)
+    if not found or any("translat" in text.text.lower() for text in _given(pair)):
+        return None
+    return Fault(f"The output is a refusal: {output.quote(output.whole)}.", None, output.whole)
 
 
 def fence(pair: Pair) -> Fault | None:

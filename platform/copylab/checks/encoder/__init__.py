@@ -1,0 +1,7 @@
+"""What `--encoder` adds to the checks: the meaning of a text, from a sentence encoder."""
+
+from copylab.checks.encoder.embeddings import Encoder
+from copylab.checks.encoder.loading import LIBRARIES, identity, use_threads
+from copylab.checks.encoder.score import adequacy
+
+__all__ = ["LIBRARIES", "Encoder", "adequacy", "identity", "use_threads"]
