@@ -27,6 +27,7 @@ _FIGURES = {
     "chrf": Column("chrF", "score"),
     "copy_recall": Column("recall", "share"),
     "copy_error_rate": Column("wrong", "share"),
+    "flagged": Column("flagged", "share"),
     "f1": Column("F1", "f1"),
     "clean_share": Column("clean", "share"),
     "slope": Column("slope", "signed"),
@@ -35,6 +36,7 @@ _FIGURES = {
 _MEANINGS = {
     "scov_2": "SCOV2, TCOV2: the share of source and target test bigrams seen in training.",
     "copy_recall": "Recall, wrong: the audit's copy recall and copy error rate.",
+    "flagged": "Flagged: the share of lines with a finding.",
     "slope": "If several tags were probed, the slopes are those of the first.",
     "share": "If several tags were probed, the shares are those of the first.",
 }
@@ -203,4 +205,5 @@ def experiment(name: str, summary: summaries.ExperimentSummary) -> Report:
         parts.append(_steps("Unfinished", failed))
     steps = replace(_steps("Steps", summary["steps"]), in_terminal=not parts)
     notes = [*filter(None, [summary["description"]]), *_signatures(summary["rows"])]
+    notes += [f"Failed: {reason}" for reason in summary.get("failed_gates", [])]
     return Report(f"Experiment {name}", notes, [*parts, steps])

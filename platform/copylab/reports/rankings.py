@@ -6,9 +6,10 @@ from typing import Literal
 
 from copylab.errors import counted
 from copylab.model.shares import marked
-from copylab.reports import document, scores
+from copylab.reports import checks, document, scores
 from copylab.reports.document import Column, Figure, Form, Point, Report, Series, Table, columns
 from copylab_schemas.summaries import scores as summaries
+from copylab_schemas.summaries.checks import Counts
 from copylab_schemas.summaries.scores import PairedTest, RankedSystem, RankingSummary
 
 _ByBand = Literal["f1_by_frequency", "recall_by_tag", "bleu_by_length"]
@@ -108,6 +109,17 @@ def _explanations(summary: RankingSummary) -> Iterator[str]:
         yield "Without a reference, recall is estimated: it expects the proper nouns to be copied."
 
 
+def _findings(summary: RankingSummary) -> Iterator[Table]:
+    """The counts of a check, unless the ranking's table has them all."""
+    rows = [
+        (s["translation"], Counts(lines=summary["lines"], flagged=s["flagged"], kinds=s["kinds"]))
+        for s in summary["systems"]
+        if "kinds" in s
+    ]
+    if rows and not rows[0][1]["kinds"].keys() <= {*summary["metrics"]}:
+        yield checks.counts_table("findings", "Lines with findings", "translation", rows)
+
+
 def _seeds(summary: RankingSummary) -> Table:
     metrics, headings = summary["metrics"], columns(system="text", seeds="count")
     for column in (_column(summary, metric) for metric in metrics):
@@ -179,7 +191,12 @@ def _ngrams(summary: RankingSummary, baseline: str) -> Iterator[Table]:
 
 
 def ranking(_: str, summary: RankingSummary) -> Report:
-    parts: list[Table | Figure] = [table(summary), _seeds(summary), _tests(summary)]
+    parts: list[Table | Figure] = [
+        table(summary),
+        *_findings(summary),
+        _seeds(summary),
+        _tests(summary),
+    ]
     if "bands" in summary:
         baseline = summary["baseline"] or summary["systems"][0]["translation"]
         parts += [*_bands(summary, baseline), *_ngrams(summary, baseline)]

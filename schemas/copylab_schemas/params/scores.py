@@ -12,6 +12,7 @@ from copylab_schemas import fields
 from copylab_schemas.fields import Mark, Names, Replace, Seed, Workers
 from copylab_schemas.params import base
 from copylab_schemas.params.base import Files, Params, Texts, doc, listed, model
+from copylab_schemas.params.checks import Terms
 
 _TAKEN = "bleu chrf chrfpp ter translation place rank group translations tokenized transductive"
 
@@ -40,7 +41,10 @@ Baseline = Annotated[
 MetricName = Annotated[str, AfterValidator(lambda name: name.lower().replace("++", "pp"))]
 RankBy = Annotated[
     MetricName | None,
-    doc("Rank by an imported metric, or one from `copylab metric list`. The default is bleu."),
+    doc(
+        "Rank by an imported metric, one from `copylab metric list`, or a kind of finding such as "
+        "number. The default is bleu."
+    ),
 ]
 AddedMetrics = Annotated[
     Sequence[MetricName],
@@ -110,6 +114,8 @@ class Rank(Params):
     add_metric: AddedMetrics = ()
     group: Groups = ()
     audit: Annotated[bool, doc("Also audit what each translation copies.")] = False
+    check: Annotated[bool, doc("Also count each translation's findings, as `check` does.")] = False
+    terms: Terms = None
     differences: Annotated[
         bool, doc("Add to the report where they differ: by word, sentence length and n-gram.")
     ] = False
@@ -130,7 +136,7 @@ class Rank(Params):
 
 @model
 class Compare(Params):
-    """Import, score and audit any number of systems' outputs, and rank them in one table.
+    """Import, score, check and audit any number of systems' outputs, and rank them in one table.
 
     The source may be a WMT XML file, whose references and systems are then taken too.
     """
@@ -155,7 +161,10 @@ class Compare(Params):
     metric: RankBy = None
     add_metric: AddedMetrics = ()
     group: Groups = ()
-    scores_only: Annotated[bool, doc("Leave out the audit and the differences.")] = False
+    scores_only: Annotated[bool, doc("Leave out the audit, the checks and the differences.")] = (
+        False
+    )
+    terms: Terms = None
     train: Train = None
     tokenize: Tokenize = None
     lowercase: Lowercase = False

@@ -16,6 +16,7 @@ class Counts(TypedDict):
 class ComputedFindings(Counts):
     checked: list[str]  # the kinds that ran
     findings: int
+    references: bool  # whether they were used
     encoder: str | None
 
 

@@ -53,4 +53,4 @@ class ExperimentPlan(TypedDict):
 
 
 class ExperimentSummary(ExperimentPlan, Comparison):
-    pass
+    failed_gates: NotRequired[list[str]]  # as in a check, each with its table

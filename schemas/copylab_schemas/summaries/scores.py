@@ -153,6 +153,9 @@ class SystemDetails(TypedDict):
     score_run: NotRequired[int]
     audit_run: NotRequired[int]
     few_tokens: NotRequired[dict[str, int]]  # as in its audit
+    flagged: NotRequired[int]  # these two are as in its check
+    kinds: NotRequired[dict[str, int | None]]
+    findings_run: NotRequired[int]
 
 
 @with_config(extra="allow")

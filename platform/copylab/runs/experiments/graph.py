@@ -17,6 +17,7 @@ from copylab.runs.experiments.reading import Experiment, Table
 from copylab.runs.experiments.sweeps import Axis, Choice, Combination, joined
 from copylab.runs.experiments.values import located, validated
 from copylab_schemas.params.base import options
+from copylab_schemas.params.checks import Check
 from copylab_schemas.params.corpus import ImportCorpus
 from copylab_schemas.params.scores import Rank
 
@@ -120,7 +121,7 @@ class Graph:
             option = options(table.model)[key]
             start = [] if option.names and option.is_list else values[key]
             partials = [_Partial(p.values | {key: start}, p.point | own, p.needs) for p in partials]
-            if table.model is Rank and key == "translations":
+            if table.model in (Rank, Check) and key == "translations":
                 partials = list(self._gathered(table, partials[0], as_list(values[key])))
             elif option.names:
                 for name in as_list(values[key]):
@@ -146,7 +147,7 @@ class Graph:
                 yield _Partial(partial.values | {key: value}, point, needs)
 
     def _gathered(self, table: Table, partial: _Partial, names: list[str]) -> Iterator[_Partial]:
-        """A ranking takes all members of a sweep together. Make one ranking for each test set."""
+        """A ranking or a check takes all members of a sweep. Make one for each test set."""
         groups: dict[str | None, list[_Target]] = defaultdict(list)
         for name in names:
             for target in self._targets("translations", Name("translation", name)):

@@ -14,6 +14,7 @@ from copylab.runs.experiments.faults import Faults, hint
 from copylab_schemas import experiment
 from copylab_schemas.fields import check_name
 from copylab_schemas.params.base import Params
+from copylab_schemas.params.checks import Check
 
 MAX_BYTES = 1_000_000
 HERE = "here"  # the variable that holds the file's folder
@@ -165,6 +166,6 @@ def _checked(table: Table, faults: Faults) -> Table:
         values[key] = value
     if lacking := [key for key in experiment.required(table.model) if key not in values]:
         faults.add(table, f"needs {' and '.join(lacking)}")
-    if not table.model.makes:
+    if not table.model.makes and not (table.model is Check and "corpus" in values):
         values = {experiment.labelled_key(table.model): table.label} | values
     return Table(table.path, table.label, values)

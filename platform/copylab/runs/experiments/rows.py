@@ -16,7 +16,9 @@ from copylab.steps import registry
 from copylab.steps.shared import metrics
 from copylab.store import lineage, results
 from copylab.store.database import Database
+from copylab_schemas.params.checks import Check
 from copylab_schemas.params.scores import ComputeMetric, Rank
+from copylab_schemas.summaries.checks import CheckSummary, Counts
 from copylab_schemas.summaries.scores import RankingSummary, Signatures
 from copylab_schemas.summaries.selection import CoverageSummary, SelectionSummary
 
@@ -47,8 +49,15 @@ def _figures(node: Node, result: Result) -> Figures:
     return _known(step.figures(node.params, result.summary)) if hasattr(step, "figures") else {}
 
 
+def _flagged(counts: Counts, params: Check) -> Figures:
+    """The shares of lines with findings: of any kind, and of each kind that the table names."""
+    named = {f"flagged/{k}": counts["kinds"].get(k) for k in (*params.kinds, *params.fail_on)}
+    lines = _known(named if params.kinds else {"flagged": counts["flagged"], **named})
+    return {key: count / counts["lines"] for key, count in lines.items()}
+
+
 def _measurements(node: Node, result: Result) -> Iterator[Measurement]:
-    """A ranking gives one measurement for each of its translations."""
+    """A ranking or a check gives one measurement for each of its translations."""
     if isinstance(node.params, Rank):
         ranking = result.summary_as(RankingSummary)
         recall = "copy_recall/estimate" if ranking["estimate"] else "copy_recall"
@@ -60,6 +69,11 @@ def _measurements(node: Node, result: Result) -> Iterator[Measurement]:
             }
             figures = metrics.figures(node.params, ranking, row) | _known(copying)
             yield Measurement(Name("translation", row["translation"]), figures, node, result)
+    elif isinstance(node.params, Check):
+        for checked in result.summary_as(CheckSummary)["systems"]:
+            name = Name("translation", checked["translation"] or "")
+            subject = name if name.name else Name("corpus", checked["corpus"])
+            yield Measurement(subject, _flagged(checked, node.params), node, result)
     elif not node.makes and (figures := _figures(node, result)):
         yield Measurement(next(references(node.params))[1], figures, node, result)
 
@@ -101,12 +115,16 @@ class Rows:
         yield from self._of_corpora([name for name in subjects if name.kind == "corpus"])
 
     def _bare(self, name: Name) -> Row:
+        checks = self._measured.get(name, []) if name.kind == "corpus" else []
+        checks = [one for one in checks if isinstance(one.node.params, Check)]
+        flagged = {self._key(k, one, {}): v for one in checks for k, v in one.figures.items()}
         if (maker := self._makers.get(name)) is None:  # it was in the lab before the experiment
-            return Row(*name, name.name, 0, {}, {}, transductive=False)
+            run = checks[0].result.run if checks else 0
+            return Row(*name, name.name, run, {}, flagged, transductive=False)
         result = self._made[maker]
         # Of the results that have names, only selections are marked in their summaries.
         marked = result.kind == "selection" and result.summary_as(SelectionSummary)["transductive"]
-        own = _figures(maker, result)
+        own = _figures(maker, result) | flagged
         return Row(*name, maker.table.label, result.run, maker.point, own, marked)
 
     def _of_translation(self, name: Name) -> Row:
@@ -156,8 +174,10 @@ class Rows:
                 transductive=result.summary_as(CoverageSummary)["transductive"],
             )
         for name in names:
+            row, is_listed = self._bare(name), any(name == shown for shown, _ in unshown)
             unmeasured = not self._coverage[name] and self._makers.get(name) not in self._shown
-            if unmeasured and (row := self._bare(name)).figures:
+            is_checked = any(key.startswith("flagged") for key in row.figures)
+            if (unmeasured and row.figures) or (is_checked and not is_listed):
                 yield row
 
     def _key(self, key: str, one: Measurement, known: Combination) -> str:

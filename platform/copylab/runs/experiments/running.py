@@ -5,7 +5,7 @@ import json
 import logging
 import tempfile
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -108,6 +108,8 @@ def _recorded(experiment: Experiment, params: RunExperiment, runner: Runner, pla
         steps = accounts.went(plan, made, failures)
         try:
             summary: ExperimentSummary = {**_listed(experiment, steps), **comparison(db, made)}
+            if failed := [*_failed_gates(made)]:
+                summary["failed_gates"] = failed
             journal.add_points(db, run, runs.measured_now({"steps": len(made)}))
             recording.save_report(db, run, params.step, experiment.name, summary)
         except (LabError, OSError) as error:  # a disk that is still full must not hide the failures
@@ -156,6 +158,12 @@ def _carry_out(
             trace = "" if recording.is_expected(error) else f"\n{traceback.format_exc().rstrip()}"
             log.warning("%s failed: %s%s", node, failures[node], trace)
     return {node: made[node] for node in plan if node in made}, failures
+
+
+def _failed_gates(made: Mapping[Node, Result]) -> Iterator[str]:
+    """A gate stops no step. The experiment fails at its end, when all results are there to see."""
+    for node, result in made.items():
+        yield from (f"{node}: {reason}" for reason in result.summary.get("failed_gates", ()))
 
 
 def _follows_ctrl_c(error: BaseException | None) -> bool:

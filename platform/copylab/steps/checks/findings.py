@@ -120,6 +120,7 @@ class FindingsStep(Step[CheckOne, FindingsSummary, ComputedFindings]):
             kinds={kind: counts.get(kind) for kind in CHECKS.names() if kind in listed},
             checked=[*checker.kinds],
             findings=total,
+            references=self._uses_references,
             encoder=self._encoder,
         )
         return Computed(job.reuse_key, subject.lines, summary)

@@ -10,4 +10,6 @@ def compare(params: Compare, runner: StepRunner) -> Result:
     name = params.name or importing.usual_name(params.source, params.langs)
     names, baseline = importing.import_all(params, runner, name, params.outputs, params.baseline)
     whole, options = not params.scores_only, importing.shared(params, Rank, "baseline")
-    return runner.run(Rank(names, baseline=baseline, audit=whole, differences=whole, **options))
+    return runner.run(
+        Rank(names, baseline=baseline, audit=whole, check=whole, differences=whole, **options)
+    )

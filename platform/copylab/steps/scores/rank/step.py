@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from copylab.arrays.ragged import Array
-from copylab.errors import LabError, some
+from copylab.errors import LabError, UsageError, some
 from copylab.model.records import Result
 from copylab.model.shares import few_tokens
 from copylab.scoring import ranking
 from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.steps.base import Computed, Job, Settings, Step
-from copylab.steps.scores.rank import seeds
+from copylab.steps.scores.rank import kinds, seeds
 from copylab.steps.shared import metrics, score_caveats
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.store import results, scores
@@ -19,6 +19,7 @@ from copylab.store.journal import Draft
 from copylab_schemas.params.copies import Audit
 from copylab_schemas.params.scores import ComputeMetric, Rank
 from copylab_schemas.summaries import scores as summaries
+from copylab_schemas.summaries.checks import Counts
 from copylab_schemas.summaries.copies import AuditSummary
 from copylab_schemas.summaries.corpus import TagsSummary
 from copylab_schemas.summaries.scores import ComputedRanking, RankedSystem, RankingSummary, score_in
@@ -50,8 +51,12 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         self._groups = seeds.groups(self.db, self._translations, params.group)
         self._imported = self._imported_metrics()
         self._metrics = [*(DEFAULTS if self._scored else ()), *self._imported]
-        self._added = self._added_metrics()
-        self._metrics += self._added
+        added = self._added_metrics()
+        self._kinds = [name for name in added if kinds.is_kind(name)]
+        self._added = [name for name in added if name not in self._kinds]
+        self._metrics += added
+        if params.terms and not (params.check or self._kinds):
+            raise UsageError("--terms is used only by the checks, and they are off.")
         if not (self._metrics or params.audit):
             require_pairs(corpus, "scoring")
         self._counts = scores.reference_counts(self.db, corpus)
@@ -99,7 +104,7 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         for name in added:
             if name in DEFAULTS:
                 require_pairs(self.inputs["corpus"], f"the metric {name!r}")
-            if name not in METRICS:
+            if name not in METRICS and not kinds.is_kind(name):
                 raise LabError(
                     f"--metric: these translations have {some(self._metrics, 9) or 'no scores'}, "
                     f"and no metric named {name!r} is installed. See `copylab metric list`."
@@ -108,6 +113,8 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
 
     def _measure(self, corpus: Result, names: list[str]) -> None:
         params, run = self.params, self.supplier.run
+        if params.check or self._kinds:
+            self._add("findings", kinds.findings(self, params, self._translations, self._kinds))
         for metric in self._added:
             self._add(f"computed {metric}", [run(ComputeMetric(metric, name)) for name in names])
         if self._scored:
@@ -131,6 +138,8 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         if imported := self._imported.get(name):
             values = [scores.metric_scores(self.db, result) for result in imported]
             return ranking.averaged(values, _lower_is_better(imported[0]))
+        if name in self._kinds:
+            return kinds.measured(self.db, name, self._each("findings"))
         metric = metrics.load(name, self._translations[0], self.inputs["corpus"], self._counts)
         if name in DEFAULTS:
             statistics = [rows[:, DEFAULTS[name]] for rows in defaults]
@@ -182,6 +191,10 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         if audits := self._each("audit"):
             details["audit_run"] = audits[at].run
             details["few_tokens"] = few_tokens(audits[at].summary_as(AuditSummary))
+        if found := self._each("findings"):
+            counts = found[at].summary_as(Counts)
+            details["flagged"], details["kinds"] = counts["flagged"], counts["kinds"]
+            details["findings_run"] = found[at].run
         return {**details, **system}  # --json prints the name first
 
     def _seed_groups(self, systems: Sequence[RankedSystem]) -> Iterator[summaries.SeedGroup]:
@@ -210,6 +223,10 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
             ],
             "groups": [*self._seed_groups(systems)],
         }
+        if self._kinds:
+            found = self._each("findings")[0]
+            own = {kind: kinds.described(kind, found) for kind in self._kinds}
+            described["added_metrics"] = described.get("added_metrics", {}) | own
         if not self._scored:
             return described
         score = self._each("score")[0].summary_as(summaries.ScoreSummary)
@@ -221,6 +238,6 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         return {
             f"{key}/{re.sub(r'[^A-Za-z0-9_-]', '_', row['translation'])}"[:240]: score_in(row, key)
             for row in summary["systems"]
-            for key in (*summary["metrics"], *_AUDITED)
+            for key in (*summary["metrics"], *_AUDITED, "flagged")
             if row.get(key) is not None
         }
