@@ -30,8 +30,12 @@ def stem(word: str) -> str:
 
 
 @cache
-def _region_of(language: str) -> str:
-    return str(icu.Locale(language).addLikelySubtags().getCountry())
+def _home_of(language: str) -> str | None:
+    """The country of `en_GB`, or that whose main language this is."""
+    locale = icu.Locale(language)
+    country: str = icu.Locale(language).addLikelySubtags().getCountry()
+    main = icu.Locale(f"und_{country}").addLikelySubtags().getLanguage()
+    return country if locale.getCountry() or main == language != "en" else None
 
 
 class Gazetteer:
@@ -71,10 +75,16 @@ class Gazetteer:
                 cities |= {zone: name.getString() for name in names if name.getKey() == "ec"}
         return list(cities.items())
 
+    @cached_property
+    def places(self) -> frozenset[str]:
+        """Those that have a name in this language."""
+        return frozenset(place for place, _ in self.countries + self._cities)
+
     def _adjectives(self) -> Iterator[tuple[str, str]]:
         for code, name in self._table("lang", "Languages"):
-            yield _region_of(code), name.getString()
             yield code, name.getString()
+            if home := _home_of(code):
+                yield home, name.getString()
         for code, names in self._table("curr", "Currencies"):
             if not code.startswith("X"):  # the others start with their country's code
                 yield code[:2], names.get(1).getString()
@@ -89,6 +99,8 @@ class Gazetteer:
         for place, name in self.countries + self._cities:
             if parts := self._words(name):
                 names[parts[0][:_SHORTEST_STEM]].append((parts, place))
+            if name.isupper():  # as in U.S.
+                names[fold(name[0])].append((tuple(fold(name)), place))
         return dict(names)
 
     @cached_property
@@ -102,7 +114,7 @@ class Gazetteer:
             if count[word] <= _MOST_PLACES:
                 forms[place].add(word)
         for place, name in self.countries:
-            forms[place].add("".join(self._words(name)))
+            forms[place].add(" ".join(fold(name)) if name.isupper() else "".join(self._words(name)))
         return dict(forms)
 
     @cached_property

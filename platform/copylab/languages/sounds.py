@@ -27,6 +27,7 @@ _DIGRAPHS = {
 }  # fmt: skip
 _DIGRAPH = re.compile("|".join(_DIGRAPHS))
 _NO_SOUND = re.compile(r"[^a-z]|(.)(?=\1)")
+_HARD_C = re.compile("c(?=[aoulr])")
 _VOWELS = "aeiouy"
 _CONSONANT_CLASSES = str.maketrans("bfvdgqcjxzrm", "ppptkkssssln", _VOWELS + "hw")
 
@@ -64,7 +65,7 @@ def romanised(word: str) -> str:
 @lru_cache(1 << 16)
 def consonants(sound: str) -> str:
     """A romanised word's consonants, with one letter for those that are alike."""
-    return sound.translate(_CONSONANT_CLASSES)
+    return _HARD_C.sub("k", sound).translate(_CONSONANT_CLASSES)
 
 
 @lru_cache(1 << 15)

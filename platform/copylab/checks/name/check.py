@@ -38,14 +38,14 @@ class Missing(NamedTuple):
 
 
 def _missing(side: Side, other: Side, least: Kept = Kept.SURELY) -> Iterator[Missing]:
-    far = NEAR if side.has_case and other.has_case else FAR
     for name in side.names:
-        if (distance := other.distance_to(name)) > NEAR:
-            is_sure = name.sureness >= least and distance > far and not other.may_hide(name)
+        near, far = other.limits(name)
+        if (distance := other.distance_to(name)) > near:
+            is_sure = name.sureness >= least and distance > far
             yield Missing(name, side, is_sure, name.sureness >= Kept.LIKELY)
         else:
             for part in name.parts:
-                if other.distance_to(part) > far:
+                if other.distance_to(part) > FAR:
                     yield Missing(part, side, False, True)
 
 
@@ -60,7 +60,7 @@ def _lost_from_references(source: Side, output: Side, references: list[Side]) ->
         if _in_all(name, others):
             anchor = source.distance_to(name)
             is_whole = name in first.names
-            could_be_there = anchor <= FAR or source.may_hide(name)
+            could_be_there = anchor <= FAR or not source.has_case
             is_sure = (is_whole and anchor <= SAME) or (lost.is_sure and could_be_there)
             yield Missing(name, first, is_sure, True)
 
@@ -92,8 +92,10 @@ class NameCheck(Check):
         ]
         likely = [one for one in lost if one.is_likely]
         if not likely:
-            has_room = bool(lost or references) or not source.has_case
+            has_room = bool(lost or references) or not source.capitals_show_names
             return [], _distinct([one for one in new if one.is_sure and has_room])
+        if not references and not any(one.name.sureness == Kept.SURELY for one in likely + new):
+            return [], []
         likely, new = _distinct(likely), _distinct(new)
         return _strongest(likely, len(new)), _strongest(new, len(likely))
 

@@ -4,7 +4,7 @@ Its counterpart may be the name itself, a compound that holds it, a word that so
 CLDR calls the same place or its people, or the words that an acronym stands for.
 """
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import regex
 
@@ -15,13 +15,17 @@ from copylab.languages import sounds
 from copylab.languages.gazetteer import Gazetteer, stem
 from copylab.languages.language import Language
 from copylab.languages.sounds import Sounds, romanised
+from copylab.languages.vocabulary import Vocabulary
 
 # Distances. Up to SAME, chance explains few matches. Beyond FAR, few transliterations lie.
-SAME, NEAR, FAR = 0.12, 0.2, 0.28
-_LOWER_CASE = 0.12  # is added for a word without a capital, in a script that has capitals
+SAME, CLOSE, NEAR, FAR = 0.12, 0.15, 0.2, 0.28
+_UNLIKELY = 0.12  # is added for a word that does not look like a name
+_COMMON = 4.7  # a Zipf value
+_RUN_TOGETHER = 9  # a longer word without capitals may be several, whose spaces were lost
 _SYLLABLES = 8  # ICU cuts a Chinese or Thai name that it does not know into syllables
 _SHORTEST_PART = 4  # of a compound
 _HAN = regex.compile(r"\p{Han}")
+_HANGUL = regex.compile(r"\p{Hangul}")
 _NEVER_FOREIGN = regex.compile(r"[\p{Han}\p{Hiragana}]")  # in Japanese
 _EAST_ASIAN = regex.compile(r"(?:(?:[scz]h|ts|[kstp]{2}|.y|[^aeioulv])?[aeiouōū]++(?:ng|n)?)++")
 
@@ -29,9 +33,15 @@ _EAST_ASIAN = regex.compile(r"(?:(?:[scz]h|ts|[kstp]{2}|.y|[^aeioulv])?[aeiouō�
 class Side:
     """A text in which names are found and sought."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, taken: frozenset[str] = frozenset()) -> None:
+        """The words that are `taken` have their own counterparts, so they are unlikely to be others'."""
+        self._taken = taken
         self.text, self.language = text, text.language
         self.has_case = mentions.has_case(text.language)
+
+    @property
+    def capitals_show_names(self) -> bool:
+        return self.has_case and not Gazetteer.of(self.language).capitalises_nouns
 
     @cached_property
     def names(self) -> list[Name]:
@@ -50,13 +60,18 @@ class Side:
                 break
         return best
 
-    def may_hide(self, name: Name) -> bool:
-        """A Japanese or Korean name may be here in Chinese characters, which we read as Mandarin."""
-        return (
-            self.language.is_cjk_unspaced
-            and not name.place
-            and any(_EAST_ASIAN.fullmatch(word.folded) for word in name.core)
-        )
+    def limits(self, name: Name) -> tuple[float, float]:
+        """The distances beyond which the name is probably missing, and surely missing."""
+        languages = self.language, name.language
+        if name.place:  # we know what to look for, so a vague likeness counts for nothing
+            is_known = name.place in Gazetteer.of(self.language).places
+            return (CLOSE, CLOSE) if is_known else (sounds.FAR, sounds.FAR)
+        if self.language.is_cjk_unspaced and any(_EAST_ASIAN.fullmatch(w.folded) for w in name.core):
+            return NEAR, sounds.FAR  # it may be here in characters, which we read only as Mandarin
+        if self.language.is_chinese:
+            return FAR, FAR + (0.06 if len(name.core) == 1 else 0.02)
+        is_easy = all(map(mentions.has_case, languages)) or len(name.parts) > 1
+        return NEAR, NEAR if is_easy and all(map(Vocabulary.of, languages)) else FAR
 
     def _distance(self, word: Word, language: Language) -> float:
         if word.text.isupper() and romanised(word.folded) in self._initials:
@@ -70,8 +85,8 @@ class Side:
         if not sound or (len(word) >= _SHORTEST_PART and word in self._letters):
             return 0.0
         best = self._possible_names.distance_to(sound, SAME)
-        if self.has_case and best > SAME:
-            best = min(best, _LOWER_CASE + self._lower_case.distance_to(sound))
+        if best > SAME:
+            best = min(best, _UNLIKELY + self._other_words.distance_to(sound))
         return best
 
     def _has_place(self, place: str) -> bool:
@@ -80,12 +95,12 @@ class Side:
             if _HAN.match(form):  # one character often stands for a country
                 found = form[0] in self._letters
             elif self.has_case and len(form) < _SHORTEST_PART:
-                found = form in self.text.folded_words
+                found = f" {form} " in f" {self._letters} "
             else:
                 found = stem(form) in self._letters
             if found:
                 return True
-        return any(len(f) >= _SHORTEST_PART and self._sounds_like(f) < NEAR for f in forms)
+        return any(len(f) >= _SHORTEST_PART and self._sounds_like(f) <= SAME for f in forms)
 
     @cached_property
     def _letters(self) -> str:
@@ -98,17 +113,34 @@ class Side:
         return romanised("".join([word[0] for word in words])) if self.has_case else ""
 
     @cached_property
-    def _possible_names(self) -> Sounds:
-        words = [word.text for word in self.text.words]
+    def _may_be_name(self) -> list[bool]:
+        words = self.text.words
         if self.has_case:
-            return Sounds([romanised(word) for word in words if not word.islower()], are_names=True)
+            return [not (word.text.islower() or word.folded in self._taken) for word in words]
         if self.language.common_code == "ja":
-            words = [word for word in words if not _NEVER_FOREIGN.match(word)]
-        parts = list(map(romanised, words))
-        if self.language.has_spaces:
-            return Sounds(parts)
-        return Sounds(["".join(parts[at : at + _SYLLABLES]) for at in range(len(parts))])
+            return [not _NEVER_FOREIGN.match(word.text) for word in words]
+        return [not _is_common(word.folded, self.language) for word in words]
 
     @cached_property
-    def _lower_case(self) -> Sounds:
-        return Sounds([romanised(word.text) for word in self.text.words if word.text.islower()])
+    def _possible_names(self) -> Sounds:
+        marked = list(zip(self.text.words, self._may_be_name, strict=True))
+        if self.language.has_spaces:
+            words = [word.text for word, may_be in marked if may_be]
+            if not self.has_case:
+                long = [word[:200] for word in words if len(word) > _RUN_TOGETHER or _HANGUL.match(word)]
+                words += [word[at:] for word in long for at in range(2, len(word) - 2)]
+            return Sounds(list(map(romanised, words)), are_names=self.has_case)
+        parts = [romanised(word.text) if may_be else " " for word, may_be in marked]
+        starts = ("".join(parts[at : at + _SYLLABLES]) for at, part in enumerate(parts) if part != " ")
+        return Sounds([start.partition(" ")[0] for start in starts])
+
+    @cached_property
+    def _other_words(self) -> Sounds:
+        marked = zip(self.text.words, self._may_be_name, strict=True)
+        return Sounds([romanised(word.text) for word, may_be in marked if not may_be], are_names=False)
+
+
+@lru_cache(1 << 15)
+def _is_common(word: str, language: Language) -> bool:
+    known = Vocabulary.of(language)
+    return len(word) > 1 and known is not None and known.zipf(word) > _COMMON

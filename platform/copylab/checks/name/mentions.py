@@ -8,7 +8,7 @@ English, but `Committee` is not.
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import regex
 from anyascii import anyascii
@@ -21,9 +21,10 @@ from copylab.languages.vocabulary import Vocabulary
 _ENGLISH = Language.of("en")
 _ABROAD = ("es", "fi", "fr")  # the first two that are not the text's own language
 _ENGLISH_ENDINGS = ("s", "es", "ed", "ing", "ly")
+_DERIVED = ("tion", "ity", "ment", "ness", "ism", "ist", "ists", "ian", "ians", "ic", "ous")
 # These are Zipf values, so a gap of 1 means ten times as frequent at home as abroad.
 _SURE_GAP, _LIKELY_GAP = 1.0, 1.4
-_RARE, _UNCOMMON, _COMMON = 3.0, 4.2, 5.0
+_UNKNOWN, _RARE, _UNCOMMON, _COMMON = 2.5, 3.0, 4.2, 5.0
 _SHORTEST, _LONGEST = 3, 11  # a longer word may be rare only because it is inflected or a compound
 _MOST_NAMES = 100  # in a longer text, some word sounds like any name
 _SENTENCE_BREAK = regex.compile(r"[\p{Sentence_Terminal}:;…\p{Quotation_Mark}¿¡|•\n\t]|\s\p{Pd}")
@@ -81,20 +82,25 @@ def _lists_abroad(language: Language) -> list[Vocabulary]:
 
 def _frequencies(word: str, language: Language) -> tuple[float, float]:
     """A word's frequency in its own language, and abroad."""
-    at_home, spellings = Vocabulary.of(language), {word, anyascii(word)}
-    abroad = min(max(map(known.zipf, spellings)) for known in _lists_abroad(language))
-    return at_home.zipf(word) if at_home else 0.0, abroad
+    spellings, own = {word, anyascii(word)}, Vocabulary.of(language)
+    abroad = [max(map(known.zipf, spellings)) for known in _lists_abroad(language)]
+    return own.zipf(word) if own else max(abroad), min(abroad)
 
 
-def _is_english_word(word: str) -> bool:
-    """`Island` is frequent abroad, but `islands` is frequent only in English."""
-    english = Vocabulary.of(_ENGLISH)
-    assert english
-    least = max(english.zipf(word) - 1.4, 2.0)
-    forms = [form for ending in _ENGLISH_ENDINGS if english.zipf(form := word + ending) > least]
-    return any(
-        home - abroad > _LIKELY_GAP for home, abroad in (_frequencies(f, _ENGLISH) for f in forms)
-    )
+def _is_english_word(word: str, frequency: float) -> bool:
+    """`Island` is frequent abroad, but `islands` is not. Nor is `throne`, as `Thrones` is."""
+    word = word.lower()
+    forms = [word + ending for ending in _ENGLISH_ENDINGS] + [word.removesuffix("s")]
+    least = max(frequency - _LIKELY_GAP, 2.0)
+    for form in forms:
+        if form != word and (at_home := _english().zipf(form)) > least:
+            if at_home - _frequencies(form, _ENGLISH)[1] > _LIKELY_GAP:
+                return True
+    return len(word) > 6 and word.endswith(_DERIVED)
+
+
+def _english() -> Vocabulary:
+    return cast(Vocabulary, Vocabulary.of(_ENGLISH))
 
 
 @lru_cache(1 << 16)
@@ -102,29 +108,31 @@ def _kept(word: str, language: Language, capital_tells: bool) -> Kept:
     """A capital tells nothing at the start of a sentence, in a headline, or in German."""
     if len(word) == 1 or word.lower() in Gazetteer.of(language).calendar:
         return Kept.NO
-    if word[:2].isupper() or not word.isalpha():
+    if word[1].isupper() or not word.isalpha():
         return Kept.PERHAPS
     if not has_case(language):
         language = _ENGLISH  # a word in Latin letters, in Chinese or Hindi
     at_home, abroad = _frequencies(word, language)
     gap = at_home - abroad if abroad else _COMMON
-    if len(word) < _SHORTEST or at_home > _COMMON:
-        return Kept.PERHAPS if capital_tells else Kept.NO
+    has_list = Vocabulary.of(language) is not None
+    is_english = language.common_code == "en"
+    as_word = Kept.PERHAPS if capital_tells else Kept.NO
+    if len(word) < _SHORTEST or at_home > _COMMON or not (has_list or capital_tells):
+        return as_word
+    if (is_english or gap <= _LIKELY_GAP) and _is_english_word(word, _english().zipf(word)):
+        return Kept.PERHAPS if gap <= _SURE_GAP else as_word
     if gap <= _SURE_GAP:
-        is_sure = len(word) > _SHORTEST and not _is_english_word(word)
-        return Kept(Kept.PERHAPS + is_sure + (is_sure or capital_tells))
+        return Kept.SURELY if len(word) > _SHORTEST else Kept(as_word + 1)
+    if not has_list:
+        return as_word
     if not capital_tells:
-        return Kept.LIKELY if gap <= _LIKELY_GAP and at_home < _UNCOMMON else Kept.NO
-    if not Vocabulary.of(language):
-        return Kept.PERHAPS
+        is_unknown = at_home < _UNKNOWN and not Gazetteer.of(language).capitalises_nouns
+        is_likely = gap <= _LIKELY_GAP and at_home < _UNCOMMON
+        return Kept.LIKELY if is_likely or (is_unknown and is_english) else Kept.PERHAPS if is_unknown else Kept.NO
     if at_home < _RARE:
         return Kept.SURELY if len(word) <= _LONGEST else Kept.LIKELY
-    is_english = language.common_code == "en"
-    return (
-        Kept.LIKELY
-        if gap <= _LIKELY_GAP or (not is_english and at_home < _UNCOMMON)
-        else Kept.PERHAPS
-    )
+    is_likely = gap <= _LIKELY_GAP or (not is_english and at_home < _UNCOMMON)
+    return Kept.LIKELY if is_likely else Kept.PERHAPS
 
 
 def _runs(text: Text) -> Iterator[tuple[list[Word], bool]]:
@@ -158,7 +166,7 @@ def _capitalised(text: Text) -> Iterator[Name]:
         kept: list[Kept] = []
         while at < len(run):
             found = gazetteer.place_at(folded, at, inflected=True)
-            if found and len(run[at].text) > 2:
+            if found and (len(run[at].text) > 2 or run[at].text.isupper()):
                 place, length = found
                 yield Name(
                     tuple(run[at : at + length]), (Kept.SURELY,) * length, text.language, place
