@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 import plain
 from copylab.copying import outcomes
 from copylab.copying.audit import Auditor, Line
+from copylab.copying.literals import Literals
 from copylab.copying.outcomes import Judge, Split
-from copylab.text import linking, numbers
+from copylab.text import linking
 from copylab.text.lexicon import Entries, Lexicon
 
 LANGUAGES = ("en", "de")
@@ -108,7 +109,8 @@ def test_of_a_repeated_name_the_one_without_a_copy_is_missed():
         ("3.50", "3,5", [True]),
         ("at 10:30", "um 10.30 Uhr", [True]),
         ("on 6/12/2016", "am 12.06.2016", [True, True, True]),
-        ("5 and 5", "5 und fünf", [True, False]),
+        ("5 and 5", "5 und fünf", [True, True]),
+        ("12 or www.a.example", "", [False, False]),
         ("in 5 100 m races", "in 5 Läufen über 100 m", [True]),
         ("2016", "٢٠١٦", [True]),
         ("See http://a.example/x?id=7.", "(http://a.example/x?id=7)", [True]),
@@ -116,17 +118,15 @@ def test_of_a_repeated_name_the_one_without_a_copy_is_missed():
     ],
 )
 def test_numbers_and_urls(source, output, found):
-    assert [held for *_, held in numbers.literals(source, output, LANGUAGES)] == found
+    assert [held for *_, held in Literals(*LANGUAGES)(source, output)] == found
 
 
 @given(st.integers(0, 10**9), st.integers(1, 9))
 def test_a_number_is_the_same_in_either_convention(whole, tenths):
     english = f"{whole:,}.{tenths}"
     german = english.translate(str.maketrans(",.", ".,"))
-    assert list(numbers.literals(english, german, LANGUAGES)) == [("number", english, True)]
-    assert list(numbers.literals(english, f"{whole + 1},{tenths}", LANGUAGES)) == [
-        ("number", english, False)
-    ]
+    assert Literals(*LANGUAGES)(english, german) == [("number", english, True)]
+    assert Literals(*LANGUAGES)(english, f"{whole + 1},{tenths}") == [("number", english, False)]
 
 
 @given(st.integers(1, 3), st.integers(1, 4), st.integers(0, 1000))

@@ -18,7 +18,8 @@ def blocks(language):
 
 def test_the_code_is_the_examples():
     plugin = ROOT / "examples" / "plugin"
-    modules = [plugin / "copylab_example" / f"{name}.py" for name in ("glossary", "numbers")]
+    names = ("glossary", "numbers", "questions")
+    modules = [plugin / "copylab_example" / f"{name}.py" for name in names]
     assert blocks("python") == [module.read_text() for module in modules]
     assert blocks("toml")[0] in (plugin / "pyproject.toml").read_text()
 

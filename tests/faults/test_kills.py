@@ -51,6 +51,8 @@ COMMANDS = [
     "metric import comet out scores",
     "metric compute numbers out",
     "rank out",
+    "check out --kinds untranslated",
+    "check --corpus train --kinds repetition",
     "compare outputs --langs en-de --source scores --reference outputs --scores-only",
     "casing phrase few --workers 1",
     "suite phrases out --list outputs",

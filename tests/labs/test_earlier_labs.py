@@ -55,7 +55,8 @@ def test_the_commands_that_made_it_reuse_every_result(marian, earlier):
     if any(installed(name) not in (None, version) for name, version in used.items()):
         pytest.skip("needs the library versions that made the lab")
     fill(earlier)
-    assert [(run.step, run.subject) for run in earlier.runs.list()[len(runs) :]] == []
+    again = {run.step for run in earlier.runs.list()[len(runs) :]}
+    assert again <= {"copies audit", "rank"}  # the audit has a new version, and the ranking uses it
 
 
 def test_its_systems_translate_as_they_did(marian, earlier):

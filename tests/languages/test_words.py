@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sacremoses import MosesTokenizer
 
+from copylab.copying.literals import Literals
 from copylab.text.detokenizing import detokenize
-from copylab.text.numbers import literals
 from copylab.text.spans import spans
 from copylab.text.tokenizing import Tokenizer
 from support import import_pairs, rows
@@ -62,7 +62,7 @@ def test_a_zero_width_space_ends_a_word_and_is_no_token():
 
 def test_a_url_ends_where_the_sentence_goes_on():
     source, output = "See https://a.org/x now", "请看https://a.org/x，然后"
-    assert list(literals(source, output, ("en", "zh"))) == [("url", "https://a.org/x", True)]
+    assert Literals("en", "zh")(source, output) == [("url", "https://a.org/x", True)]
 
 
 @given(texts, st.sampled_from(["en_US", "ko", "ru_RU", "hi"]))

@@ -31,6 +31,7 @@ PROBE = {"name": "new", "system": "phrase", "train": "chosen", "test": "test", *
 # A request for each step, on the stored lab of format 2.
 REQUESTS = {
     "casing": {"system": "phrase", "corpus": "test"},
+    "check": {"translations": ["neural.test"], "baseline": "phrase.test", "fail_on": ["number"]},
     "copies.audit": {"translation": "phrase.test", "train": "chosen"},
     "copies.categories": {"train": "chosen", "test": "test"},
     "copies.contexts": {"corpus": "chosen"},

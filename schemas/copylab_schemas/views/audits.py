@@ -84,7 +84,7 @@ VIEWS = (
             "line": LINE,
             "kind": "'number' or 'url'",
             "text": "The number or URL, as written in the source",
-            "found": "Whether the output contains it. A number may be in either language's format",
+            "found": "False if `check` has a finding on it, or if the output is empty",
         },
         """SELECT a.translation, x.line, x.kind, x.text, x.found
            FROM store.audit a JOIN store.audit_literal x USING (data_id)""",

@@ -8,11 +8,12 @@ from copylab.copying import lists, outcomes, slices
 from copylab.copying.audit import Audited, Auditor, Line
 from copylab.copying.categories import Categorizer
 from copylab.copying.expectations import Expectation, Training
+from copylab.copying.literals import Literals
 from copylab.copying.outcomes import Judge, Split
 from copylab.copying.terms import Terms, divided
 from copylab.corpus.files import read_lines
 from copylab.errors import some
-from copylab.languages.language import Language
+from copylab.languages.language import WORD_BREAKER, Language
 from copylab.model.pairs import Segment
 from copylab.model.records import ALIGNER
 from copylab.model.shares import few_tokens, marked
@@ -25,7 +26,7 @@ from copylab.store.annotated import Annotated
 from copylab.store.database import Row
 from copylab.store.evidence import evidence
 from copylab.store.journal import Draft
-from copylab.text import lexicon, linking, numbers
+from copylab.text import lexicon, linking
 from copylab.text.stems import has_chinese_characters
 from copylab.text.tagging import tagset
 from copylab.text.tagging.extent import Extent
@@ -52,7 +53,8 @@ class _Stored(NamedTuple):
 
 
 class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
-    libraries = ("sacremoses", "sil-thot")
+    version = 2
+    libraries = ("sacremoses", "sil-thot", "regex", WORD_BREAKER)
     views_show_latest = True
 
     @classmethod
@@ -189,7 +191,7 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
         known = words.translations if words and "lexicon" in self.inputs else None
         judge = Judge(languages, params.similarity, params.support, known)
         audit = Auditor(judge, params.sentence_copy, params.length_ratio)
-        sums = slices.Sums(expect.has_reference)
+        sums, literals = slices.Sums(expect.has_reference), Literals(*languages)
         with (
             bulk.RowAppender(self.db, "audit_line", job.run) as line_rows,
             bulk.RowAppender(self.db, "audit_token", job.run) as token_rows,
@@ -205,7 +207,8 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
                         row["token"] = term.text
                     sums.add_token(row)
                     token_rows.append({"line": number} | row)
-                for literal in numbers.literals(line.source_text, line.output_text, languages):
+                reference = stored.reference and stored.reference.text
+                for literal in literals(line.source_text, line.output_text, reference):
                     sums.add_literal(literal.kind, literal.found)
                     literal_rows.append({"line": number} | literal._asdict())
                 if number % _PROGRESS_LINES == 0:

@@ -1,0 +1,48 @@
+"""The source's numbers and URLs, each with the verdict of the `number` and `literal` checks."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from copylab.checks.checker import Checker, Line
+from copylab.checks.interface import Settings
+from copylab.checks.verbatim import items
+from copylab.languages.language import Language
+from copylab.text.numbers import NUMERAL
+
+KINDS = {"number": "number", "url": "literal"}  # each with the check that judges it
+
+
+class Literal(NamedTuple):
+    kind: str
+    text: str
+    found: bool  # the check has no finding on it
+
+
+def _places(source: str) -> Iterator[tuple[str, int, int]]:
+    urls = [(item.start, item.end) for item in items(source) if item.sort == "URL"]
+    yield from (("url", *span) for span in urls)
+    for (_, start), (end, _) in zip([(0, 0), *urls], [*urls, (len(source), 0)], strict=True):
+        yield from (("number", *found.span()) for found in NUMERAL.finditer(source, start, end))
+
+
+class Literals:
+    def __init__(self, source_language: str, target_language: str | None) -> None:
+        languages = Language.of(source_language), Language.of(target_language or source_language)
+        self._checker = Checker.of(Settings(*languages), KINDS.values())
+
+    def __call__(self, source: str, output: str, reference: str | None = None) -> list[Literal]:
+        if not (places := [*_places(source)]):
+            return []
+        [checked] = self._checker([Line(1, source, output, (reference,) if reference else ())])
+        flagged = [(f.kind, f.source_start or 0, f.source_end or 0) for f in checked.findings]
+
+        def is_flagged(kind: str, start: int, end: int) -> bool:
+            return any(k == KINDS[kind] and a < end and start < b for k, a, b in flagged)
+
+        # An empty output is one omission to the checks, but it has lost everything.
+        return [
+            Literal(
+                kind, source[start:end], bool(output.strip()) and not is_flagged(kind, start, end)
+            )
+            for kind, start, end in places
+        ]
