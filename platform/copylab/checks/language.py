@@ -65,6 +65,10 @@ def _third_language(pair: Pair) -> str | None:
     return f"The output is in {found.name}, not {target.name}."
 
 
+def _share(known: Vocabulary, words: list[str], least: float = _RAREST) -> float:
+    return sum(known.zipf(word) >= least for word in words) / len(words)
+
+
 def _is_in(found: Language, words: list[str], pair: Pair) -> bool:
     target = pair.output.language
     script, count = scripts.counted(words).most_common(1)[0]
@@ -72,13 +76,13 @@ def _is_in(found: Language, words: list[str], pair: Pair) -> bool:
     if script not in usual and count >= _NEARLY_ALL * len(words):
         return identifier.identify(pair.output.prose, target) == found
     expected, other = Vocabulary.of(target), Vocabulary.of(found)
-    if expected and sum(expected.zipf(word) < _RAREST + 1 for word in words) < len(words) / 4:
+    if expected and _share(expected, words, _RAREST + 1) > 3 / 4:
         return False  # which spares loading the other list
     if expected and other:
         leads = [max(other.zipf(w), _RAREST) - max(expected.zipf(w), _RAREST) for w in set(words)]
         votes, against = sum(lead >= 1 for lead in leads), sum(lead <= -1 for lead in leads)
         return votes >= max(2 + 3 * against, len(leads) / 5)
-    if expected and sum(expected.zipf(word) < _RAREST for word in words) < len(words) / 3:
+    if (expected and _share(expected, words) > 2 / 3) or (other and _share(other, words) < 2 / 3):
         return False
     return (
         sum(word == word.lower() for word in set(words)) >= _LEAST_WORDS_WITHOUT_LISTS

@@ -12,6 +12,7 @@ from copylab.languages.language import Language
 
 LIBRARY = "pycld2"
 _REFUSED = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")  # it raises an error
+_SECOND_SCRIPTS = (("zh", "Hant"), ("zh", "Hani"), ("sr", "Latn"), ("uz", "Cyrl"))
 _LEAST_SHARE = 70  # per cent of the text
 
 
@@ -33,9 +34,9 @@ def _code(language: Language) -> str | None:
 
 def knows(language: Language) -> bool:
     """Whether it knows the language in the script that the tag has."""
-    usual = Language.of(language.common_code).script
-    is_usual = language.script == usual or language.is_chinese or language.common_code == "sr"
-    return is_usual and _code(language) is not None
+    is_usual = language.script == Language.of(language.common_code).script
+    is_second = (language.common_code, language.script) in _SECOND_SCRIPTS
+    return (is_usual or is_second) and _code(language) is not None
 
 
 def guess(text: str) -> Language | None:

@@ -45,7 +45,11 @@ class Vocabulary:
 
         code = _LIST_NAMES.get(language.common_code, language.common_code)
         usual = Language.of(language.common_code)
-        in_script = language.script == usual.script or language.is_chinese or code == "sh"
+        in_script = (
+            language.script == usual.script
+            or (language.is_chinese and usual.is_chinese)
+            or (code == "sh" and language.script in ("Latn", "Cyrl"))
+        )
         return _named(code) if in_script and code in wordfreq.available_languages() else None
 
     @cached_property
