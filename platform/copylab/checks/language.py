@@ -1,11 +1,15 @@
 """Output in a third language, or in another script than the one that the tag states.
 
 The identifier's guess settles most lines at once. If it names a third language, a second witness
-must agree, and only the output's own words count: not those that the source or a reference has.
+must agree, and only the output's own words count: not those that the source has.
 
 - If both languages have word lists, the words vote. Each votes for the language in which it is
   at least ten times as common.
-- Otherwise the identifier must be certain, even when it is told which language to expect.
+- If one has a list, the list must agree, and the identifier must be certain even when it is told
+  which language to expect.
+- If neither has, only another script is proof. The identifier confuses too many small languages.
+
+A line passes if its source or a reference looks like the same language.
 """
 
 from collections.abc import Iterator
@@ -20,7 +24,7 @@ from copylab.languages.language import WORD_BREAKER, Language
 from copylab.languages.vocabulary import Vocabulary
 
 _LEAST_WORDS = 3
-_LEAST_WORDS_WITHOUT_LISTS = 6
+_LEAST_WORDS_WITH_ONE_LIST = 6
 _RAREST = 3.0  # the Zipf frequency at which the smaller lists end
 _NEARLY_ALL = 0.8
 
@@ -62,7 +66,7 @@ def _third_language(pair: Pair) -> str | None:
         return None
     if any(identifier.guess(text.prose) == found for text in (pair.source, *pair.references)):
         return None
-    return f"The output is in {found.name}, not {target.name}."
+    return f"The output looks like {found.name}, not {target.name}."
 
 
 def _share(known: Vocabulary, words: list[str], least: float = _RAREST) -> float:
@@ -75,17 +79,21 @@ def _is_in(found: Language, words: list[str], pair: Pair) -> bool:
     usual = (*scripts.of_language(target), scripts.LATIN, *scripts.NEUTRAL)
     if script not in usual and count >= _NEARLY_ALL * len(words):
         return identifier.identify(pair.output.prose, target) == found
+    # A name looks like the language that it comes from.
+    words = list({words[0], *(word for word in words if not word.istitle())})
     expected, other = Vocabulary.of(target), Vocabulary.of(found)
     if expected and _share(expected, words, _RAREST + 1) > 3 / 4:
         return False  # which spares loading the other list
     if expected and other:
-        leads = [max(other.zipf(w), _RAREST) - max(expected.zipf(w), _RAREST) for w in set(words)]
+        leads = [max(other.zipf(w), _RAREST) - max(expected.zipf(w), _RAREST) for w in words]
         votes, against = sum(lead >= 1 for lead in leads), sum(lead <= -1 for lead in leads)
-        return votes >= max(2 + 3 * against, len(leads) / 5)
-    if (expected and _share(expected, words) > 2 / 3) or (other and _share(other, words) < 2 / 3):
-        return False
+        return votes >= max(2 + 3 * against, len(words) / 5)
+    is_vouched = (expected and _share(expected, words) <= 2 / 3) or (
+        other and _share(other, words) >= 2 / 3
+    )
     return (
-        sum(word == word.lower() for word in set(words)) >= _LEAST_WORDS_WITHOUT_LISTS
+        bool(is_vouched)
+        and len(words) >= _LEAST_WORDS_WITH_ONE_LIST
         and identifier.identify(pair.output.prose, target) == found
     )
 

@@ -8,8 +8,9 @@ import gzip
 import unicodedata
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache, partial
+from itertools import chain, islice
 
 import icu
 
@@ -59,21 +60,28 @@ class Vocabulary:
 
         return 1.0 if self.code in wordfreq.available_languages("large") else 3.0
 
-    @cached_property
-    def _entries(self) -> "array[int]":
+    def commonest(self, count: int) -> list[str]:
+        return [word.decode() for word in islice(chain.from_iterable(self._bands()), count)]
+
+    def _bands(self) -> Iterator[list[bytes]]:
+        """The file is wordfreq's "cBpack": a header, then the words of each frequency in turn."""
         import msgpack
-        import numpy as np
         import wordfreq
 
-        # The file is wordfreq's "cBpack": a header, then the words of each frequency in turn.
         with gzip.open(wordfreq.available_languages()[self.code]) as file:
             bands = msgpack.Unpacker(file, raw=True)
             bands.read_array_header()
             bands.skip()
-            entries = [
-                np.fromiter(map(hash, words), np.int64, len(words)) & ~_RARITY | rarity
-                for rarity, words in enumerate(bands)
-            ]
+            yield from bands
+
+    @cached_property
+    def _entries(self) -> "array[int]":
+        import numpy as np
+
+        entries = [
+            np.fromiter(map(hash, words), np.int64, len(words)) & ~_RARITY | rarity
+            for rarity, words in enumerate(self._bands())
+        ]
         return array("q", np.sort(np.concatenate(entries)).tobytes())
 
     @cached_property

@@ -15,13 +15,14 @@ _QUOTED = regex.compile(
     r"|[「『《〈][^「『《〈」』》〉]{1,300}+[」』》〉]"
     r"""|["“”„«»][^"“”„«»]{1,300}+["“”„«»]"""
     r"|(?<![\p{LC}\pN])['‘‚‹›](?:[^'‘’‚‹›]|(?<=\pL)['’](?=\p{LC})){1,300}+['‘’‹›]"
-    r"|`[^`]{1,2000}+`|<(code|pre|kbd|i|em|cite)>[^<]{1,2000}+</\1>"
+    r"|`[^`]{1,2000}+`|<(code|pre|tt|kbd|i|em|cite)>[^<]{1,2000}+</\1>"
 )
-_SIGN_BEFORE = regex.compile(r"(?<=[_\\/$=@#&*~^|+]|[A-Za-z\d][.:]|(?:^|[\s-])-)")
+_SIGN_BEFORE = regex.compile(r"(?<=[_\\/$%=@#&*~^|+]|=\s|[A-Za-z\d][.:]|(?:^|[\s-])-)")
 _SIGN_AFTER = regex.compile(r"[_\\/=*^|+(\[]|[.:][A-Za-z\d]|\s?[={]")
 _HYPHENS = ("-", "‐", "‑", "'", "’")
-_CODE = regex.compile(r"[=_{}|\\]|\w\(|\s--?[A-Za-z]|\s[<>*]\s")
+_CODE = regex.compile(r"[=_{}|\\]|\w\(|(?:(?<!\S)--|\s-)[A-Za-z]|\s[<>*]\s")
 _INTRODUCING_WORDS = 3  # as in "(known in Spanish as siesta)"
+_WORDS_A_SIGN = 8  # prose has a sign of code now and then
 _STOP = regex.compile(r"[\p{Sentence_Terminal}…:]")
 
 
@@ -59,7 +60,8 @@ class Context:
 
     def is_code(self, run: range) -> bool:
         start, end = self.words[run[0]].start, self.words[run[-1]].end
-        return bool(_CODE.search(self.text.prose, start, end + 2))
+        signs = _CODE.findall(self.text.prose, max(start - 2, 0), end + 2)
+        return len(signs) * _WORDS_A_SIGN >= len(run)
 
     def starts_sentence(self, at: int) -> bool:
         """True also after the last word."""

@@ -1,14 +1,15 @@
 """What one word says, when the source and the output both have it."""
 
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
+from statistics import median
 
 from copylab.languages import scripts
 from copylab.languages.language import Language
 from copylab.languages.vocabulary import Vocabulary
 
 # Every list has some foreign text in it: "the" has a Zipf frequency of 7.7 in English and 5.6 in
-# German. Names, loanwords and homographs are much closer than that.
+# German. That is a lead of 2.1. Names, loanwords and homographs have much less.
 _LEAD = 1.7
 _COMMON, _USUAL, _RARE = 4.5, 3.2, 2.0
 
@@ -44,24 +45,51 @@ class Judge:
         script = scripts.of_word(word)
         if script in scripts.NEUTRAL or any(map(str.isdigit, word)):
             return Evidence.NONE
-        there = self._source.zipf(word) if self._source else None
-        here = self._target.zipf(word) if self._target else None
-        if script == scripts.HAN:  # Chinese and Japanese share words, and use them unequally
-            is_foreign = there and there >= _USUAL and here is not None and here < _RARE
-            return Evidence.FAIR if is_foreign else Evidence.NONE
-        if here is None:
-            if there and there >= _COMMON and len(word) > 2 and script not in self._target_scripts:
+        source, target = self._source, self._target
+        if script == scripts.HAN:
+            return _of_han(word, source, target) if source and target else Evidence.NONE
+        if source and target:
+            return _by_both_lists(word, source, target)
+        if source:
+            if source.zipf(word) >= _COMMON and len(word) > 2 and not self.is_native(word):
                 return Evidence.FAIR
-            return Evidence.NONE if there == 0 else Evidence.WEAK
-        assert self._target
-        if not there:
-            if not here and len(word) > 3 and self._target.rarest < _RARE:
-                return Evidence.FAIR
-            return Evidence.WEAK if there is None and here < _COMMON else Evidence.NONE
-        # A word that a list lacks may be only a little rarer than the list's last.
-        lead = there - (here or self._target.rarest - 1)
-        if lead < _LEAD:
-            return Evidence.WEAK if there > here else Evidence.NONE
-        # Rare words are technical terms, which are often borrowed.
-        is_sure = there >= self._target.rarest / 2 + _USUAL - 0.5 and len(word) > 1
-        return Evidence.STRONG if is_sure else Evidence.FAIR
+            return Evidence.WEAK if source.zipf(word) else Evidence.NONE
+        if target and _is_unheard_of(word, target):
+            return Evidence.FAIR
+        return Evidence.NONE if target and target.zipf(word) >= _COMMON else Evidence.WEAK
+
+
+def _is_unheard_of(word: str, target: Vocabulary) -> bool:
+    return len(word) > 3 and target.rarest < _RARE and not target.zipf(word)
+
+
+def _of_han(word: str, source: Vocabulary, target: Vocabulary) -> Evidence:
+    """Chinese and Japanese share many words, and use them very unequally."""
+    there, here = source.zipf(word), target.zipf(word)
+    if there >= _USUAL and here < _RARE:
+        return Evidence.FAIR
+    return Evidence.WEAK if there > here else Evidence.NONE
+
+
+def _by_both_lists(word: str, source: Vocabulary, target: Vocabulary) -> Evidence:
+    there, here = source.zipf(word), target.zipf(word)
+    # A word that a list lacks may be only a little rarer than the list's last.
+    lead = there - (here or target.rarest - 1)
+    if lead < _LEAD:
+        if _is_unheard_of(word, target) and not word.isascii():
+            return Evidence.FAIR
+        return Evidence.WEAK if there > here else Evidence.NONE
+    # Rare words are technical terms, which are often borrowed.
+    is_usual = there >= max(_USUAL, target.rarest + 1.2) and len(word) > 1
+    is_stray = here <= _RARE or lead >= _lead_of_strays(source, target)
+    return Evidence.STRONG if is_usual and is_stray else Evidence.FAIR
+
+
+@cache
+def _lead_of_strays(source: Vocabulary, target: Vocabulary) -> float:
+    """The lead that a word has if the target's list knows it only from stray foreign text.
+
+    English text has little German in it, so "die" is too common there to be a German word.
+    """
+    usual = median(source.zipf(word) - target.zipf(word) for word in source.commonest(100))
+    return min(usual - 0.7, _LEAD + 1)

@@ -13,8 +13,10 @@ from copylab.checks.untranslated.evidence import Evidence, Judge
 
 _LINE_WORDS = 4  # ordinary words that make a whole line a passage
 _PASSAGE_WORDS = 7  # and any other run
+_QUOTED_WORDS = 10  # unless it is quoted, as titles and slogans are
+_PHRASE_WORDS = 3  # of a borrowed phrase, such as "rush hour"
 _PARTICLE_LETTERS = 3  # "van", "bin" and "the" belong to a name beside them
-_SAME_NAME = 70  # per cent, as for Babiš and Babis
+_SAME_NAME = 50  # per cent of the letters: Rakka and Raqqa share 60
 _MOST_NAMES = 1000  # of a reference, to compare with
 
 
@@ -80,13 +82,26 @@ class Runs:
             return self.words[run.start : run.stop]
         least = Evidence.FAIR if self.pair.references else Evidence.STRONG
         capitals = [at for at in run if self._is_capitalised(at)]
+        is_borrowed = self._is_borrowed_phrase(run, evidence)
         return [
             self.words[at]
             for at, found in evidence.items()
             if found >= least
-            and (self.words[at] in self._foreign or self._is_ordinary(at, capitals))
+            and (
+                self.words[at] in self._foreign
+                or (not is_borrowed and self._is_ordinary(at, capitals))
+            )
             and not self.context.is_quoted(at, run)
         ]
+
+    def _is_borrowed_phrase(self, run: range, evidence: dict[int, Evidence]) -> bool:
+        """Whether it is a few words, of which one is at home in the target."""
+        return 1 < len(run) <= _PHRASE_WORDS and any(
+            evidence.get(at, Evidence.NONE) <= Evidence.WEAK
+            and len(self.words[at].text) > _PARTICLE_LETTERS
+            and self.words[at].text.islower()
+            for at in run
+        )
 
     def _is_passage(self, run: range, evidence: dict[int, Evidence]) -> bool:
         ordinary = [found for at, found in evidence.items() if not self._is_capitalised(at)]
@@ -99,6 +114,8 @@ class Runs:
                 return True
             is_doubtful = self.judge.has_lists and not is_telling
             return len(ordinary) >= (_PASSAGE_WORDS if is_doubtful else _LINE_WORDS)
+        if self.context.is_quoted(run[0], run) and len(ordinary) < _QUOTED_WORDS:
+            return False
         is_sentence = all(map(self.context.starts_sentence, (run.start, run.stop)))
         if is_telling:
             return len(ordinary) >= (_LINE_WORDS if is_sentence else _PASSAGE_WORDS)
@@ -111,12 +128,16 @@ class Runs:
         if self.context.is_joined(word):
             return False
         if self._is_capitalised(at):
-            return len(capitals) == 1 and self._references_translate(word)
+            is_alone = len(capitals) == 1 and not self._follows_name(at)
+            return is_alone and self._references_translate(word)
         if not capitals:
             return True
         if len(word.text) <= _PARTICLE_LETTERS:
             return False
         return not capitals[0] < at < capitals[-1]
+
+    def _follows_name(self, at: int) -> bool:
+        return self._is_capitalised(at - 1) and not self.context.starts_sentence(at - 1)
 
     def _references_translate(self, word: Word) -> bool:
         """Whether a capitalised word is no name, as a German noun or a first word may not be."""
@@ -128,5 +149,7 @@ class Runs:
 
     @cached_property
     def _reference_names(self) -> list[str]:
+        """Those that the output lacks, and may spell otherwise."""
         words = (word for text in self.pair.references for word in text.words)
-        return [word.folded for word in words if word.text[0].isupper()][:_MOST_NAMES]
+        names = {word.folded: None for word in words if word.text[0].isupper()}
+        return [name for name in names if name not in self.pair.output.folded_words][:_MOST_NAMES]
