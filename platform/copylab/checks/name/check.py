@@ -18,7 +18,8 @@ from typing import NamedTuple
 
 from copylab.checks.interface import Check, Fault, Pair
 from copylab.checks.name.counterparts import FAR, NEAR, SAME, Side
-from copylab.checks.name.mentions import Kept, Name
+from copylab.checks.name.likelihood import Kept
+from copylab.checks.name.mentions import Name
 from copylab.checks.text import Span, Text
 from copylab.languages import sounds, vocabulary
 from copylab.languages.language import WORD_BREAKER
@@ -92,8 +93,11 @@ class NameCheck(Check):
         ]
         likely = [one for one in lost if one.is_likely]
         if not likely:
-            has_room = bool(lost or references) or not source.capitals_show_names
-            return [], _distinct([one for one in new if one.is_sure and has_room])
+            if references or not source.has_case:
+                return [], _distinct([one for one in new if one.is_sure])
+            # Translators add places to explain, but not other names.
+            has_room = lost or not source.capitals_show_names
+            return [], _distinct([o for o in new if has_room and o.is_sure and not o.name.place])
         if not references and not any(one.name.sureness == Kept.SURELY for one in likely + new):
             return [], []
         likely, new = _distinct(likely), _distinct(new)

@@ -5,6 +5,7 @@ CLDR calls the same place or its people, or the words that an acronym stands for
 """
 
 from functools import cached_property, lru_cache
+from itertools import islice
 
 import regex
 
@@ -24,6 +25,7 @@ _COMMON = 4.7  # a Zipf value
 _RUN_TOGETHER = 9  # a longer word without capitals may be several, whose spaces were lost
 _SYLLABLES = 8  # ICU cuts a Chinese or Thai name that it does not know into syllables
 _SHORTEST_PART = 4  # of a compound
+_MOST_NAMES = 100  # in a longer text, some word sounds like any name
 _HAN = regex.compile(r"\p{Han}")
 _HANGUL = regex.compile(r"\p{Hangul}")
 _NEVER_FOREIGN = regex.compile(r"[\p{Han}\p{Hiragana}]")  # in Japanese
@@ -33,9 +35,7 @@ _EAST_ASIAN = regex.compile(r"(?:(?:[scz]h|ts|[kstp]{2}|.y|[^aeioulv])?[aeiouÅÅ
 class Side:
     """A text in which names are found and sought."""
 
-    def __init__(self, text: Text, taken: frozenset[str] = frozenset()) -> None:
-        """The words that are `taken` have their own counterparts, so they are unlikely to be others'."""
-        self._taken = taken
+    def __init__(self, text: Text) -> None:
         self.text, self.language = text, text.language
         self.has_case = mentions.has_case(text.language)
 
@@ -45,7 +45,7 @@ class Side:
 
     @cached_property
     def names(self) -> list[Name]:
-        return mentions.names(self.text)
+        return list(islice(mentions.names(self.text), _MOST_NAMES))
 
     def distance_to(self, name: Name) -> float:
         """The distance of the name's nearest word, since a surname alone will do."""
@@ -65,7 +65,8 @@ class Side:
         languages = self.language, name.language
         if name.place:  # we know what to look for, so a vague likeness counts for nothing
             is_known = name.place in Gazetteer.of(self.language).places
-            return (CLOSE, CLOSE) if is_known else (sounds.FAR, sounds.FAR)
+            limit = NEAR if self.has_case else CLOSE
+            return (limit, limit) if is_known else (sounds.FAR, sounds.FAR)
         if self.language.is_cjk_unspaced and any(_EAST_ASIAN.fullmatch(w.folded) for w in name.core):
             return NEAR, sounds.FAR  # it may be here in characters, which we read only as Mandarin
         if self.language.is_chinese:
@@ -116,7 +117,7 @@ class Side:
     def _may_be_name(self) -> list[bool]:
         words = self.text.words
         if self.has_case:
-            return [not (word.text.islower() or word.folded in self._taken) for word in words]
+            return [not word.text.islower() for word in words]
         if self.language.common_code == "ja":
             return [not _NEVER_FOREIGN.match(word.text) for word in words]
         return [not _is_common(word.folded, self.language) for word in words]
@@ -137,7 +138,7 @@ class Side:
     @cached_property
     def _other_words(self) -> Sounds:
         marked = zip(self.text.words, self._may_be_name, strict=True)
-        return Sounds([romanised(word.text) for word, may_be in marked if not may_be], are_names=False)
+        return Sounds([romanised(word.text) for word, may_be in marked if not may_be])
 
 
 @lru_cache(1 << 15)

@@ -1,0 +1,103 @@
+"""How likely a translation is to keep a capitalised word, from word frequencies.
+
+`Marlowe` is about as frequent in Spanish and Finnish text as in English, so it is a name that
+other languages keep. `Committee` and `Scotland` are far more frequent at home, so they are
+translated. A rare word whose capital needs an explanation is a name too.
+"""
+
+from enum import IntEnum
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from anyascii import anyascii
+
+from copylab.languages.gazetteer import Gazetteer
+from copylab.languages.language import Language
+from copylab.languages.vocabulary import Vocabulary
+
+ENGLISH = Language.of("en")
+_ABROAD = ("es", "fi", "fr")  # the first two that are not the word's own language
+# These are Zipf values, so a gap of 1 means ten times as frequent at home as abroad.
+_SURE_GAP, _LIKELY_GAP = 1.0, 1.4
+_UNKNOWN, _RARE, _UNCOMMON, _COMMON = 2.5, 3.0, 4.2, 5.0
+_SHORTEST, _LONGEST = 3, 11  # a longer word may be rare only because it is a compound
+
+# English words are quoted in every language, so their frequencies alone do not give them away.
+_INFLECTIONS = ("s", "es", "ed", "ing", "ly")
+_DERIVATIONS = ("tion", "ity", "ment", "ism", "ist", "ian", "ean", "can", "ic", "ia", "id", "u")
+
+
+class Kept(IntEnum):
+    """Whether a translation keeps a word, in some spelling."""
+
+    NO = 0
+    PERHAPS = 1  # an acronym, or a common word with a capital
+    LIKELY = 2
+    SURELY = 3
+
+
+class _Frequency(NamedTuple):
+    at_home: float
+    gap: float  # how much rarer it is abroad
+
+
+@cache
+def _lists_abroad(language: Language) -> list[Vocabulary]:
+    others = [Language.of(code) for code in _ABROAD if code != language.common_code]
+    return [known for other in others[:2] if (known := Vocabulary.of(other))]
+
+
+def _frequency(word: str, language: Language) -> _Frequency:
+    spellings, own = {word, anyascii(word)}, Vocabulary.of(language)
+    abroad = [max(map(known.zipf, spellings)) for known in _lists_abroad(language)]
+    at_home = own.zipf(word) if own else max(abroad)
+    return _Frequency(at_home, at_home - min(abroad) if all(abroad) else _COMMON)
+
+
+def _is_native(word: str, language: Language, least: float) -> bool:
+    known = Vocabulary.of(language)
+    is_frequent = known is not None and known.zipf(word) > least
+    return is_frequent and _frequency(word, language).gap > _LIKELY_GAP
+
+
+def _is_english_word(word: str) -> bool:
+    """`Island` and `Thrones` are frequent abroad, but `islands` and `throne` are not."""
+    singular = word.removesuffix("s")
+    forms = {singular, *(word + ending for ending in _INFLECTIONS)} - {word}
+    least = max(_frequency(word, ENGLISH).at_home - _LIKELY_GAP, 2.0)
+    is_derived = len(singular) > 6 and singular.endswith(_DERIVATIONS)
+    return is_derived or any(_is_native(form, ENGLISH, least) for form in forms)
+
+
+def _has_common_stem(word: str, language: Language) -> bool:
+    return any(_is_native(word[:end], language, 4.0) for end in range(4, len(word)))
+
+
+@lru_cache(1 << 16)
+def kept(word: str, language: Language, capital_tells: bool) -> Kept:
+    """A capital tells nothing at the start of a sentence, in a headline, or in German."""
+    if len(word) == 1 or word.lower() in Gazetteer.of(language).calendar:
+        return Kept.NO
+    if word[1].isupper() or not word.isalpha():
+        return Kept.PERHAPS
+    word, as_word = word.lower(), Kept.PERHAPS if capital_tells else Kept.NO
+    at_home, gap = _frequency(word, language)
+    has_list, is_english = Vocabulary.of(language) is not None, language.common_code == "en"
+    if len(word) < _SHORTEST or at_home > _COMMON or not (has_list or capital_tells):
+        return as_word
+    if (is_english or gap <= _LIKELY_GAP) and _is_english_word(word):
+        return Kept.PERHAPS if gap <= _SURE_GAP else as_word
+    if gap <= _SURE_GAP:
+        return Kept.SURELY if len(word) > _SHORTEST else Kept(as_word + 1)
+    if not has_list:
+        return as_word
+    if capital_tells and at_home < _RARE:
+        is_plain = len(word) <= _LONGEST and (is_english or not _has_common_stem(word, language))
+        return Kept.SURELY if is_plain else Kept.LIKELY
+    if capital_tells:  # English capitalises many more common words than other languages do
+        is_likely = gap <= _LIKELY_GAP or (at_home < _UNCOMMON and not is_english)
+        return Kept.LIKELY if is_likely else Kept.PERHAPS
+    if (gap <= _LIKELY_GAP and at_home < _UNCOMMON) or (is_english and at_home < _UNKNOWN):
+        return Kept.LIKELY
+    is_unknown = at_home < _UNKNOWN and not Gazetteer.of(language).capitalises_nouns
+    return Kept.PERHAPS if is_unknown else Kept.NO
