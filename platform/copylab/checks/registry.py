@@ -6,7 +6,7 @@ from copylab.runtime.registry import Registry
 CHECKS = Registry[type[Check]](
     "check",
     {
-        "number": "copylab.checks.number:NumberCheck",
+        "number": "copylab.checks.number.check:NumberCheck",
         "unit": "copylab.checks.unit:UnitCheck",
         "name": "copylab.checks.name.check:NameCheck",
         "literal": "copylab.checks.literal:LiteralCheck",

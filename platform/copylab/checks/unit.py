@@ -1,50 +1,78 @@
 """A currency or unit that was swapped without conversion, or converted wrongly.
 
 A name stands for all that it may mean: "pounds" are a mass and several currencies. Two measures
-conflict if their names share a quantity, such as length, but no unit. The check is silent if the
-output names the source's unit anywhere, or the source or a reference names the output's.
+conflict if their names share a quantity, such as length, but no unit. They are compared if they
+have the same number, or if each is the only measure of that quantity in its text.
 """
 
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import product
+from math import isclose
+from typing import NamedTuple
 
 from copylab.checks.interface import Check, Fault, Pair
-from copylab.checks.number.equivalence import is_conversion, quantities
-from copylab.checks.number.side import Side
+from copylab.checks.number.side import MOST_EXAMINED, Side
+from copylab.checks.text import Span
 from copylab.languages.language import WORD_BREAKER
 from copylab.languages.numerals import Form, Numeral
 from copylab.languages.units import DURATION, MONEY, Unit, converted
 
-_MOST_EXAMINED = 30
-_ROUNDING = 0.3  # a conversion that is off by less than this share may be a round figure
-Measure = tuple[Numeral, frozenset[Unit]]
+_ROUNDING = 0.35  # a conversion that is off by less than this share may be a round figure
+_ALIKE = 0.1  # units that differ by less may keep their number, as yards and metres do
 
 
-def _measures(side: Side) -> list[Measure]:
-    counted = (n for n in side.numerals if n.form in (Form.DIGITS, Form.WORD) and quantities(n))
-    measures = ((n, side.measure(n)[0]) for n in islice(counted, _MOST_EXAMINED))
-    return [(numeral, units) for numeral, units in measures if units]
+class _Measure(NamedTuple):
+    numeral: Numeral
+    units: frozenset[Unit]
+    span: Span
+
+    def is_like(self, other: "_Measure") -> bool:
+        return not {u.quantity for u in self.units}.isdisjoint(u.quantity for u in other.units)
+
+    def has_number_of(self, other: "_Measure") -> bool:
+        return not set(self.numeral.values).isdisjoint(other.numeral.values)
 
 
-def _alike(units: frozenset[Unit], others: frozenset[Unit]) -> bool:
-    return not {u.quantity for u in units}.isdisjoint(u.quantity for u in others)
+def _measures(side: Side) -> list[_Measure]:
+    counts = (n for n in side.numerals[:MOST_EXAMINED] if n.form in (Form.DIGITS, Form.WORD))
+    measures = (_Measure(n, *side.measure(n)) for n in counts if n.quantities)
+    return [measure for measure in measures if measure.units]
 
 
-def _right_values(before: Measure, after: Measure) -> list[float] | None:
-    """What the output's number should be. None if it is right, or may be."""
-    right = []
-    for unit, to in product(sorted(before[1]), sorted(after[1])):
+def _counterpart(
+    measure: _Measure, ours: list[_Measure], theirs: list[_Measure]
+) -> _Measure | None:
+    """The output's measure that stands for one of the source, if it has another unit."""
+    alike = [other for other in theirs if other.is_like(measure)]
+    found = [other for other in alike if other.has_number_of(measure)]
+    is_only = len(alike) == 1 == sum(map(measure.is_like, ours))
+    if not found and is_only and all(unit.quantity != DURATION for unit in measure.units):
+        found = alike
+    if any(other.units & measure.units for other in found):
+        return None
+    # Of "5 miles (8 km)", the output may keep either.
+    kept = (o for o in found for own in ours if o.has_number_of(own) and o.units & own.units)
+    return found[0] if found and not any(kept) else None
+
+
+def _objection(before: _Measure, after: _Measure) -> str | None:
+    """Why one measure cannot stand for the other."""
+    is_same, objection = before.has_number_of(after), None
+    for unit, to in product(sorted(before.units), sorted(after.units)):
         if unit.quantity == to.quantity == MONEY:
-            return [] if set(before[0].values) & set(after[0].values) else None
-        if unit.quantity == to.quantity:
-            for value, result in product(quantities(before[0]), quantities(after[0])):
-                is_same = value == result  # then only a near miss is rounding: yards and metres
-                if is_conversion(
-                    float(value), unit, float(result), to, 0.1 if is_same else _ROUNDING
-                ):
-                    return None
-                right.append(converted(float(value), unit, to)[0])
-    return right
+            return "the same amount in another currency" if is_same else None
+        if unit.quantity != to.quantity:
+            continue
+        for value, result in product(before.numeral.quantities, after.numeral.quantities):
+            rights = converted(float(value), unit, to)
+            tolerance = _ALIKE if is_same else _ROUNDING
+            if any(
+                isclose(n, result, rel_tol=tolerance, abs_tol=0.5 * (not is_same)) for n in rights
+            ):
+                return None
+            right = f"{float(f'{rights[0]:.3g}'):,f}".rstrip("0").rstrip(".")
+            objection = objection or f"but in that unit it is about {right}"
+    return objection
 
 
 class UnitCheck(Check):
@@ -58,30 +86,16 @@ class UnitCheck(Check):
             return
         theirs = _measures(output)
         for before in ours:
-            alike = [after for after in theirs if _alike(before[1], after[1])]
-            same = [after for after in alike if set(after[0].values) & set(before[0].values)]
-            is_only = len(alike) == 1 and sum(_alike(before[1], units) for _, units in ours) == 1
-            is_timed = any(unit.quantity == DURATION for unit in before[1])
-            candidates = same or (alike if is_only and not is_timed else [])
-            if not candidates or any(before[1] & units for _, units in candidates):
+            after = _counterpart(before, ours, theirs)
+            if not after or not (objection := _objection(before, after)):
                 continue
-            after = candidates[0]
-            right = _right_values(before, after)
-            if right is None or output.names(before[1]):
-                continue
-            if source.names(after[1]) or any(
-                Side.of(reference).names(after[1])
-                and after[0].values[0] in Side.of(reference).values
-                for reference in pair.references
+            # A unit's name may stand apart from its number, and a reference may choose the same.
+            is_apart = before.units.isdisjoint(output.units) and output.names(before.units)
+            chosen = (m for text in pair.references for m in _measures(Side.of(text)))
+            if not is_apart and not any(
+                m.has_number_of(after) and m.units & after.units for m in chosen
             ):
-                continue
-            spans = source.measure(before[0])[1], output.measure(after[0])[1]
-            reason = (
-                f"but it converts to about {float(f'{right[0]:.3g}'):,g}"
-                if right
-                else "in another currency"
-            )
-            message = (
-                f"{pair.source.quote(spans[0])} became {pair.output.quote(spans[1])}, {reason}."
-            )
-            yield Fault(message, *spans)
+                quotes = pair.source.quote(before.span), pair.output.quote(after.span)
+                yield Fault(
+                    f"{quotes[0]} became {quotes[1]}, {objection}.", before.span, after.span
+                )

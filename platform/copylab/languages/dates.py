@@ -21,15 +21,26 @@ _FEW_REGIONS = 40  # English has over 100 regional locales, with the same months
 
 
 @cache
-def months(language: Language) -> dict[str, int]:
+def months(language: Language) -> dict[str, tuple[int, ...]]:
     """The number of each month's names and abbreviations. Names that hold a number are left out."""
-    names = {}
+    names: dict[str, set[int]] = {}
     for locale in cldr.regional_locales(language)[:_FEW_REGIONS]:
         for keys, name in cldr.entries(locale, "calendar/gregorian/monthNames"):
             if keys[1] != "narrow" and not any(map(str.isnumeric, name)):
                 # Some names come with a preposition, as the Catalan "de març" and "d’abril" do.
-                names[bare(max(name.replace("’", " ").split(), key=len).strip("."))] = keys[-1]
-    return {name: int(at) + 1 for name, at in names.items()}
+                word = bare(max(name.replace("’", " ").split(), key=len).strip("."))
+                names.setdefault(word, set()).add(int(keys[-1]) + 1)
+    return {name: tuple(sorted(numbers)) for name, numbers in names.items()}
+
+
+@cache
+def month_names(language: Language) -> dict[object, list[str]]:
+    """By number. Abbreviations are left out, because other words begin with them."""
+    names: dict[object, list[str]] = {}
+    for name, numbers in months(language).items():
+        for number in numbers if len(name) > 3 or not name.isascii() else ():
+            names.setdefault(number, []).append(name)
+    return names
 
 
 @cache
@@ -49,8 +60,7 @@ def _calendars(language: Language) -> set[str]:
     return {usual, _SECOND_CALENDAR.get(language.script, usual)} - {"gregorian"}
 
 
-@lru_cache(4096)
-def local_years(year: int, language: Language) -> frozenset[int]:
+def _local_years(year: int, language: Language) -> frozenset[int]:
     """A Gregorian year in the other calendars of a language's country: 2019 is 2562 in Thai."""
     years = set()
     for name in _calendars(language):
@@ -59,3 +69,24 @@ def local_years(year: int, language: Language) -> frozenset[int]:
             calendar.setTime((year - 1970 + part) * _MILLISECONDS_A_YEAR / 1000)
             years.add(calendar.get(icu.UCalendarDateFields.YEAR))
     return frozenset(years)
+
+
+def is_year(value: int) -> bool:
+    return 1000 < value < 2200 or (
+        0 < value < 2200 and (value % 100 == 0 or (value < 100 and value % 10 == 0))
+    )
+
+
+@lru_cache(4096)
+def forms_of_year(year: int, language: Language) -> frozenset[int]:
+    """How a language may write a year, or the decade or century that the year begins.
+
+    The 1800s are the 19th century, and in Icelandic the 1960s are the 7th decade.
+    """
+    if not is_year(year):
+        return frozenset()
+    forms = {year % 100 or year // 100, *_local_years(year, language)} if year > 1000 else set()
+    if year % 10 == 0:
+        forms |= {year // 100 + 1} if year > 99 else set()
+        forms |= {year % 100 // 10 + 1} if language.common_code == "is" else set()
+    return frozenset(forms)

@@ -11,12 +11,13 @@ import icu
 
 from copylab.languages import cldr
 from copylab.languages.language import Language
+from copylab.languages.number_words import NumberWords
 
 # A reading is a quantity, or digits that are only a label, such as a version or a phone number.
 Value = int | Decimal | str
 
 # It is matched against `plain` text. The first form has its thousands divided by spaces.
-PATTERN = r"[1-9]\d{0,2}(?:[ ']\d{3}){1,7}(?!\d)(?:[.,٫]\d+)?|\d+(?:[.,:٫٬/]\d+|h[0-5]\d(?!\d))*"
+PATTERN = r"[1-9]\d{0,2}(?:[ ']\d{3}){1,7}(?!\d)(?:[.,٫]\d+)?|\d+(?:[.,:٫٬/・]\d+|h[0-5]\d(?!\d))*"
 _LONGEST = 24  # more digits than this are no quantity
 _RUN = re.compile(r"\d+")
 _CLOCK = re.compile(r"([01]?\d|2[0-4])[:.h]([0-5]\d)(?:[:.][0-5]\d)?")
@@ -56,7 +57,7 @@ def plain(text: str) -> str:
 def decimal_marks(language: Language) -> str:
     """The decimal marks in common use. Spanish has both, unless the tag names a country."""
     locales = cldr.regional_locales(language)
-    if locales[0] == "root":
+    if not NumberWords.of(language).can_spell:  # small languages often follow a larger one
         return ".,"
     symbols = (icu.DecimalFormatSymbols(icu.Locale(f"{name}@numbers=latn")) for name in locales)
     marks = [of.getSymbol(icu.DecimalFormatSymbols.kDecimalSeparatorSymbol) for of in symbols]
@@ -68,7 +69,7 @@ def _quantities(text: str, marks: str) -> list[Value]:
     """The language's decimal mark decides only if there is doubt, as in 1,500."""
     if "٫" in text or "٬" in text:
         text, marks = text.replace("٫", ".").replace("٬", ","), ".," if "٬" not in text else "."
-    text = text.replace(" ", "").replace("'", "")
+    text = text.replace(" ", "").replace("'", "").replace("・", ".")
     fitting = [mark for mark in dict.fromkeys(marks + ".,") if _QUANTITY[mark].fullmatch(text)]
     return [
         Decimal(text.replace("," if mark == "." else ".", "").replace(mark, "."))
@@ -83,10 +84,14 @@ def read(text: str, marks: str) -> Digits:
     if max(map(len, runs)) > _LONGEST:
         return Digits((text,))
     if len(runs) == 1:
-        return Digits((text if len(text) > 2 and text[0] == "0" else int(text),))
+        if len(text) < 3 or text[0] != "0":
+            return Digits((int(text),))
+        return Digits(
+            (text,), (), (int(text[1]), int(text[2:])) if len(text) == 4 and text[2] < "6" else None
+        )
     values = _quantities(text, marks) if len(text) <= 2 * _LONGEST else []
     clock = _CLOCK.fullmatch(text)
-    has_parts = not values or clock or " " in text or _DAY_AND_MONTH.fullmatch(text)
+    has_parts = not values or clock or " " in text or "・" in text or _DAY_AND_MONTH.fullmatch(text)
     return Digits(
         tuple(values) or (".".join(str(int(run)) for run in runs),),
         tuple(map(int, runs)) if has_parts else (),

@@ -52,7 +52,11 @@ class NumberWords:
 
     def _written(self, value: int, sort: str = "") -> set[str]:
         rules, names = self._rules
-        return {rules.format(value, name) for name in names if sort in name}
+        return {
+            rules.format(value, name)
+            for name in names
+            if sort in name and (not sort or "financial" not in name)
+        }
 
     def _spellings(self, value: int, sort: str = "") -> frozenset[tuple[str, ...]]:
         """Each way to spell a value, in every case and gender, as its words."""
@@ -62,7 +66,9 @@ class NumberWords:
     @cached_property
     def values(self) -> dict[str, int]:
         """The numbers to 100, the hundreds and the thousands."""
-        return {"".join(words): n for n in reversed(_LISTED) for words in self._spellings(n)}
+        return {
+            "".join(words): n for n in reversed(_LISTED) for words in self._spellings(n, "spellout")
+        }
 
     @cached_property
     def ordinals(self) -> frozenset[str]:
@@ -83,6 +89,15 @@ class NumberWords:
         spelled = self._spellings(205, "cardinal")
         inner = {word for words in spelled for word in words[1:-1]}
         return frozenset(inner - self.values.keys() - self.scales.keys())
+
+    @cached_property
+    def _and(self) -> re.Pattern[str]:
+        pair = icu.ListFormatter.createInstance(icu.Locale(self.locale)).format(["0", "1"])
+        return re.compile(rf" ?{re.escape(pair[1:-1].strip())} ?\D")
+
+    def goes_on(self, text: str, end: int) -> bool:
+        """Whether "and" follows a number, as in "2 and a half"."""
+        return bool(self._and.match(text, end))
 
     @cached_property
     def below_zero(self) -> frozenset[str]:

@@ -16,13 +16,12 @@ from copylab.languages import dates, digits
 from copylab.languages.digits import Value
 from copylab.languages.language import Language
 from copylab.languages.number_words import NumberWords, Scale
-from copylab.languages.spelling import bare
+from copylab.languages.spelling import LETTER, bare
 
-# Any letter or mark. This is quicker than Unicode classes, which `re` lacks.
-LETTER = r"[^\x00-@\[-`{-\xa9\xab-\xac\xae-\xbf\u05be\u061b\u061f\u066a-\u066c\u06d4\u0964\u2010-\u2bff\u3000-\u3004\u3008-\u3020，]"
 _ROMAN = re.compile(r"(?=[IVX])(X{0,3})(IX|IV|V?I{0,3})(?:e|er|ème|th)?")
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _GAPS = frozenset(["", " ", "  ", "-", "‑", "\u2010"])
+_LARGE = 999_999_999.0
 _RANGE_GAP = 8  # characters, as in "3 to 4 million"
 
 
@@ -32,7 +31,8 @@ class Form(Enum):
     WORD = "a cardinal number in words"
     ORDINAL = "an ordinal word or a Roman numeral"
     MONTH = "a month's name"
-    SCALE = "a scale word alone, as in 'thousands of'"
+    HINT = "what is often no number, such as 'thousands', 'I' and 'May'"
+    SCALE = "a scale word, while it is an atom"
 
 
 @dataclass(slots=True)
@@ -45,6 +45,19 @@ class Numeral:
     clock: tuple[int, int] | None = None
     unscaled: tuple[Value, ...] = ()  # 2 for "2 million"
     factor: int = 1  # and 1,000,000
+
+    @property
+    def has_digits(self) -> bool:
+        return self.form is Form.DIGITS or self.form is Form.LABEL
+
+    @property
+    def quantities(self) -> list[int | Decimal]:
+        return [value for value in self.values if not isinstance(value, str)]
+
+    @property
+    def size(self) -> float:
+        """Its likeliest value. A date or a phone number counts as a large number."""
+        return _LARGE if isinstance(self.values[0], str) else float(self.values[0])
 
 
 class _Atom(NamedTuple):
@@ -76,11 +89,13 @@ class _Reader:
         if key in words.scales:
             return Form.SCALE, words.scales[key]
         if roman := _ROMAN.fullmatch(word):
-            return Form.ORDINAL, 10 * len(roman[1]) + _ROMAN_UNITS.index(roman[2])
+            return Form.ORDINAL if roman.end(2) > 1 else Form.HINT, 10 * len(
+                roman[1]
+            ) + _ROMAN_UNITS.index(roman[2])
         if key in words.values:
             return Form.ORDINAL if key in words.ordinals else Form.WORD, words.values[key]
         if key in self.months:
-            return Form.MONTH, self.months[key]
+            return Form.MONTH, self.months[key][0]
         return (Form.WORD, -1) if key in words.beginnings else None
 
     def atoms(self, text: str) -> Iterator[_Atom]:
@@ -126,14 +141,21 @@ class _Reader:
         is_joined = last.value % 100 == 0 and not atom.scale and gap.strip() in self.words.joiners
         if gap not in _GAPS and not is_joined:
             return False
-        if Form.MONTH in (last.form, atom.form) or (last.scale and not last.scale.is_certain):
+        if Form.MONTH in (last.form, atom.form) or Form.HINT in (last.form, atom.form):
+            return False
+        if last.scale and not last.scale.is_certain:
             return False
         if atom.scale:
             return not last.scale or atom.value != last.value
         if last.read or (atom.read and not last.scale):
             return False
-        room = 10 ** (len(str(last.value)) - len(str(last.value).rstrip("0")))
-        return 0 < atom.value < room and not (last.scale and self.words.scale_comes_first)
+        figures = str(last.value or 1000)  # the zero of 两千零五 skips places
+        room = 10 ** (len(figures) - len(figures.rstrip("0")))
+        return (
+            (atom.value > 0 or not gap)
+            and atom.value < room
+            and not (last.scale and self.words.scale_comes_first)
+        )
 
 
 def _is_in_name(text: str, start: int) -> bool:
@@ -174,6 +196,13 @@ def _numeral(group: list[_Atom]) -> Numeral:
         numeral.values += values
         numeral.factor = factors[0]
         return numeral
+    if (
+        not last.scale
+        and group[-2].scale
+        and group[-2].end == last.start
+        and last.value in range(10)
+    ):
+        values += (values[0] - last.value + last.value * group[-2].value // 10,)  # 一万六 is 16,000
     parts = tuple(sums[0]) if len(sums[0]) > 1 else ()
     if first.scale and not last.scale and first.form is Form.SCALE:
         first = first._replace(form=Form.WORD)
@@ -189,6 +218,21 @@ def _share_scale(first: Numeral, second: Numeral) -> None:
         second.values += tuple(value * n for n in second.values if not isinstance(n, str))
     elif not first.unscaled and (factor := second.factor) > 1:
         first.values += tuple(factor * n for n in first.values if not isinstance(n, str))
+
+
+def _share_digits(first: Numeral, second: Numeral) -> None:
+    """十四五 is "14 or 15", and 二〇一九 is 2019."""
+    first.form = second.form = Form.HINT
+    second.values += (int(first.size) // 10 * 10 + int(second.size),)
+
+
+def _is_doubtful(numeral: Numeral, text: str) -> bool:
+    """A month counts only beside digits. A capital in mid-sentence makes a name: "Nine News"."""
+    before = text[max(numeral.start - 4, 0) : numeral.start]
+    if numeral.form is Form.MONTH:
+        return not any(map(str.isdigit, before + text[numeral.end : numeral.end + 3]))
+    is_name = text[numeral.start : numeral.end].istitle() and before[-2:-1].isalpha()
+    return numeral.form is Form.SCALE or (is_name and numeral.form is Form.WORD)
 
 
 _reader = cache(_Reader)
@@ -207,4 +251,9 @@ def find(text: str, language: Language) -> list[Numeral]:
     for first, second in zip(numerals, numerals[1:], strict=False):
         if second.start - first.end <= _RANGE_GAP:
             _share_scale(first, second)
+        if second.start == first.end and first.form is second.form is Form.WORD:
+            _share_digits(first, second)
+    for numeral in numerals:
+        if not numeral.has_digits and _is_doubtful(numeral, text):
+            numeral.form = Form.HINT
     return numerals

@@ -1,165 +1,187 @@
 """The ways in which a text may carry a number over. One of them is enough."""
 
 from decimal import Decimal
-from itertools import product
 from math import isclose
 
-from copylab.checks.number.side import Side
+from copylab.checks.number.side import MOST_EXAMINED, Side
 from copylab.languages import dates
-from copylab.languages.digits import Value
-from copylab.languages.numerals import Form, Numeral
-from copylab.languages.units import DURATION, Unit, converted, siblings
+from copylab.languages.numerals import Numeral
+from copylab.languages.unit_names import UnitNames
+from copylab.languages.units import DURATION, converted, siblings
 
-# Languages have words for "a million", "half a million" and the like, and some have a dual.
+_HALF = Decimal("0.5")
+# Languages have words for "a million", "half a day" and the like, and some have a dual.
 _SIMPLE_SHARES = frozenset(map(Decimal, ("0.25", "0.5", "0.75", "1", "1.25", "1.5", "2", "2.5")))
-_TENTHS = "成割折"  # 三成 is 30%, and 八折 is 20% off
+_TENTHS = ("成", "割", "折")  # 三成 is 30%, and 八折 is 20% off
 
 
-def quantities(numeral: Numeral) -> list[int | Decimal]:
-    return [value for value in numeral.values if not isinstance(value, str)]
+def _as_itself(numeral: Numeral, _: Side, other: Side) -> bool:
+    """In digits or words, as a month's name, or as a part of a date."""
+    is_part = not numeral.unscaled and not other.parts.isdisjoint(numeral.values)
+    return is_part or any(map(other.has, numeral.values))
 
 
-def _has(other: Side, value: Value) -> bool:
-    return value in other.values or other.spells(value) or other.names_month(value)
-
-
-def _in_words(numeral: Numeral, _: Side, other: Side) -> bool:
-    """Also a month's name, "two and a half" and "half a million"."""
-    for value in quantities(numeral):
-        if _has(other, value) or (value in other.parts and not numeral.unscaled):
+def _with_a_half(numeral: Numeral, own: Side, other: Side) -> bool:
+    """As "two and a half", "half a million" or "three million and a half"."""
+    half = _HALF * numeral.factor
+    for value in numeral.quantities:
+        if value % numeral.factor == half or value % 1 == _HALF:
+            whole = Decimal(value) / numeral.factor - _HALF
+            twin = other.values.get(value - half)
+            if other.spells(whole) or (twin and other.words.goes_on(other.plain, twin.end)):
+                return True
+        if value + half in other.values and own.words.goes_on(own.plain, numeral.end):
             return True
-        if value % 1 == 0.5 and any(other.spells(value + half) for half in _HALVES):
-            return True
-        if value >= 500 and any(Decimal(value) / by in _SIMPLE_SHARES for by in other.lone_scales):
-            return True
+        # A scale word without digits is needed, or else "1 million" would fit "3 million".
+        if value >= 500 and len(other.scales) > sum(bool(n.unscaled) for n in other.in_digits):
+            return any(Decimal(value) / factor in _SIMPLE_SHARES for factor in other.scales)
     return False
-
-
-_HALVES = Decimal("-0.5"), Decimal("0.5")
 
 
 def _as_time(numeral: Numeral, own: Side, other: Side) -> bool:
     """The 12-hour clock fits the 24-hour clock. Quarters of an hour are often words."""
-    hour, minute = numeral.clock or (numeral.values[0], 0)
-    if isinstance(hour, str) or hour > 24 or numeral.unscaled:
-        return False
-    if any(time[0] % 12 == hour % 12 and time[1] == minute for time in other.clocks):
+    if numeral.clock is None:
+        return _as_hour(numeral, own, other)
+    hour, minute = numeral.clock
+    hours = {hour % 12, hour % 12 or 12, hour % 12 + 12}
+    if any((one, minute) in other.clocks for one in hours) or 100 * hour + minute in other.values:
         return True
-    if numeral.clock is None:  # "8 pm" and "20 Uhr", or a time written as two numbers
-        twin = other.values.get(hour + 12 if hour <= 12 else hour - 12)
-        is_late = twin and (own.is_late(numeral) if hour <= 12 else other.is_late(twin))
-        return bool(is_late) or any(time[0] % 12 == hour % 12 for time in other.clocks)
-    if ":" not in own.written(numeral) and minute % 15 and minute not in other.values:
-        return False
-    hours = {hour, hour % 12 or 12, hour % 12 + 12} | ({hour % 12 + 1} if minute else set())
-    if hour % 12 == 0 == minute and not other.clocks:  # noon or midnight
-        return True
-    has_minute = minute % 15 == 0 or _has(other, minute) or _has(other, 60 - minute)
-    return has_minute and any(_has(other, one) for one in hours)
+    if hour % 12 == 0 == minute:  # noon or midnight
+        return not other.clocks
+    hours |= {hour % 12 + 1} if minute else set()  # "ten to five", and the German "halb fünf"
+    has_minute = minute % 15 == 0 or other.has(minute) or other.has(60 - minute)
+    return has_minute and any(map(other.has, hours - {0}))
 
 
-def _in_parts(numeral: Numeral, own: Side, other: Side) -> bool:
-    """A date, a score or a fraction may be divided or ordered in another way."""
-    parts = other.parts_of_no_clock if numeral.clock else other.parts
-    return bool(numeral.parts) and all(
-        part in parts or _has(other, part) or _as_year(part, own, other) for part in numeral.parts
+def _as_hour(numeral: Numeral, own: Side, other: Side) -> bool:
+    """As in "8 pm" against "20 Uhr", or a time that is written without a colon."""
+    if numeral.size > 2400 or numeral.size % 1:
+        return False
+    hour = int(numeral.size)
+    if hour > 24:
+        return divmod(hour, 100) in other.clocks
+    twin = other.values.get(hour + 12 if hour <= 12 else hour - 12)
+    is_late = twin and (own.is_late(numeral) if hour <= 12 else other.is_late(twin))
+    return bool(is_late) or any(
+        hour % 12 == (h + (m > 0) * n) % 12 for h, m in other.clocks for n in (0, 1)
     )
 
 
-def _as_year(value: int | Decimal, own: Side, other: Side) -> bool:
-    """A year without its century, in another calendar, or as a century: the 1800s are the 19th."""
-    if value % 1 or value > 3000:
+def _in_parts(numeral: Numeral, own: Side, other: Side) -> bool:
+    """A date, a score or a fraction may be divided or ordered in another way. A time may not."""
+    swapped = numeral.clock and other.clocks.get(numeral.clock[::-1])
+    if swapped and ":" in own.written(numeral) + other.written(swapped):
+        return False
+    return 0 < len(numeral.parts) < MOST_EXAMINED and all(
+        part in other.parts or other.has(part) or _is_year_of(part, own, other)
+        for part in numeral.parts
+    )
+
+
+def _is_year_of(value: int | Decimal, own: Side, other: Side) -> bool:
+    if not isinstance(value, int):
         return False
     return any(
-        short in other.parts or short in other.values or (short % 10 == 0 and other.spells(short))
-        for short in other.forms_of_year(int(value))
-    ) or any(value in own.forms_of_year(year) for year in other.years)
+        ((short in other.parts or short in other.values) and short not in own.values)
+        or (short % 10 == 0 and other.spells(short))
+        for short in dates.forms_of_year(value, other.language)
+    ) or any(value in dates.forms_of_year(year, own.language) for year in other.years - own.years)
 
 
-def _as_date(numeral: Numeral, own: Side, other: Side) -> bool:
-    return any(_as_year(value, own, other) for value in quantities(numeral))
+def _as_year(numeral: Numeral, own: Side, other: Side) -> bool:
+    """A year without its century, in another calendar, or as a decade or century."""
+    return any(_is_year_of(value, own, other) for value in numeral.quantities)
 
 
 def _regrouped(numeral: Numeral, own: Side, other: Side) -> bool:
-    """A phone number keeps its digits but not its gaps."""
+    """A phone number keeps its digits but not its gaps, and spaces may get into any number."""
     chain = own.chains.get(numeral.start)
-    if not chain or numeral.unscaled or chain not in other.chains.values():
+    if not chain or numeral.unscaled or not other.chain_lengths[chain]:
         return False
-    is_one_number = chain == "".join(filter(str.isdigit, own.written(numeral)))
-    return len(chain) > 6 and not is_one_number or other.is_divided(chain)
+    is_divided = own.chain_lengths[chain] != other.chain_lengths[chain]
+    return is_divided or (
+        own.chain_lengths[chain] > 1 and len(chain) > 6 and "," not in own.written(numeral)
+    )
 
 
 def _scale_in_doubt(numeral: Numeral, own: Side, other: Side) -> bool:
-    """The digits agree, and the scale word stands apart or may be one that CLDR lacks."""
-    for scaled, plain, side in (
-        *((numeral, other.values.get(value), other) for value in numeral.unscaled),
-        *((other.unscaled.get(value), numeral, own) for value in numeral.values),
+    """The digits agree, and only one text seems to have a scale word."""
+    for scaled, of_scaled, plain, of_plain in (
+        *((numeral, own, other.values.get(value), other) for value in numeral.unscaled),
+        *((other.unscaled.get(value), other, numeral, own) for value in numeral.values),
     ):
         if scaled and plain and not plain.unscaled:
-            if not side.words.can_spell or (side.scales and len(plain.values) == 1):
+            # CLDR may lack the other's word, or that word stands apart from its number.
+            if not of_plain.words.can_spell or (of_plain.scales and plain.factor == 1):
+                return True
+            # Or it is no scale word, as in 5千米 (kilometres) and 5조 (article 5).
+            last = of_scaled.plain[scaled.end - 1 : scaled.end + 8]
+            is_unit = UnitNames.of(of_scaled.language).at_start(last)[1] > 1
+            if of_scaled.written(scaled)[-2].isdigit() and (is_unit or scaled.factor >= 10**12):
                 return True
     return False
 
 
 def _as_tenths(numeral: Numeral, own: Side, other: Side) -> bool:
-    if own.plain[numeral.end : numeral.end + 1] in tuple(_TENTHS):
-        return True
-    shares = (other.plain[n.end : n.end + 1] for n in other.numerals[:50])
-    return any(value < 100 for value in quantities(numeral)) and any(
-        s and s in _TENTHS for s in shares
-    )
+    def percentages(one: Numeral, side: Side) -> set[float]:
+        if not side.plain.startswith(_TENTHS, one.end):
+            return set()
+        share = one.size * 10 if one.size <= 10 else one.size
+        return {share, 100 - share}
 
-
-def is_conversion(value: float, unit: Unit, result: float, to: Unit, tolerance: float) -> bool:
-    return any(
-        isclose(right, result, rel_tol=tolerance, abs_tol=0.5)
-        for right in converted(value, unit, to)
+    return (
+        own.plain.startswith(_TENTHS, numeral.end)
+        and (not percentages(numeral, own).isdisjoint(other.values) or not other.in_digits)
+        or any(numeral.size in percentages(n, other) for n in other.new_numerals(own))
     )
 
 
 def _in_other_unit(numeral: Numeral, own: Side, other: Side) -> bool:
-    """A measure in another unit is left to the unit check."""
+    """A measure in another unit is left to the unit check, and a simple one needs no number."""
     units = own.measures[numeral.start]
-    kinds = {unit.quantity for unit in units} - {DURATION}
-    if not kinds or other.has_new(units, own):
+    if not units or any(other.measures[n.start] & units for n in other.new_numerals(own)):
         return False
-    others = frozenset(unit for of in other.measures.values() for unit in of) - units
-    return any(unit.quantity in kinds for unit in others)
-
-
-def _converted(numeral: Numeral, own: Side, other: Side) -> bool:
-    """A conversion to a unit whose name was not recognised, or that has no number: "a day"."""
-    new = [n for n in other.new_numerals(own) if quantities(n)]
-    for theirs in new:
-        if _is_converted(numeral, own, theirs, other) or _is_converted(theirs, other, numeral, own):
-            return True
-    units = own.measures[numeral.start]
-    for unit in () if other.has_new(units, own) else units:
-        for to, value in product(siblings(unit), quantities(numeral)[:1]):
-            result = converted(float(value), unit, to)[0]
-            is_simple = any(isclose(result, share, rel_tol=0.1) for share in _SIMPLE_SHARES)
-            if is_simple and to not in units and other.names(frozenset([to]), shortest=3):
-                return True
-    return False
+    kinds = {unit.quantity for unit in units} - {DURATION}
+    if any(unit.quantity in kinds for unit in other.units - units):
+        return True
+    return any(  # "24 hours" is "a day"
+        any(isclose(converted(numeral.size, unit, to)[0], n, rel_tol=0.1) for n in _SIMPLE_SHARES)
+        and other.names(frozenset([to]))
+        for unit in units
+        for to in siblings(unit) - units
+    )
 
 
 def _is_converted(numeral: Numeral, own: Side, theirs: Numeral, other: Side) -> bool:
     units, others = own.measures[numeral.start], other.measures[theirs.start]
     return not units & others and any(
-        isclose(right, result, rel_tol=0.1 if others else 0.04)
+        isclose(right, theirs.size, rel_tol=0.1 if others else 0.03)
         for unit in units
-        for to in siblings(unit)
-        if to in others or not others
-        for value, result in product(quantities(numeral), quantities(theirs))
-        for right in converted(float(value), unit, to)
+        for to in (siblings(unit) & others if others else siblings(unit))
+        for right in converted(numeral.size, unit, to)
     )
 
 
+def _converted(numeral: Numeral, own: Side, other: Side) -> bool:
+    """A right conversion, even if the name of one unit was not recognised."""
+    return any(
+        _is_converted(numeral, own, theirs, other) or _is_converted(theirs, other, numeral, own)
+        for theirs in other.new_numerals(own)
+    ) or _is_gloss(numeral, own, other)
+
+
+def _is_gloss(numeral: Numeral, own: Side, other: Side) -> bool:
+    """Of "800 km/h (497 mph)", one number is enough."""
+    near = (n for n in own.in_digits[:MOST_EXAMINED] if abs(n.start - numeral.start) < 30)
+    return any(n.values[0] in other.values and _is_converted(numeral, own, n, own) for n in near)
+
+
 _WAYS = (
-    _in_words,
+    _as_itself,
+    _with_a_half,
     _as_time,
     _in_parts,
-    _as_date,
+    _as_year,
     _regrouped,
     _scale_in_doubt,
     _as_tenths,
@@ -170,4 +192,4 @@ _WAYS = (
 
 def is_carried(numeral: Numeral, own: Side, other: Side) -> bool:
     """Whether `other` may express a number of `own`."""
-    return numeral.form is Form.SCALE or any(way(numeral, own, other) for way in _WAYS)
+    return any(way(numeral, own, other) for way in _WAYS)

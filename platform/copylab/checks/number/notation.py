@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from copylab.checks.interface import Fault, Pair
-from copylab.checks.number.side import Side
+from copylab.checks.number.side import MOST_EXAMINED, Side
 from copylab.checks.text import Span
 from copylab.languages.numerals import Form, Numeral
 
@@ -17,26 +17,26 @@ _VERSION = re.compile(r"(?:\b[Vv]ersion |\bv|(?<=\w )(?![A-Z]{3} )\w?[A-Z][A-Za-
 
 
 def _lost_signs(own: Side, other: Side) -> Iterator[tuple[Span, Span]]:
-    signs = {found.end(): found.start() for found in _SIGNED.finditer(own.plain)}
-    for numeral in own.numerals if signs else ():
+    for numeral in own.in_digits[:MOST_EXAMINED]:
+        sign = _SIGNED.search(own.plain, max(numeral.start - 2, 0), numeral.start + 1)
         twin = other.values.get(numeral.values[0])
-        if numeral.start in signs and twin and twin.form is Form.DIGITS:
+        if sign and twin and twin.form is Form.DIGITS:
             is_dashed = _DASHES.search(other.plain[max(twin.start - 3, 0) : twin.start])
             # A percentage is a change, whose direction a verb can give.
             is_change = "%" in own.plain[numeral.end : numeral.end + 2]
-            if not (is_dashed or is_change or other.says_minus):
-                yield Span(signs[numeral.start], numeral.end), Span(twin.start, twin.end)
+            if not (is_dashed or is_change or any(map(other.wording.has, other.words.below_zero))):
+                yield Span(sign.start(), numeral.end), Span(twin.start, twin.end)
 
 
 def _is_version(numeral: Numeral, side: Side) -> bool:
     """It follows "version" or a name, as in "Python 3.10", and has no unit."""
     before = side.plain[max(numeral.start - 24, 0) : numeral.start]
-    is_measure = numeral.unscaled or side.measure(numeral)[0] or "%" in side.around(numeral)
+    is_measure = numeral.unscaled or side.measure(numeral)[0] or side.is_percentage(numeral)
     return bool(_VERSION.search(before)) and not is_measure and not side.is_late(numeral)
 
 
 def _changed_versions(source: Side, output: Side) -> Iterator[tuple[Span, Span]]:
-    for numeral in source.numerals:
+    for numeral in source.in_digits[:MOST_EXAMINED]:
         if "." in (text := source.written(numeral)) and (
             twin := output.values.get(numeral.values[0])
         ):

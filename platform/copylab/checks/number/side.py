@@ -1,26 +1,31 @@
-"""The numbers of one text, and the ways in which it may express a number of another."""
+"""The numbers of one text, with the indexes and searches that comparing two texts needs."""
 
 import re
+from collections import Counter
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 from copylab.checks.text import Span, Text
 from copylab.languages import dates, digits, numerals
 from copylab.languages.digits import Value
 from copylab.languages.number_words import NumberWords
-from copylab.languages.numerals import LETTER, Form, Numeral
-from copylab.languages.spelling import bare_text, stem
-from copylab.languages.units import MONEY, Unit, UnitNames
+from copylab.languages.numerals import Form, Numeral
+from copylab.languages.spelling import Wording, bare_text
+from copylab.languages.unit_names import UnitNames
+from copylab.languages.units import Unit
 
-_CHAIN = re.compile(r"\d+(?:(?:[-‐‑–./, ]|\) ?| ?\(| - |[.,] )\d+)*")
+MOST_EXAMINED = 30  # numbers of a text, in rules that compare each with each
+_CHAIN = re.compile(r"\d+(?:(?:[-‐‑–./,， ]|\) ?| ?\(| - |[.,] )\d+)*")
 _NO_DIGIT = re.compile(r"\D")
-_WORD = re.compile(f"{LETTER}+")
-_BEFORE_UNIT = re.compile(r"[ '-]{0,2}")
-_PREPOSITION = re.compile(r" [a-z]{1,2}[ ']")  # "2 millions de dollars"
-MOST_EXAMINED = 40  # numbers of a text, in rules that compare each with each
-_SHORTEST_CHAIN = 5
+_CHAIN_LENGTHS = range(4, 30)
 _NEAR = 20  # characters
+_RANGE_GAP = 5
+
+
+def span_of(numeral: Numeral) -> Span:
+    return Span(numeral.start, numeral.end)
 
 
 class Side:
@@ -31,6 +36,8 @@ class Side:
     def __init__(self, text: Text) -> None:
         self.language, self.plain = text.language, digits.plain(text.prose)
         self.numerals = numerals.find(self.plain, text.language)
+        self.in_digits = [numeral for numeral in self.numerals if numeral.has_digits]
+        self.values = {value: numeral for numeral in self.numerals for value in numeral.values}
 
     @staticmethod
     def of(text: Text) -> "Side":
@@ -38,16 +45,18 @@ class Side:
             side = Side._known[text] = Side(text)
         return side
 
-    @property
-    def words(self) -> NumberWords:
-        return NumberWords.of(self.language)
-
     def written(self, numeral: Numeral) -> str:
         return self.plain[numeral.start : numeral.end]
 
-    @cached_property
-    def values(self) -> dict[Value, Numeral]:
-        return {value: numeral for numeral in self.numerals for value in numeral.values}
+    def around(self, numeral: Numeral) -> str:
+        return bare_text(self.plain[max(numeral.start - _NEAR, 0) : numeral.end + _NEAR])
+
+    def new_numerals(self, other: "Side") -> list[Numeral]:
+        """Those that have none of the other text's values."""
+        theirs = other.values.keys()
+        return list(
+            islice((n for n in self.numerals if theirs.isdisjoint(n.values)), MOST_EXAMINED)
+        )
 
     @cached_property
     def parts(self) -> set[int | Decimal]:
@@ -58,107 +67,81 @@ class Side:
         return {value: numeral for numeral in self.numerals for value in numeral.unscaled}
 
     @cached_property
+    def clocks(self) -> dict[tuple[int, int], Numeral]:
+        return {numeral.clock: numeral for numeral in self.in_digits if numeral.clock}
+
+    @cached_property
+    def years(self) -> set[int]:
+        return {n for n in (*self.values, *self.parts) if isinstance(n, int) and dates.is_year(n)}
+
+    @cached_property
     def chains(self) -> dict[int, str]:
-        """Digits that may belong together, as a phone number's do, by the start of each group."""
+        """Digits that may belong together, as a phone number's do, by the place of each."""
         found = {}
         for chain in _CHAIN.finditer(self.plain):
-            if _SHORTEST_CHAIN <= len(joined := _NO_DIGIT.sub("", chain[0])) <= 30:
+            if len(joined := _NO_DIGIT.sub("", chain[0])) in _CHAIN_LENGTHS:
                 found |= dict.fromkeys(range(*chain.span()), joined)
         return found
 
     @cached_property
-    def bare(self) -> str:
-        return bare_text(self.plain)
+    def chain_lengths(self) -> Counter[str | None]:
+        """How many numerals each chain has."""
+        return Counter(self.chains.get(numeral.start) for numeral in self.in_digits)
+
+    @property
+    def words(self) -> NumberWords:
+        return NumberWords.of(self.language)
 
     @cached_property
-    def bare_words(self) -> frozenset[str]:
-        return frozenset(_WORD.findall(self.bare))
+    def wording(self) -> Wording:
+        return Wording(self.plain, self.language)
 
-    def around(self, numeral: Numeral) -> str:
-        return bare_text(self.plain[max(numeral.start - _NEAR, 0) : numeral.end + _NEAR])
+    @cached_property
+    def _unread(self) -> Wording:
+        """The text between its numerals, so that "sixty" is not taken for a form of "six"."""
+        ends = [0, *(numeral.end for numeral in self.numerals)]
+        starts = [*(numeral.start for numeral in self.numerals), len(self.plain)]
+        between = (self.plain[end:start] for end, start in zip(ends, starts, strict=True))
+        return Wording(" ".join(between), self.language)
 
-    def mentions(self, word: str) -> bool:
-        """Whether it has a word, perhaps inflected, with a prefix or in a compound."""
-        if len(word) < 3 and self.language.has_spaces and word.isascii():
-            return any(own.startswith(word) for own in self.bare_words)
-        return stem(word) in self.bare
+    def _spellings(self, value: Value) -> frozenset[tuple[str, ...]]:
+        is_whole = not isinstance(value, str) and value < 10**15 and value % 1 == 0
+        return self.words.spellings(int(value)) if is_whole else frozenset()
 
     def spells(self, value: Value) -> bool:
-        """Whether it has all the words of some spelling of a whole number."""
-        if isinstance(value, str) or value % 1 or value > 10**15:
-            return False
-        return any(all(map(self.mentions, words)) for words in self.words.spellings(int(value)))
+        """Whether it has all the words of some spelling of a number."""
+        return any(
+            all(map(self.wording.has, words)) if words[1:] else self._unread.has_start(words[0])
+            for words in self._spellings(value)
+        )
 
-    def names_month(self, value: Value) -> bool:
-        months = dates.months(self.language).items()
-        return any(n == value and len(name) > 2 and self.mentions(name) for name, n in months)
+    def hints_at(self, value: Value) -> bool:
+        """The same, but the words need only begin alike. CLDR lacks many inflected forms."""
+        return any(all(map(self.wording.has_like, words)) for words in self._spellings(value))
+
+    def has(self, value: Value) -> bool:
+        """In digits, in words, or as a month's name."""
+        months = dates.month_names(self.language).get(value, ())
+        return value in self.values or self.spells(value) or any(map(self.wording.has, months))
 
     @cached_property
     def scales(self) -> set[int]:
         """The factors of the scale words that it has anywhere."""
-        return {factor for word, factor in self.words.scales.items() if self.mentions(word)}
-
-    @cached_property
-    def lone_scales(self) -> set[int]:
-        """Those that may have no digits, as in "half a million"."""
-        counted = {n.values[0] for n in self.numerals if n.unscaled and n.form is Form.DIGITS}
-        return set() if len(counted) >= len(self.scales) else self.scales
-
-    @cached_property
-    def clocks(self) -> set[tuple[int, int]]:
-        return {numeral.clock for numeral in self.numerals if numeral.clock}
-
-    @cached_property
-    def parts_of_no_clock(self) -> set[int | Decimal]:
-        timeless = (n for n in self.numerals if not n.clock or ":" not in self.written(n))
-        return {part for numeral in timeless for part in numeral.parts}
-
-    @cached_property
-    def years(self) -> set[int]:
-        return {n for n in (*self.values, *self.parts) if isinstance(n, int) and 1000 < n < 2200}
-
-    def forms_of_year(self, year: int) -> set[int]:
-        """How its language may write a year, or the decade or century that the year begins."""
-        if not 1000 < year < 2200:
-            return set()
-        forms = {year % 100, *dates.local_years(year, self.language)}
-        return forms | {year // 100 + 1} if year % 10 == 0 else forms
+        return {factor for word, factor in self.words.scales.items() if self.wording.has(word)}
 
     def is_late(self, numeral: Numeral) -> bool:
+        """Whether a word such as "pm" or "evening" is near."""
         around = self.around(numeral)
         return any(word in around for word in dates.late_hours(self.language))
 
-    def is_divided(self, chain: str) -> bool:
-        return sum(self.chains.get(n.start) == chain for n in self.numerals) > 1
-
-    @cached_property
-    def says_minus(self) -> bool:
-        return any(map(self.mentions, self.words.below_zero))
-
-    def new_numerals(self, other: "Side") -> list[Numeral]:
-        theirs = other.values.keys()
-        return [n for n in self.numerals[:MOST_EXAMINED] if theirs.isdisjoint(n.values)]
-
-    def has_new(self, units: frozenset[Unit], other: "Side") -> bool:
-        """Whether it has a number in one of the units that the other text lacks."""
-        return any(self.measures[n.start] & units for n in self.new_numerals(other))
+    def is_percentage(self, numeral: Numeral) -> bool:
+        around = self.around(numeral)
+        return any(name in around for name in UnitNames.of(self.language).percent)
 
     def measure(self, numeral: Numeral) -> tuple[frozenset[Unit], Span]:
         """What the unit or currency beside a number may be, and the span of both."""
-        names, start, end = UnitNames.of(self.language), numeral.start, numeral.end
-        before = self.plain[max(start - 5, 0) : start]
-        for at in range(len(before)):
-            units = names.names.get(before[at:].strip().lower(), frozenset())
-            is_whole = not before[at - 1 : at].isalnum() or not before[at].isalpha()
-            is_suffix = before[:at].rstrip()[-1:].isdigit()
-            if is_whole and not is_suffix and units and all(u.quantity == MONEY for u in units):
-                return units, Span(start - len(before[at:].lstrip()), end)
-        for gap in (_BEFORE_UNIT, _PREPOSITION)[: 1 + bool(numeral.unscaled)]:
-            if found := gap.match(self.plain, end):
-                units, length = names.at_start(self.plain[found.end() : found.end() + 32])
-                if units:
-                    return units, Span(start, found.end() + length)
-        return frozenset(), Span(start, end)
+        units, start, end = UnitNames.of(self.language).beside(self.plain, numeral)
+        return units, Span(start, end)
 
     @cached_property
     def measures(self) -> dict[int, frozenset[Unit]]:
@@ -167,17 +150,16 @@ class Side:
         following = None
         for numeral in reversed(self.numerals):
             units = self.measure(numeral)[0] if numeral.form is not Form.MONTH else frozenset()
-            if not units and following and following.start - numeral.end <= 5:
+            if not units and following and following.start - numeral.end <= _RANGE_GAP:
                 units = found[following.start]
             found[numeral.start], following = units, numeral
         return found
 
-    def names(self, units: frozenset[Unit], shortest: int = 1) -> bool:
-        """Whether it has a name of one of the units anywhere."""
-        return any(
-            self.mentions(name)
-            if len(name) > 3 or not name.isascii() or not name.isalpha()
-            else name in self.bare_words
-            for name in UnitNames.of(self.language).of_unit(units)
-            if len(name) >= shortest or not self.language.has_spaces
-        )
+    @cached_property
+    def units(self) -> frozenset[Unit]:
+        return frozenset().union(*set(self.measures.values()))
+
+    def names(self, units: frozenset[Unit]) -> bool:
+        """Whether it has a name of one of the units anywhere, with or without a number."""
+        names = UnitNames.of(self.language).names_of(units)
+        return not units.isdisjoint(self.units) or any(map(self.wording.has, names))
