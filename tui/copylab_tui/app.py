@@ -1,6 +1,8 @@
 """The application. It has five sections, each with its own stack of screens."""
 
 import asyncio
+import logging
+import signal
 from collections import deque
 from contextlib import suppress
 from functools import partial
@@ -28,6 +30,8 @@ from copylab_tui.terminal.ascii import AsciiOnly, terminal_lacks_unicode
 from copylab_tui.terminal.bidi import VisualOrder
 from copylab_tui.terminal.driver import Terminal
 from copylab_tui.terminal.widths import count_spacing_marks
+
+log = logging.getLogger("copylab")
 
 _POLL_SECONDS, _RELEASE_SECONDS = 1.0, 0.02
 _CANCELLING = ("escape", "ctrl+c")
@@ -90,8 +94,21 @@ class Browser(App[None], inherit_bindings=False):
 
         return opening.screen_for(self.session.contents, destination)
 
+    def browse(self) -> None:
+        """Run until the user quits or the connection drops, and then until verdicts are stored."""
+        scribe = self.session.scribe
+        try:
+            self.run(mouse=False)  # so that the terminal can still select and copy text
+        finally:
+            signal.signal(signal.SIGHUP, signal.SIG_IGN)  # a lost connection can send several
+            scribe.changed = lambda: None
+            if waiting := self.session.unsaved:
+                log.warning("%s", waiting)
+            scribe.finish()
+
     def on_mount(self) -> None:
         self._say_who_reorders()
+        self.session.scribe.changed = lambda: self.call_later(self._catch_up)
         self.run_worker(self._watch, thread=True)
         release = partial(self.call_later, self._release)
         self._releasing = self.set_interval(_RELEASE_SECONDS, release, pause=True)
@@ -119,6 +136,9 @@ class Browser(App[None], inherit_bindings=False):
         self.session.trouble = trouble
         if contents is not None:
             self.session.contents, self.session.has_read = contents, True
+        await self._catch_up()
+
+    async def _catch_up(self) -> None:
         if isinstance(self.screen, LabScreen):
             await self.screen.catch_up()
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from copylab import Result, Run
+from copylab.model.review import Cell
 from copylab.model.sentences import Bitext, Choice, Sentence
 from copylab_tui.widgets.tokens import Spot
 
@@ -37,8 +38,14 @@ class Reports(NamedTuple):
     only: Result | None = None
 
 
+class Checked(NamedTuple):
+    """The table of some results of the kind 'findings'."""
+
+    findings: Sequence[Result]
+
+
 class CoverageCurves(NamedTuple):
     corpora: list[Result]
 
 
-Destination = Run | Result | Bitext | Place | Reports | CoverageCurves
+Destination = Run | Result | Bitext | Place | Reports | Checked | Cell | CoverageCurves

@@ -66,7 +66,7 @@ def browse(
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise LabError("The browser needs a terminal. Over SSH, use `ssh -t`.")
     browser = Browser(lab, run, ascii_only, terminal_bidi)
-    browser.run(mouse=False)  # so that the terminal can still select and copy text
+    browser.browse()
     raise typer.Exit(browser.return_code or 0)
 
 

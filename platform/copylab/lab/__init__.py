@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from copylab.errors import LabError, UsageError
 from copylab.lab.core import Core, Namespace
+from copylab.lab.findings import Findings
 from copylab.lab.namespaces import (
     Copies,
     Corpora,
@@ -63,6 +64,7 @@ class Lab(Namespace, SelectionCommands, TranslateCommands, ScoreCommands, CheckC
         self.copies = Copies(self._core)
         self.system = Systems(self._core)
         self.translation = Translations(self._core)
+        self.finding = Findings(self._core)
         self.probe = Probes(self._core)
         self.metric = Metrics(self._core)
         self.suite = Suites(self._core)

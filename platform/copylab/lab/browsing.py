@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from copylab.model.contents import Contents
 from copylab.model.records import Result
+from copylab.model.review import Cell, CheckedText, Judged, Listed
 from copylab.model.sentences import (
     Attention,
     Bitext,
@@ -97,6 +98,26 @@ class Browsing:
         from copylab.store import listings
 
         return listings.exported(self._db, text, lines, self._progress)
+
+    def addresses(self, cell: Cell, shuffled: bool) -> Sequence[int]:
+        from copylab.store import review
+
+        return review.addresses(self._db, cell, shuffled=shuffled)
+
+    def listed(self, cell: Cell, addresses: Sequence[int]) -> list[Listed]:
+        from copylab.store import review
+
+        return review.listed(self._db, cell, addresses)
+
+    def judged(self, cell: Cell) -> list[Judged]:
+        from copylab.store import review
+
+        return review.judged(self._db, cell)
+
+    def texts(self, cell: Cell, lines: Sequence[int]) -> dict[int, CheckedText]:
+        from copylab.store import review
+
+        return review.texts(self._db, cell, lines)
 
     def words(self, training: TrainingData, side: str, tokens: Collection[str]) -> dict[str, Word]:
         return words.look_up(self._db, training, side, tokens)

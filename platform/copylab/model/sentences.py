@@ -100,6 +100,15 @@ class Passage:
     tokens: list[Token]
     found: list[Span] = field(default_factory=list)
 
+    def token_under(self, span: Span) -> int | None:
+        """The token that best stands for a span: a missed copy, or else its first word."""
+        under = {
+            at: (token.mark not in (None, "copied"), any(map(str.isalnum, token.text)))
+            for at, token in enumerate(self.tokens)
+            if token.span and token.span[0] < span[1] and span[0] < token.span[1]
+        }
+        return max(under, key=under.__getitem__, default=None)
+
 
 @dataclass(frozen=True)
 class Rendering:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,11 +15,12 @@ from textual.containers import Container
 from textual.screen import Screen
 from textual.widget import Widget
 
+from copylab import Result
 from copylab.lab.browsing import Browsing
 from copylab.model.contents import Contents
 from copylab.reports import rows
 from copylab.reports.document import Report
-from copylab_tui.destinations import Destination
+from copylab_tui.destinations import Checked, Destination
 from copylab_tui.errands import Errands, Then, completed
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, spread, wrapped
@@ -129,6 +131,17 @@ class LabScreen(Screen[None]):
         await self.app.push_screen(screen)
         await screen.catch_up()
 
+    async def open_findings(self, subjects: Sequence[Result]) -> None:
+        """Open the table of the latest findings of these translations or corpora."""
+        if found := [*filter(None, (self.contents.latest("findings", one) for one in subjects))]:
+            await self.open(Checked(found))
+        elif subjects:
+            self.say_unchecked(subjects[0])
+
+    def say_unchecked(self, subject: Result) -> None:
+        name = "--corpus " * (subject.kind != "translation") + shlex.quote(subject.name)
+        self.say(f"It has not been checked yet. Run `copylab check {name}`.")
+
     def on_mount(self) -> None:
         candidates = self.query(self.AUTO_FOCUS or "*")
         self.set_focus(next((widget for widget in candidates if widget.can_focus), None))
@@ -140,7 +153,8 @@ class LabScreen(Screen[None]):
         yield Text.assemble(line, style="reverse bold")
 
     def _status_lines(self, width: int) -> list[Text]:
-        text = self._message or plain(self.errands.status or self.session.trouble, "bold")
+        news = self.session.unsaved or self.errands.status or self.session.trouble
+        text = self._message or plain(news, "bold")
         if not text:
             return wrapped(self.hint(), width - 2, 1)
         paragraphs = text.split("\n")

@@ -2,16 +2,19 @@
 
 from copylab import Result, Run
 from copylab.model.contents import Contents
+from copylab.model.review import Cell
 from copylab.model.sentences import Bitext
 from copylab.runs import catalogue
 from copylab_schemas.summaries.experiments import ExperimentSummary
-from copylab_tui.destinations import CoverageCurves, Destination, Place, Reports
+from copylab_tui.destinations import Checked, CoverageCurves, Destination, Place, Reports
 from copylab_tui.screens.base import LabScreen
+from copylab_tui.screens.check import CheckScreen
 from copylab_tui.screens.coverage import CoverageScreen
 from copylab_tui.screens.experiment import ExperimentScreen
-from copylab_tui.screens.findings import FindingsScreen
 from copylab_tui.screens.probe import ProbeScreen
 from copylab_tui.screens.ranking import RankingScreen
+from copylab_tui.screens.reports import ReportsScreen
+from copylab_tui.screens.review import ReviewScreen
 from copylab_tui.screens.run import RunScreen
 from copylab_tui.screens.sentence import SentenceScreen
 from copylab_tui.screens.sentences import SentencesScreen
@@ -29,7 +32,11 @@ def screen_for(contents: Contents, destination: Destination) -> LabScreen:
         case Place():
             return SentenceScreen(destination)
         case Reports(subject, only):
-            return FindingsScreen(subject, only)
+            return ReportsScreen(subject, only)
+        case Checked(findings):
+            return CheckScreen(findings)
+        case Cell():
+            return ReviewScreen(destination)
         case CoverageCurves(corpora):
             return CoverageScreen(corpora)
 
@@ -43,6 +50,8 @@ def _of_result(contents: Contents, result: Result) -> LabScreen:
             return ProbeScreen(result)
         case "ranking":
             return RankingScreen(result)
+        case "check" | "findings":
+            return CheckScreen([result])
         case "coverage":
             return CoverageScreen([contents.parent(result)], contents.input(result, "test"))
         case "experiment" if result.summary_as(ExperimentSummary)["rows"]:
@@ -52,5 +61,5 @@ def _of_result(contents: Contents, result: Result) -> LabScreen:
     subject, run = contents.parent(result), contents.run(result.run)
     # A score opens its sentences, each with its own score.
     if result.kind != "score" and run and catalogue.has_findings(run.step):
-        return FindingsScreen(subject, result)
+        return ReportsScreen(subject, result)
     return SentencesScreen(contents.text(subject))

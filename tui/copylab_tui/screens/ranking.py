@@ -5,7 +5,7 @@ from typing import ClassVar
 from copylab import Result
 from copylab.reports import rankings
 from copylab_schemas.summaries.scores import RankingSummary
-from copylab_tui.destinations import Reports
+from copylab_tui.destinations import Checked, Reports
 from copylab_tui.keys import Keys, key
 from copylab_tui.screens.tables import TableScreen
 from copylab_tui.widgets.table import Entry
@@ -15,8 +15,9 @@ class RankingScreen(TableScreen[Result]):
     BINDINGS: ClassVar[Keys] = [
         key("enter", "open", "Show its sentences", "Sentences"),
         key("c", "compare", "Compare it with the marked rows, the baseline or the best", "Compare"),
+        key("f", "findings", "Show the table of findings, and review them", "Findings"),
         key("space", "mark", "Mark it for comparison", "Mark"),
-        key("i", "findings", "Show its scores, its audit and other reports", "Reports"),
+        key("i", "reports", "Show its scores, its audit and other reports", "Reports"),
     ]
     ABOUT = "`copylab report RUN` shows every paired test, and where the translations differ."
 
@@ -38,9 +39,17 @@ class RankingScreen(TableScreen[Result]):
         if translation := self.table.current:
             await self.open(translation)
 
-    async def action_findings(self) -> None:
+    async def action_reports(self) -> None:
         if translation := self.table.current:
             await self.open(Reports(translation))
+
+    async def action_findings(self) -> None:
+        """Those that the ranking counted, even if there are newer ones."""
+        runs = (system.get("findings_run", 0) for system in self._summary["systems"])
+        if counted := [*filter(None, map(self.contents.made_by, runs))]:
+            await self.open(Checked(counted))
+        else:
+            await self.open_findings([*filter(None, self._translations())])
 
     async def action_compare(self) -> None:
         if not (current := self.table.current):

@@ -49,9 +49,12 @@ class ResultsScreen(TableScreen[Result]):
         if result := self.table.current:
             await self.open(result)
 
-    async def action_findings(self) -> None:
+    async def action_reports(self) -> None:
         if result := self.table.current:
             await self.open(Reports(result))
+
+    async def action_findings(self) -> None:
+        await self.open_findings(self.chosen())
 
 
 class TranslationsScreen(ResultsScreen):
@@ -59,7 +62,8 @@ class TranslationsScreen(ResultsScreen):
         key("enter", "open", "List the translation's sentences", "Sentences"),
         key("space", "mark", "Mark the translation, to compare it with c", "Mark"),
         key("c", "compare", "Show this translation and the marked ones side by side", "Compare"),
-        key("i", "findings", "Show its scores, its audit and other reports", "Reports"),
+        key("i", "reports", "Show its scores, its audit and other reports", "Reports"),
+        key("f", "findings", "Review its findings, with those of the marked ones", "Findings"),
     ]
     ABOUT = (
         "Scores come from `copylab score`. Copy recall, missed copies and wrong copies come from "
@@ -103,9 +107,10 @@ class TranslationsScreen(ResultsScreen):
 class CorporaScreen(ResultsScreen):
     BINDINGS: ClassVar[Keys] = [
         key("enter", "open", "List its sentences (a selection's in rank order)", "Sentences"),
-        key("i", "findings", "Show its copy statistics and other reports", "Reports"),
+        key("i", "reports", "Show its copy statistics and other reports", "Reports"),
         key("v", "coverage", "Plot its coverage, with that of the marked corpora", "Coverage"),
         key("space", "mark", "Mark the corpus, to plot it with v", "Mark"),
+        key("f", "findings", "Review its findings, with those of the marked ones", "Findings"),
     ]
     ABOUT = "The column 'copied' is the source's copy rate. `copylab copies label` computes it."
     KINDS = ("corpus", "selection")

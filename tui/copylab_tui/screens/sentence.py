@@ -5,7 +5,6 @@ from typing import ClassVar
 
 from rich.text import Text
 
-from copylab import Result
 from copylab.model.sentences import Attention, Sentence, Token, TrainingData, Word
 from copylab.reports import attention, selections
 from copylab_schemas.summaries.selection import SelectionSummary
@@ -14,7 +13,8 @@ from copylab_tui.keys import Keys, key
 from copylab_tui.looks import MARK_HELP, MARKS, legend, plain, wrapped
 from copylab_tui.screens.attention import AttentionScreen, origin_of_links
 from copylab_tui.screens.evidence import EvidenceScreen, Lookup, rate_in_words
-from copylab_tui.screens.place import PlaceScreen
+from copylab_tui.screens.line import LineScreen
+from copylab_tui.screens.written import WrittenScreen
 from copylab_tui.widgets.heat_map import HeatMap
 from copylab_tui.widgets.pane import Pane
 from copylab_tui.widgets.sentence_rows import letter
@@ -29,7 +29,7 @@ class _SmallMap(HeatMap, can_focus=False):
             yield from super().draw(width, height)
 
 
-class SentenceScreen(PlaceScreen):
+class SentenceScreen(LineScreen):
     DEFAULT_CSS = """
     SentenceScreen Tokens { max-height: 81%; }
     SentenceScreen.-wide HeatMap { padding-top: 1; }
@@ -38,6 +38,7 @@ class SentenceScreen(PlaceScreen):
     BINDINGS: ClassVar[Keys] = [
         key("enter,e", "evidence", "Find this token in the training data", "Evidence"),
         key("a", "attention", "Show the attention or word links as a heat map", "Attention"),
+        key("v", "written", "Show the text as it was written", "As written"),
         key("y", "why", "Show the n-grams for which it was selected", "Why selected"),
     ]
     SIGNS = MARK_HELP
@@ -54,10 +55,10 @@ class SentenceScreen(PlaceScreen):
         self._training: TrainingData | None = None
         self._looked_up: set[str] = set()
         self._mapped: tuple[int, int] | None = None  # the line and the version
-        self.body = [self._tokens, self._facts, self._map]
+        self.body = [self._tokens, self._facts, self._map, self.findings_pane]
 
     def name_in_title(self) -> str:
-        return self._subject().name
+        return self.subject.name
 
     def hint(self) -> Text:
         text = self.place.text
@@ -72,10 +73,6 @@ class SentenceScreen(PlaceScreen):
             return "settings" in self.place.text.corpus.summary_as(SelectionSummary)
         return action != "attention" or bool(self.place.text.translations)
 
-    def _subject(self) -> Result:
-        text = self.place.text
-        return text.translations[self._tokens.version].result if text.translations else text.corpus
-
     def show(self, sentence: Sentence) -> None:
         versions = sentence.renderings
         outputs = [f"output {letter(n)}" for n in range(len(versions))]
@@ -88,7 +85,7 @@ class SentenceScreen(PlaceScreen):
 
     def _look_up(self) -> None:
         """Look up the source words in the training data, unless that is already done."""
-        corpus = self.session.training_for(self._subject())
+        corpus = self.session.training_for(self.subject)
         training = self.contents.training(corpus) if corpus else None
         tokens = {token.text for token in self._tokens.tokens(SOURCE)}
 
@@ -108,6 +105,8 @@ class SentenceScreen(PlaceScreen):
         self._look_up()
 
     def _moved(self) -> None:
+        self.version = self._tokens.version
+        self.read_findings()
         self._look_up()
         self._facts.redraw()
         self.retitle()
@@ -179,12 +178,15 @@ class SentenceScreen(PlaceScreen):
         if self._tokens.token:
             name = "source" if side == SOURCE else "target"
             lookup = Lookup.about(name, self._tokens.tokens(side), position)
-            await self.open(EvidenceScreen(self._subject(), lookup))
+            await self.open(EvidenceScreen(self.subject, lookup))
 
     async def action_attention(self) -> None:
         side, position = self._tokens.cursor
         at = {"source" if side == SOURCE else "output": position} if side != TARGET else {}
         await self.open(AttentionScreen(self.place, self._tokens.version, **at))
+
+    async def action_written(self) -> None:
+        await self.open(WrittenScreen(self.place, self.version))
 
     def action_why(self) -> None:
         selection, rank = self.place.text.corpus, self.place.line

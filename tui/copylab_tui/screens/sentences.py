@@ -54,7 +54,7 @@ class SentencesScreen(LabScreen):
         key("r", "reverse", "Reverse the order", "Reverse"),
         key("colon", "line", "Go to a line", "Line"),
         key("e", "export", "Export the listed sentences, in their order", "Export"),
-        key("i", "findings", "Show scores, audit, copy statistics and other reports", "Reports"),
+        key("i", "reports", "Show scores, audit, copy statistics and other reports", "Reports"),
         key("v", "coverage", "Plot the coverage curve", "Coverage"),
         key("d", "diff", "Switch between the word diff and the copy marks", "Diff"),
         key("a", "rotate", "Make the next translation the first one (A)", "Swap"),
@@ -294,7 +294,7 @@ class SentencesScreen(LabScreen):
         size = counted(len(lines), "sentence")
         await self.export(size, text.name, lambda b: b.exported(text, lines), cancellable=True)
 
-    async def action_findings(self) -> None:
+    async def action_reports(self) -> None:
         text = self._text
         await self.open(Reports(text.translations[0].result if text.translations else text.corpus))
 

@@ -1,7 +1,7 @@
 """A screen around one table, with the keys that sort and search it."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from rich.text import Text
 
@@ -23,12 +23,13 @@ class TableScreen(LabScreen, Generic[_Thing]):
         key("r", "reverse", "Reverse the order"),
         key("x", "clear", "Clear the filter and the marks"),
     ]
+    TABLE: ClassVar[type[Table[Any]]] = Table
 
     def __init__(self, columns: Sequence[Column], title: str = "", note: str = "") -> None:
         """Without a `title`, the title line lists the sections. `note` is for the status line."""
         super().__init__()
         self._heading, self.note = title, note
-        self.table: Table[_Thing] = Table(columns, self.moved)
+        self.table: Table[_Thing] = self.TABLE(columns, self.moved)
         self.body = [self.table]
 
     def heading(self) -> tuple[Text, str]:

@@ -29,6 +29,7 @@ class PagedRows(Rows, Generic[_Key, _Item]):
         self.keys: Sequence[_Key] = ()
         self.margin = 1  # the cells that show the cursor
         self.heading: Callable[[int], list[Text]] = lambda _: []
+        self.arrived: Callable[[], None] = lambda: None  # called when rows in view have come
         self._start, self._fetch, self._drawn = load, fetch, drawn
         self._items: dict[_Key, _Item] = {}
         self._lines: dict[tuple[_Key, int], list[Text]] = {}
@@ -114,6 +115,7 @@ class PagedRows(Rows, Generic[_Key, _Item]):
             if awaited:
                 self._height = min(len(self.row(self.cursor, self.size.width)), 4)
                 self.redraw()
+                self.arrived()
             self._load()
 
         def failed() -> None:

@@ -12,12 +12,17 @@ from rich.text import Text
 from wcwidth import iter_line_breaks
 
 from copylab.model.sentences import Span
+from copylab_tui.keys import Keys, key
 from copylab_tui.looks import fitted, plain
 from copylab_tui.terminal.bidi import as_passage, is_right_to_left
 from copylab_tui.widgets.pane import Pane
 
 # Neither depends on its colour.
 FOUND, ALSO_FOUND = "reverse bold red", "underline bold"
+SCROLLING: Keys = [  # for a screen that has the action
+    key("space", "scroll_text(0, 1)", "Scroll the texts down"),
+    key("b", "scroll_text(0, -1)", "Scroll the texts up"),
+]
 
 _CLUSTER = regex.compile(r"\X")
 _LONGEST_CLUSTER = 32  # how far a highlight may grow, to cover whole clusters
@@ -25,7 +30,7 @@ _MARGIN, _READABLE_WIDTH = 6, 110
 
 
 class Side(NamedTuple):
-    label: str  # of three letters
+    label: str  # of three letters at most
     text: str
     span: Span | None = None  # highlighted, and shown first
     others: Sequence[Span] = ()  # underlined

@@ -17,11 +17,12 @@ from copylab_tui.screens.sentences import SentencesScreen
 from copylab_tui.widgets.document import Document, report
 
 
-class FindingsScreen(LabScreen):
+class ReportsScreen(LabScreen):
     BINDINGS: ClassVar[Keys] = [
         key("enter", "sentences(None)", "List all sentences", "Sentences"),
         key("m", "sentences('missed')", "List the sentences with a missed copy", "Missed"),
         key("w", "sentences('wrong')", "List the sentences with a wrong copy", "Wrong"),
+        key("f", "findings", "Review the findings of its latest check", "Findings"),
         key("c", "count", "List the sentences behind any count of the audit", "Counts"),
     ]
     ABOUT = "`copylab report RUN` writes these tables as HTML, CSV, Markdown and LaTeX."
@@ -38,6 +39,8 @@ class FindingsScreen(LabScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "count":
             return self.contents.latest("audit", self._subject) is not None
+        if action == "findings":
+            return self.contents.latest("findings", self._subject) is not None
         if action != "sentences":
             return True
         kind, (fault,) = self._subject.kind, parameters
@@ -65,6 +68,9 @@ class FindingsScreen(LabScreen):
 
     async def action_sentences(self, fault: Fault | None) -> None:
         await self._list(Choice(fault))
+
+    async def action_findings(self) -> None:
+        await self.open_findings([self._subject])
 
     async def action_count(self) -> None:
         audit = self.contents.latest("audit", self._subject)
