@@ -12,9 +12,8 @@ must agree, and only the output's own words count: not those that the source has
 A line passes if its source or a reference looks like the same language.
 """
 
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import lru_cache
 
 import icu
 
@@ -27,6 +26,7 @@ _LEAST_WORDS = 3
 _LEAST_WORDS_WITH_ONE_LIST = 6
 _RAREST = 3.0  # the Zipf frequency at which the smaller lists end
 _NEARLY_ALL = 0.8
+_CHINESE_FORMS = frozenset(["Hans", "Hant"])
 
 
 class LanguageCheck(Check):
@@ -98,35 +98,23 @@ def _is_in(found: Language, words: list[str], pair: Pair) -> bool:
     )
 
 
-@lru_cache(1 << 14)
-def _han_form(letter: str) -> str | None:
-    """Hans or Hant, if only one of the two national character sets has the letter."""
-    forms = []
-    for form, encoding in ("Hans", "gb2312"), ("Hant", "big5"):
-        with suppress(UnicodeEncodeError):
-            letter.encode(encoding)
-            forms.append(form)
-    return forms[0] if len(forms) == 1 and scripts.of_letter(letter) == scripts.HAN else None
-
-
 def _wrong_script(pair: Pair) -> str | None:
     target = pair.output.language
-    if target.script in ("Hans", "Hant") and target.states_script:
-        forms = [
-            form for form in map(_han_form, set(pair.output.text) - set(pair.source.text)) if form
-        ]
-        script = "Hant" if target.script == "Hans" else "Hans"
-        count, total = forms.count(script), len(forms)
-    elif target.script in target.tag.split("_") and (words := _own_words(pair)):
-        (script, count), total = scripts.counted(words).most_common(1)[0], len(words)
+    if target.script in _CHINESE_FORMS and target.states_script:
+        letters = set(pair.output.text) - set(pair.source.text)
+        forms = (scripts.han_forms(letter) & _CHINESE_FORMS for letter in letters)
+        counts = Counter(min(form) for form in forms if len(form) == 1)
+    elif target.script in target.tag.split("_") and not target.is_cjk_unspaced:
         found = identifier.guess(pair.output.prose)
-        if script in scripts.of_language(target) or not (found and _are_one(found, target)):
-            return None
+        is_target = found and _are_one(found, target)
+        counts = scripts.counted(_own_words(pair) if is_target else ())
     else:
         return None
-    if count < max(_LEAST_WORDS, _NEARLY_ALL * total):
-        return None
-    return f"The output is in the {_name(script)} script, not the {_name(target.script)}."
+    for script, count in counts.most_common(1):
+        is_right = script in (target.script, *scripts.of_language(target))
+        if not is_right and count >= max(_LEAST_WORDS, _NEARLY_ALL * counts.total()):
+            return f"The output's script is {_name(script)}, not {_name(target.script)}."
+    return None
 
 
 def _name(script: str) -> str:

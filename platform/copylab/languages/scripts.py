@@ -18,6 +18,8 @@ _PARTS = {
     "Kore": (HAN, "Hang"),
     "Aran": ("Arab",),
 }
+# The national character sets, which tell the forms of Chinese characters apart.
+_CHARACTER_SETS = {"Hans": "gb2312", "Hant": "big5", "Jpan": "cp932"}
 NEUTRAL = ("Zyyy", "Zinh")  # digits, marks and letters that many scripts share
 
 
@@ -36,6 +38,13 @@ def of_word(word: str) -> str:
 
 def of_language(language: Language) -> tuple[str, ...]:
     return _PARTS.get(language.script, (language.script,))
+
+
+@lru_cache(1 << 14)
+def han_forms(letter: str) -> frozenset[str]:
+    """Which of Hans, Hant and Jpan have a character: 问 is only Hans, and 人 is all three."""
+    sets = _CHARACTER_SETS.items() if of_letter(letter) == HAN else ()
+    return frozenset(form for form, encoding in sets if letter.encode(encoding, "ignore"))
 
 
 def counted(words: Iterable[str]) -> Counter[str]:

@@ -61,7 +61,8 @@ class Vocabulary:
         return 1.0 if self.code in wordfreq.available_languages("large") else 3.0
 
     def commonest(self, count: int) -> list[str]:
-        return [word.decode() for word in islice(chain.from_iterable(self._bands()), count)]
+        words = map(bytes.decode, chain.from_iterable(self._bands()))
+        return list(islice(filter(lambda word: word[0].isalpha(), words), count))
 
     def _bands(self) -> Iterator[list[bytes]]:
         """The file is wordfreq's "cBpack": a header, then the words of each frequency in turn."""

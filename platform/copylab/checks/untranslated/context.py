@@ -68,3 +68,6 @@ class Context:
         if at in (0, len(self.words)):
             return True
         return bool(_STOP.search(self.text.prose, self.words[at - 1].end, self.words[at].start))
+
+    def ends_with_stop(self) -> bool:
+        return bool(_STOP.search(self.text.prose, self.words[-1].end))

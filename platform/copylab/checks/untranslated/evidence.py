@@ -4,6 +4,8 @@ from enum import IntEnum
 from functools import cache, lru_cache
 from statistics import median
 
+import icu
+
 from copylab.languages import scripts
 from copylab.languages.language import Language
 from copylab.languages.vocabulary import Vocabulary
@@ -31,6 +33,8 @@ class Judge:
         self.foreign_scripts = frozenset(scripts.of_language(source)).difference(
             self._target_scripts, [scripts.LATIN]
         )
+        self._han_forms = {"Hans", "Hant"} if target.is_chinese else {target.script}
+        self.has_capital_nouns = _has_capital_nouns(source)
         self.has_lists = bool(self._source and self._target)
         self.evidence = lru_cache(1 << 15)(self._evidence)
 
@@ -47,7 +51,7 @@ class Judge:
             return Evidence.NONE
         source, target = self._source, self._target
         if script == scripts.HAN:
-            return _of_han(word, source, target) if source and target else Evidence.NONE
+            return self._of_han(word)
         if source and target:
             return _by_both_lists(word, source, target)
         if source:
@@ -58,17 +62,27 @@ class Judge:
             return Evidence.FAIR
         return Evidence.NONE if target and target.zipf(word) >= _COMMON else Evidence.WEAK
 
+    def _of_han(self, word: str) -> Evidence:
+        """Chinese and Japanese share many words, but write some characters differently."""
+        if not (self._source and self._target):
+            return Evidence.NONE
+        there, here = self._source.zipf(word), self._target.zipf(word)
+        is_written_so = all(scripts.han_forms(letter) & self._han_forms for letter in word)
+        if not is_written_so and there >= _USUAL and here < _RARE:
+            return Evidence.STRONG if there >= _USUAL + 1 and len(word) > 1 else Evidence.FAIR
+        return Evidence.WEAK if there > here else Evidence.NONE
+
+
+def _has_capital_nouns(language: Language) -> bool:
+    """True for German, where CLDR's phrase for "in 3 days" is "in 3 Tagen"."""
+    phrase: str = icu.RelativeDateTimeFormatter(icu.Locale(language.code)).format(
+        3.0, icu.UDateDirection.NEXT, icu.UDateRelativeUnit.DAYS
+    )
+    return phrase[1:] != phrase[1:].lower()
+
 
 def _is_unheard_of(word: str, target: Vocabulary) -> bool:
     return len(word) > 3 and target.rarest < _RARE and not target.zipf(word)
-
-
-def _of_han(word: str, source: Vocabulary, target: Vocabulary) -> Evidence:
-    """Chinese and Japanese share many words, and use them very unequally."""
-    there, here = source.zipf(word), target.zipf(word)
-    if there >= _USUAL and here < _RARE:
-        return Evidence.FAIR
-    return Evidence.WEAK if there > here else Evidence.NONE
 
 
 def _by_both_lists(word: str, source: Vocabulary, target: Vocabulary) -> Evidence:

@@ -11,7 +11,7 @@ from copylab.checks.text import Text, Word
 from copylab.checks.untranslated.context import Context
 from copylab.checks.untranslated.evidence import Evidence, Judge
 
-_LINE_WORDS = 4  # ordinary words that make a whole line a passage
+_SENTENCE_WORDS = 4  # ordinary words that make a whole sentence a passage
 _PASSAGE_WORDS = 7  # and any other run
 _QUOTED_WORDS = 10  # unless it is quoted, as titles and slogans are
 _PHRASE_WORDS = 3  # of a borrowed phrase, such as "rush hour"
@@ -71,26 +71,26 @@ class Runs:
 
     @cached_property
     def _is_shouted(self) -> bool:
-        return len(self.words) >= _LINE_WORDS and all(word.text.isupper() for word in self.words)
+        return len(self.words) >= _SENTENCE_WORDS and all(
+            word.text.isupper() for word in self.words
+        )
 
     def _is_capitalised(self, at: int) -> bool:
         text = self.words[at].text if 0 <= at < len(self.words) else ""
         return text != text.lower() and not self._is_shouted
 
     def _faulty(self, run: range, evidence: dict[int, Evidence]) -> list[Word]:
-        if self._is_passage(run, evidence):
+        is_code = self.context.is_code(run)
+        if not is_code and self._is_passage(run, evidence):
             return self.words[run.start : run.stop]
         least = Evidence.FAIR if self.pair.references else Evidence.STRONG
         capitals = [at for at in run if self._is_capitalised(at)]
-        is_borrowed = self._is_borrowed_phrase(run, evidence)
+        is_plain = not is_code and not self._is_borrowed_phrase(run, evidence)
         return [
             self.words[at]
             for at, found in evidence.items()
             if found >= least
-            and (
-                self.words[at] in self._foreign
-                or (not is_borrowed and self._is_ordinary(at, capitals))
-            )
+            and (self.words[at] in self._foreign or (is_plain and self._is_ordinary(at, capitals)))
             and not self.context.is_quoted(at, run)
         ]
 
@@ -104,23 +104,31 @@ class Runs:
         )
 
     def _is_passage(self, run: range, evidence: dict[int, Evidence]) -> bool:
-        ordinary = [found for at, found in evidence.items() if not self._is_capitalised(at)]
-        if not ordinary or self.context.is_code(run):
+        ordinary = {at: found for at, found in evidence.items() if not self._is_capitalised(at)}
+        if not ordinary:
             return False
-        is_telling = max(ordinary) >= Evidence.FAIR
         if len(run) == len(self.words):
-            is_title = self._is_capitalised(run[-1]) and 2 * len(ordinary) <= len(run)
-            if max(ordinary) == Evidence.STRONG and not is_title:
-                return True
-            is_doubtful = self.judge.has_lists and not is_telling
-            return len(ordinary) >= (_PASSAGE_WORDS if is_doubtful else _LINE_WORDS)
+            return self._has_something_to_translate(ordinary)
         if self.context.is_quoted(run[0], run) and len(ordinary) < _QUOTED_WORDS:
             return False
         is_sentence = all(map(self.context.starts_sentence, (run.start, run.stop)))
-        if is_telling:
-            return len(ordinary) >= (_LINE_WORDS if is_sentence else _PASSAGE_WORDS)
+        if max(ordinary.values()) >= Evidence.FAIR:
+            return len(ordinary) >= (_SENTENCE_WORDS if is_sentence else _PASSAGE_WORDS)
         # Close relatives, such as Spanish and Galician, share long runs but few whole sentences.
         return is_sentence and not self.judge.has_lists and len(ordinary) >= _PASSAGE_WORDS
+
+    def _has_something_to_translate(self, ordinary: dict[int, Evidence]) -> bool:
+        """For a line whose words are all the source's."""
+        best = max(ordinary.values())
+        if best == Evidence.WEAK:
+            return len(ordinary) >= (_PASSAGE_WORDS if self.judge.has_lists else _SENTENCE_WORDS)
+        if len(ordinary) >= _SENTENCE_WORDS:
+            return True
+        has_stop = self.context.ends_with_stop()
+        is_title = self._is_capitalised(len(self.words) - 1) and all(
+            len(self.words[at].text) <= _PARTICLE_LETTERS + 1 for at in ordinary
+        )
+        return has_stop or (best == Evidence.STRONG and not is_title)
 
     def _is_ordinary(self, at: int, capitals: list[int]) -> bool:
         """False for a name, and for a part of a name, a title, a compound or code."""
@@ -128,8 +136,9 @@ class Runs:
         if self.context.is_joined(word):
             return False
         if self._is_capitalised(at):
-            is_alone = len(capitals) == 1 and not self._follows_name(at)
-            return is_alone and self._references_translate(word)
+            is_noun = self.judge.has_capital_nouns and not self._follows_name(at)
+            may_be_ordinary = len(capitals) == 1 and (is_noun or self.context.starts_sentence(at))
+            return may_be_ordinary and self._references_translate(word)
         if not capitals:
             return True
         if len(word.text) <= _PARTICLE_LETTERS:
@@ -140,7 +149,7 @@ class Runs:
         return self._is_capitalised(at - 1) and not self.context.starts_sentence(at - 1)
 
     def _references_translate(self, word: Word) -> bool:
-        """Whether a capitalised word is no name, as a German noun or a first word may not be."""
+        """Whether they show that a capitalised word, such as a German noun, is no name."""
         if not (self.pair.references and word.text.istitle() and self.judge.is_native(word.text)):
             return False  # whether to transliterate a name is a free choice
         return self.judge.evidence(word.text) == Evidence.STRONG and not process.extractOne(
