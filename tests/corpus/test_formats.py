@@ -163,7 +163,7 @@ def test_it_reads_as_the_clean_file(name, content, options):
             "no unit in en and tr. Its languages are 'de-at', 'en'",
         ),
         ("c.tmx", tmx({"en": "a", "tr": "ş"}).encode("cp1254"), "line 3: .* --encoding"),
-        ("c.xml", tmx(*UNITS), "no segment of a WMT test set"),
+        ("c.xml", "<html><p>Hello</p></html>", "no segment of a WMT test set"),
         ("c.xml", wmt(("d", {SRC: ["a"], 'ref lang="de"': ["b"]})), "no ref in tr, but ref in de"),
         (
             "c.sgm",
