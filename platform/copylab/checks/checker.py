@@ -73,7 +73,7 @@ class Checker:
                 for fault in islice(of_line, MOST_FINDINGS):
                     findings.append(_finding(line, kind, fault))
         return [
-            CheckedLine(line.number, findings, pair.similarity, adequacy(pair.similarity, findings))
+            CheckedLine(line.number, findings, pair.similarity, adequacy(pair, findings))
             for line, findings, pair in zip(lines, found, pairs, strict=True)
         ]
 

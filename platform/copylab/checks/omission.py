@@ -4,11 +4,14 @@ Lengths are in letters of English, so the same limits serve all scripts. Nearly 
 translations are between half and twice as long as their source, and short ones vary most. So each
 limit is a share of the expected length, less a few letters. A second sign, such as a missing full
 stop, allows a tighter limit. An output that is about as long as a reference is never too short.
+
+An encoder finds smaller omissions, and names the sentence or clause that was dropped.
 """
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from copylab.checks.encoder.meaning import Meaning, may_lack
 from copylab.checks.interface import Check, Fault, Pair
 from copylab.checks.text import Span, Text
 from copylab.languages.length import length
@@ -29,8 +32,17 @@ class OmissionCheck(Check):
     libraries = ("pyicu-wheels", "regex")
 
     def faults(self, pair: Pair) -> Iterator[Fault]:
-        if fault := _empty(pair) or _too_short(pair):
+        meaning = Meaning.of(self.settings)
+        if meaning and (dropped := meaning.dropped(pair)):
+            for span in dropped:
+                yield Fault(f"The output has nothing for {pair.source.quote(span)}.", span)
+        elif fault := _empty(pair) or _too_short(pair):
             yield fault
+
+    def faults_of_batch(self, pairs: Sequence[Pair]) -> Iterable[Iterable[Fault]]:
+        if meaning := Meaning.of(self.settings):
+            meaning.prepare(pair for pair in pairs if may_lack(pair.output, pair.source))
+        return map(self.faults, pairs)
 
 
 def _has_content(text: Text) -> bool:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import icu
 
+from copylab.languages.language import Language
+
 
 class Phrases(NamedTuple):
     """They are in the same order in every language. One that CLDR lacks is a code, or English."""
@@ -12,6 +14,26 @@ class Phrases(NamedTuple):
     units: list[str]  # such as "hours"
     dates: list[str]  # such as "next week"
     countries: list[str]
+
+
+def locale_of(language: Language) -> icu.Locale | None:
+    """None if CLDR lacks it in its script. ICU would then use the user's own locale."""
+    code, available = language.common_code, icu.Locale.getAvailableLocales()
+    if (with_script := f"{code}_{language.script}") in available:
+        return icu.Locale(with_script)
+    is_usual = Language.of(code).script == language.script
+    return icu.Locale(code) if code in available and is_usual else None
+
+
+@cache
+def phrases_of(language: Language) -> Phrases | None:
+    """None if CLDR has too few."""
+    locale = locale_of(language)
+    if locale is None:
+        return None
+    found = phrases(locale.getName())
+    in_english = set(found.dates) & set(phrases("en").dates)
+    return found if len(in_english) < 5 or language.common_code == "en" else None
 
 
 @cache

@@ -2,13 +2,14 @@
 
 Lengths are in letters of English, so the same limits serve all scripts. Nearly all professional
 translations are less than twice as long as their source, and short ones vary most. `remarks` finds
-shorter additions by their form.
+shorter additions by their form, and an encoder by their meaning.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from copylab.checks.addition import remarks
 from copylab.checks.addition.cues import Cues
+from copylab.checks.encoder.meaning import Meaning, may_lack
 from copylab.checks.interface import Check, Fault, Pair, Settings
 from copylab.languages.length import length
 
@@ -40,6 +41,25 @@ class AdditionCheck(Check):
             yield from around
         elif fault := remarks.echo(pair) or _too_long(pair):
             yield fault
+        elif meaning := Meaning.of(self.settings):
+            yield from _by_meaning(pair, meaning)
+
+    def faults_of_batch(self, pairs: Sequence[Pair]) -> Iterable[Iterable[Fault]]:
+        if meaning := Meaning.of(self.settings):
+            meaning.prepare(pair for pair in pairs if may_lack(pair.source, pair.output))
+        return map(self.faults, pairs)
+
+
+def _by_meaning(pair: Pair, meaning: Meaning) -> Iterator[Fault]:
+    source, output = pair.source, pair.output
+    if meaning.is_detached(pair):
+        message = (
+            f"The output is unrelated to the source: their similarity is {pair.similarity:.2f}."
+        )
+        yield Fault(message, source.whole, output.whole)
+    else:
+        for span in meaning.added(pair):
+            yield Fault(f"The source has nothing for {output.quote(span)}.", None, span)
 
 
 def _too_long(pair: Pair) -> Fault | None:

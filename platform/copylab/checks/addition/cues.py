@@ -8,6 +8,7 @@ import icu
 
 from copylab.checks.interface import Pair
 from copylab.languages.language import Language
+from copylab.languages.phrases import locale_of
 
 # Chat models fall back to English in every language pair, so this one word is worth knowing.
 _TRANSLATION = re.compile(r"\btranslat(?:e|ed|ion)s?\b", re.IGNORECASE)
@@ -38,8 +39,7 @@ class Cues:
     @cached_property
     def _names(self) -> list[tuple[set[str], set[str]]]:
         """For both languages: their names, and the words of a source that account for a name."""
-        locales = [icu.Locale(language.common_code) for language in self._languages]
-        readers = [*locales, icu.Locale.getEnglish()]
+        readers = [*filter(None, map(locale_of, self._languages)), icu.Locale.getEnglish()]
         found = []
         for language in self._languages:
             locale = icu.Locale(language.common_code).addLikelySubtags()

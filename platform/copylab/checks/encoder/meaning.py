@@ -1,0 +1,154 @@
+"""Judging meaning with any encoder.
+
+Models differ in their range of cosines and in their languages. So each model is first tried on
+CLDR's phrases in both languages. If it matches them, their cosines set the scale: 0 is unrelated
+text, and 1 is an exact translation. If it does not, it gives similarities but no findings.
+"""
+
+import logging
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+import regex
+
+from copylab.checks.encoder.embeddings import Encoder, Vectors
+from copylab.checks.interface import Pair, Settings
+from copylab.checks.text import Span, Text
+from copylab.languages.length import length
+from copylab.languages.phrases import phrases_of
+
+log = logging.getLogger(__name__)
+
+_FEWEST_MATCHES = 0.75  # of CLDR's phrases
+_DETACHED = 0.27
+_NO_COUNTERPART = 0.35
+_GAIN = 0.05  # how much more alike two texts must become when a part of one is taken out
+_SHORTEST = 30  # letters; shorter texts are often idioms, which encoders take literally
+_MOST_PARTS = 100
+_CLAUSE_END = regex.compile(r"[,;:،؛–—]\s++|[，；：、]")
+
+
+class Meaning:
+    """Get one with `Meaning.of`."""
+
+    def __init__(self, encoder: Encoder, unrelated: float, exact: float) -> None:
+        self._encoder, self._unrelated, self._range = encoder, unrelated, exact - unrelated
+
+    @staticmethod
+    @lru_cache(64)
+    def of(settings: Settings) -> "Meaning | None":
+        """None without an encoder, or if it cannot be shown to know both languages."""
+        if not settings.encoder:
+            return None
+        encoder = Encoder.of(settings.encoder)
+        languages = settings.source_language, settings.target_language
+        source, target = map(phrases_of, languages)
+        if source and target:
+            cosines = encoder.similarities(source.dates, target.dates)
+            if np.mean(cosines.argmax(axis=1) == np.arange(len(cosines))) >= _FEWEST_MATCHES:
+                unrelated = encoder.similarities(source.countries[::20], target.dates)
+                return Meaning(
+                    encoder, float(np.median(unrelated)), float(np.median(cosines.diagonal()))
+                )
+        log.warning(
+            "copylab cannot confirm that the encoder knows both %s and %s. "
+            "It gives each line a similarity, but no findings.",
+            *(language.name for language in languages),
+        )
+        return None
+
+    def closeness(self, first: list[str], second: list[str]) -> Vectors:
+        """Of all pairs, on the scale from 0 to 1. Each text of `first` has a row."""
+        return (self._encoder.similarities(first, second) - self._unrelated) / self._range
+
+    def prepare(self, pairs: Iterable[Pair]) -> None:
+        """Encode the parts of many lines together, which is faster than line by line."""
+        texts = [text for pair in pairs for text in (pair.source, pair.output)]
+        self._encoder.embed([text.at(span) for text in texts for span in _parts(text)])
+
+    def is_detached(self, pair: Pair) -> bool:
+        """Whether the output has nothing to do with the source, any part of it, or a reference."""
+        source, output = pair.source, pair.output
+        if length(source.prose) < _SHORTEST or not output.words:
+            return False
+        if self.closeness([source.text], [output.text]).item() >= _DETACHED:
+            return False
+        given = [*map(source.at, _parts(source)), *(text.text for text in pair.references)]
+        written = [output.text, *map(output.at, _parts(output))]
+        return bool(self.closeness([source.text, *given], written).max() < 1.5 * _DETACHED)
+
+    def dropped(self, pair: Pair) -> list[Span]:
+        """The parts of the source that the output lacks, and that each reference has."""
+        lone = (
+            self._unmatched(pair.source, pair.output) if may_lack(pair.output, pair.source) else []
+        )
+        return [
+            span
+            for span in lone
+            if all(self._has(reference, pair.source.at(span)) for reference in pair.references)
+        ]
+
+    def added(self, pair: Pair) -> list[Span]:
+        """The parts of the output that the source and the references lack."""
+        lone = (
+            self._unmatched(pair.output, pair.source) if may_lack(pair.source, pair.output) else []
+        )
+        return [
+            span
+            for span in lone
+            if not any(self._has(reference, pair.output.at(span)) for reference in pair.references)
+        ]
+
+    def _has(self, text: Text, part: str) -> bool:
+        return bool(self._best([part], text)[0] >= _NO_COUNTERPART)
+
+    def _best(self, parts: list[str], text: Text) -> Vectors:
+        """How close each part comes to the text, or to any part of that."""
+        best: Vectors = self.closeness(parts, [text.text, *map(text.at, _parts(text))]).max(axis=1)
+        return best
+
+    def _unmatched(self, text: Text, other: Text) -> list[Span]:
+        """The sentences and clauses of `text` that `other` lacks.
+
+        Nothing in `other` is close to such a part, and the texts are closer without it.
+        """
+        parts = _parts(text)
+        best = self._best([*map(text.at, parts)], other)
+        if best.max() < _NO_COUNTERPART:  # the whole line is detached
+            return []
+        lone = _joined(parts, [*(best < _NO_COUNTERPART)])
+        lone = [span for span in lone if length(text.prose[span.start : span.end]) >= _SHORTEST]
+        without = [text.text[: span.start] + text.text[span.end :] for span in lone]
+        whole, *rests = self.closeness([text.text, *without], [other.text])[:, 0]
+        return [span for span, rest in zip(lone, rests, strict=True) if rest > whole + _GAIN]
+
+
+def may_lack(text: Text, other: Text) -> bool:
+    """Whether `text` is short enough to lack a part of `other`. Most lines need no closer look."""
+    share = 1.05 if len(text.sentences) < len(other.sentences) else 0.8
+    return text.length < share * other.length and bool(_parts(text)) and len(_parts(other)) > 1
+
+
+def _parts(text: Text) -> list[Span]:
+    """Its sentences, cut into clauses where both sides are long enough to be judged."""
+    if len(text.sentences) > _MOST_PARTS:
+        return []
+    parts = []
+    for start, end in text.sentences:
+        for mark in _CLAUSE_END.finditer(text.text, start, min(end, start + 2000)):
+            sides = text.text[start : mark.start()], text.text[mark.end() : end][:200]
+            if min(map(length, sides)) >= _SHORTEST:
+                parts.append(Span(start, mark.start()))
+                start = mark.end()
+        parts.append(Span(start, end))
+    return parts
+
+
+def _joined(parts: list[Span], chosen: list[bool]) -> list[Span]:
+    """The chosen parts, with neighbours made into one."""
+    runs = groupby(zip(parts, chosen, strict=True), key=itemgetter(1))
+    kept = ([span for span, _ in run] for is_chosen, run in runs if is_chosen)
+    return [Span(run[0].start, run[-1].end) for run in kept]
