@@ -80,6 +80,10 @@ class Gazetteer:
         """Those that have a name in this language."""
         return frozenset(place for place, _ in self.countries + self._cities)
 
+    @property
+    def home(self) -> str | None:
+        return _home_of(self._language.common_code)
+
     def _adjectives(self) -> Iterator[tuple[str, str]]:
         for code, name in self._table("lang", "Languages"):
             yield code, name.getString()

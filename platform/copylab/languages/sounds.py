@@ -23,39 +23,40 @@ _VOWEL_FIRST = re.compile("([เ-ไເ-ໄ])(.)")
 _DIGRAPHS = {
     "sch": "c", "tch": "c", "ch": "c", "cz": "c", "ts": "c", "tz": "c", "sh": "s", "sz": "s",
     "dzh": "j", "dz": "j", "dj": "j", "zh": "j", "ght": "t", "gh": "g", "kh": "x", "ck": "k",
-    "ph": "f", "th": "t", "dh": "d", "bh": "b", "ng": "n", "qu": "kw", "eu": "u", "eo": "o",
+    "ph": "f", "th": "θ", "dh": "d", "bh": "b", "ng": "n", "qu": "kw", "eu": "u", "eo": "o",
 }  # fmt: skip
 _DIGRAPH = re.compile("|".join(_DIGRAPHS))
-_NO_SOUND = re.compile(r"[^a-z]|(.)(?=\1)")
+_NO_SOUND = re.compile(r"[^a-zθ]|(.)(?=\1)")
 _HARD_C = re.compile("c(?=[aoulr])")
+_ALPHABET = ascii_lowercase + "θ"
 _VOWELS = "aeiouy"
-_CONSONANT_CLASSES = str.maketrans("bfvdgqcjxzrm", "ppptkkssssln", _VOWELS + "hw")
+_CONSONANT_CLASSES = str.maketrans("bfvdθgqcjxzrm", "pppttkkssssln", _VOWELS + "hw")
 
 # Each cost is that of the letters beside it. Any other edit costs 1.
 _ALIKE = {
     0.5: "tcsz djz gh jh lw vo",
-    0.25: "td vu bw jyi jk hf wg mn",
-    0.1: f"{_VOWELS} wuo vw bpfv lr cjqsxz jg xh ckqgx",
+    0.25: "td θf vu bw jyi jk hf wg mn",
+    0.1: f"{_VOWELS} wuo θt θd θszx vw bpfv lr cjqsxz jg xh ckqgx",
 }
 _DROPPED = {0.5: "hwrg", 0.25: _VOWELS}
 _INSERTED = {0.5: "lg", 0.25: "hwvn", 0.1: _VOWELS}
 _AFFIX, _LONGEST_AFFIX = 0.4, 3  # a letter of the name's own ending, or of the word's prefix
-_CANDIDATES = 4
+_CANDIDATES = 4  # only the words with the most similar consonants are compared in full
 
 
 def _costs(letters_by_cost: Iterable[tuple[float, str]]) -> dict[str, float]:
     listed = {letter: cost for cost, letters in letters_by_cost for letter in letters}
-    return dict.fromkeys(ascii_lowercase, 1.0) | listed
+    return dict.fromkeys(_ALPHABET, 1.0) | listed
 
 
 _GROUPS = [(cost, group) for cost, groups in _ALIKE.items() for group in groups.split()]
-_SWAP = {a: _costs(g for g in _GROUPS if a in g[1]) | {a: 0.0} for a in ascii_lowercase}
+_SWAP = {a: _costs(g for g in _GROUPS if a in g[1]) | {a: 0.0} for a in _ALPHABET}
 _DROP, _INSERT = _costs(_DROPPED.items()), _costs(_INSERTED.items())
 
 
 @lru_cache(1 << 16)
 def romanised(word: str) -> str:
-    """The start of a word in lower-case ASCII letters, about one for each sound."""
+    """The start of a word in lower-case letters, about one for each sound."""
     word = word[:LONGEST]
     if not word.isascii():
         word = anyascii(_VOWEL_FIRST.sub(r"\2\1", _SMALL_TSU.sub("", word)))
@@ -106,6 +107,8 @@ class Sounds:
         wanted, best = consonants(name), FAR
         length = len(wanted) + 1
         starts = [letters[:length] for letters in self._consonants]
+        if len(wanted) > 3 and any(letters.startswith(wanted) for letters in starts):
+            return enough
         for *_, at in process.extract(wanted, starts, scorer=fuzz.ratio, limit=_CANDIDATES):
             word = self._words[at]
             best = min(best, distance(name, word[: len(name) + 5]))

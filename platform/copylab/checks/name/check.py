@@ -22,6 +22,7 @@ from copylab.checks.name.likelihood import Kept
 from copylab.checks.name.mentions import Name
 from copylab.checks.text import Span, Text
 from copylab.languages import sounds, vocabulary
+from copylab.languages.gazetteer import Gazetteer
 from copylab.languages.language import WORD_BREAKER
 
 
@@ -32,22 +33,25 @@ class Missing(NamedTuple):
     side: Side  # the text that has it
     is_sure: bool  # enough for a finding, with nothing else against the output
     is_likely: bool
+    is_part: bool = False  # of a longer name, whose other words are there
 
     @property
     def quoted(self) -> str:
         return self.side.text.quote(self.name.span)
 
 
-def _missing(side: Side, other: Side, least: Kept = Kept.SURELY) -> Iterator[Missing]:
-    for name in side.names:
+def _missing(
+    side: Side, other: Side, names: Iterable[Name], sure: Kept = Kept.SURELY
+) -> Iterator[Missing]:
+    for name in names:
         near, far = other.limits(name)
         if (distance := other.distance_to(name)) > near:
-            is_sure = name.sureness >= least and distance > far
+            is_sure = name.sureness >= sure and distance > far
             yield Missing(name, side, is_sure, name.sureness >= Kept.LIKELY)
         else:
             for part in name.parts:
                 if other.distance_to(part) > FAR:
-                    yield Missing(part, side, False, True)
+                    yield Missing(part, side, is_sure=False, is_likely=True, is_part=True)
 
 
 def _in_all(name: Name, references: Sequence[Side]) -> bool:
@@ -56,14 +60,45 @@ def _in_all(name: Name, references: Sequence[Side]) -> bool:
 
 def _lost_from_references(source: Side, output: Side, references: list[Side]) -> Iterator[Missing]:
     first, *others = references
-    for lost in _missing(first, output):
-        name = lost.name
-        if _in_all(name, others):
-            anchor = source.distance_to(name)
-            is_whole = name in first.names
-            could_be_there = anchor <= FAR or not source.has_case
-            is_sure = (is_whole and anchor <= SAME) or (lost.is_sure and could_be_there)
-            yield Missing(name, first, is_sure, True)
+    for lost in _missing(first, output, first.names(output)):
+        if _in_all(lost.name, others):
+            anchor = source.distance_to(lost.name)
+            is_in_source = anchor <= SAME and not lost.is_part
+            may_be_in_source = anchor <= FAR or not source.capitals_show_names
+            is_sure = is_in_source or (lost.is_sure and may_be_in_source)
+            yield lost._replace(is_sure=is_sure, is_likely=True)
+
+
+def _lost(source: Side, output: Side, references: list[Side]) -> list[Missing]:
+    names = (name for name in source.names(output) if references or name.sureness >= Kept.LIKELY)
+    missing = _missing(source, output, names, Kept.LIKELY if references else Kept.SURELY)
+    lost = [one for one in missing if _in_all(one.name, references)]
+    if references:
+        lost = _merged(lost, _lost_from_references(source, output, references), source)
+    return _distinct([one for one in lost if one.is_likely])
+
+
+def _new(source: Side, output: Side, references: list[Side]) -> list[Missing]:
+    home = Gazetteer.of(source.language).home or ""  # "our country" is often spelled out
+    names = (n for n in output.names(source) if n.sureness >= Kept.LIKELY and n.place != home)
+    missing = _missing(output, source, names)
+    return _distinct(
+        [one for one in missing if all(side.distance_to(one.name) > NEAR for side in references)]
+    )
+
+
+def _only_new(source: Side, output: Side, references: list[Side]) -> list[Missing]:
+    """The new names that stand for something which we could not tell was a name."""
+    if references or not source.has_case:
+        return [one for one in _new(source, output, references) if one.is_sure]
+    if output.language.common_code != "en":  # elsewhere, a rare form may be any word inflected
+        return []
+    # Translators add a place to explain something, but seldom another name.
+    new = [one for one in _new(source, output, []) if one.is_sure and not one.name.place]
+    has_room = not source.capitals_show_names or (
+        new and any(_missing(source, output, source.names(output)))
+    )
+    return new if has_room else []
 
 
 class NameCheck(Check):
@@ -82,26 +117,12 @@ class NameCheck(Check):
         if not output.text.words:  # `omission` reports that
             return [], []
         references = [Side(text) for text in pair.references]
-        least = Kept.LIKELY if references else Kept.SURELY
-        lost = [one for one in _missing(source, output, least) if _in_all(one.name, references)]
-        if references:
-            lost = _merged(lost, _lost_from_references(source, output, references), source)
-        new = [
-            one
-            for one in _missing(output, source)
-            if one.is_likely and all(side.distance_to(one.name) > NEAR for side in references)
-        ]
-        likely = [one for one in lost if one.is_likely]
-        if not likely:
-            if references or not source.has_case:
-                return [], _distinct([one for one in new if one.is_sure])
-            # Translators add places to explain, but not other names.
-            has_room = lost or not source.capitals_show_names
-            return [], _distinct([o for o in new if has_room and o.is_sure and not o.name.place])
-        if not references and not any(one.name.sureness == Kept.SURELY for one in likely + new):
+        if not (lost := _lost(source, output, references)):
+            return [], _only_new(source, output, references)
+        new = _new(source, output, references)
+        if not references and not any(one.name.sureness == Kept.SURELY for one in lost + new):
             return [], []
-        likely, new = _distinct(likely), _distinct(new)
-        return _strongest(likely, len(new)), _strongest(new, len(likely))
+        return _strongest(lost, len(new)), _strongest(new, len(lost))
 
 
 def _merged(lost: list[Missing], by_reference: Iterable[Missing], source: Side) -> list[Missing]:

@@ -4,6 +4,7 @@ Its counterpart may be the name itself, a compound that holds it, a word that so
 CLDR calls the same place or its people, or the words that an acronym stands for.
 """
 
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
 
@@ -16,7 +17,7 @@ from copylab.languages import sounds
 from copylab.languages.gazetteer import Gazetteer, stem
 from copylab.languages.language import Language
 from copylab.languages.sounds import Sounds, romanised
-from copylab.languages.vocabulary import Vocabulary
+from copylab.languages.vocabulary import Vocabulary, fold
 
 # Distances. Up to SAME, chance explains few matches. Beyond FAR, few transliterations lie.
 SAME, CLOSE, NEAR, FAR = 0.12, 0.15, 0.2, 0.28
@@ -43,9 +44,9 @@ class Side:
     def capitals_show_names(self) -> bool:
         return self.has_case and not Gazetteer.of(self.language).capitalises_nouns
 
-    @cached_property
-    def names(self) -> list[Name]:
-        return list(islice(mentions.names(self.text), _MOST_NAMES))
+    def names(self, other: "Side") -> Iterator[Name]:
+        """Its names, without those that the other text has word for word."""
+        return islice(mentions.names(self.text, other.text.folded_words), _MOST_NAMES)
 
     def distance_to(self, name: Name) -> float:
         """The distance of the name's nearest word, since a surname alone will do."""
@@ -67,7 +68,9 @@ class Side:
             is_known = name.place in Gazetteer.of(self.language).places
             limit = NEAR if self.has_case else CLOSE
             return (limit, limit) if is_known else (sounds.FAR, sounds.FAR)
-        if self.language.is_cjk_unspaced and any(_EAST_ASIAN.fullmatch(w.folded) for w in name.core):
+        if self.language.is_cjk_unspaced and any(
+            _EAST_ASIAN.fullmatch(w.folded) for w in name.core
+        ):
             return NEAR, sounds.FAR  # it may be here in characters, which we read only as Mandarin
         if self.language.is_chinese:
             return FAR, FAR + (0.06 if len(name.core) == 1 else 0.02)
@@ -83,11 +86,13 @@ class Side:
 
     def _sounds_like(self, word: str) -> float:
         sound = romanised(word)
-        if not sound or (len(word) >= _SHORTEST_PART and word in self._letters):
+        if not sound or (
+            len(word) >= _SHORTEST_PART and word[: max(5, len(word) - 2)] in self._letters
+        ):
             return 0.0
         best = self._possible_names.distance_to(sound, SAME)
-        if best > SAME:
-            best = min(best, _UNLIKELY + self._other_words.distance_to(sound))
+        if best > CLOSE:
+            best = min(best, _UNLIKELY + self._other_words.distance_to(sound, 0.03))
         return best
 
     def _has_place(self, place: str) -> bool:
@@ -101,12 +106,14 @@ class Side:
                 found = stem(form) in self._letters
             if found:
                 return True
-        return any(len(f) >= _SHORTEST_PART and self._sounds_like(f) <= SAME for f in forms)
+        long = (romanised(form) for form in forms if len(form) >= _SHORTEST_PART)
+        return any(self._possible_names.distance_to(form, SAME) <= SAME for form in long)
 
     @cached_property
     def _letters(self) -> str:
         gap = " " if self.language.has_spaces else ""
-        return gap.join([word.folded for word in self.text.words])
+        verbatim = [fold(item.text) for item in self.text.verbatim]  # a name may become a hashtag
+        return gap.join([word.folded for word in self.text.words] + verbatim)
 
     @cached_property
     def _initials(self) -> str:
@@ -128,11 +135,15 @@ class Side:
         if self.language.has_spaces:
             words = [word.text for word, may_be in marked if may_be]
             if not self.has_case:
-                long = [word[:200] for word in words if len(word) > _RUN_TOGETHER or _HANGUL.match(word)]
+                long = [
+                    word[:200] for word in words if len(word) > _RUN_TOGETHER or _HANGUL.match(word)
+                ]
                 words += [word[at:] for word in long for at in range(2, len(word) - 2)]
             return Sounds(list(map(romanised, words)), are_names=self.has_case)
         parts = [romanised(word.text) if may_be else " " for word, may_be in marked]
-        starts = ("".join(parts[at : at + _SYLLABLES]) for at, part in enumerate(parts) if part != " ")
+        starts = (
+            "".join(parts[at : at + _SYLLABLES]) for at, part in enumerate(parts) if part != " "
+        )
         return Sounds([start.partition(" ")[0] for start in starts])
 
     @cached_property

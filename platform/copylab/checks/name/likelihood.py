@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from anyascii import anyascii
 
+from copylab.languages import sounds
 from copylab.languages.gazetteer import Gazetteer
 from copylab.languages.language import Language
-from copylab.languages.vocabulary import Vocabulary
+from copylab.languages.vocabulary import Vocabulary, fold
 
 ENGLISH = Language.of("en")
 _ABROAD = ("es", "fi", "fr")  # the first two that are not the word's own language
@@ -24,7 +25,21 @@ _SHORTEST, _LONGEST = 3, 11  # a longer word may be rare only because it is a co
 
 # English words are quoted in every language, so their frequencies alone do not give them away.
 _INFLECTIONS = ("s", "es", "ed", "ing", "ly")
-_DERIVATIONS = ("tion", "ity", "ment", "ism", "ist", "ian", "ean", "can", "ic", "ia", "id", "u")
+_DERIVATIONS = (
+    "tion",
+    "ity",
+    "ment",
+    "ism",
+    "ist",
+    "ian",
+    "ean",
+    "can",
+    "ic",
+    "ia",
+    "id",
+    "ify",
+    "u",
+)
 
 
 class Kept(IntEnum):
@@ -60,17 +75,24 @@ def _is_native(word: str, language: Language, least: float) -> bool:
     return is_frequent and _frequency(word, language).gap > _LIKELY_GAP
 
 
+def _is_compound(first: str, second: str) -> bool:
+    """`Pawnshop` is rare, but its parts are not."""
+    return _is_native(second, ENGLISH, 4.5) and _frequency(first, ENGLISH).at_home > 3.3
+
+
 def _is_english_word(word: str) -> bool:
     """`Island` and `Thrones` are frequent abroad, but `islands` and `throne` are not."""
     singular = word.removesuffix("s")
     forms = {singular, *(word + ending for ending in _INFLECTIONS)} - {word}
     least = max(_frequency(word, ENGLISH).at_home - _LIKELY_GAP, 2.0)
+    if any(_is_compound(word[:at], word[at:]) for at in range(3, len(word) - 2)):
+        return True
     is_derived = len(singular) > 6 and singular.endswith(_DERIVATIONS)
     return is_derived or any(_is_native(form, ENGLISH, least) for form in forms)
 
 
 def _has_common_stem(word: str, language: Language) -> bool:
-    return any(_is_native(word[:end], language, 4.0) for end in range(4, len(word)))
+    return any(_is_native(word[:end], language, 3.5) for end in range(4, len(word)))
 
 
 @lru_cache(1 << 16)
@@ -78,15 +100,23 @@ def kept(word: str, language: Language, capital_tells: bool) -> Kept:
     """A capital tells nothing at the start of a sentence, in a headline, or in German."""
     if len(word) == 1 or word.lower() in Gazetteer.of(language).calendar:
         return Kept.NO
-    if word[1].isupper() or not word.isalpha():
+    if not word[1:].islower() or not fold(word).isalpha() or len(word) > sounds.LONGEST:
         return Kept.PERHAPS
-    word, as_word = word.lower(), Kept.PERHAPS if capital_tells else Kept.NO
+    word, as_word = fold(word), Kept.PERHAPS if capital_tells else Kept.NO
     at_home, gap = _frequency(word, language)
     has_list, is_english = Vocabulary.of(language) is not None, language.common_code == "en"
     if len(word) < _SHORTEST or at_home > _COMMON or not (has_list or capital_tells):
         return as_word
-    if (is_english or gap <= _LIKELY_GAP) and _is_english_word(word):
+    could_be_name = gap <= _LIKELY_GAP or (is_english and at_home < _RARE)
+    if could_be_name and _is_english_word(word):
         return Kept.PERHAPS if gap <= _SURE_GAP else as_word
+    if (
+        is_english
+        and could_be_name
+        and word.endswith("s")
+        and _frequency(word[:-1], ENGLISH).at_home > at_home + 0.3
+    ):
+        return Kept.LIKELY  # perhaps a plural
     if gap <= _SURE_GAP:
         return Kept.SURELY if len(word) > _SHORTEST else Kept(as_word + 1)
     if not has_list:

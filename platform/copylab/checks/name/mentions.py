@@ -1,6 +1,6 @@
 """Finding the names in a text: runs of capitalised words, and the places that CLDR lists."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 import regex
@@ -14,6 +14,7 @@ from copylab.languages.vocabulary import fold
 
 _SENTENCE_BREAK = regex.compile(r"[\p{Sentence_Terminal}:;…\p{Quotation_Mark}¿¡|•\n\t]|\s\p{Pd}")
 _INSIDE_NAME = regex.compile(r"[\s\p{Cf}]*+|[-‐‑'’]")
+_PAUSE = regex.compile(r"\s?(?:[,.!?…]|$)")
 _CASED = regex.compile(r"\p{Cased}[\p{Cased}\pM\d]*+")
 _LONGEST_RUN = 8  # words
 
@@ -52,6 +53,7 @@ class _Run(NamedTuple):
     words: list[Word]
     starts_sentence: bool
     follows: str  # the word before it, folded
+    is_exclamation: bool  # such as "Oooh,", which is as frequent abroad as a name is
 
 
 def has_case(language: Language) -> bool:
@@ -61,7 +63,7 @@ def has_case(language: Language) -> bool:
 def _runs(text: Text) -> list[_Run]:
     runs: list[_Run] = []
     for at, word in enumerate(text.words):
-        if word.text == word.text.lower():
+        if word.text.islower() or word.text == word.text.lower():
             continue
         before = text.words[at - 1] if at else None
         if not has_case(text.language) and (found := _CASED.search(word.text)):
@@ -69,11 +71,18 @@ def _runs(text: Text) -> list[_Run]:
             word = Word(found[0], fold(found[0]), start, start + len(found[0]))
         gap = text.text[before.end : word.start] if before else "."
         last = runs[-1].words if runs else [word]
-        if before and last[-1].end == before.end and len(last) < _LONGEST_RUN and _INSIDE_NAME.fullmatch(gap):
+        if (
+            before
+            and last[-1].end == before.end
+            and len(last) < _LONGEST_RUN
+            and _INSIDE_NAME.fullmatch(gap)
+        ):
             last.append(word)
         else:
             follows = before.folded if before else ""
-            runs.append(_Run([word], bool(_SENTENCE_BREAK.search(gap)), follows))
+            starts = gap != " " and bool(_SENTENCE_BREAK.search(gap))
+            stands_alone = starts and bool(_PAUSE.match(text.text, word.end))
+            runs.append(_Run([word], starts, follows, stands_alone))
     return runs
 
 
@@ -82,6 +91,8 @@ def _names_in(run: _Run, language: Language, capitals_tell: bool) -> Iterator[Na
     is_english = language.common_code == "en"
     # "The Duke" and "the Achaeans" are not persons, and other languages have words for them.
     most = Kept.LIKELY if is_english and "the" in (run.follows, folded[0]) else Kept.SURELY
+    if run.is_exclamation:
+        most = Kept.LIKELY
     others: dict[Word, Kept] = {}
     at = 0
     while at < len(folded):
@@ -99,11 +110,14 @@ def _names_in(run: _Run, language: Language, capitals_tell: bool) -> Iterator[Na
         yield Name(tuple(others), tuple(others.values()), language)
 
 
-def names(text: Text) -> Iterator[Name]:
+def names(text: Text, besides: Set[str] = frozenset()) -> Iterator[Name]:
+    """Its names, without those whose words are all in `besides`."""
     language, gazetteer = text.language, Gazetteer.of(text.language)
     is_headline = not any(len(word.text) > 4 and word.text.islower() for word in text.words)
     capitals_tell = not is_headline and not gazetteer.capitalises_nouns
     for run in _runs(text):
+        if all(word.folded in besides for word in run.words):
+            continue
         # In Chinese or Hindi, a word in Latin letters is probably English.
         yield from _names_in(run, language if has_case(language) else ENGLISH, capitals_tell)
     if not has_case(language):
