@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import shutil
 import signal
@@ -24,6 +25,7 @@ DATA = Path(os.environ.get("COPYLAB_TEST_DATA") or Path(__file__).parents[2] / "
 LONGEST = {"test_kills", "test_docs", "test_examples", "test_real_data", "test_huggingface"}
 # These train a model or the word aligner, or need real data. `trained` and `studied` use them.
 SLOW_FIXTURES = {"marian", "data", "_planted_lab", "_compared"}
+SHARED_FIXTURES = ("trained", "studied", "mtdata_cache")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -31,7 +33,7 @@ def pytest_collection_modifyitems(items):
     """The longest modules start first. Tests that share a costly fixture go to one worker."""
     items.sort(key=lambda item: item.path.stem not in LONGEST)
     for item in items:
-        costly = (name for name in ("trained", "studied") if name in item.fixturenames)
+        costly = (name for name in SHARED_FIXTURES if name in item.fixturenames)
         group = next(costly, item.module.__name__)
         item.add_marker(pytest.mark.xdist_group(group))
         if SLOW_FIXTURES.intersection(item.fixturenames):
@@ -81,6 +83,16 @@ def data():
             pytest.fail(f"COPYLAB_TEST_DATA is set, but {DATA} does not hold the data")
         pytest.skip("needs the real data, in ../shared/data or COPYLAB_TEST_DATA")
     return DATA
+
+
+@pytest.fixture
+def mtdata_cache(tmp_path_factory, monkeypatch):
+    """One folder for all tests, because mtdata takes long to build its index there."""
+    if importlib.util.find_spec("mtdata") is None:
+        pytest.skip("needs the extra `download`")
+    folder = tmp_path_factory.getbasetemp() / "mtdata"
+    monkeypatch.setenv("MTDATA", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -44,8 +44,7 @@ def test_the_full_studies_are_sound(marian, lab):
     assert sum(step["step"] == "system train" for step in selection.summary["steps"]) == 2 * 2 * 3
 
 
-def test_their_data_sets_are_listed():
-    pytest.importorskip("mtdata", reason="needs the extra `download`")
+def test_their_data_sets_are_listed(mtdata_cache):
     names = {
         table["dataset"]
         for file in ("copying.toml", "selection.toml")

@@ -136,14 +136,11 @@ def test_a_wrong_name_is_refused(lab, name, message):
         lab.corpus.download(name, langs="en-fr")
 
 
-def test_a_corpus_of_mtdatas(lab, monkeypatch):
-    if importlib.util.find_spec("mtdata") is None:
-        pytest.skip("needs the extra download")
-    monkeypatch.setenv("MTDATA", "mt")
+def test_a_corpus_of_mtdatas(lab, mtdata_cache):
     name = "Statmt-europarl-10-deu-eng"
     with pytest.raises(LabError, match="there is no connection"):
         lab.corpus.download(name, langs="en-de")
-    [lock] = Path("mt").glob("*/*/*/*._lock")  # which shows where its cache wants the file
+    [lock] = mtdata_cache.glob("*/*/*/*._lock")  # which shows where its cache wants the file
     lock.with_suffix("").write_bytes(gzip.compress('"Grüße\tGreetings\tfile.txt\t7\n'.encode()))
     lock.with_suffix("._valid").touch()
     lab.corpus.download(name, langs="en-de", name="c")

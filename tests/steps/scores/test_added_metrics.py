@@ -1,12 +1,14 @@
 """Metrics beyond the default four: the example plug-in's, and faulty ones."""
 
 import math
+import shutil
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
-from copylab import LabError
+from copylab import Lab, LabError
 from copylab.scoring import Metric
 from copylab.scoring.registry import METRICS
 from support import column, import_pairs, rows, write, write_lines
@@ -28,12 +30,20 @@ RECALL = {"fluent": 100 * 1 / 4, "literal": 100 * 3 / 4}
 SIGNATURE = "separators:ignored|copylab-example:0.1.0"
 
 
+@pytest.fixture(scope="module")
+def _imported(_empty_lab, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("imported")
+    with Lab(shutil.copytree(_empty_lab, folder / "lab")) as lab, chdir(folder):
+        import_pairs(lab, "c", PAIRS)
+        for name, lines in OUTPUTS.items():
+            lab.translation.import_("c", write_lines(name, lines))
+    return folder
+
+
 @pytest.fixture
-def outputs(lab):
-    import_pairs(lab, "c", PAIRS)
-    for name, lines in OUTPUTS.items():
-        lab.translation.import_("c", write_lines(name, lines))
-    return lab
+def outputs(_imported, tmp_path):
+    with Lab(shutil.copytree(_imported, tmp_path, dirs_exist_ok=True) / "lab") as lab:
+        yield lab
 
 
 @pytest.fixture
