@@ -150,6 +150,8 @@ def check(name: str, summary: CheckSummary) -> Report:
     intervals = [row["interval"] for _, row in rows]
     parts = [counts_table("findings", _title(systems), heading, rows, intervals)]
     parts += [_intervals(heading, rows), _changes(summary), _reviewed(systems), *_examples(summary)]
+    kinds = [*summary["descriptions"].items()]
+    parts += [Table("kinds", "Kinds", columns(kind="text", finds="text"), kinds, in_terminal=False)]
     return Report(f"Check of {name}", summary["failed_gates"], parts)
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from copylab.errors import LabError
+from copylab.errors import LabError, counted
 from copylab.model.records import NAMED, Result
 from copylab.store.bulk import BATCH_ROWS, line_ranges
 from copylab.store.database import Database
 from copylab.store.upkeep import TABLES
+from copylab_schemas.summaries.checks import ComputedFindings
 
 # The table that has a row for each line of a result, and the column that numbers them.
 _LINES = {
@@ -45,6 +46,10 @@ def faults(db: Database, result: Result, by_id: Mapping[int, Result]) -> Iterato
         [(count, total)] = db.rows(query, result.data_id)
         if (count, total) != (result.lines, result.lines * (result.lines + 1) // 2):
             yield f"should have lines 1 to {result.lines:,}, but has {count:,} lines"
+    if result.kind == "findings":
+        [(count,)] = db.rows("SELECT count(*) FROM store.finding WHERE data_id = ?", result.data_id)
+        if count != (wanted := result.summary_as(ComputedFindings)["findings"]):
+            yield f"should have {counted(wanted, 'finding')}, but has {count:,}"
     if result.kind == "corpus":
         count = "SELECT count(*) FROM store.vocabulary WHERE data_id = ?"
         unknown = """FROM store.segment WHERE data_id = ? AND line BETWEEN ? AND ?

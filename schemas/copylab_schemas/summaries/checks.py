@@ -102,4 +102,5 @@ class ComputedCheck(CheckFacts):
 class CheckSummary(CheckFacts):
     systems: list[CheckedRow]  # in the order given
     baseline: str | None
+    descriptions: dict[str, str]  # of the kinds, whose plug-ins may be gone later
     failed_gates: list[str]  # a sentence for each translation that does not pass --fail-on

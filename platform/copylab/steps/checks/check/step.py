@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from copylab.checks.registry import CHECKS
 from copylab.errors import LabError, counted
 from copylab.model.records import Result
 from copylab.scoring.proportions import interval
@@ -24,6 +25,10 @@ def _shares(lines: int, flagged: int, kinds: Mapping[str, int | None]) -> summar
         interval=interval(flagged, lines),
         intervals={kind: interval(n, lines) for kind, n in kinds.items() if n is not None},
     )
+
+
+def _description(kind: str) -> str:
+    return (CHECKS[kind].__doc__ or "").strip().partition("\n")[0]
 
 
 class CheckStep(Step[Check, CheckSummary, ComputedCheck]):
@@ -147,6 +152,7 @@ class CheckStep(Step[Check, CheckSummary, ComputedCheck]):
             **summary,
             "systems": rows,
             "baseline": self.params.baseline,
+            "descriptions": {kind: _description(kind) for row in rows for kind in row["kinds"]},
             "failed_gates": failed,
         }
 
