@@ -11,7 +11,7 @@ from copylab import GateFailed, Lab, LabError, UsageError
 from copylab.checks.checker import Line
 from copylab.steps.checks import findings as step
 from copylab.store import findings as stored
-from support import assert_whole, import_pairs, write, write_lines
+from support import assert_whole, column, import_pairs, rows, write, write_lines
 
 pytestmark = pytest.mark.slow
 
@@ -56,18 +56,12 @@ def outputs(_imported):
         yield lab
 
 
-def rows(lab, query):
-    return [tuple(row.values()) for row in lab.sql(query)]
-
-
 def computed(lab):
     return [r.subject for r in lab.runs.list() if r.step == "findings" and not r.reused_run]
 
 
 def judge(lab, condition, verdict):
-    with lab._core.db.write() as connection:
-        query = f"INSERT INTO store.verdict SELECT id, ?, now() FROM findings WHERE {condition}"
-        connection.execute(query, [verdict])
+    lab.finding.mark(*column(lab, f"SELECT id FROM findings WHERE {condition}"), verdict)
 
 
 def test_files_are_checked_in_a_new_folder_with_no_reference(cli):
@@ -161,7 +155,7 @@ def test_a_mistake_is_explained(outputs, cli, arguments, status, message):
 
 def test_a_skipped_kind_is_no_zero_and_passes_no_gate(lab, cli):
     write_files()
-    command = "check --langs en-tlh --source src.en old new --kinds number,language"
+    command = "check --langs en-ain --source src.en old new --kinds number,language"
     outcome = cli(f"{command} --json")
     assert outcome.json[0]["kinds"] == {"number": 1, "language": None}
     assert outcome.err.count("does not know") == 1

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from importlib import metadata
 from itertools import chain, islice
 
+from copylab.checks import encoder
 from copylab.checks.checker import CheckedLine, Line
 from copylab.checks.registry import CHECKS
 from copylab.model.records import Result
@@ -46,11 +47,8 @@ class FindingsStep(Step[CheckOne, FindingsSummary, ComputedFindings]):
             subject = self.read("corpus", "corpus", params.corpus)
             require_pairs(subject, "a check")
         self._subject, self._checker = subject, checkers.checker(self, params, subject)
-        self._encoder, libraries = None, list[str]()
-        if params.encoder:
-            from copylab.checks import encoder
-
-            self._encoder, libraries = encoder.identity(params.encoder), [*encoder.LIBRARIES]
+        self._encoder = encoder.identity(params.encoder) if params.encoder else None
+        libraries = [*encoder.LIBRARIES] if params.encoder else []
         for kind in self._checker.kinds:
             libraries += CHECKS[kind].libraries
             self.programs |= CHECKS.versions(kind)
@@ -81,8 +79,6 @@ class FindingsStep(Step[CheckOne, FindingsSummary, ComputedFindings]):
         first = deque(islice(due, _BATCHES_WORTH_WORKERS))
         executor = job.executor if len(first) == _BATCHES_WORTH_WORKERS else SERIAL
         if self.params.encoder:  # it has threads of its own, and is too large to load many times
-            from copylab.checks import encoder
-
             encoder.use_threads(job.workers)
             executor = SERIAL
         pending: deque[list[Line]] = deque()
