@@ -27,7 +27,7 @@ _DETACHED = 0.27
 _NO_COUNTERPART = 0.35
 _GAIN = 0.05  # how much more alike two texts must become when a part of one is taken out
 _SHORTEST = 30  # letters; shorter texts are often idioms, which encoders take literally
-_MOST_PARTS = 100
+_LONGEST = 5_000  # letters; a longer text is judged only as a whole
 _CLAUSE_END = regex.compile(r"[,;:،؛–—]\s++|[，；：、]")
 
 
@@ -102,6 +102,14 @@ class Meaning:
             if not any(self._has(reference, pair.output.at(span)) for reference in pair.references)
         ]
 
+    def gains(self, text: Text, spans: list[Span], other: Text) -> list[float]:
+        """How much closer `text` comes to `other` without each of these spans."""
+        if text.length > _LONGEST:  # one span would hardly show, and each costs the whole text
+            return [0.0] * len(spans)
+        without = [text.text[: span.start] + text.text[span.end :] for span in spans]
+        whole, *rests = self.closeness([text.text, *without], [other.text])[:, 0]
+        return [float(rest - whole) for rest in rests]
+
     def _has(self, text: Text, part: str) -> bool:
         return bool(self._best([part], text)[0] >= _NO_COUNTERPART)
 
@@ -121,9 +129,8 @@ class Meaning:
             return []
         lone = _joined(parts, [*(best < _NO_COUNTERPART)])
         lone = [span for span in lone if length(text.prose[span.start : span.end]) >= _SHORTEST]
-        without = [text.text[: span.start] + text.text[span.end :] for span in lone]
-        whole, *rests = self.closeness([text.text, *without], [other.text])[:, 0]
-        return [span for span, rest in zip(lone, rests, strict=True) if rest > whole + _GAIN]
+        gains = self.gains(text, lone, other)
+        return [span for span, gain in zip(lone, gains, strict=True) if gain > _GAIN]
 
 
 def may_lack(text: Text, other: Text) -> bool:
@@ -134,12 +141,12 @@ def may_lack(text: Text, other: Text) -> bool:
 
 def _parts(text: Text) -> list[Span]:
     """Its sentences, cut into clauses where both sides are long enough to be judged."""
-    if len(text.sentences) > _MOST_PARTS:
+    if text.length > _LONGEST:
         return []
     parts = []
     for start, end in text.sentences:
-        for mark in _CLAUSE_END.finditer(text.text, start, min(end, start + 2000)):
-            sides = text.text[start : mark.start()], text.text[mark.end() : end][:200]
+        for mark in _CLAUSE_END.finditer(text.text, start, end):
+            sides = text.text[start : mark.start()], text.text[mark.end() : end]
             if min(map(length, sides)) >= _SHORTEST:
                 parts.append(Span(start, mark.start()))
                 start = mark.end()

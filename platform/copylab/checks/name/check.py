@@ -16,7 +16,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from copylab.checks.encoder import Meaning
 from copylab.checks.interface import Check, Fault, Pair
+from copylab.checks.name.by_meaning import is_missing
 from copylab.checks.name.counterparts import FAR, NEAR, SAME, Side
 from copylab.checks.name.likelihood import Kept
 from copylab.checks.name.mentions import Name
@@ -47,7 +49,8 @@ def _missing(
         near, far = other.limits(name)
         if (distance := other.distance_to(name)) > near:
             is_sure = name.sureness >= sure and distance > far
-            yield Missing(name, side, is_sure, name.sureness >= Kept.LIKELY)
+            if (by_meaning := is_missing(name, side, other)) is not False:
+                yield Missing(name, side, by_meaning or is_sure, name.sureness >= Kept.LIKELY)
         else:
             for part in name.parts:
                 if other.distance_to(part) > FAR:
@@ -107,7 +110,8 @@ class NameCheck(Check):
     libraries = (*sounds.LIBRARIES, vocabulary.LIBRARY, WORD_BREAKER)
 
     def faults(self, pair: Pair) -> Iterator[Fault]:
-        source, output = Side(pair.source), Side(pair.output)
+        meaning = Meaning.of(self.settings)
+        source, output = Side(pair.source, meaning), Side(pair.output, meaning)
         for lost, new in zip_longest(*self._lost_and_new(source, output, pair)):
             yield _fault(lost, new, source)
 

@@ -10,6 +10,7 @@ from itertools import islice
 
 import regex
 
+from copylab.checks.encoder import Meaning
 from copylab.checks.name import mentions
 from copylab.checks.name.mentions import Name
 from copylab.checks.text import Text, Word
@@ -36,8 +37,8 @@ _EAST_ASIAN = regex.compile(r"(?:(?:[scz]h|ts|[kstp]{2}|.y|[^aeioulv])?[aeiouÅÅ
 class Side:
     """A text in which names are found and sought."""
 
-    def __init__(self, text: Text) -> None:
-        self.text, self.language = text, text.language
+    def __init__(self, text: Text, meaning: Meaning | None = None) -> None:
+        self.text, self.language, self.meaning = text, text.language, meaning
         self.has_case = mentions.has_case(text.language)
 
     @property
