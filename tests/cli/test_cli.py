@@ -57,7 +57,7 @@ def test_the_path_from_files_to_scores_gives_the_promised_json(cli):
         ("corpus merge m c c", "8 pairs"),
         ("corpus remove c", "Removed c."),
         ("copies label c --exclude was", "Left out as homographs: was"),
-        ("copies stats c", "source      21        14       5        35.7%   23.8%"),
+        ("copies stats c", "source      21        14       5       35.7%*  23.8%*"),
         ("copies words c June --side target", "June      1       0  0.0%"),
         ("select s --pool c --for c --all", "transductive"),
         ("coverage c c", "SCOV  1.000"),
