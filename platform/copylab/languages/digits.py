@@ -17,7 +17,12 @@ from copylab.languages.number_words import NumberWords
 Value = int | Decimal | str
 
 # It is matched against `plain` text. The first form has its thousands divided by spaces.
-PATTERN = r"[1-9]\d{0,2}(?:[ ']\d{3}){1,7}(?!\d)(?:[.,٫]\d+)?|\d+(?:[.,:٫٬/・]\d+|h[0-5]\d(?!\d))*"
+PATTERN = (
+    r"[1-9]\d{0,2}(?:[ ']\d{3}){1,7}(?!\d)(?:[.,٫]\d+)?"
+    r"|\d{0,4}[¼-¾⅐-⅞]|\d{1,4} (?:[¼-¾⅐-⅞]|[1-7]/[2-8](?![\d/]))"
+    r"|\d+(?:[.,:٫٬/⁄・]\d+|h[0-5]\d(?!\d))*"
+)
+_FRACTION = re.compile(r"(\d*?) ?(?:([¼-¾⅐-⅞])|(?<!\d)([1-9])[/⁄]([2-9]|10))")
 _LONGEST = 24  # more digits than this are no quantity
 _RUN = re.compile(r"\d+")
 _CLOCK = re.compile(r"([01]?\d|2[0-4])[:.h]([0-5]\d)(?:[:.][0-5]\d)?")
@@ -81,6 +86,12 @@ def _quantities(text: str, marks: str) -> list[Value]:
 def read(text: str, marks: str) -> Digits:
     """`text` matches `PATTERN`, and `marks` are the language's decimal marks."""
     runs = _RUN.findall(text)
+    if fraction := _FRACTION.fullmatch(text):
+        whole, sign, above, below = fraction.groups()
+        share = unicodedata.numeric(sign) if sign else int(above) / int(below)
+        return Digits(
+            (int(whole or 0) + Decimal(f"{share:.3g}"),), tuple(map(int, runs)) * (not sign)
+        )
     if max(map(len, runs)) > _LONGEST:
         return Digits((text,))
     if len(runs) == 1:
@@ -91,7 +102,12 @@ def read(text: str, marks: str) -> Digits:
         )
     values = _quantities(text, marks) if len(text) <= 2 * _LONGEST else []
     clock = _CLOCK.fullmatch(text)
-    has_parts = not values or clock or " " in text or "・" in text or _DAY_AND_MONTH.fullmatch(text)
+    is_odd = len(runs) == 2 and text[len(runs[0])] not in marks and len(runs[1]) != 3  # as "1,2"
+    is_version = text.count(".") > 1 and len(runs[0]) < 4 and len(runs[-1]) == 1
+    has_parts = (
+        (not values and not is_version) or clock or " " in text or _DAY_AND_MONTH.fullmatch(text)
+    )
+    has_parts = has_parts or (is_odd and "." not in text and "٫" not in text)
     return Digits(
         tuple(values) or (".".join(str(int(run)) for run in runs),),
         tuple(map(int, runs)) if has_parts else (),

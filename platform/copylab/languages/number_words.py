@@ -71,6 +71,15 @@ class NumberWords:
         }
 
     @cached_property
+    def _stems(self) -> dict[str, int]:
+        return {w[: max(5, len(w) - 1)]: n for w, n in self.values.items() if 1 < n < 100}
+
+    def at_start(self, word: str) -> int | None:
+        """The number whose word, perhaps with another ending, begins a word."""
+        starts = (word[:end] for end in range(len(word), 2, -1))
+        return next((self._stems[start] for start in starts if start in self._stems), None)
+
+    @cached_property
     def ordinals(self) -> frozenset[str]:
         def forms(sort: str) -> set[str]:
             return {"".join(words) for n in range(32) for words in self._spellings(n, sort)}
@@ -167,6 +176,8 @@ class NumberWords:
             is_shortened = shared[name] and len(word) < 5 and all(c in letters for c in word)
             if is_inflected or (is_shortened and factor >= 1000):
                 factors.add(factor)
+        if not factors and len(word) < 3 and self.locale != "en":  # "bn" is often left as it is
+            return NumberWords.of(Language.of("en")).scale(word)
         if not factors and 3 < len(word) < 16:  # a loan that CLDR lacks, as मिलियन in Hindi
             sounds = _consonants(word)
             factors = {n for name, n in _international().items() if sounds.startswith(name)}

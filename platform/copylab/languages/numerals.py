@@ -20,9 +20,10 @@ from copylab.languages.spelling import LETTER, bare
 
 _ROMAN = re.compile(r"(?=[IVX])(X{0,3})(IX|IV|V?I{0,3})(?:e|er|ème|th)?")
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+_MONEY = re.compile(r"[$£¥₠-⃀][\d.,]+$")
 _GAPS = frozenset(["", " ", "  ", "-", "‑", "\u2010"])
 _LARGE = 999_999_999.0
-_RANGE_GAP = 8  # characters, as in "3 to 4 million"
+_RANGE_GAP = 16  # characters, as in "3 to 4 million"
 
 
 class Form(Enum):
@@ -117,6 +118,8 @@ class _Reader:
                     after_number = done
                     yield _Atom(start, done, form, value)
             elif scale := self.words.scale(bare(token[0][:40])):
+                if start == after_number and _MONEY.search(text, max(start - 12, 0), start):
+                    scale = scale._replace(is_certain=len(scale.factors) == 1)  # "$3m"
                 after_number = token.end()
                 yield _Atom(start, after_number, Form.SCALE, max(scale.factors), None, scale)
 
@@ -138,7 +141,7 @@ class _Reader:
         gap = text[last.end : atom.start]
         if isinstance(last.value, str) or isinstance(atom.value, str) or len(group) > 12:
             return False
-        is_joined = last.value % 100 == 0 and not atom.scale and gap.strip() in self.words.joiners
+        is_joined = atom.form is Form.WORD and not last.read and gap.strip() in self.words.joiners
         if gap not in _GAPS and not is_joined:
             return False
         if Form.MONTH in (last.form, atom.form) or Form.HINT in (last.form, atom.form):
@@ -236,6 +239,14 @@ def _is_doubtful(numeral: Numeral, text: str) -> bool:
 
 
 _reader = cache(_Reader)
+
+
+def guess(text: str, language: Language) -> Iterator[Numeral]:
+    """Words that begin as a number word does. Many are no numbers, such as "tennis"."""
+    words = NumberWords.of(language)
+    for word in re.finditer(f"{LETTER}{{4,40}}", text) if language.has_spaces else ():
+        if not word[0].istitle() and (value := words.at_start(bare(word[0]))):
+            yield Numeral(*word.span(), Form.WORD, (value,))
 
 
 def find(text: str, language: Language) -> list[Numeral]:

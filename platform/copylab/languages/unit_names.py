@@ -17,7 +17,7 @@ _LONGEST_NAME = 32
 _LONGEST_ENDING = 5
 _ENDING = re.compile(f"{LETTER}+")
 _GAP = re.compile(r"[ '-]{0,2}")
-_PREPOSITION = re.compile(r" [a-z]{1,2}[ ']")  # "2 millions de dollars"
+_AFTER_SCALE = re.compile(r"\.? (?:[a-z]{1,2}[ '])?")  # "2 Mio. Euro", "2 millions de dollars"
 _MISLEADING = ("in", "st", "s")  # "1927 in Rome", "the 1st", "the 1980s"
 _NONE: frozenset[Unit] = frozenset()
 
@@ -57,12 +57,16 @@ def _currency_names(locale: str, has_spaces: bool) -> Iterator[tuple[str, Unit]]
     uses = Counter(part for part, _ in {(p, code) for name, code in names for p in pieces[name]})
     # A noun is shared by several currencies, or else stands at the end at which such nouns do.
     end = max((0, -1), key=lambda end: sum(uses[parts[end]] for parts in pieces.values()))
+    with_sign = {unit.name for _, unit in _currency_signs("root")}
     for name, code in names:
         shared = [part for part in pieces[name] if uses[part] > 3 and len(part) > has_spaces + 1]
         rank = uses.__getitem__ if has_spaces else len
         nouns = [max(shared, key=rank)] if shared else []
         for noun in () if "(" in name else (name, *(nouns or [pieces[name][end]] * has_spaces)):
             yield noun, Unit(MONEY, code)
+            # "Türk lirası" has an ending that "5 lira" lacks. Rare currencies are not worth a guess.
+            if has_spaces and " " not in noun and code in with_sign:
+                yield from ((noun[:-n], Unit(MONEY, code)) for n in (1, 2) if len(noun) - n > 3)
 
 
 def _ends(name: str) -> list[str]:
@@ -71,6 +75,8 @@ def _ends(name: str) -> list[str]:
 
 def _currency_signs(locale: str) -> Iterator[tuple[str, Unit]]:
     yield from ((code, Unit(MONEY, code)) for code in ("USD", "EUR", "GBP", "JPY", "CNY", "CHF"))
+    if locale.startswith("zh"):  # CLDR lacks the everyday word for the local money
+        yield from (("元", Unit(MONEY, code)) for code in ("CNY", "TWD")[: 1 + ("Hant" in locale)])
     for name in ("root", locale):
         for table in ("Currencies", "Currencies%narrow"):
             for keys, sign in cldr.entries(name, table, "curr"):
@@ -143,7 +149,7 @@ class UnitNames:
             ):
                 if not rest.rstrip()[-1:].isdigit():  # or it is that number's
                     return self._units[sign.lower()], text.rindex(sign, 0, start), end
-        for gap in (_GAP, _PREPOSITION) if numeral.unscaled else (_GAP,):
+        for gap in (_GAP, _AFTER_SCALE) if numeral.unscaled else (_GAP,):
             if found := gap.match(text, end):
                 units, length = self.at_start(text[found.end() : found.end() + _LONGEST_NAME])
                 if units and not (length == 1 and found[0] == "-"):  # the Russian "96-м"

@@ -5,7 +5,6 @@ may express any of them (`equivalence`). What is left on both sides is paired as
 that is left alone is reported only if a translator would not be likely to rephrase it.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -36,6 +35,8 @@ def _can_pair(lost: Numeral, added: Numeral, is_confirmed: bool = False) -> bool
         return True
     if Form.MONTH in forms:
         return forms <= {Form.MONTH, Form.DIGITS} and max(lost.size, added.size) <= 12
+    if forms == {Form.ORDINAL} and is_confirmed:
+        return True
     # "One" and "first" are also articles, pronouns and adverbs.
     if lost.size < 2 and not lost.has_digits:
         return added.form is Form.DIGITS and (
@@ -49,23 +50,40 @@ def _can_pair(lost: Numeral, added: Numeral, is_confirmed: bool = False) -> bool
 def _stands_alone(numeral: Numeral, own: Side, other: Side) -> bool:
     """Whether a number without a partner is a fault by itself."""
     size = numeral.size
-    if numeral.form is not Form.DIGITS or size < 3 or size == _DOZEN:
+    is_word = numeral.form is Form.WORD and own.language.has_spaces and 10 < size < 100
+    if not (numeral.form is Form.DIGITS or is_word) or size < 3 or size == _DOZEN:
+        return False
+    if own.written(numeral).count("/") == 1 and max(numeral.parts, default=0) <= 50:  # 24/7, 50/50
         return False
     if not other.words.can_spell:  # then only a number that nobody would spell out
         return size > 100 and size % 10 != 0
     is_duration = any(unit.quantity == DURATION for unit in own.measures[numeral.start])
-    if size in (_ROUND_DURATIONS if is_duration else ()) or other.hints_at(numeral.values[0]):
+    if (is_duration and size in _ROUND_DURATIONS) or other.hints_at(numeral.values[0]):
         return False
     return not (size in _ROUND_PERCENTAGES and own.is_percentage(numeral))
 
 
-def _surplus(own: Side, other: Side) -> Numeral | None:
-    """A number that the other text has less often: the second 6 of "6 to 6" against "6 to 7"."""
-    if len(own.in_digits) != len(other.in_digits):
+def _stand_in(numeral: Numeral, own: Side, other: Side) -> Numeral | None:
+    """The other text's number in the place of one that has no plain partner."""
+    if numeral.form not in (Form.DIGITS, Form.WORD) or (
+        numeral.size < 2 and not numeral.has_digits
+    ):
         return None
-    ours, theirs = (Counter(n.values[0] for n in side.numerals) for side in (own, other))
-    fewer = {value for value in ours - theirs if value in theirs}
-    return next((n for n in reversed(own.in_digits) if n.values[0] in fewer), None)
+    # One that it has more often, as the second 6 of "6 to 6" against "6 to 7".
+    if own.counts.total() == other.counts.total():
+        surplus = {value for value in other.counts - own.counts if value in own.counts}
+        found = (n for n in reversed(other.numerals) if n.values[0] in surplus)
+        if doubled := next((n for n in found if n.form is numeral.form), None):
+            return doubled
+    return None
+
+
+def _guessed(added: Numeral, source: Side, output: Side) -> Numeral | None:
+    """The source's number in a derived word, which an output that spells out another replaced."""
+    is_plain = added.form is Form.WORD and 2 < added.size < 100 and output.language.has_spaces
+    if not is_plain or source.hints_at(added.values[0]):
+        return None
+    return next((n for n in source.guesses if not output.hints_at(n.values[0])), None)
 
 
 def _changed(pair: Pair, lost: Numeral, added: Numeral) -> Fault:
@@ -109,7 +127,7 @@ class _Line:
             return _changed(self.pair, numeral, partner)
         if self.references and not is_confirmed:
             return None
-        if numeral.form is Form.DIGITS and (doubled := _surplus(self.output, self.source)):
+        if doubled := _stand_in(numeral, self.source, self.output):
             return _changed(self.pair, numeral, doubled)
         if _stands_alone(numeral, self.source, self.output):
             span = span_of(numeral)
@@ -119,8 +137,9 @@ class _Line:
     def _of_added(self, numeral: Numeral) -> Fault | None:
         span = span_of(numeral)
         quote = self.pair.output.quote(span)
-        if numeral.form is Form.DIGITS and (doubled := _surplus(self.source, self.output)):
-            return _changed(self.pair, doubled, numeral)
+        lost = _stand_in(numeral, self.output, self.source)
+        if lost := lost or _guessed(numeral, self.source, self.output):
+            return _changed(self.pair, lost, numeral)
         if _stands_alone(numeral, self.output, self.source):
             return Fault(f"{quote} is not in the source.", None, span)
         # The source may have its number in a form that CLDR lacks. A reference then shows it.
@@ -145,9 +164,7 @@ class NumberCheck(Check):
 
     def faults(self, pair: Pair) -> Iterator[Fault]:
         source, output = Side.of(pair.source), Side.of(pair.output)
-        if not (source.in_digits or output.in_digits) and not (
-            output.numerals and (source.numerals or pair.references)
-        ):
+        if not source.numerals and not output.numerals:
             return
         yield from notation.faults(pair, source, output)
         lost, added = _missing(source, output), _missing(output, source)

@@ -24,7 +24,7 @@ def _as_itself(numeral: Numeral, _: Side, other: Side) -> bool:
 def _with_a_half(numeral: Numeral, own: Side, other: Side) -> bool:
     """As "two and a half", "half a million" or "three million and a half"."""
     half = _HALF * numeral.factor
-    for value in numeral.quantities:
+    for value in (n for n in numeral.quantities if n < 10**15):
         if value % numeral.factor == half or value % 1 == _HALF:
             whole = Decimal(value) / numeral.factor - _HALF
             twin = other.values.get(value - half)
@@ -32,9 +32,8 @@ def _with_a_half(numeral: Numeral, own: Side, other: Side) -> bool:
                 return True
         if value + half in other.values and own.words.goes_on(own.plain, numeral.end):
             return True
-        # A scale word without digits is needed, or else "1 million" would fit "3 million".
-        if value >= 500 and len(other.scales) > sum(bool(n.unscaled) for n in other.in_digits):
-            return any(Decimal(value) / factor in _SIMPLE_SHARES for factor in other.scales)
+        if value >= 500 and any(Decimal(value) / n in _SIMPLE_SHARES for n in other.lone_scales):
+            return True
     return False
 
 
@@ -81,6 +80,10 @@ def _in_parts(numeral: Numeral, own: Side, other: Side) -> bool:
 def _is_year_of(value: int | Decimal, own: Side, other: Side) -> bool:
     if not isinstance(value, int):
         return False
+    if 1000 < value < 1900 and value % 100:  # then "the 60s" needs its century
+        centuries = {year // 100 for year in other.years}
+        if value // 100 not in centuries and not other.has(value // 100 + 1):
+            return False
     return any(
         ((short in other.parts or short in other.values) and short not in own.values)
         or (short % 10 == 0 and other.spells(short))
@@ -112,7 +115,7 @@ def _scale_in_doubt(numeral: Numeral, own: Side, other: Side) -> bool:
     ):
         if scaled and plain and not plain.unscaled:
             # CLDR may lack the other's word, or that word stands apart from its number.
-            if not of_plain.words.can_spell or (of_plain.scales and plain.factor == 1):
+            if not of_plain.words.can_spell or (of_plain.lone_scales and plain.factor == 1):
                 return True
             # Or it is no scale word, as in 5千米 (kilometres) and 5조 (article 5).
             last = of_scaled.plain[scaled.end - 1 : scaled.end + 8]
@@ -122,18 +125,29 @@ def _scale_in_doubt(numeral: Numeral, own: Side, other: Side) -> bool:
     return False
 
 
-def _as_tenths(numeral: Numeral, own: Side, other: Side) -> bool:
-    def percentages(one: Numeral, side: Side) -> set[float]:
-        if not side.plain.startswith(_TENTHS, one.end):
-            return set()
-        share = one.size * 10 if one.size <= 10 else one.size
-        return {share, 100 - share}
+def _percentages(numeral: Numeral, side: Side) -> tuple[float, ...]:
+    if side.plain.startswith(_TENTHS, numeral.end):
+        share = numeral.size * 10 if numeral.size <= 10 else numeral.size
+        return share, 100 - share
+    return (100 * numeral.size,) if numeral.size < 1 else ()
 
-    return (
-        own.plain.startswith(_TENTHS, numeral.end)
-        and (not percentages(numeral, own).isdisjoint(other.values) or not other.in_digits)
-        or any(numeral.size in percentages(n, other) for n in other.new_numerals(own))
+
+def _as_percentage(numeral: Numeral, own: Side, other: Side) -> bool:
+    """A fraction, or tenths in Chinese and Japanese."""
+    return any(
+        abs(percentage - second.size) < 1 and of_second.is_percentage(second)
+        for theirs in other.new_numerals(own)
+        for first, of_first, second, of_second in [
+            (numeral, own, theirs, other),
+            (theirs, other, numeral, own),
+        ]
+        for percentage in _percentages(first, of_first)
     )
+
+
+def _in_verbatim(numeral: Numeral, own: Side, other: Side) -> bool:
+    """A damaged URL or handle leaves digits behind. The literal check reports that."""
+    return own.written(numeral) in other.verbatim_digits
 
 
 def _in_other_unit(numeral: Numeral, own: Side, other: Side) -> bool:
@@ -142,7 +156,8 @@ def _in_other_unit(numeral: Numeral, own: Side, other: Side) -> bool:
     if not units or any(other.measures[n.start] & units for n in other.new_numerals(own)):
         return False
     kinds = {unit.quantity for unit in units} - {DURATION}
-    if any(unit.quantity in kinds for unit in other.units - units):
+    others = (theirs for theirs in set(other.measures.values()) if units.isdisjoint(theirs))
+    if any(unit.quantity in kinds for theirs in others for unit in theirs):
         return True
     return any(  # "24 hours" is "a day"
         any(isclose(converted(numeral.size, unit, to)[0], n, rel_tol=0.1) for n in _SIMPLE_SHARES)
@@ -184,7 +199,8 @@ _WAYS = (
     _as_year,
     _regrouped,
     _scale_in_doubt,
-    _as_tenths,
+    _as_percentage,
+    _in_verbatim,
     _in_other_unit,
     _converted,
 )

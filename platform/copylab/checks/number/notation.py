@@ -1,10 +1,10 @@
-"""Faults in a number whose digits have the right value: its sign, or a version's last zero."""
+"""Faults in a number whose digits have the right value: its sign, a version, am or pm."""
 
 import re
 from collections.abc import Iterator
 
 from copylab.checks.interface import Fault, Pair
-from copylab.checks.number.side import MOST_EXAMINED, Side
+from copylab.checks.number.side import MOST_EXAMINED, Side, span_of
 from copylab.checks.text import Span
 from copylab.languages.numerals import Form, Numeral
 
@@ -12,6 +12,7 @@ from copylab.languages.numerals import Form, Numeral
 _SIGNED = re.compile(
     r"(?:(?<=[^\d\s%.,] )|(?<=[(:=])|(?<=[\u3000-\u9fff，]))[-−][$€£]?(?=\d)|^−(?=\d)"
 )
+_HALF_OF_DAY = re.compile(r" ?([ap]m\b|[AP]M\b|[ap]\.m\.)")
 _DASHES = re.compile(r"[-−–—‑▲△(]\W{0,2}$")
 _VERSION = re.compile(r"(?:\b[Vv]ersion |\bv|(?<=\w )(?![A-Z]{3} )\w?[A-Z][A-Za-z]{2,} )$")
 
@@ -25,7 +26,7 @@ def _lost_signs(own: Side, other: Side) -> Iterator[tuple[Span, Span]]:
             # A percentage is a change, whose direction a verb can give.
             is_change = "%" in own.plain[numeral.end : numeral.end + 2]
             if not (is_dashed or is_change or any(map(other.wording.has, other.words.below_zero))):
-                yield Span(sign.start(), numeral.end), Span(twin.start, twin.end)
+                yield Span(sign.start(), numeral.end), span_of(twin)
 
 
 def _is_version(numeral: Numeral, side: Side) -> bool:
@@ -43,7 +44,28 @@ def _changed_versions(source: Side, output: Side) -> Iterator[tuple[Span, Span]]
             theirs = output.written(twin).replace(",", ".")
             is_zero_lost = text != theirs and text.rstrip("0") == theirs.rstrip("0")
             if is_zero_lost and text not in output.plain and _is_version(numeral, source):
-                yield Span(numeral.start, numeral.end), Span(twin.start, twin.end)
+                yield span_of(numeral), span_of(twin)
+
+
+def _hours(side: Side) -> Iterator[tuple[tuple[int, int], Span]]:
+    """The times whose half of the day is beyond doubt, on the 24-hour clock."""
+    for numeral in side.in_digits[:MOST_EXAMINED]:
+        hour, minute = numeral.clock or (int(min(numeral.size, 99)), 0)
+        half = _HALF_OF_DAY.match(side.plain, numeral.end)
+        if half and hour <= 12 and (half[1] != "am" or side.language.common_code == "en"):
+            hour = hour % 12 + 12 * (half[1][0] in "pP")
+            yield (hour, minute), Span(numeral.start, half.end())
+        elif 12 < hour < 24 and ":" in side.written(numeral):
+            yield (hour, minute), span_of(numeral)
+
+
+def _changed_halves(source: Side, output: Side) -> Iterator[tuple[Span, Span]]:
+    ours = dict(_hours(source))
+    theirs = dict(_hours(output)) if ours else {}
+    for (hour, minute), span in ours.items():
+        twin = (hour + 12) % 24, minute
+        if twin in theirs and twin not in ours and (hour, minute) not in theirs:
+            yield span, theirs[twin]
 
 
 def faults(pair: Pair, source: Side, output: Side) -> Iterator[Fault]:
@@ -55,3 +77,5 @@ def faults(pair: Pair, source: Side, output: Side) -> Iterator[Fault]:
         yield fault(before, after, "without its sign")
     for before, after in _changed_versions(source, output):
         yield fault(before, after, "which is another version")
+    for before, after in _changed_halves(source, output):
+        yield fault(before, after, "which is 12 hours off")

@@ -18,6 +18,7 @@ from copylab.languages.units import Unit
 
 MOST_EXAMINED = 30  # numbers of a text, in rules that compare each with each
 _CHAIN = re.compile(r"\d+(?:(?:[-‐‑–./,， ]|\) ?| ?\(| - |[.,] )\d+)*")
+_RUN = re.compile(r"\d+")
 _NO_DIGIT = re.compile(r"\D")
 _CHAIN_LENGTHS = range(4, 30)
 _NEAR = 20  # characters
@@ -36,6 +37,7 @@ class Side:
     def __init__(self, text: Text) -> None:
         self.language, self.plain = text.language, digits.plain(text.prose)
         self.numerals = numerals.find(self.plain, text.language)
+        self.verbatim_digits = {run for item in text.verbatim for run in _RUN.findall(item.text)}
         self.in_digits = [numeral for numeral in self.numerals if numeral.has_digits]
         self.values = {value: numeral for numeral in self.numerals for value in numeral.values}
 
@@ -57,6 +59,12 @@ class Side:
         return list(
             islice((n for n in self.numerals if theirs.isdisjoint(n.values)), MOST_EXAMINED)
         )
+
+    @cached_property
+    def counts(self) -> Counter[Value]:
+        """How often it has each value. "One" is left out, because it is often an article."""
+        words = (n for n in self.numerals if n.form is Form.WORD and n.size > 1)
+        return Counter(numeral.values[0] for numeral in (*self.in_digits, *words))
 
     @cached_property
     def parts(self) -> set[int | Decimal]:
@@ -125,9 +133,18 @@ class Side:
         return value in self.values or self.spells(value) or any(map(self.wording.has, months))
 
     @cached_property
-    def scales(self) -> set[int]:
-        """The factors of the scale words that it has anywhere."""
-        return {factor for word, factor in self.words.scales.items() if self.wording.has(word)}
+    def lone_scales(self) -> set[int]:
+        """The factors of the scale words that have no number, as in "half a million"."""
+        hints = {n.values[0] for n in self.numerals if n.form is Form.HINT}
+        scales = self.words.scales.items()
+        return {factor for word, factor in scales if factor in hints or self._unread.has(word)}
+
+    @cached_property
+    def guesses(self) -> list[Numeral]:
+        """Words that seem to be made from a number, such as "dreimal" and "čtyřiceti"."""
+        read = {numeral.start for numeral in self.numerals}
+        found = numerals.guess(self.plain, self.language)
+        return list(islice((n for n in found if n.start not in read), MOST_EXAMINED))
 
     def is_late(self, numeral: Numeral) -> bool:
         """Whether a word such as "pm" or "evening" is near."""
