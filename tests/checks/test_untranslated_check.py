@@ -96,6 +96,8 @@ FINE = [
     ("en-de", "It is about good governance.", "Es geht um good governance."),
     ("en-de", "Run `make everything` now.", "Führe jetzt `make everything` aus."),
     ("en-de", "Open their.txt first.", "Öffne zuerst their.txt."),
+    ("en-ru", "The end of the book is sad.", "Конец книги Things of Yesterday печален."),
+    ("en-de", "We stay at home this weekend.", "We blijven dit weekend gewoon lekker thuis."),
     ("ru-en", "Это называют тоска.", "They call it longing (тоска)."),
     ("zh-en", "这叫关系。", "This is called guanxi (关系)."),
     ("en-zh", "The FBI and the CIA met.", "FBI和CIA会面了。"),

@@ -70,6 +70,7 @@ def _third_language(pair: Pair) -> str | None:
 
 
 def _share(known: Vocabulary, words: list[str], least: float = _RAREST) -> float:
+    """The share of the words that a list has with at least that Zipf frequency."""
     return sum(known.zipf(word) >= least for word in words) / len(words)
 
 
@@ -88,11 +89,12 @@ def _is_in(found: Language, words: list[str], pair: Pair) -> bool:
         leads = [max(other.zipf(w), _RAREST) - max(expected.zipf(w), _RAREST) for w in words]
         votes, against = sum(lead >= 1 for lead in leads), sum(lead <= -1 for lead in leads)
         return votes >= max(2 + 3 * against, len(words) / 5)
-    is_vouched = (expected and _share(expected, words) <= 2 / 3) or (
-        other and _share(other, words) >= 2 / 3
-    )
+    if expected:
+        list_agrees = _share(expected, words) <= 2 / 3
+    else:
+        list_agrees = other is not None and _share(other, words) >= 2 / 3
     return (
-        bool(is_vouched)
+        list_agrees
         and len(words) >= _LEAST_WORDS_WITH_ONE_LIST
         and identifier.identify(pair.output.prose, target) == found
     )

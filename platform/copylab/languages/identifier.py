@@ -1,6 +1,8 @@
 """Which language a text is in, from Google's Compact Language Detector 2 (CLD2).
 
 It knows about 160 languages, needs no time to load, and takes some microseconds for a sentence.
+py3langid is as accurate, but takes ten times as long and 70 MB. fastText's small model and Lingua
+are wrong more often.
 """
 
 from functools import cache
@@ -52,6 +54,6 @@ def identify(text: str, expected: Language) -> Language | None:
     CLD2 confuses it with, as Malay does over Indonesian, and Galician over Portuguese.
     """
     is_reliable, _, (best, *_) = pycld2.detect(
-        _REFUSED.sub(" ", text), isPlainText=True, hintLanguage=_code(expected)
+        _REFUSED.sub(" ", text), isPlainText=True, hintLanguage=_code(expected) or "un"
     )
     return _languages().get(best[1]) if is_reliable and best[2] >= _LEAST_SHARE else None

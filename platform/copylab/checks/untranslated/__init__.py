@@ -3,13 +3,13 @@
 The check takes each run of output words that the source has too, and asks what kind of run it is.
 
 - A *passage* is a run with too many ordinary words to be a name or a borrowed phrase. It needs no
-  word list, and is found even in quotation marks.
+  word list. A whole line is one as soon as it has something to translate.
 - A word in a script that the target does not use is a fault, unless it is quoted or bracketed.
   Latin letters are an exception, because every language borrows words in them.
 - Any other word is a fault if it is far more common in the source language (see `evidence`), and
   is not quoted, bracketed, code, or part of a name, a title or a compound.
 
-A word that a reference has is never a fault.
+A word that a reference has is never a fault, and weaker evidence is enough if no reference has it.
 """
 
 from collections.abc import Iterator
@@ -19,14 +19,14 @@ from copylab.checks.interface import Check, Fault, Pair
 from copylab.checks.text import Span, Text, Word
 from copylab.checks.untranslated.evidence import Judge
 from copylab.checks.untranslated.runs import Runs
-from copylab.languages import vocabulary
+from copylab.languages import identifier, vocabulary
 from copylab.languages.language import WORD_BREAKER
 
 
 class UntranslatedCheck(Check):
     """Source words or a whole line left in, unless there was nothing to translate."""
 
-    libraries = (vocabulary.LIBRARY, WORD_BREAKER)
+    libraries = (identifier.LIBRARY, vocabulary.LIBRARY, WORD_BREAKER)
 
     def is_wanted(self) -> bool:
         source, target = self.settings.source_language, self.settings.target_language

@@ -13,14 +13,15 @@ from copylab.languages.vocabulary import Vocabulary
 # Every list has some foreign text in it: "the" has a Zipf frequency of 7.7 in English and 5.6 in
 # German. That is a lead of 2.1. Names, loanwords and homographs have much less.
 _LEAD = 1.7
-_COMMON, _USUAL, _RARE = 4.5, 3.2, 2.0
+_COMMON, _USUAL, _RARE = 4.5, 3.2, 2.0  # Zipf frequencies
+_SPREAD = 0.7  # of the leads of stray words, below their median
 
 
 class Evidence(IntEnum):
     NONE = 0  # a name, a loanword or a homograph
     WEAK = 1  # it may well be a word of both languages, so it counts only in a long passage
     FAIR = 2  # it counts in a sentence, or if the references do without it
-    STRONG = 3
+    STRONG = 3  # it counts alone
 
 
 class Judge:
@@ -69,7 +70,8 @@ class Judge:
         there, here = self._source.zipf(word), self._target.zipf(word)
         is_written_so = all(scripts.han_forms(letter) & self._han_forms for letter in word)
         if not is_written_so and there >= _USUAL and here < _RARE:
-            return Evidence.STRONG if there >= _USUAL + 1 and len(word) > 1 else Evidence.FAIR
+            # Chinese may keep the characters of a Japanese name, but Japanese converts them.
+            return Evidence.STRONG if self._source.code == "zh" else Evidence.FAIR
         return Evidence.WEAK if there > here else Evidence.NONE
 
 
@@ -82,6 +84,7 @@ def _has_capital_nouns(language: Language) -> bool:
 
 
 def _is_unheard_of(word: str, target: Vocabulary) -> bool:
+    """Only a large list can say so."""
     return len(word) > 3 and target.rarest < _RARE and not target.zipf(word)
 
 
@@ -94,9 +97,10 @@ def _by_both_lists(word: str, source: Vocabulary, target: Vocabulary) -> Evidenc
             return Evidence.FAIR
         return Evidence.WEAK if there > here else Evidence.NONE
     # Rare words are technical terms, which are often borrowed.
-    is_usual = there >= max(_USUAL, target.rarest + 1.2) and len(word) > 1
+    is_usual = there >= (_USUAL if target.rarest < _RARE else _USUAL + 1) and len(word) > 1
     is_stray = here <= _RARE or lead >= _lead_of_strays(source, target)
-    return Evidence.STRONG if is_usual and is_stray else Evidence.FAIR
+    has_case = word.lower() != word.upper()  # without capitals, a name looks like any word
+    return Evidence.STRONG if is_usual and is_stray and has_case else Evidence.FAIR
 
 
 @cache
@@ -106,4 +110,4 @@ def _lead_of_strays(source: Vocabulary, target: Vocabulary) -> float:
     English text has little German in it, so "die" is too common there to be a German word.
     """
     usual = median(source.zipf(word) - target.zipf(word) for word in source.commonest(100))
-    return min(usual - 0.7, _LEAD + 1)
+    return min(usual - _SPREAD, _LEAD + 1)

@@ -10,6 +10,7 @@ from copylab.checks.interface import Pair
 from copylab.checks.text import Text, Word
 from copylab.checks.untranslated.context import Context
 from copylab.checks.untranslated.evidence import Evidence, Judge
+from copylab.languages import identifier
 
 _SENTENCE_WORDS = 4  # ordinary words that make a whole sentence a passage
 _PASSAGE_WORDS = 7  # and any other run
@@ -85,7 +86,7 @@ class Runs:
             return self.words[run.start : run.stop]
         least = Evidence.FAIR if self.pair.references else Evidence.STRONG
         capitals = [at for at in run if self._is_capitalised(at)]
-        is_plain = not is_code and not self._is_borrowed_phrase(run, evidence)
+        is_plain = not (is_code or self._is_borrowed_phrase(run, evidence) or self._is_own(run))
         return [
             self.words[at]
             for at, found in evidence.items()
@@ -102,6 +103,11 @@ class Runs:
             and self.words[at].text.islower()
             for at in run
         )
+
+    def _is_own(self, run: range) -> bool:
+        """Whether it adjoins other words of the source's language, as in a title or a refusal."""
+        beside = (self.words[at] for at in (run.start - 1, run.stop) if 0 <= at < len(self.words))
+        return any(self.judge.evidence(word.text) == Evidence.STRONG for word in beside)
 
     def _is_passage(self, run: range, evidence: dict[int, Evidence]) -> bool:
         ordinary = {at: found for at, found in evidence.items() if not self._is_capitalised(at)}
@@ -133,17 +139,22 @@ class Runs:
     def _is_ordinary(self, at: int, capitals: list[int]) -> bool:
         """False for a name, and for a part of a name, a title, a compound or code."""
         word = self.words[at]
-        if self.context.is_joined(word):
+        if self.context.is_joined(word) or self._is_in_third_language:
             return False
         if self._is_capitalised(at):
             is_noun = self.judge.has_capital_nouns and not self._follows_name(at)
             may_be_ordinary = len(capitals) == 1 and (is_noun or self.context.starts_sentence(at))
             return may_be_ordinary and self._references_translate(word)
-        if not capitals:
-            return True
         if len(word.text) <= _PARTICLE_LETTERS:
-            return False
-        return not capitals[0] < at < capitals[-1]
+            return not capitals and not (self._follows_name(at) and self._is_capitalised(at + 1))
+        return not (capitals and capitals[0] < at < capitals[-1])
+
+    @cached_property
+    def _is_in_third_language(self) -> bool:
+        """If so, the target's word list says nothing about its words."""
+        source, target = self.pair.source.language, self.pair.output.language
+        found = identifier.identify(self.pair.output.prose, target)
+        return bool(found and found.common_code not in (source.common_code, target.common_code))
 
     def _follows_name(self, at: int) -> bool:
         return self._is_capitalised(at - 1) and not self.context.starts_sentence(at - 1)
