@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 import copylab
 from copylab.checks.checker import Checker, Line
 from copylab.checks.interface import Settings
+from copylab.languages import identifier
 from copylab.languages.language import Language
 from languages import codes
 
@@ -77,12 +78,13 @@ def test_a_target_that_the_identifier_lacks_is_skipped(tag):
 
 
 @pytest.mark.slow
-def test_no_language_of_flores_fails_on_a_name():
+def test_every_language_of_flores_can_be_checked():
     for code in codes.FLORES_200:
         pair = Language.read(code), Language.of("en")
         for source, target in pair, pair[::-1]:
             checker = Checker.of(Settings(source, target), ["untranslated", "language"])
             assert not checker([Line(1, "A4", "A4")])[0].findings, code
+        assert identifier.identify("12", pair[0]) is None, code
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

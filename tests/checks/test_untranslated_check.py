@@ -21,6 +21,7 @@ LEFT_IN = [
     ("ru-sw", "Мы купили хлеб.", "Tulinunua хлеб.", "хлеб"),
     ("zh-en", "他们昨天买了面包。", "They bought 面包 yesterday.", "面包"),
     ("en-zh", "They left because it rained.", "他们走了，because下雨了。", "because"),
+    ("en-zh", "They left because it rained.", "他們這時都離開了，because當時還在下雨。", "because"),
     ("ja-zh", "彼はゆっくり歩いた。", "他ゆっくり走了。", "ゆっくり"),
     ("zh-ja", "这个问题很难。", "この问题は難しい。", "问题"),
     ("en-de", "It rained. Nobody wanted to leave the house. So we read.",
@@ -119,6 +120,11 @@ def test_what_a_reference_keeps_is_fine():
     pair = "ru-en", "На двери слово выход.", "The door has the word выход."
     assert found(*pair, "The door says exit.")
     assert not found(*pair, "On the door is the word выход.")
+
+
+def test_a_reference_helps_with_a_target_that_no_library_knows():
+    pair = "en-sat", "They never came.", "ᱩᱱᱠᱩ never ᱦᱮᱡ"
+    assert [finding.output_text for finding in found(*pair, "ᱩᱱᱠᱩ ᱵᱟᱝ ᱦᱮᱡ")] == ["never"]
 
 
 def test_a_reference_tells_a_german_noun_from_a_name():

@@ -53,7 +53,9 @@ def identify(text: str, expected: Language) -> Language | None:
     The expected language gets the benefit of the doubt. It always wins over the relatives that
     CLD2 confuses it with, as Malay does over Indonesian, and Galician over Portuguese.
     """
+    # Told to expect one script of Chinese, it takes the other for Japanese.
+    hint = None if expected.is_chinese else _code(expected)
     is_reliable, _, (best, *_) = pycld2.detect(
-        _REFUSED.sub(" ", text), isPlainText=True, hintLanguage=_code(expected) or "un"
+        _REFUSED.sub(" ", text), isPlainText=True, hintLanguage=hint
     )
     return _languages().get(best[1]) if is_reliable and best[2] >= _LEAST_SHARE else None
