@@ -71,6 +71,12 @@ class Sums:
         self._slices: dict[str, dict[str, Counter[str]]] = {s: defaultdict(Counter) for s in SLICES}
         self._errors: dict[str, Counter[str]] = defaultdict(Counter)
         self._became: dict[str, Counter[str | None]] = defaultdict(Counter)
+        self._lost_names: Counter[str] = Counter()
+
+    def add_name(self, name: str, found: bool) -> None:
+        self._all["source_names"] += 1
+        if not found:
+            self._lost_names[name] += 1
 
     def add_line(self, audited: Audited) -> None:
         self._all["output_tokens"] += audited.tokens
@@ -105,10 +111,14 @@ class Sums:
         }
 
     def summary(self, worst_words: int) -> AuditCounts:
-        counts = self._all
+        counts, lost = self._all, self._lost_names.total()
         return {
             "copy_ratio": share(counts["copied"], counts["output_tokens"]),
             **self._measures(counts),
+            "name_recall": share(counts["source_names"] - lost, counts["source_names"]),
+            "source_names": counts["source_names"],
+            "names_lost": lost,
+            "most_lost": self._lost_names.most_common(worst_words),
             "output_tokens": counts["output_tokens"],
             "sentence_copies": counts["sentence copy"],
             "empty": counts["empty"],

@@ -72,7 +72,8 @@ class Gazetteer:
         cities = {f"{m[1]}:{m[2]}": m[2] for m in map(_CITY_ZONE.fullmatch, zones) if m}
         for zone, names in self._table("zone", "zoneStrings"):
             if zone in cities:
-                cities |= {zone: name.getString() for name in names if name.getKey() == "ec"}
+                own = {name.getKey(): name.getString() for name in names}
+                cities[zone] = own.get("ec", cities[zone])
         return list(cities.items())
 
     @cached_property
@@ -136,15 +137,14 @@ class Gazetteer:
         return frozenset(place for start in starts for place in self._places_by_stem.get(start, ()))
 
     def _is_form_of(self, word: str, base: str) -> bool:
-        """An inflected name is not much more frequent than its base, as "children" is than "Chile"."""
         if word == base or len(base) < _SHORTEST_STEM:
             return word == base
-        start, known = base[: max(_SHORTEST_STEM, len(base) - 1)], Vocabulary.of(self._language)
+        start = base[: max(_SHORTEST_STEM, len(base) - 1)]
         if not word.startswith(start) or len(word) >= len(base) + _LONGEST_ENDING:
             return False
-        return (
-            known is not None and known.zipf(word) < known.zipf(base) + 0.5 and known.zipf(word) > 2
-        )
+        # An inflected name is in use, but not far more than its base. "Children" is not of "Chile".
+        known = Vocabulary.of(self._language)
+        return known is not None and 2 < known.zipf(word) < known.zipf(base) + 0.5
 
     def place_at(self, text: Sequence[str], at: int, inflected: bool) -> tuple[str, int] | None:
         """The place whose whole name starts at this folded word, and the name's number of words."""

@@ -1,8 +1,8 @@
 """How alike a name and a word sound, in any two scripts.
 
 Both are romanised, and then compared by an edit distance in which an edit is cheap if
-transliteration often makes it: `Marlowe` is close to `Марлоу`, `マーロウ` and `مارلو`. The costs were
-fitted to English names in translations into seven scripts. No rule is for one language's spelling.
+transliteration often makes it: `Marlowe` is close to `Марлоу` and `マーロウ`. The costs were fitted
+to English names in translations into seven scripts.
 """
 
 import re

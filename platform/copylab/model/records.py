@@ -115,7 +115,7 @@ class Run:
 # The counts of an audit that `copies list` can show.
 Count = Literal[
     "expected", "kept", "missed", "copied", "wrong", "names", "sentence-copies", "empty", "long",
-    "short", "numbers", "numbers-missed", "urls", "urls-missed",
+    "short", "numbers", "numbers-missed", "urls", "urls-missed", "source-names", "names-lost",
 ]  # fmt: skip
 
 # The ways in which an audit groups words, with their values in order. Tags are sorted by count.

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from copylab_schemas.summaries.copies import AuditCounts
+from copylab_schemas.summaries.copies import AuditCounts, ComputedAudit
 
 # With fewer tokens, a share's 95% confidence interval can be wider than ±10 points.
 ENOUGH_TOKENS = 100
@@ -31,12 +31,25 @@ def marked(share: float | None, tokens: int | None, *, show_count: bool = True) 
     return Uncertain(share, tokens if show_count else None)
 
 
+def shows_name_recall(audit: ComputedAudit) -> bool:
+    """With no reference or list to say what should be copied, name recall is the fair measure."""
+    return audit["estimate"] and audit.get("name_recall") is not None
+
+
+def shown_recall(audit: ComputedAudit) -> float | None:
+    """The recall for a table that has room for one."""
+    if shows_name_recall(audit):
+        return marked(audit["name_recall"], audit["source_names"])
+    return marked(audit["copy_recall"], audit["expected"])
+
+
 def few_tokens(audit: AuditCounts) -> dict[str, int]:
     """An audit's measures that rest on too few tokens, each with its number of tokens."""
     measures = {
         "copy_ratio": (audit["copy_ratio"], audit["output_tokens"]),
         "copy_error_rate": (audit["copy_error_rate"], audit["copied"]),
         "copy_recall": (audit["copy_recall"], audit["expected"]),
+        "name_recall": (audit.get("name_recall"), audit.get("source_names", 0)),
     }
     return {
         name: tokens

@@ -5,49 +5,56 @@ from typing import Final
 
 from copylab.errors import counted
 from copylab.model.records import Count
-from copylab.model.shares import marked
+from copylab.model.shares import marked, shown_recall, shows_name_recall
 from copylab.reports import wording
 from copylab.reports.document import Column, Report, Table, columns
 from copylab.reports.terminal import percent
 from copylab_schemas.summaries.copies import AuditSummary, WordEvidence
 
-_MEASURES = ("copy ratio", "copy error rate", "copy recall")
 _COUNT_COLUMNS = columns(count="count", what="text", list="text")
 _PROBLEMS: Final = ("numbers_missed", "urls_missed", "sentence_copies", "empty", "long", "short")
-_DEFINITIONS = (
-    "Copy ratio: the share of output tokens that are copies of source tokens. Copy error rate: the "
-    "share of these copies that are not in the reference. Copy recall: the share of the expected "
-    "copies that are in the output."
-)
+_DEFINITIONS = {
+    "copy ratio": "the share of output tokens that are copies of source tokens",
+    "copy error rate": "the share of these copies that are not in the reference",
+    "copy recall": "the share of the expected copies that are in the output",
+    "name recall": "the share of the source's names that are in the output, whether copied, "
+    "inflected, transliterated or translated",
+}
 
 
 def _caveats(summary: AuditSummary) -> list[str]:
     if summary["expected_from"] == "list":
         return ["The expected copies are the words in your list."]
-    if summary["estimate"]:
-        exception = f", except those that {summary['train']} translates" if summary["train"] else ""
-        expected = f"All proper nouns are expected to be copied{exception}."
-        if summary.get("scripts_differ"):
-            expected += (
-                " But the two languages have different scripts, so a good translation "
-                "transliterates most names, and a low recall is no fault."
-            )
-        return [f"There is no reference, so copy recall is an estimate. {expected}"]
-    return []
+    if not summary["estimate"]:
+        return []
+    exception = f", except those that {summary['train']} translates" if summary["train"] else ""
+    expected = f"All proper nouns are expected to be copied exactly{exception}."
+    if summary.get("scripts_differ"):
+        expected += (
+            " But the two languages have different scripts, so a good translation "
+            "transliterates most names, and a missed copy is no fault."
+        )
+    if shows_name_recall(summary):
+        start = "There is no reference, so go by name recall. Missed copies are only an estimate."
+        return [f"{start} {expected}"]
+    return [f"There is no reference, so copy recall is an estimate. {expected}"]
 
 
-def _measures(name: str, title: str, summaries: Iterable[AuditSummary]) -> Table:
-    rows = [
-        [
-            s["translation"],
-            marked(s["copy_ratio"], s["output_tokens"]),
-            marked(s["copy_error_rate"], s["copied"]),
-            marked(s["copy_recall"], s["expected"]),
-        ]
-        for s in summaries
-    ]
-    headings = [Column("translation"), *(Column(measure, "fine share") for measure in _MEASURES)]
-    return Table(name, title, headings, rows, _DEFINITIONS)
+def _measures(name: str, title: str, summaries: Sequence[AuditSummary]) -> Table:
+    shares = {
+        "copy ratio": [marked(s["copy_ratio"], s["output_tokens"]) for s in summaries],
+        "copy error rate": [marked(s["copy_error_rate"], s["copied"]) for s in summaries],
+        "copy recall": [marked(s["copy_recall"], s["expected"]) for s in summaries],
+        "name recall": [marked(s.get("name_recall"), s.get("source_names")) for s in summaries],
+    }
+    if all(map(shows_name_recall, summaries)):
+        del shares["copy recall"]
+    elif all(recall is None for recall in shares["name recall"]):
+        del shares["name recall"]
+    headings = [Column("translation"), *(Column(measure, "fine share") for measure in shares)]
+    rows = [*map(list, zip([s["translation"] for s in summaries], *shares.values(), strict=True))]
+    note = " ".join(f"{measure.capitalize()}: {_DEFINITIONS[measure]}." for measure in shares)
+    return Table(name, title, headings, rows, note)
 
 
 def counts(summary: AuditSummary) -> list[tuple[int, str, Count]]:
@@ -57,6 +64,8 @@ def counts(summary: AuditSummary) -> list[tuple[int, str, Count]]:
         (summary["wrong"], "copies that are not in the reference", "wrong"),
         (summary["expected"], "source tokens that should be copied", "expected"),
         (summary["missed"], "expected copies missing from the output", "missed"),
+        (summary.get("source_names"), "names in the source", "source-names"),
+        (summary.get("names_lost"), "names that the output has in no form", "names-lost"),
         (summary["numbers"], "numbers in the source", "numbers"),
         (summary["numbers_missed"], "numbers missing from the output", "numbers-missed"),
         (summary["urls"], "URLs in the source", "urls"),
@@ -120,6 +129,14 @@ def _evidence(word: str, found: WordEvidence) -> Iterator[list[str]]:
             yield ["", f"{label} in line {pair['line']}: {pair['source']} → {pair['target']}"]
 
 
+def _lost_names(summary: AuditSummary) -> Iterator[Table]:
+    if shows_name_recall(summary) and summary["most_lost"]:
+        rows = [*map(list, summary["most_lost"])]
+        note = "`copylab check` reports only the names that it is sure of."
+        headings = columns(name="text", lost="count")
+        yield Table("lost-names", "The names most often lost", headings, rows, note)
+
+
 def audit(name: str, summary: AuditSummary) -> Report:
     worst = Table(
         "worst-words",
@@ -134,6 +151,7 @@ def audit(name: str, summary: AuditSummary) -> Report:
     parts = [
         _measures("audit", "Copying", [summary]),
         Table("counts", "Counts", _COUNT_COLUMNS, counts(summary), note),
+        *_lost_names(summary),
         *_outcomes([summary]),
         _slices(summary),
         worst,
@@ -148,13 +166,13 @@ def audit(name: str, summary: AuditSummary) -> Report:
 
 
 def comparison(summaries: Sequence[AuditSummary]) -> Report:
-    ranked = sorted(summaries, key=lambda s: (s["corpus"], -(s["copy_recall"] or 0)))
+    ranked = sorted(summaries, key=lambda s: (s["corpus"], -(shown_recall(s) or 0)))
     corpora = dict.fromkeys(s["corpus"] for s in ranked)
     measures = [
         _measures(
             f"audits-{number}" if len(corpora) > 1 else "audits",
             f"Copying in {corpus}",
-            (s for s in ranked if s["corpus"] == corpus),
+            [s for s in ranked if s["corpus"] == corpus],
         )
         for number, corpus in enumerate(corpora, 1)
     ]

@@ -25,6 +25,7 @@ _FIGURES = {
     "best_valid_bleu": Column("dev BLEU", "score"),
     "bleu": Column("BLEU", "score"),
     "chrf": Column("chrF", "score"),
+    "name_recall": Column("name recall", "share"),
     "copy_recall": Column("recall", "share"),
     "copy_error_rate": Column("wrong", "share"),
     "flagged": Column("flagged", "share"),
@@ -35,6 +36,7 @@ _FIGURES = {
 }
 _MEANINGS = {
     "scov_2": "SCOV2, TCOV2: the share of source and target test bigrams seen in training.",
+    "name_recall": "Name recall: the share of the source's names that are carried over.",
     "copy_recall": "Recall, wrong: the audit's copy recall and copy error rate.",
     "flagged": "Flagged: the share of lines with a finding.",
     "slope": "If several tags were probed, the slopes are those of the first.",

@@ -13,7 +13,7 @@ from copylab_schemas.summaries.checks import Counts
 from copylab_schemas.summaries.scores import PairedTest, RankedSystem, RankingSummary
 
 _ByBand = Literal["f1_by_frequency", "recall_by_tag", "bleu_by_length"]
-_Share = Literal["copy_ratio", "copy_error_rate", "copy_recall"]
+_Share = Literal["copy_ratio", "copy_error_rate", "copy_recall", "name_recall"]
 _TEST_KEYS = tuple(PairedTest.__annotations__)
 _DRAWN = 6  # systems in a figure
 _FEW_LINES = 100
@@ -55,7 +55,10 @@ def table(summary: RankingSummary) -> Table:
             add(_column(summary, metric), metric)
     if "copy_ratio" in systems[0] and summary["unreferenced"]:
         add_share("copies", "copy_ratio")
-        add_share("recall", "copy_recall")
+        if _shows_name_recall(summary):
+            add_share("name recall", "name_recall")
+        else:
+            add_share("recall", "copy_recall")
         add(Column("untranslated lines", "count"), "sentence_copies")
     elif "copy_ratio" in systems[0]:
         add_share("wrong", "copy_error_rate")
@@ -63,6 +66,10 @@ def table(summary: RankingSummary) -> Table:
     title = f"{counted(len(systems), 'translation')} of {summary['corpus']}"
     note = " ".join(_explanations(summary))
     return Table("ranking", title, *document.transposed(cells), note, small_print=_notes(summary))
+
+
+def _shows_name_recall(summary: RankingSummary) -> bool:
+    return summary["estimate"] and all(s.get("name_recall") is not None for s in summary["systems"])
 
 
 def _uncertainty(summary: RankingSummary) -> Iterator[tuple[Column, Sequence[object]]]:
@@ -97,7 +104,8 @@ def _explanations(summary: RankingSummary) -> Iterator[str]:
         lines = counted(summary["lines"], "line")
         yield f"With only {lines}, the intervals are too narrow and the p-values too small."
     if not summary["metrics"]:
-        yield "The order is by copy recall, not by quality: a copy of the source would come first."
+        recall = summary["metric"].replace("_", " ")
+        yield f"The order is by {recall}, not by quality: a copy of the source would come first."
     if "copy_ratio" in summary["systems"][0]:
         yield (
             "Copies: the share of output tokens that are in the source."
@@ -105,7 +113,9 @@ def _explanations(summary: RankingSummary) -> Iterator[str]:
             else "Wrong: the share of copies that the reference lacks. Recall: the share of the "
             "reference's copies that the output makes too."
         )
-    if summary["estimate"]:
+    if _shows_name_recall(summary):
+        yield "Name recall: the share of the source's names that the output has, in any form."
+    elif summary["estimate"]:
         yield "Without a reference, recall is estimated: it expects the proper nouns to be copied."
 
 

@@ -13,6 +13,7 @@ _HEADLINES: dict[str, Callable[[float], str]] = {
     "best_valid_bleu": lambda value: f"dev BLEU {value:.1f}",
     "valid_bleu": lambda value: f"dev BLEU {value:.1f}",
     "loss": lambda value: f"loss {value:.2f}",
+    "name_recall": lambda value: f"name recall {percent(value)}",
     "copy_recall": lambda value: f"recall {percent(value)}",
     "sentences": lambda value: f"{value:,.0f} probed",
     "source_rate": lambda value: f"{percent(value)} copied",
@@ -21,19 +22,28 @@ _HEADLINES: dict[str, Callable[[float], str]] = {
     "steps": lambda value: f"{value:,.0f} steps",
     "lines": lambda value: f"{value:,.0f} lines",
 }
+_DENOMINATORS = {"name_recall": "source_names", "copy_recall": "expected"}
+
+
+def _leading(run: Run) -> str | None:
+    """An audit leads with name recall only if it had no reference or list."""
+    names = (name for name in _HEADLINES if name in run.metrics)
+    is_exact = "wrong" in run.metrics or run.parameters.get("expect")
+    return next((name for name in names if not (is_exact and name == "name_recall")), None)
 
 
 def leading_metric(run: Run) -> tuple[int, float] | None:
     """A key that sorts runs by their headline: first by its metric, and then by the value."""
-    found = ((-at, run.metrics[name]) for at, name in enumerate(_HEADLINES) if name in run.metrics)
-    return next(found, None)
+    name = _leading(run)
+    return (-[*_HEADLINES].index(name), run.metrics[name]) if name else None
 
 
 def headline(run: Run) -> str:
-    found = (show(run.metrics[name]) for name, show in _HEADLINES.items() if name in run.metrics)
-    text, expected = next(found, ""), run.metrics.get("expected", ENOUGH_TOKENS)
-    is_uncertain = text.startswith("recall") and expected < ENOUGH_TOKENS
-    return f"{text} of {expected:.0f}*" if is_uncertain else text
+    if not (name := _leading(run)):
+        return ""
+    text = _HEADLINES[name](run.metrics[name])
+    tokens = run.metrics.get(_DENOMINATORS.get(name, ""), ENOUGH_TOKENS)
+    return f"{text} of {tokens:.0f}*" if tokens < ENOUGH_TOKENS else text
 
 
 def sections(run: Run) -> dict[str, dict[str, str]]:

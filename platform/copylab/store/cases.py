@@ -28,6 +28,7 @@ _TOKEN_COLUMNS = (
 _TOKENS = _Listing("audit_tokens", ("line", "position", *_TOKEN_COLUMNS.split()), "line, position")
 _LINES = _Listing("audit_lines", ("line",), "line")
 _LITERALS = _Listing("audit_literals", ("line", "text"), "line, text")
+_NAMES = _Listing("audit_names", ("line", "text"), "line, text")
 _PROBE_COLUMNS = (
     "context pos category word natural_word casing subwords copied outcome detail aligned_to"
 )
@@ -46,6 +47,8 @@ _COUNTS: dict[Count, tuple[_Listing, str]] = {
     "numbers-missed": (_LITERALS, "kind = 'number' AND NOT found"),
     "urls": (_LITERALS, "kind = 'url'"),
     "urls-missed": (_LITERALS, "kind = 'url' AND NOT found"),
+    "source-names": (_NAMES, "true"),
+    "names-lost": (_NAMES, "NOT found"),
 }
 _CHOICES: Choices = {
     "outcome": ("copied", *OUTCOMES, *DETAILS),

@@ -127,6 +127,11 @@ class WorstWord(CopyMeasures):
 
 class AuditCounts(CopyMeasures):
     copy_ratio: float | None
+    # An audit from an earlier release lacks these four.
+    name_recall: NotRequired[float | None]
+    source_names: NotRequired[int]
+    names_lost: NotRequired[int]
+    most_lost: NotRequired[list[tuple[str, int]]]  # names, with how often each was lost
     output_tokens: int
     sentence_copies: int
     empty: int

@@ -143,6 +143,7 @@ class ComputedSystem(DefaultScores, Differences):
     copy_ratio: NotRequired[float | None]
     copy_error_rate: NotRequired[float | None]
     copy_recall: NotRequired[float | None]
+    name_recall: NotRequired[float | None]
     sentence_copies: NotRequired[int]
 
 

@@ -26,13 +26,15 @@ VIEWS = (
             "links": "Word links: 'guided attention', 'raw attention', 'phrase pairs' or 'aligner'",
             "train": "Name of the corpus given as training data, if any",
             "run": MADE_BY,
+            "name_recall": "Names carried over in any form / names in the source",
         },
         """SELECT t.name, json_extract(r.summary, '$.copy_ratio')::DOUBLE,
                   json_extract(r.summary, '$.copy_error_rate')::DOUBLE,
                   json_extract(r.summary, '$.copy_recall')::DOUBLE,
                   json_extract_string(r.summary, '$.expected_from'),
                   json_extract_string(r.summary, '$.links'),
-                  json_extract_string(r.summary, '$.train'), r.run_id
+                  json_extract_string(r.summary, '$.train'), r.run_id,
+                  json_extract(r.summary, '$.name_recall')::DOUBLE
            FROM store.latest r JOIN store.result t ON t.id = r.parent_id WHERE r.kind = 'audit'
         """,
     ),
@@ -87,7 +89,21 @@ VIEWS = (
             "found": "False if `check` has a finding on it, or if the output is empty",
         },
         """SELECT a.translation, x.line, x.kind, x.text, x.found
-           FROM store.audit a JOIN store.audit_literal x USING (data_id)""",
+           FROM store.audit a JOIN store.audit_literal x USING (data_id) WHERE x.kind != 'name'
+        """,
+    ),
+    View(
+        "audit_names",
+        "One row per name in the source of an audited translation, as name recall counts them",
+        {
+            "translation": TRANSLATION,
+            "line": LINE,
+            "text": "One word of a name, or the whole name of a place, as written in the source",
+            "found": "Whether the output has it: copied, inflected, transliterated or translated",
+        },
+        """SELECT a.translation, x.line, x.text, x.found
+           FROM store.audit a JOIN store.audit_literal x USING (data_id) WHERE x.kind = 'name'
+        """,
     ),
     View(
         "probe_outcomes",

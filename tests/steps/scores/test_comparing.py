@@ -150,7 +150,7 @@ def test_what_is_no_score_is_refused(text):
 def test_without_a_reference_there_is_an_audit_but_no_rank(compared, cli):
     command = "compare --langs en-de --source test.en --name bare --workers 1", BAD, GOOD, "test.en"
     found = cli(*command, "--json").json
-    assert (found["metric"], found["estimate"]) == ("copy_recall", True)
+    assert (found["metric"], found["estimate"]) == ("name_recall", True)
     # The other test set keeps the plain names.
     copies = {s["translation"]: s["sentence_copies"] for s in found["systems"]}
     assert list(copies) == ["bare.test.en", "bare.out.de", f"bare.{BAD}"]

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from copylab import Result
 from copylab.model.records import Kind
-from copylab.model.shares import FEW_TOKENS_NOTE, marked
+from copylab.model.shares import FEW_TOKENS_NOTE, shown_recall
 from copylab.reports.document import Column, columns
 from copylab.reports.scores import metric_cell
 from copylab_schemas.summaries.copies import AuditSummary, LabelsSummary
@@ -67,7 +67,8 @@ class TranslationsScreen(ResultsScreen):
     ]
     ABOUT = (
         "Scores come from `copylab score`. Copy recall, missed copies and wrong copies come from "
-        f"`copylab copies audit`. {FEW_TOKENS_NOTE}"
+        "`copylab copies audit`. Without a reference, recall is name recall, which accepts "
+        f"inflected and transliterated names. {FEW_TOKENS_NOTE}"
     )
     KINDS = ("translation",)
     COLUMNS: ClassVar[list[Column]] = columns(
@@ -95,7 +96,7 @@ class TranslationsScreen(ResultsScreen):
             self.contents.parent(result).name,
             result.lines,
             *((score.get("bleu"), score.get("chrf")) if score else [None] * 2),
-            marked(audit["copy_recall"], audit["expected"]) if audit else None,
+            shown_recall(audit) if audit else None,
             *((audit["missed"], audit["wrong"]) if audit else [None] * 2),
             *(scores.get(result.id) for scores in self._metrics.values()),
         )

@@ -45,9 +45,10 @@ class Side:
     def capitals_show_names(self) -> bool:
         return self.has_case and not Gazetteer.of(self.language).capitalises_nouns
 
-    def names(self, other: "Side") -> Iterator[Name]:
+    def names(self, other: "Side | None" = None) -> Iterator[Name]:
         """Its names, without those that the other text has word for word."""
-        return islice(mentions.names(self.text, other.text.folded_words), _MOST_NAMES)
+        shared = other.text.folded_words if other else frozenset()
+        return islice(mentions.names(self.text, shared), _MOST_NAMES)
 
     def distance_to(self, name: Name) -> float:
         """The distance of the name's nearest word, since a surname alone will do."""

@@ -67,6 +67,8 @@ def _measurements(node: Node, result: Result) -> Iterator[Measurement]:
                 recall: marked(row.get("copy_recall"), few.get("copy_recall")),
                 "copy_error_rate": marked(row.get("copy_error_rate"), few.get("copy_error_rate")),
             }
+            if ranking["estimate"]:
+                copying["name_recall"] = marked(row.get("name_recall"), few.get("name_recall"))
             figures = metrics.figures(node.params, ranking, row) | _known(copying)
             yield Measurement(Name("translation", row["translation"]), figures, node, result)
     elif isinstance(node.params, Check):

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import pairwise, repeat
 from typing import NamedTuple
 
-from copylab.copying import lists, outcomes, slices
+from copylab.copying import lists, names, outcomes, slices
 from copylab.copying.audit import Audited, Auditor, Line
 from copylab.copying.categories import Categorizer
 from copylab.copying.expectations import Expectation, Training
@@ -13,10 +13,10 @@ from copylab.copying.outcomes import Judge, Split
 from copylab.copying.terms import Terms, divided
 from copylab.corpus.files import read_lines
 from copylab.errors import some
-from copylab.languages.language import WORD_BREAKER, Language
+from copylab.languages.language import Language
 from copylab.model.pairs import Segment
 from copylab.model.records import ALIGNER
-from copylab.model.shares import few_tokens, marked
+from copylab.model.shares import few_tokens, marked, shown_recall, shows_name_recall
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared import word_breaks
 from copylab.steps.shared.outputs import sources
@@ -54,13 +54,14 @@ class _Stored(NamedTuple):
 
 class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
     version = 2
-    libraries = ("sacremoses", "sil-thot", "regex", WORD_BREAKER)
+    libraries = ("sacremoses", "sil-thot", "regex", *names.LIBRARIES)
     views_show_latest = True
 
     @classmethod
     def figures(cls, params: Audit, summary: AuditSummary) -> dict[str, float | None]:
         variant = {"proper nouns": "/estimate", "list": "/listed"}.get(summary["expected_from"], "")
-        return {
+        by_names = {"name_recall": shown_recall(summary)} if shows_name_recall(summary) else {}
+        return by_names | {
             f"copy_recall{variant}": marked(summary["copy_recall"], summary["expected"]),
             "copy_error_rate": marked(summary["copy_error_rate"], summary["copied"]),
         }
@@ -191,6 +192,7 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
         known = words.translations if words and "lexicon" in self.inputs else None
         judge = Judge(languages, params.similarity, params.support, known)
         audit = Auditor(judge, params.sentence_copy, params.length_ratio)
+        carried = names.CarriedNames(*languages)
         sums, literals = slices.Sums(expect.has_reference), Literals(*languages)
         with (
             bulk.RowAppender(self.db, "audit_line", job.run) as line_rows,
@@ -211,6 +213,9 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
                 for literal in literals(line.source_text, line.output_text, reference):
                     sums.add_literal(literal.kind, literal.found)
                     literal_rows.append({"line": number} | literal._asdict())
+                for name in carried(line.source_text, line.output_text):
+                    sums.add_name(name.text, name.found)
+                    literal_rows.append({"line": number} | name._asdict())
                 if number % _PROGRESS_LINES == 0:
                     job.progress(f"Auditing {self.subject}", number, side.corpus.lines)
         return sums

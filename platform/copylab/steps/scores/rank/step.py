@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from copylab.arrays.ragged import Array
 from copylab.errors import LabError, UsageError, some
 from copylab.model.records import Result
-from copylab.model.shares import few_tokens
+from copylab.model.shares import few_tokens, shows_name_recall
 from copylab.scoring import ranking
 from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.steps.base import Computed, Job, Settings, Step
@@ -26,7 +26,7 @@ from copylab_schemas.summaries.scores import ComputedRanking, RankedSystem, Rank
 
 log = logging.getLogger(__name__)
 
-_AUDITED = ("copy_ratio", "copy_error_rate", "copy_recall", "sentence_copies")
+_AUDITED = ("copy_ratio", "copy_error_rate", "copy_recall", "name_recall", "sentence_copies")
 
 
 def _lower_is_better(metric: Result) -> bool:
@@ -158,7 +158,9 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         )
         for row, audit in zip(rows, self._each("audit"), strict=False):
             row |= {key: audit.summary_as(AuditSummary).get(key) for key in _AUDITED}
-        metric = params.metric or next(iter(self._metrics), "copy_recall")
+        by_names = all(shows_name_recall(a.summary_as(AuditSummary)) for a in self._each("audit"))
+        recall = "name_recall" if by_names else "copy_recall"
+        metric = params.metric or next(iter(self._metrics), recall)
         lower = [name for name, one in measured.items() if one.lower_is_better]
         summary = ComputedRanking(
             metric=metric,

@@ -1,0 +1,44 @@
+"""Name recall: the share of the source's names that the output has, in any form.
+
+Copy recall counts only exact copies, so it is low for a good translation into Finnish or Russian.
+Here a name is also carried over if it is inflected, compounded or transliterated, or if it is a
+place that the target language has its own name for. The `name` check decides all of that.
+"""
+
+from collections.abc import Iterator
+
+from copylab.checks.name.check import NameCheck
+from copylab.checks.name.counterparts import Side
+from copylab.checks.name.likelihood import Kept
+from copylab.checks.name.mentions import Name
+from copylab.checks.text import Text
+from copylab.copying.literals import Literal
+from copylab.languages import sounds
+from copylab.languages.language import Language
+
+KIND = "name"
+LIBRARIES = NameCheck.libraries
+
+
+def _units(name: Name) -> list[Name]:
+    """A place counts once. Of any other name, each word counts, but titles do not."""
+    if name.place:
+        return [name]
+    return [Name((word,), (Kept.LIKELY,), name.language) for word in name.core]
+
+
+class CarriedNames:
+    def __init__(self, source_language: str, target_language: str | None) -> None:
+        self._languages = (
+            Language.of(source_language),
+            Language.of(target_language or source_language),
+        )
+
+    def __call__(self, source_text: str, output_text: str) -> Iterator[Literal]:
+        source, output = map(Side, map(Text, (source_text, output_text), self._languages))
+        for name in source.names():
+            for unit in _units(name) if name.sureness >= Kept.LIKELY else ():
+                near, _ = output.limits(unit)
+                if near < sounds.FAR:  # or else we do not know what the output would call it
+                    found = output.distance_to(unit) <= near
+                    yield Literal(KIND, source.text.at(unit.span), found)
