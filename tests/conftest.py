@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from checked import check_two
 from copylab import Lab
 from copylab.corpus.grammar import Grammar
 from copylab.runs import recording
@@ -178,4 +179,18 @@ def trained(marian, tmp_path_factory):
 @pytest.fixture
 def trained_copy(trained, tmp_path):
     with Lab(shutil.copytree(trained.path, tmp_path / "lab")) as lab:
+        yield lab
+
+
+@pytest.fixture(scope="session")
+def _checked_lab(_empty_lab, tmp_path_factory):
+    with Lab(shutil.copytree(_empty_lab, tmp_path_factory.mktemp("checked") / "lab")) as lab:
+        check_two(lab)
+    return lab.path
+
+
+@pytest.fixture
+def checked_lab(_checked_lab, tmp_path):
+    """A lab at ./lab, whose last run checked the translation `new` against `old`."""
+    with Lab(shutil.copytree(_checked_lab, tmp_path / "lab")) as lab:
         yield lab

@@ -65,7 +65,7 @@ def rows_of_check(contents: Contents, check: Result) -> Iterator[Row]:
         yield from (*sorted(own, key=_share), rows[0]._replace(name="all"))
         return
     for place, row in sorted(enumerate(rows), key=lambda one: (one[0] != base, _share(one[1]))):
-        yield row
+        yield row._replace(name=row.name + " (baseline)" * (place == base))
         if base is not None and (whole := systems[place].get("against_baseline")):
             changes: dict[str | None, Changes] = {None: whole, **whole["kinds"]}
             for change, owner, other in (("new", place, base), ("fixed", base, place)):

@@ -9,7 +9,7 @@ from copylab import Result
 from copylab.model.review import Cell, Listed
 from copylab_tui.destinations import Place
 from copylab_tui.keys import Keys, key
-from copylab_tui.looks import wrapped
+from copylab_tui.looks import spread
 from copylab_tui.screens.place import PlaceScreen
 from copylab_tui.widgets import finding_rows
 from copylab_tui.widgets.pane import Pane
@@ -19,9 +19,7 @@ _MOST_LISTED = 3
 
 class LineScreen(PlaceScreen):
     DEFAULT_CSS = "LineScreen #findings { dock: bottom; height: 0; padding: 0 1; }"
-    BINDINGS: ClassVar[Keys] = [
-        key("f", "findings", "Review the findings of this line", "Findings")
-    ]
+    BINDINGS: ClassVar[Keys] = [key("f", "findings", "Review the findings of this line")]
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
@@ -35,10 +33,10 @@ class LineScreen(PlaceScreen):
         self.read_findings()
 
     def _draw_findings(self, width: int, height: int) -> Iterator[Text]:
-        listed = self.findings if len(self.findings) <= height else self.findings[: height - 1]
-        for one in listed:
-            yield from wrapped(finding_rows.sentence(one.finding, None), width, 1)
-        yield Text(f"and {len(self.findings) - len(listed):,} more; f lists them", "dim")
+        all_of = f" all {len(self.findings):,}" * (len(self.findings) > height)
+        keys = Text.assemble(("f", "bold"), f" Review{all_of}")
+        for at, one in enumerate(self.findings[:height]):
+            yield spread(finding_rows.sentence(one.finding, None), Text() if at else keys, width)
 
     @property
     def subject(self) -> Result:

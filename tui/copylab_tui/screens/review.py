@@ -53,8 +53,8 @@ class ReviewScreen(LabScreen):
         key("u", "undo", "Take back the verdict that you just gave, or else this one", "Undo"),
         key("e", "evidence", "Find the highlighted word in the training data", "Evidence"),
         key("s", "shuffle", "Switch between a random order and the lines' order", "Shuffle"),
-        key("tab", "unreviewed", "Go to the next finding without a verdict", "Unreviewed"),
-        key("enter", "open", "Open the line's tokens, copy marks and word links", "Tokens"),
+        key("tab", "unreviewed", "Go to the next finding without a verdict"),
+        key("enter", "open", "Open the line's tokens, copy marks and word links", "Open"),
         key("n", "step(1)", "Go to the next finding"),
         key("p,N", "step(-1)", "Go to the previous finding"),
         key("z", "zoom", "Shrink or restore the list, to see more of a long text", "Zoom"),
@@ -68,7 +68,7 @@ class ReviewScreen(LabScreen):
     )
     SIGNS: ClassVar[dict[str, str]] = {
         "reversed": "the span of this finding",
-        "underlined": "the span of another finding in the line",
+        "underlined": "another finding's span; in a reference, the words that the finding quotes",
         "src, tgt": "the source, and a corpus's target",
         "out, old, ref": "the output, the baseline's output, and a reference",
         "↑ ↓": "the text goes on",
@@ -113,7 +113,7 @@ class ReviewScreen(LabScreen):
     def is_outdated(self) -> bool:
         """A verdict must never fall on a finding that is not on the screen yet."""
         current = self._current
-        awaits_text = current is not None and current.finding.line in self._asked
+        awaits_text = bool(current and self._asked and current.finding.line not in self._texts)
         awaits_tally = not self._tally.is_known and "verdicts" in self.errands
         opens = "list" in self.errands or "tokens" in self.errands
         return opens or awaits_tally or self._rows.is_awaited or awaits_text

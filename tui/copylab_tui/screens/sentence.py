@@ -38,7 +38,7 @@ class SentenceScreen(LineScreen):
     BINDINGS: ClassVar[Keys] = [
         key("enter,e", "evidence", "Find this token in the training data", "Evidence"),
         key("a", "attention", "Show the attention or word links as a heat map", "Attention"),
-        key("v", "written", "Show the text as it was written", "As written"),
+        key("v", "written", "Show the text as it was written", "Text"),
         key("y", "why", "Show the n-grams for which it was selected", "Why selected"),
     ]
     SIGNS = MARK_HELP

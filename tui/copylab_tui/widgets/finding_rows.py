@@ -1,5 +1,6 @@
 """How a finding looks: as a row of a list, and in the text of its line."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
@@ -16,17 +17,22 @@ def _span(start: int | None, end: int | None) -> Span | None:
     return None if start is None or end is None else (start, end)
 
 
-def spans(finding: Finding | None) -> tuple[Span | None, Span | None]:
+def spans(finding: Finding) -> tuple[Span | None, Span | None]:
     """In the source and in the output."""
-    if finding is None:
-        return None, None
     return (
         _span(finding.source_start, finding.source_end),
         _span(finding.output_start, finding.output_end),
     )
 
 
-def sides(cell: Cell, text: CheckedText, finding: Finding | None) -> Iterator[Side]:
+def _quoted(finding: Finding, reference: str) -> Iterator[Span]:
+    """Where a reference has what the message quotes. A finding has no span of its own there."""
+    for words in re.findall("“([^”]+)”", finding.message):
+        if found := re.search(rf"(?<![0-9A-Za-z]){re.escape(words)}(?![0-9])", reference):
+            yield found.span()
+
+
+def sides(cell: Cell, text: CheckedText, finding: Finding) -> Iterator[Side]:
     """The finding is highlighted, and the line's other findings are underlined."""
     output = "out" if cell.subject.kind == "translation" else "tgt"
     fixed = cell.since is not None and cell.since.change == "fixed"
@@ -35,7 +41,7 @@ def sides(cell: Cell, text: CheckedText, finding: Finding | None) -> Iterator[Si
         yield Side(*side, spans(finding)[at], [span for pair in others if (span := pair[at])])
     if text.other is not None:
         yield Side("out" if fixed else "old", text.other)
-    yield from (Side("ref", reference) for reference in text.references)
+    yield from (Side("ref", one, None, [*_quoted(finding, one)]) for one in text.references)
 
 
 def sentence(finding: Finding, verdict: Verdict | None) -> Text:
