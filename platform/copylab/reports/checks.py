@@ -34,7 +34,9 @@ def counts_table(
     leading: list[tuple[Column, Sequence[object]]] = [(Column(heading), [n for n, _ in rows])]
     if len(sizes) > 1:
         leading.append((Column("lines", "count"), [row["lines"] for row in counts]))
-    leading.append((Column("flagged", "share"), [row["flagged"] / row["lines"] for row in counts]))
+    shares = [row["flagged"] / row["lines"] for row in counts]
+    is_tiny = any(0 < share < 0.001 for share in shares)
+    leading.append((Column("flagged", "fine share" if is_tiny else "share"), shares))
     if intervals:
         leading.append((Column("95% CI", "range"), intervals))
     notes = [f"Not found: {', '.join(absent)}."] * bool(absent)
@@ -42,7 +44,7 @@ def counts_table(
         notes.append("A dash marks a check that does not know the language.")
     return Table(
         name,
-        title + (f" ({counted(*sizes, 'line')})" if len(sizes) == 1 else ""),
+        title + (f" ({counted(min(sizes), 'line')})" if len(sizes) == 1 else ""),
         [column for column, _ in leading] + [Column(kind, "count") for kind in kinds],
         [
             [*(cells[at] for _, cells in leading), *map(row["kinds"].get, kinds)]

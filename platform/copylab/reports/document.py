@@ -29,7 +29,7 @@ _FORMS: dict[Form, Callable[[Any], str]] = {
     "share": percent,
     "fine share": "{:.2%}".format,
     "shares": lambda ends: f"{ends[0] * 100:.1f} to {ends[1] * 100:.1f}",
-    "range": lambda ends: f"{ends[0] * 100:.1f}-{ends[1] * 100:.1f}",
+    "range": lambda ends: "-".join(f"{end * 100:.{1 + (ends[1] < 0.002)}f}" for end in ends),
     "signed": lambda value: f"{round(value, 3) + 0:+.3f}",
     "signeds": lambda ends: " to ".join(map(_FORMS["signed"], ends)),
 }

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from copylab.errors import LabError, counted
 from copylab.model.records import Result
@@ -107,7 +107,9 @@ def _recorded(experiment: Experiment, params: RunExperiment, runner: Runner, pla
             raise
         steps = accounts.went(plan, made, failures)
         try:
-            summary: ExperimentSummary = {**_listed(experiment, steps), **comparison(db, made)}
+            summary = cast(
+                ExperimentSummary, {**_listed(experiment, steps), **comparison(db, made)}
+            )
             if failed := [*_failed_gates(made)]:
                 summary["failed_gates"] = failed
             journal.add_points(db, run, runs.measured_now({"steps": len(made)}))

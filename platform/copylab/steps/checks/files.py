@@ -43,8 +43,8 @@ def check(params: CheckFiles, runner: StepRunner) -> Result:
     checkers.require_kinds(Check("any", **options))
     if params.terms and str(params.terms) != "-":
         params.terms.stat()
-    files, name = [*map(Path, names)], params.name
-    name = name or _test_set(db, params, importing.usual_name(params.source, params.langs))
+    files = [*map(Path, names)]
+    name = params.name or _test_set(db, params, importing.usual_name(params.source, params.langs))
     stored, earlier = _stored(db, "translation", baseline) if baseline else None, None
     if baseline and _is_file(baseline):
         files += [Path(baseline)] * (Path(baseline).absolute() not in map(Path.absolute, files))

@@ -1,6 +1,7 @@
 """`check`."""
 
 from collections.abc import Iterator, Mapping
+from typing import cast
 
 from copylab.checks.registry import CHECKS
 from copylab.errors import LabError, counted
@@ -88,10 +89,9 @@ class CheckStep(Step[Check, CheckSummary, ComputedCheck]):
     def _row(self, job: Job, place: int) -> summaries.ComputedRow:
         found, fail_on = self._found[place], self.params.fail_on
         counts = found.summary_as(summaries.Counts)
-        row: summaries.ComputedRow = {
-            **_shares(counts["lines"], counts["flagged"], counts["kinds"]),
-            "reviewed": finding_counts.reviewed(self.db, found),
-        }
+        shares = _shares(counts["lines"], counts["flagged"], counts["kinds"])
+        reviewed = finding_counts.reviewed(self.db, found)
+        row = cast(summaries.ComputedRow, {**shares, "reviewed": reviewed})
         if self.params.corpus is not None:
             row["origins"] = [*self._origins(found)]
         if fail_on and place != self._baseline:
