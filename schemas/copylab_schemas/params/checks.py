@@ -73,7 +73,8 @@ class Check(Params):
         doc("NAME=REGEX: text that the output must keep unchanged. Can be repeated."),
     ] = ()
     encoder: Annotated[
-        NameOrFile | None, doc("Also compare meanings with this sentence encoder, such as LaBSE.")
+        NameOrFile | None,
+        doc("Also compare meanings with this model, such as sentence-transformers/LaBSE."),
     ] = None
     ignore_references: Annotated[bool, doc("Judge by the source alone.")] = False
     baseline: Annotated[
