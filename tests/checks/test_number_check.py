@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import copylab
+from languages.codes import ALL
 
 
 def found(langs, source, output, reference=None, kinds=("number",)):
@@ -22,6 +23,10 @@ en-es | We sold 7,200 cars. | Vendimos 7,200 coches.
 en-hi | We sold 1,250,000 cars. | हमने १२,५०,००० कारें बेचीं।
 en-hi | It has 25 million users. | इसके 2.5 करोड़ उपयोगकर्ता हैं।
 en-hi | It has 25 million users. | इसके 25 मिलियन उपयोगकर्ता हैं।
+en-hi | It has 25 crore users. | इसके 25 करोड़ उपयोगकर्ता हैं।
+en-hi | It has 3.5 lakh users. | इसके 3,50,000 उपयोगकर्ता हैं।
+en-bn | It has 3.5 million users. | এর ৩৫ লক্ষ ব্যবহারকারী আছে।
+en-vi | It has 5 billion cells. | Nó có 5 tỉ tế bào.
 en-fa | It weighs 3.75 in all. | در کل ۳٫۷۵ وزن دارد.
 en-ja | We sold 35,000 cars. | ３万５０００台を売った。
 en-zh | We sold 120 million cars. | 我们卖了一亿两千万辆车。
@@ -177,6 +182,13 @@ def test_any_text_is_judged_with_sound_spans(source, output, reference, langs):
     for finding in found(langs, source, output, reference, ["number", "unit"]):
         assert finding.source_text or finding.output_text
         assert finding.message.endswith(".")
+
+
+@pytest.mark.slow
+def test_kept_digits_pass_in_every_language():
+    source, output = "On 5 March 2019, 7,200 paid $40 at 10:15.", "5/3/2019, 7200, $40, 10:15"
+    for code in ALL[::6]:
+        assert found(f"en-{code}", source, output, kinds=["number", "unit"]) == [], code
 
 
 def test_a_huge_number_is_compared_as_a_string():

@@ -108,7 +108,7 @@ def test_of_a_repeated_name_the_one_without_a_copy_is_missed():
         ("12", "120", [False]),
         ("3.50", "3,5", [True]),
         ("at 10:30", "um 10.30 Uhr", [True]),
-        ("on 6/12/2016", "am 12.06.2016", [True, True, True]),
+        ("on 6/12/2016", "am 12.06.2016", [True]),
         ("5 and 5", "5 und fünf", [True, True]),
         ("12 or www.a.example", "", [False, False]),
         ("in 5 100 m races", "in 5 Läufen über 100 m", [True]),

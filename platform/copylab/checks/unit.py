@@ -13,7 +13,7 @@ from typing import NamedTuple
 from copylab.checks.interface import Check, Fault, Pair
 from copylab.checks.number.side import MOST_EXAMINED, Side
 from copylab.checks.text import Span
-from copylab.languages.language import WORD_BREAKER
+from copylab.languages.number_words import LIBRARIES
 from copylab.languages.numerals import Form, Numeral
 from copylab.languages.units import DURATION, MONEY, Unit, converted
 
@@ -78,7 +78,7 @@ def _objection(before: _Measure, after: _Measure) -> str | None:
 class UnitCheck(Check):
     """A currency or unit that was swapped without a right conversion."""
 
-    libraries = (WORD_BREAKER,)
+    libraries = LIBRARIES
 
     def faults(self, pair: Pair) -> Iterator[Fault]:
         source, output = Side.of(pair.source), Side.of(pair.output)

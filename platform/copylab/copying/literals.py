@@ -6,8 +6,8 @@ from typing import NamedTuple
 from copylab.checks.checker import Checker, Line
 from copylab.checks.interface import Settings
 from copylab.checks.verbatim import items
+from copylab.languages import digits
 from copylab.languages.language import Language
-from copylab.text.numbers import NUMERAL
 
 KINDS = {"number": "number", "url": "literal"}  # each with the check that judges it
 
@@ -21,8 +21,11 @@ class Literal(NamedTuple):
 def _places(source: str) -> Iterator[tuple[str, int, int]]:
     urls = [(item.start, item.end) for item in items(source) if item.sort == "URL"]
     yield from (("url", *span) for span in urls)
+    plain = digits.plain(source)
     for (_, start), (end, _) in zip([(0, 0), *urls], [*urls, (len(source), 0)], strict=True):
-        yield from (("number", *found.span()) for found in NUMERAL.finditer(source, start, end))
+        yield from (
+            ("number", *found.span()) for found in digits.NUMERAL.finditer(plain, start, end)
+        )
 
 
 class Literals:

@@ -19,8 +19,8 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from copylab.languages.digits import is_reformatted
 from copylab.model.records import OUTCOMES
-from copylab.text.numbers import is_reformatted
 from copylab.text.owners import NO_OWNER
 from copylab.text.stems import comparable, length_in_letters
 

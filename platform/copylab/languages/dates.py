@@ -72,9 +72,9 @@ def _local_years(year: int, language: Language) -> frozenset[int]:
 
 
 def is_year(value: int) -> bool:
-    return 1000 < value < 2200 or (
-        0 < value < 2200 and (value % 100 == 0 or (value < 100 and value % 10 == 0))
-    )
+    """Below 1000, only what may be a decade or a century counts: the 60s, the 500s."""
+    step = 1 if value > 1000 else 100 if value >= 100 else 10
+    return 0 < value < 2200 and value % step == 0
 
 
 @lru_cache(4096)

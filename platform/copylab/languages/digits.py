@@ -17,13 +17,13 @@ from copylab.languages.number_words import NumberWords
 Value = int | Decimal | str
 
 # It is matched against `plain` text. The first form has its thousands divided by spaces.
-PATTERN = (
+NUMERAL = re.compile(
     r"[1-9]\d{0,2}(?:[ ']\d{3}){1,7}(?!\d)(?:[.,٫]\d+)?"
     r"|\d{0,4}[¼-¾⅐-⅞]|\d{1,4} (?:[¼-¾⅐-⅞]|[1-7]/[2-8](?![\d/]))"
     r"|\d+(?:[.,:٫٬/⁄・]\d+|h[0-5]\d(?!\d))*"
 )
 _FRACTION = re.compile(r"(\d*?) ?(?:([¼-¾⅐-⅞])|(?<!\d)([1-9])[/⁄]([2-9]|10))")
-_LONGEST = 24  # more digits than this are no quantity
+_LONGEST = 28  # characters; anything longer is no quantity
 _RUN = re.compile(r"\d+")
 _CLOCK = re.compile(r"([01]?\d|2[0-4])[:.h]([0-5]\d)(?:[:.][0-5]\d)?")
 _DAY_AND_MONTH = re.compile(r"[0-3]?\d\.(?:0\d|1[0-2])")
@@ -32,10 +32,8 @@ _QUANTITY = {
     ".": re.compile(r"(?:\d+|(?!0)\d{1,3}(?:,\d{2,3})*,\d{3})(?:\.\d+)?"),
     ",": re.compile(r"(?:\d+|(?!0)\d{1,3}(?:\.\d{3})+)(?:,\d+)?"),
 }
-_UNUSUAL = re.compile(
-    r"(?![0-9])\d|[\uff01-\uff5e\u00a0\u2000-\u200f\u202a-\u202f\u2066-\u2069’−،]"
-)
-_SAME = {"’": "'", "،": ",", "，": "，", "−": "−"}
+_UNUSUAL = re.compile(r"(?![0-9])\d|[\uff01-\uff5e\u00a0\u2000-\u200f\u202a-\u202f\u2066-\u2069’،]")
+_SAME = {"’": "'", "،": ",", "，": "，"}  # the Chinese comma divides clauses, and rarely digits
 
 
 class Digits(NamedTuple):
@@ -48,9 +46,9 @@ class Digits(NamedTuple):
 def _plain(letter: str) -> str:
     if letter.isdecimal():
         return str(unicodedata.decimal(letter))
-    return _SAME.get(letter) or (
-        unicodedata.normalize("NFKC", letter) if letter > "\uff00" else " "
-    )
+    if letter in _SAME:
+        return _SAME[letter]
+    return unicodedata.normalize("NFKC", letter) if letter > "\uff00" else " "
 
 
 def plain(text: str) -> str:
@@ -82,34 +80,55 @@ def _quantities(text: str, marks: str) -> list[Value]:
     ]
 
 
+def _fraction(whole: str, sign: str | None, above: str, below: str) -> Digits:
+    share = unicodedata.numeric(sign) if sign else int(above) / int(below)
+    parts = () if sign else tuple(int(part) for part in (whole, above, below) if part)
+    return Digits((int(whole or 0) + Decimal(f"{share:.3g}"),), parts)
+
+
+def _one_run(text: str) -> Digits:
+    """Digits with a leading zero are a label, or a time such as 0530."""
+    if len(text) < 3 or text[0] != "0":
+        return Digits((int(text),))
+    is_time = len(text) == 4 and text[2] < "6"
+    return Digits((text,), clock=divmod(int(text), 100) if is_time else None)
+
+
+def _may_be_several(text: str, runs: list[str], marks: str, is_quantity: bool) -> bool:
+    if not is_quantity:  # a date's parts may change places, but those of the version 2.4.1 may not
+        return not (text.count(".") > 1 and len(runs[0]) < 4 and len(runs[-1]) == 1)
+    mark = text[len(runs[0])]
+    is_list = mark == "," and mark not in marks and len(runs[1]) != 3  # "1,2" in English
+    return (
+        is_list or mark in " ・" or bool(_CLOCK.fullmatch(text) or _DAY_AND_MONTH.fullmatch(text))
+    )
+
+
 @lru_cache(1 << 14)
 def read(text: str, marks: str) -> Digits:
-    """`text` matches `PATTERN`, and `marks` are the language's decimal marks."""
-    runs = _RUN.findall(text)
-    if fraction := _FRACTION.fullmatch(text):
-        whole, sign, above, below = fraction.groups()
-        share = unicodedata.numeric(sign) if sign else int(above) / int(below)
-        return Digits(
-            (int(whole or 0) + Decimal(f"{share:.3g}"),), tuple(map(int, runs)) * (not sign)
-        )
-    if max(map(len, runs)) > _LONGEST:
+    """`text` matches `NUMERAL`, and `marks` are the language's decimal marks."""
+    if len(text) > _LONGEST:
         return Digits((text,))
-    if len(runs) == 1:
-        if len(text) < 3 or text[0] != "0":
-            return Digits((int(text),))
-        return Digits(
-            (text,), (), (int(text[1]), int(text[2:])) if len(text) == 4 and text[2] < "6" else None
-        )
-    values = _quantities(text, marks) if len(text) <= 2 * _LONGEST else []
-    clock = _CLOCK.fullmatch(text)
-    is_odd = len(runs) == 2 and text[len(runs[0])] not in marks and len(runs[1]) != 3  # as "1,2"
-    is_version = text.count(".") > 1 and len(runs[0]) < 4 and len(runs[-1]) == 1
-    has_parts = (
-        (not values and not is_version) or clock or " " in text or _DAY_AND_MONTH.fullmatch(text)
-    )
-    has_parts = has_parts or (is_odd and "." not in text and "٫" not in text)
+    if fraction := _FRACTION.fullmatch(text):
+        return _fraction(*fraction.groups())
+    if len(runs := _RUN.findall(text)) == 1:
+        return _one_run(text)
+    values, parts, clock = _quantities(text, marks), tuple(map(int, runs)), _CLOCK.fullmatch(text)
     return Digits(
-        tuple(values) or (".".join(str(int(run)) for run in runs),),
-        tuple(map(int, runs)) if has_parts else (),
-        (int(clock[1]), int(clock[2])) if clock else None,
+        tuple(values) or (".".join(map(str, parts)),),
+        parts if _may_be_several(text, runs, marks, bool(values)) else (),
+        (parts[0], parts[1]) if clock else None,
+    )
+
+
+def is_reformatted(token: str, words: str, languages: tuple[str, str | None]) -> bool:
+    """Whether a token is a number that `words` has in digits too, in any format."""
+    if not token[0].isdigit() or not NUMERAL.fullmatch(token := plain(token)):
+        return False
+    own, other = (decimal_marks(Language.of(tag or languages[0])) for tag in languages)
+    number = read(token, own)
+    return any(
+        not set(number.values).isdisjoint(read(found, other).values)
+        or _RUN.findall(token) == _RUN.findall(found)
+        for found in NUMERAL.findall(plain(words))
     )

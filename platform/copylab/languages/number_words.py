@@ -4,15 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
-from os.path import commonprefix
 from typing import NamedTuple
 
 import icu
+from anyascii import anyascii
+from rapidfuzz.distance import Levenshtein, Prefix
 
 from copylab.languages import cldr
-from copylab.languages.language import Language
+from copylab.languages.language import WORD_BREAKER, Language
 from copylab.languages.spelling import bare, bare_text, stem
 
+LIBRARIES = (WORD_BREAKER, "anyascii", "rapidfuzz")  # the first is ICU
 _BREAK = re.compile(r"[\s\u00ad\u200b-]+")
 _LISTED = (*range(101), *range(200, 1000, 100), *range(1000, 10_000, 1000))
 _POWERS = [10**power for power in range(2, 13)]
@@ -117,7 +119,7 @@ class NumberWords:
 
     def _compact(self, length: str) -> Iterator[tuple[str, int, bool]]:
         """Each word of the compact formats, with its factor and whether it precedes the digits."""
-        locales = self.locale, f"{self.locale}_IN", f"{self.locale}_PT"  # lakh; the long scale
+        locales = self.locale, f"{self.locale}_IN", f"{self.locale}_PT"  # more scales
         for locale in set(locales) & set(cldr.regional_locales(self.language)):
             for keys, pattern in cldr.entries(
                 locale, f"NumberElements/latn/{length}/decimalFormat"
@@ -143,6 +145,8 @@ class NumberWords:
                         found[rest[0]] = power
         length = "patternsShort" if self.locale[:2] in ("zh", "ja", "ko") else "patternsLong"
         found |= {word: factor for word, factor, _ in self._compact(length)}
+        if self.locale == "en":
+            found = NumberWords.of(Language.of("en_IN")).scales | found  # lakh and crore
         if self.language.is_cjk_unspaced:  # texts mix simplified and traditional characters
             ways = [icu.Transliterator.createInstance(way) for way in ("Hans-Hant", "Hant-Hans")]
             found |= {way.transliterate(word): n for word, n in found.items() for way in ways}
@@ -168,7 +172,7 @@ class NumberWords:
         factors = set(self._short_scales.get(word, ()))
         if factors and len(word) > 2:
             return Scale(frozenset(factors), True)
-        shared = {name: len(commonprefix([word, name])) for name in self.scales}
+        shared = {name: Prefix.similarity(word, name) for name in self.scales}
         most = max(shared.values(), default=0)
         for name, factor in self.scales.items():
             letters = iter(name)
@@ -176,6 +180,8 @@ class NumberWords:
             is_shortened = shared[name] and len(word) < 5 and all(c in letters for c in word)
             if is_inflected or (is_shortened and factor >= 1000):
                 factors.add(factor)
+        if not factors or len(word) < 3:
+            factors |= {n for name, n in self.scales.items() if _is_variant(word, name)}
         if not factors and len(word) < 3 and self.locale != "en":  # "bn" is often left as it is
             return NumberWords.of(Language.of("en")).scale(word)
         if not factors and 3 < len(word) < 16:  # a loan that CLDR lacks, as मिलियन in Hindi
@@ -184,13 +190,15 @@ class NumberWords:
         return Scale(frozenset(factors), False) if factors else None
 
 
+def _is_variant(word: str, name: str) -> bool:
+    """CLDR has one spelling, but Vietnamese writes a billion as "tỷ" or "tỉ"."""
+    if len(name) < 4:
+        return len(word) == len(name) and word[:-1] == name[:-1] != ""
+    return Levenshtein.distance(word, name) <= 1 + (word[:2] == name[:2])
+
+
 def _consonants(word: str) -> str:
-    return _NO_CONSONANT.sub("", word if word.isascii() else _romaniser().transliterate(word))
-
-
-@cache
-def _romaniser() -> icu.Transliterator:
-    return icu.Transliterator.createInstance("Any-Latin; Latin-ASCII")
+    return _NO_CONSONANT.sub("", anyascii(word).lower())
 
 
 @cache

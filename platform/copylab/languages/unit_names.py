@@ -64,7 +64,7 @@ def _currency_names(locale: str, has_spaces: bool) -> Iterator[tuple[str, Unit]]
         nouns = [max(shared, key=rank)] if shared else []
         for noun in () if "(" in name else (name, *(nouns or [pieces[name][end]] * has_spaces)):
             yield noun, Unit(MONEY, code)
-            # "Türk lirası" has an ending that "5 lira" lacks. Rare currencies are not worth a guess.
+            # "Türk lirası" has an ending that "5 lira" lacks. A rare currency gets no guess.
             if has_spaces and " " not in noun and code in with_sign:
                 yield from ((noun[:-n], Unit(MONEY, code)) for n in (1, 2) if len(noun) - n > 3)
 
@@ -144,11 +144,10 @@ class UnitNames:
         before = text[max(start - 6, 0) : start].rstrip()
         for length in range(min(len(before), 4), 0, -1):
             rest, sign = before[:-length], before[-length:]
-            if sign.lower() in self._signs and not (
-                sign.isalpha() and (rest[-1:].isalpha() or sign.islower())
-            ):
-                if not rest.rstrip()[-1:].isdigit():  # or it is that number's
-                    return self._units[sign.lower()], text.rindex(sign, 0, start), end
+            is_word = sign.isalpha() and (rest[-1:].isalpha() or sign.islower())
+            is_taken = rest.rstrip()[-1:].isdigit()  # by the number before
+            if sign.lower() in self._signs and not is_word and not is_taken:
+                return self._units[sign.lower()], text.rindex(sign, 0, start), end
         for gap in (_GAP, _AFTER_SCALE) if numeral.unscaled else (_GAP,):
             if found := gap.match(text, end):
                 units, length = self.at_start(text[found.end() : found.end() + _LONGEST_NAME])

@@ -1,17 +1,10 @@
 """Units and their sizes, from CLDR."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from math import prod
 from typing import NamedTuple
 
-import icu
-
 from copylab.languages import cldr
-from copylab.languages.language import Language
-from copylab.languages.spelling import bare_text
 
 MONEY, DURATION = "money", "duration"
 # The everyday units of CLDR's larger list. The names of the others are often ordinary words.

@@ -12,7 +12,7 @@ from copylab.checks.interface import Check, Fault, Pair
 from copylab.checks.number import notation
 from copylab.checks.number.equivalence import is_carried
 from copylab.checks.number.side import Side, span_of
-from copylab.languages.language import WORD_BREAKER
+from copylab.languages.number_words import LIBRARIES
 from copylab.languages.numerals import Form, Numeral
 from copylab.languages.units import DURATION
 
@@ -56,7 +56,7 @@ def _stands_alone(numeral: Numeral, own: Side, other: Side) -> bool:
     if own.written(numeral).count("/") == 1 and max(numeral.parts, default=0) <= 50:  # 24/7, 50/50
         return False
     if not other.words.can_spell:  # then only a number that nobody would spell out
-        return size > 100 and size % 10 != 0
+        return size > 100 and size % 10 != 0 and bool(other.in_digits)
     is_duration = any(unit.quantity == DURATION for unit in own.measures[numeral.start])
     if (is_duration and size in _ROUND_DURATIONS) or other.hints_at(numeral.values[0]):
         return False
@@ -160,7 +160,7 @@ class _Line:
 class NumberCheck(Check):
     """A number that was changed, lost or added."""
 
-    libraries = (WORD_BREAKER,)
+    libraries = LIBRARIES
 
     def faults(self, pair: Pair) -> Iterator[Fault]:
         source, output = Side.of(pair.source), Side.of(pair.output)

@@ -5,6 +5,7 @@ from collections import Counter
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
+from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 from copylab.checks.text import Span, Text
@@ -32,7 +33,7 @@ def span_of(numeral: Numeral) -> Span:
 class Side:
     """Get one with `Side.of`, so that the checks of numbers and of units read a text once."""
 
-    _known: "WeakKeyDictionary[Text, Side]" = WeakKeyDictionary()
+    _known: ClassVar["WeakKeyDictionary[Text, Side]"] = WeakKeyDictionary()
 
     def __init__(self, text: Text) -> None:
         self.language, self.plain = text.language, digits.plain(text.prose)
@@ -85,7 +86,7 @@ class Side:
     @cached_property
     def chains(self) -> dict[int, str]:
         """Digits that may belong together, as a phone number's do, by the place of each."""
-        found = {}
+        found: dict[int, str] = {}
         for chain in _CHAIN.finditer(self.plain):
             if len(joined := _NO_DIGIT.sub("", chain[0])) in _CHAIN_LENGTHS:
                 found |= dict.fromkeys(range(*chain.span()), joined)
