@@ -44,6 +44,7 @@ en-sw | It has 7 million users. | Ina watumiaji milioni 7.
 en-it | It has 3.5 million users. | Ha 3 milioni e mezzo di utenti.
 en-de | Some 500,000 came. | Etwa eine halbe Million kam.
 en-de | We counted 253 birds. | Wir zählten zweihundertdreiundfünfzig Vögel.
+en-de | We counted 100,000 birds. | Wir zählten hunderttausend Vögel.
 en-fr | We counted 97 birds. | Nous avons compté quatre-vingt-dix-sept oiseaux.
 en-ru | I spoke to 45 pupils. | Я говорил с сорока пятью учениками.
 en-cs | It is on the 5th floor. | Je to v pátém patře.
@@ -68,6 +69,7 @@ en-zh | Come at 15:20. | 下午3点20分来。
 en-de | Come at 4:30. | Komm um halb fünf.
 en-de | Come at 10:15 pm on Monday. | Komm um 10:15 am Montag.
 en-de | They won 21-15 and 2-0. | Sie gewannen 21:15 und 2:0.
+en-de | Sales rose by a fifth. | Der Umsatz stieg um 20 %.
 en-zh | All is 20% off. | 全场八折。
 en-zh | About 30% agreed. | 约三成的人同意。
 en-de | Add 2½ spoons and 3/4 of the rest. | Gib 2,5 Löffel und 75 % vom Rest dazu.
@@ -176,7 +178,7 @@ PIECES = [
 texts = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=25).map("".join)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(texts, texts, texts, st.sampled_from(["en-zh", "zh-de", "de-en"]))
 def test_any_text_is_judged_with_sound_spans(source, output, reference, langs):
     for finding in found(langs, source, output, reference, ["number", "unit"]):

@@ -5,7 +5,7 @@ from math import isclose
 
 from copylab.checks.number import conversions, times
 from copylab.checks.number.side import Side
-from copylab.languages.numerals import Numeral
+from copylab.languages.numerals import Form, Numeral
 from copylab.languages.unit_names import UnitNames
 
 _HALF = Decimal("0.5")
@@ -81,6 +81,8 @@ def _percentages(numeral: Numeral, side: Side) -> tuple[float, ...]:
     if side.plain.startswith(_TENTHS, numeral.end):
         share = numeral.size * 10 if numeral.size <= 10 else numeral.size
         return share, 100 - share
+    if numeral.form is Form.ORDINAL and 2 < numeral.size <= 10:  # "a fifth"
+        return (100 / numeral.size,)
     return (100 * numeral.size,) if numeral.size < 1 else ()
 
 

@@ -114,8 +114,12 @@ class Side:
         return Wording(" ".join(between), self.language)
 
     def _spellings(self, value: Value) -> frozenset[tuple[str, ...]]:
-        is_whole = not isinstance(value, str) and value < 10**15 and value % 1 == 0
-        return self.words.spellings(int(value)) if is_whole else frozenset()
+        if isinstance(value, str) or value >= 10**15 or value % 1:
+            return frozenset()
+        spellings = self.words.spellings(int(value))
+        # CLDR says "einhunderttausend", but people leave the "one" out.
+        with_one = (w for w in spellings if w[2:] and self.words.values.get(w[0]) == 1)
+        return spellings.union(words[1:] for words in with_one if value >= 100)
 
     def spells(self, value: Value) -> bool:
         """Whether it has all the words of some spelling of a number."""
