@@ -36,7 +36,7 @@ class CarriedNames:
 
     def __call__(self, source_text: str, output_text: str) -> Iterator[Literal]:
         source, output = map(Side, map(Text, (source_text, output_text), self._languages))
-        for name in source.names():
+        for name in source.names(output, shared=True):
             for unit in _units(name) if name.sureness >= Kept.LIKELY else ():
                 near, _ = output.limits(unit)
                 if near < sounds.FAR:  # or else we do not know what the output would call it

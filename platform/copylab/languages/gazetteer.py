@@ -144,7 +144,7 @@ class Gazetteer:
             return False
         # An inflected name is in use, but not far more than its base. "Children" is not of "Chile".
         known = Vocabulary.of(self._language)
-        return known is not None and 2 < known.zipf(word) < known.zipf(base) + 0.5
+        return known is not None and 2 < known.zipf(word) < known.zipf(base) + 1
 
     def place_at(self, text: Sequence[str], at: int, inflected: bool) -> tuple[str, int] | None:
         """The place whose whole name starts at this folded word, and the name's number of words."""

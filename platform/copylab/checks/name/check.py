@@ -43,12 +43,13 @@ class Missing(NamedTuple):
 
 
 def _missing(
-    side: Side, other: Side, names: Iterable[Name], sure: Kept = Kept.SURELY
+    side: Side, other: Side, names: Iterable[Name], confirmed: bool = False
 ) -> Iterator[Missing]:
+    """Less is needed to be sure of a name that must also be `confirmed` by a reference."""
     for name in names:
         near, far = other.limits(name)
         if (distance := other.distance_to(name)) > near:
-            is_sure = name.sureness >= sure and distance > far
+            is_sure = name.sureness >= Kept.SURELY - confirmed and distance > far
             if (by_meaning := is_missing(name, side, other)) is not False:
                 yield Missing(name, side, by_meaning or is_sure, name.sureness >= Kept.LIKELY)
         else:
@@ -74,7 +75,7 @@ def _lost_from_references(source: Side, output: Side, references: list[Side]) ->
 
 def _lost(source: Side, output: Side, references: list[Side]) -> list[Missing]:
     names = (name for name in source.names(output) if references or name.sureness >= Kept.LIKELY)
-    missing = _missing(source, output, names, Kept.LIKELY if references else Kept.SURELY)
+    missing = _missing(source, output, names, confirmed=bool(references))
     lost = [one for one in missing if _in_all(one.name, references)]
     if references:
         lost = _merged(lost, _lost_from_references(source, output, references), source)

@@ -27,7 +27,8 @@ _COMMON = 4.7  # a Zipf value
 _RUN_TOGETHER = 9  # a longer word without capitals may be several, whose spaces were lost
 _SYLLABLES = 8  # ICU cuts a Chinese or Thai name that it does not know into syllables
 _SHORTEST_PART = 4  # of a compound
-_MOST_NAMES = 100  # in a longer text, some word sounds like any name
+# In a very long text, some word sounds like any name, so only the first names are sought.
+_MOST_NAMES, _MOST_LETTERS = 100, 200_000
 _HAN = regex.compile(r"\p{Han}")
 _HANGUL = regex.compile(r"\p{Hangul}")
 _NEVER_FOREIGN = regex.compile(r"[\p{Han}\p{Hiragana}]")  # in Japanese
@@ -45,10 +46,11 @@ class Side:
     def capitals_show_names(self) -> bool:
         return self.has_case and not Gazetteer.of(self.language).capitalises_nouns
 
-    def names(self, other: "Side | None" = None) -> Iterator[Name]:
-        """Its names, without those that the other text has word for word."""
-        shared = other.text.folded_words if other else frozenset()
-        return islice(mentions.names(self.text, shared), _MOST_NAMES)
+    def names(self, other: "Side", shared: bool = False) -> Iterator[Name]:
+        """The names to seek in the other text. Those that it has word for word are `shared`."""
+        besides = frozenset() if shared else other.text.folded_words
+        most = min(_MOST_NAMES, 3 + _MOST_LETTERS // (len(other.text.text) + 1))
+        return islice(mentions.names(self.text, besides), most)
 
     def distance_to(self, name: Name) -> float:
         """The distance of the name's nearest word, since a surname alone will do."""
@@ -75,7 +77,7 @@ class Side:
         ):
             return NEAR, sounds.FAR  # it may be here in characters, which we read only as Mandarin
         if self.language.is_chinese:
-            return FAR, FAR + (0.06 if len(name.core) == 1 else 0.02)
+            return FAR, FAR + 0.03  # its few syllables fit foreign names only roughly
         is_easy = all(map(mentions.has_case, languages)) or len(name.parts) > 1
         return NEAR, NEAR if is_easy and all(map(Vocabulary.of, languages)) else FAR
 
@@ -138,7 +140,7 @@ class Side:
             words = [word.text for word, may_be in marked if may_be]
             if not self.has_case:
                 long = [
-                    word[:200] for word in words if len(word) > _RUN_TOGETHER or _HANGUL.match(word)
+                    word[:60] for word in words if len(word) > _RUN_TOGETHER or _HANGUL.match(word)
                 ]
                 words += [word[at:] for word in long for at in range(2, len(word) - 2)]
             return Sounds(list(map(romanised, words)), are_names=self.has_case)

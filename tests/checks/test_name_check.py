@@ -1,0 +1,149 @@
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import copylab
+
+MET = "Mrs Tesbury met Mr Marlowe in London."
+# The right translation, its word for Marlowe, and a word for Smith or another wrong name.
+MEETINGS = {
+    "de": ("Frau Tesbury traf Herrn Marlowe in London.", "Marlowe", "Schmidt"),
+    "fi": ("Rouva Tesbury tapasi herra Marlowen Lontoossa.", "Marlowen", "Smithin"),
+    "pl": ("Pani Tesbury spotkała się z panem Marlowem w Londynie.", "Marlowem", "Kowalskim"),
+    "sw": ("Bibi Tesbury alikutana na Bwana Marlowe jijini London.", "Marlowe", "Smith"),
+    "ru": ("Госпожа Тесбери встретилась с господином Марлоу в Лондоне.", "Марлоу", "Смитом"),
+    "el": ("Η κυρία Τέσμπερι συνάντησε τον κύριο Μάρλοου στο Λονδίνο.", "Μάρλοου", "Σμιθ"),
+    "ar": ("التقت السيدة تيسبري بالسيد مارلو في لندن.", "مارلو", "سميث"),
+    "he": ("גברת טסברי פגשה את מר מרלו בלונדון.", "מרלו", "סמית"),
+    "hi": ("श्रीमती टेसबरी ने लंदन में श्री मार्लो से भेंट की।", "मार्लो", "स्मिथ"),
+    "ko": ("테스버리 부인은 런던에서 말로 씨를 만났다.", "말로", "스미스"),
+    "th": ("นางเทสเบอรีพบนายมาร์โลว์ที่ลอนดอน", "มาร์โลว์", "สมิธ"),
+    "ja": ("テスベリー夫人はロンドンでマーロウ氏に会った。", "マーロウ", "スミス"),
+    "zh": ("特斯伯里夫人在伦敦会见了马洛先生。", "马洛", "史密斯"),
+}
+
+
+def found(langs, source, output, reference=None):
+    return list(copylab.check([source], [output], langs, [reference], kinds=["name"]))
+
+
+def spans(*arguments):
+    return [(finding.source_text, finding.output_text) for finding in found(*arguments)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", MEETINGS)
+def test_a_replaced_name_is_found_in_either_direction(language):
+    right, marlowe, smith = MEETINGS[language]
+    assert spans(f"en-{language}", MET, right) == spans(f"{language}-en", right, MET) == []
+    [(lost, _)] = spans(f"en-{language}", MET, right.replace(marlowe, smith))
+    assert lost.endswith("Marlowe")
+    [(_, new)] = spans(f"{language}-en", right, MET.replace("Marlowe", "Smith"))
+    assert new == "Smith"
+
+
+@pytest.mark.parametrize(
+    ("langs", "source", "output"),
+    [
+        ("en-de", "He drove from Munich to Vienna.", "Er fuhr von München nach Wien."),
+        ("en-de", "The White House said nothing.", "Das Weiße Haus sagte nichts."),
+        ("en-de", "They visited a farm in Switzerland.", "Sie besuchten einen Schweizer Hof."),
+        ("en-de", "Storm Closes Harbour For Weeks", "Sturm legt Hafen wochenlang lahm"),
+        ("en-de", "They praised the Orlan plan.", "Sie lobten den Orlanplan."),
+        ("en-de", "Later Dorian Marlowe resigned.", "Später trat Marlowe zurück."),
+        ("en-de", "Marlowe left because Marlowe could.", "Marlowe ging, weil er konnte."),
+        ("en-de", "Oooh, the Bakeshop opens on Monday.", "Toll, die Bäckerei öffnet am Montag."),
+        ("de-en", "Die Hafenbehörde prüft den Kran.", "The port authority inspects the crane."),
+        ("en-ru", "The UN thanked the United States.", "ООН поблагодарила США."),
+        ("en-zh", "Talks between China and the U.S. ended.", "中美会谈结束了。"),
+        ("ja-en", "田中さんは金沢に住んでいます。", "Mr Tanaka lives in Kanazawa."),
+        ("zh-en", "我国的出口增加了。", "Exports from China have grown."),
+        ("en-yo", "They travelled to Germany.", "Wọ́n rìnrìn àjò lọ sí Jámánì."),
+        ("en-de", "Everyone thanked Marlowe.", ""),
+    ],
+)
+def test_what_a_translator_may_do_is_no_finding(langs, source, output):
+    assert spans(langs, source, output) == []
+
+
+@pytest.mark.parametrize(
+    ("langs", "source", "output", "message"),
+    [
+        (
+            "en-de",
+            "Yesterday we thanked Tesbury for it.",
+            "Gestern dankten wir dafür.",
+            "The name “Tesbury” is missing from the output.",
+        ),
+        (
+            "en-de",
+            "The train leaves for Austria.",
+            "Der Zug fährt nach Spanien.",
+            "The name “Austria” is missing, and the output has “Spanien” instead.",
+        ),
+        (
+            "en-de",
+            "We invited Dorian Marlowe.",
+            "Wir luden Dorian Jenkins ein.",
+            "The name “Marlowe” is missing, and the output has “Jenkins” instead.",
+        ),
+        (
+            "zh-en",
+            "这批货物来自加拿大。",
+            "These goods come from abroad.",
+            "The name “加拿大” is missing from the output.",
+        ),
+        (
+            "zh-en",
+            "他昨天见了马洛。",
+            "Yesterday he met Smith.",
+            "The output has the name “Smith”, which is not in the source.",
+        ),
+    ],
+)
+def test_messages(langs, source, output, message):
+    assert [finding.message for finding in found(langs, source, output)] == [message]
+
+
+def test_a_reference_shows_a_name_that_the_source_does_not():
+    source, output = "他昨天见了王小明。", "Yesterday he met someone."
+    reference = "Yesterday he met Wang Xiaoming."
+    assert spans("zh-en", source, output) == []
+    [finding] = found("zh-en", source, output, reference)
+    assert finding.message == "The reference's name “Wang Xiaoming” is missing from the output."
+
+
+def test_a_name_that_a_reference_leaves_out_or_adds_is_a_free_choice():
+    source, output = "Yesterday we thanked Tesbury.", "Gestern dankten wir ihr."
+    full = "Gestern dankten wir Tesbury."
+    assert spans("en-de", source, output, full) == [("Tesbury", None)]
+    assert spans("en-de", source, output, output) == []
+    assert spans("en-de", "Yesterday we thanked her.", output, full) == []
+
+
+def test_decomposed_letters_are_the_same_name_and_keep_their_span():
+    source = unicodedata.normalize("NFD", "Yesterday we thanked Dvořák.")
+    assert spans("en-de", source, "Gestern dankten wir Dvořák.") == []
+    assert spans("en-de", source, "Gestern dankten wir.") == [(source[21:-1], None)]
+
+
+TEXT = st.lists(
+    st.text(max_size=8) | st.sampled_from(MET.split() + ["中国", "말로", "ǅ", "İ"]), max_size=12
+)
+
+
+@pytest.mark.slow
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.sampled_from(["en-de", "zh-en", "en-ko"]), TEXT.map(" ".join), TEXT.map(" ".join))
+def test_any_text_can_be_checked(langs, source, output):
+    for finding in found(langs, source, output, source) + found(langs, source, output):
+        assert finding.message.endswith(".")
+        assert finding.source_text or finding.output_text or "reference" in finding.message
+
+
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(TEXT.map(" ".join))
+def test_a_copy_of_the_source_loses_no_name(text):
+    assert found("en-de", text, text) == []
