@@ -16,9 +16,11 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.text import Text
 
+from copylab.model.sentences import Passage, Sentence, Token
 from copylab_tui.looks import CONSOLE, beside, plain
 from copylab_tui.terminal.bidi import VisualOrder, as_passage
 from copylab_tui.terminal.widths import count_spacing_marks, pinned
+from copylab_tui.widgets import concordance
 from copylab_tui.widgets.written import line_starts, shares, whole_clusters
 from support import wait_for
 
@@ -81,6 +83,33 @@ def test_no_text_leaves_its_column():
     cells = [[as_passage(plain(text))] for text in ("אב 1", "\u202eabc", "2 גד\u200f")]
     assert shown(beside(cells, [4, 4, 4], " ")[0]) == "1 בא \ufffdabc דג 2"
     assert shown(plain("7  אב גד  הו  8")) == "7  דג בא  וה  8"
+
+
+def test_a_concordance_puts_a_right_to_left_word_under_its_source():
+    def passage(text):
+        return Passage(
+            text, [Token(word, "copied" * (word == "70") or None) for word in text.split()]
+        )
+
+    sentence = Sentence(
+        1, passage("I saw 70 birds"), passage("ראיתי 70 ציפורים"), [], "", None, None
+    )
+    source, target = map(shown, concordance.lines(sentence, "source", 2, [], 3, 60))
+    assert source.index("70") == target.index("70")
+    assert target.strip() == "םירופיצ 70 יתיאר"
+
+
+@pytest.mark.parametrize(
+    ("span", "word"), [((0, 8), "Li"), ((9, 12), "$"), ((9, 15), "500"), ((8, 9), None)]
+)
+def test_the_word_under_a_span_is_its_missed_copy_or_else_its_first_word(span, word):
+    places = {"“": 0, "Mr": 1, "Li": 5, "$": 11, "500": 12}
+    tokens = [
+        Token(text, "missed" if text == "Li" else None, span=(at, at + len(text)))
+        for text, at in places.items()
+    ]
+    at = Passage("“Mr  Li    $500", tokens).token_under(span)
+    assert (None if at is None else tokens[at].text) == word
 
 
 @given(texts)

@@ -5,12 +5,10 @@ from collections.abc import Callable
 
 from rich.text import Text
 
+from copylab.lab.browsing import interval
 from copylab.lab.scribe import Scribe
 from copylab.model.review import Cell, Judged, Verdict
-from copylab.scoring.proportions import interval
 from copylab_tui.widgets.paged import Load
-
-LOOKS: dict[Verdict | None, str] = {"real": "bold green", "false": "bold magenta", None: ""}
 
 
 class Tally:

@@ -24,6 +24,7 @@ from copylab.model.sentences import (
     Word,
 )
 from copylab.runs.catalogue import has_findings
+from copylab.scoring.proportions import interval
 from copylab.steps.registry import REGISTERED
 from copylab.store import probes, runs, sentences, words
 from copylab.store.cases import as_choices
@@ -38,7 +39,16 @@ from copylab_schemas.views.base import View
 if TYPE_CHECKING:
     import pyarrow as pa
 
-__all__ = ["VIEWS", "Browsing", "CalledOff", "View", "as_choices", "steps_for", "tags_of"]
+__all__ = [
+    "VIEWS",
+    "Browsing",
+    "CalledOff",
+    "View",
+    "as_choices",
+    "interval",
+    "steps_for",
+    "tags_of",
+]
 
 
 def tags_of(tags: Result | None) -> Sequence[str]:

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypeVar
 
 from rich.text import Text
 
 from copylab import Result
 from copylab.errors import counted
+from copylab.lab.browsing import interval
 from copylab.model.contents import Contents
 from copylab.model.review import Cell, Since
 from copylab.reports.document import Column
 from copylab.runs import catalogue
-from copylab.scoring.proportions import interval
-from copylab_schemas.summaries.checks import Changes, CheckSummary, Counts, FindingsSummary
+from copylab_schemas.summaries.checks import Change, Changes, CheckSummary, Counts, FindingsSummary
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, wrapped
 from copylab_tui.screens.tables import TableScreen
@@ -21,6 +21,8 @@ from copylab_tui.tally import Tally
 from copylab_tui.widgets.cells import Cells
 from copylab_tui.widgets.pane import Pane
 from copylab_tui.widgets.table import Entry
+
+_Value = TypeVar("_Value")
 
 _FIRST_KIND = 2  # after the names and the column for any kind
 
@@ -38,8 +40,12 @@ def _cell(contents: Contents, findings: Result) -> Cell:
     return Cell(subject, contents.text(subject).corpus, findings)
 
 
+def _with_any(whole: _Value, kinds: Mapping[str, _Value]) -> dict[str | None, _Value]:
+    return dict([(None, whole), *kinds.items()])
+
+
 def _row(name: str, cell: Cell, counts: Counts) -> Row:
-    return Row(name, cell, {None: counts["flagged"], **counts["kinds"]}, counts["lines"])
+    return Row(name, cell, _with_any(counts["flagged"], counts["kinds"]), counts["lines"])
 
 
 def _share(row: Row) -> float:
@@ -67,11 +73,11 @@ def rows_of_check(contents: Contents, check: Result) -> Iterator[Row]:
     for place, row in sorted(enumerate(rows), key=lambda one: (one[0] != base, _share(one[1]))):
         yield row._replace(name=row.name + " (baseline)" * (place == base))
         if base is not None and (whole := systems[place].get("against_baseline")):
-            changes: dict[str | None, Changes] = {None: whole, **whole["kinds"]}
-            for change, owner, other in (("new", place, base), ("fixed", base, place)):
-                cell = replace(
-                    cells[owner], since=Since(change, check, place, cells[other].subject)
-                )
+            changes: Mapping[str | None, Changes] = _with_any(whole, whole["kinds"])
+            sides: dict[Change, tuple[int, int]] = {"new": (place, base), "fixed": (base, place)}
+            for change, (owner, other) in sides.items():
+                since = Since(change, check, place, cells[other].subject)
+                cell = replace(cells[owner], since=since)
                 counts = {kind: one[change] for kind, one in changes.items()}
                 yield Row(f"  {change}: {row.name}", cell, counts, row.lines, changes)
 

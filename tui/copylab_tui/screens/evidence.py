@@ -15,6 +15,7 @@ from copylab.model.sentences import (
     Occurrence,
     Rate,
     Sentence,
+    Span,
     Token,
     TrainingData,
     Word,
@@ -26,7 +27,7 @@ from copylab_tui.screens.base import LabScreen
 from copylab_tui.widgets import concordance
 from copylab_tui.widgets.paged import PagedRows
 from copylab_tui.widgets.pane import Pane
-from copylab_tui.widgets.tokens import Spot
+from copylab_tui.widgets.tokens import FIRST_OUTPUT, SOURCE, TARGET, Spot
 
 _TITLES = ("Copied", "Not copied")
 
@@ -41,6 +42,20 @@ class Lookup(NamedTuple):
     def about(cls, side: str, tokens: Sequence[Token], position: int) -> "Lookup":
         before = [token.text for token in tokens[max(position - 2, 0) : position]]
         return cls(side, tokens[position].text, before, tokens[position].pos)
+
+
+def word_under(
+    sentence: Sentence, source: Span | None, output: Span | None
+) -> tuple[Spot | None, Lookup | None]:
+    """The token under the source's span, or else under the output's."""
+    version = sentence.renderings[0] if sentence.renderings else None
+    given = version.source if version else sentence.source
+    written = (FIRST_OUTPUT, version.output) if version else (TARGET, sentence.target)
+    for span, (side, passage) in ((source, (SOURCE, given)), (output, written)):
+        if span and passage and (at := passage.token_under(span)) is not None:
+            name = "source" if side == SOURCE else "target"
+            return Spot(side, at), Lookup.about(name, passage.tokens, at)
+    return None, None
 
 
 def rate_in_words(rate: Rate, eligible: bool = True) -> str:

@@ -10,17 +10,16 @@ from textual.containers import Vertical
 from copylab import LabError
 from copylab.lab.browsing import Browsing
 from copylab.model.review import Cell, CheckedText, Listed, Verdict
-from copylab.model.sentences import Sentence, Span
+from copylab.model.sentences import Sentence
 from copylab_tui.destinations import Place
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, wrapped
 from copylab_tui.screens.base import LabScreen
-from copylab_tui.screens.evidence import EvidenceScreen, Lookup
+from copylab_tui.screens.evidence import EvidenceScreen, word_under
 from copylab_tui.tally import Tally
 from copylab_tui.widgets import finding_rows
 from copylab_tui.widgets.paged import PagedRows
 from copylab_tui.widgets.pane import Pane
-from copylab_tui.widgets.tokens import FIRST_OUTPUT, SOURCE, TARGET, Spot
 from copylab_tui.widgets.written import SCROLLING, Written
 
 _TEXTS_AHEAD, _TEXTS_KEPT = 3, 50
@@ -29,7 +28,7 @@ _MOVING = ("j", "k", "up", "down", "n", "p", "pageup", "pagedown")
 
 
 class _Marked(NamedTuple):
-    index: int
+    row: int
     id: str
     before: Verdict | None
     cursor: int  # where it went next
@@ -227,7 +226,7 @@ class ReviewScreen(LabScreen):
             return browsing.sentences(text, [finding.line])[0]
 
         async def show(sentence: Sentence) -> None:
-            spot, lookup = _word_under(sentence, *finding_rows.spans(finding))
+            spot, lookup = word_under(sentence, *finding_rows.spans(finding))
             if not for_evidence:
                 await self.open(
                     Place(text, [finding.line], 0, lambda _: sentence, start=lambda _: spot)
@@ -244,17 +243,3 @@ class ReviewScreen(LabScreen):
 
     def action_open(self) -> None:
         self._with_tokens(for_evidence=False)
-
-
-def _word_under(
-    sentence: Sentence, source: Span | None, output: Span | None
-) -> tuple[Spot | None, Lookup | None]:
-    """The token under the source's span, or else under the output's."""
-    version = sentence.renderings[0] if sentence.renderings else None
-    given = version.source if version else sentence.source
-    written = (FIRST_OUTPUT, version.output) if version else (TARGET, sentence.target)
-    for span, (side, passage) in ((source, (SOURCE, given)), (output, written)):
-        if span and passage and (at := passage.token_under(span)) is not None:
-            name = "source" if side == SOURCE else "target"
-            return Spot(side, at), Lookup.about(name, passage.tokens, at)
-    return None, None

@@ -9,8 +9,9 @@ from copylab.model.findings import Finding
 from copylab.model.review import Cell, CheckedText, Verdict
 from copylab.model.sentences import Span
 from copylab_tui.looks import fitted, plain
-from copylab_tui.tally import LOOKS
 from copylab_tui.widgets.written import Side
+
+_LOOKS: dict[Verdict | None, str] = {"real": "bold green", "false": "bold magenta", None: ""}
 
 
 def _span(start: int | None, end: int | None) -> Span | None:
@@ -45,7 +46,7 @@ def sides(cell: Cell, text: CheckedText, finding: Finding) -> Iterator[Side]:
 
 
 def sentence(finding: Finding, verdict: Verdict | None) -> Text:
-    marked = Text(f" [{verdict}]" if verdict else "", LOOKS[verdict])
+    marked = Text(f" [{verdict}]" if verdict else "", _LOOKS[verdict])
     return Text.assemble(plain(finding.kind, "bold"), marked, ": ", plain(finding.message))
 
 
@@ -53,5 +54,5 @@ def row(finding: Finding, verdict: Verdict | None, widths: Sequence[int], width:
     """`widths` are those of the line's number, and of the kind if it has a column."""
     number = fitted(Text(str(finding.line), "bold"), widths[0], right=True)
     kind = [fitted(plain(finding.kind), room) for room in widths[1:]]
-    cells = [number, fitted(Text(verdict or "", LOOKS[verdict]), len("false")), *kind]
+    cells = [number, fitted(Text(verdict or "", _LOOKS[verdict]), len("false")), *kind]
     return fitted(Text("  ").join([*cells, plain(finding.message)]), width)
