@@ -40,6 +40,8 @@ en-de | It cost $1.2bn and 5k hours. | Es kostete 1,2 Mrd. Dollar und 5000 Stund
 en-de | It cost $3m. | Es kostete 3 Mio. Dollar.
 en-es | It has 3 billion cells. | Tiene 3 mil millones de células.
 en-es | It has 2.5 billion cells. | Tiene 2.500 millones de células.
+en-sw | We met 12 teachers. | Tulikutana na walimu kumi na wawili.
+de-en | Es war am 4. März 2021. | It was on 3/4/2021.
 en-sw | It has 7 million users. | Ina watumiaji milioni 7.
 en-it | It has 3.5 million users. | Ha 3 milioni e mezzo di utenti.
 en-de | Some 500,000 came. | Etwa eine halbe Million kam.
@@ -196,3 +198,9 @@ def test_kept_digits_pass_in_every_language():
 def test_a_huge_number_is_compared_as_a_string():
     assert found("en-de", "7" * 5000, "7" * 5000) == []
     assert len(found("en-de", "7" * 5000, "7" * 4999 + "8")) == 1
+
+
+def test_a_date_in_digits_is_read_in_the_languages_order():
+    [swapped] = found("en-de", "It was on March 4, 2021.", "Es war am 3.4.2021.")
+    assert swapped.message == "“March 4” became “3.4.2021”, with the day and the month swapped."
+    assert len(found("de-en", "Es war am 4.3.2021.", "It was on April 3, 2021.")) == 1

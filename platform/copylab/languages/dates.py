@@ -54,6 +54,14 @@ def late_hours(language: Language) -> frozenset[str]:
 
 
 @cache
+def writes_day_first(language: Language) -> bool:
+    """Whether 4.3.2021 is surely in March. Plain `en` may be American or British."""
+    locale = icu.Locale(cldr.locale_of(language))
+    form = icu.DateFormat.createDateInstance(icu.DateFormat.kShort, locale)
+    return str(form.toPattern()).startswith("d")
+
+
+@cache
 def _calendars(language: Language) -> set[str]:
     locale = icu.Locale(cldr.locale_of(language))
     usual = icu.Calendar.createInstance(locale).getType()

@@ -37,6 +37,17 @@ def _with_a_half(numeral: Numeral, own: Side, other: Side) -> bool:
     return False
 
 
+def _partly_read(numeral: Numeral, own: Side, other: Side) -> bool:
+    """Only the start of a number in words was read, because CLDR lacks the form of its end."""
+    return any(
+        word.form is Form.WORD
+        and side.words.goes_on(side.plain, word.end)
+        and side.begins_spelling(word, whole.values[0])
+        for theirs in other.new_numerals(own)
+        for word, side, whole in ((numeral, own, theirs), (theirs, other, numeral))
+    )
+
+
 def _regrouped(numeral: Numeral, own: Side, other: Side) -> bool:
     """A phone number keeps its digits but not its gaps, and spaces may get into any number."""
     chain = own.chains.get(numeral.start)
@@ -110,6 +121,7 @@ _WAYS = (
     times.as_time,
     times.in_parts,
     times.as_year,
+    _partly_read,
     _regrouped,
     _scale_in_doubt,
     _has_unknown_scale,

@@ -1,4 +1,4 @@
-"""Faults in a number whose digits have the right value: its sign, a version, am or pm."""
+"""Faults in a number whose digits have the right value: a sign, a version, a time or a date."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from copylab.checks.interface import Fault, Pair
 from copylab.checks.number.side import MOST_EXAMINED, Side, span_of
 from copylab.checks.text import Span
+from copylab.languages import dates
 from copylab.languages.numerals import Form, Numeral
 
 # A dash after a number or a word makes a range or a compound.
@@ -68,6 +69,17 @@ def _changed_halves(source: Side, output: Side) -> Iterator[tuple[Span, Span]]:
             yield span, theirs[twin]
 
 
+def _swapped_dates(own: Side, other: Side) -> Iterator[tuple[Span, Span]]:
+    """A date in digits whose day is the month that the other text names."""
+    months = {n.values[0]: n for n in other.numerals if n.form is Form.MONTH}
+    for date in own.in_digits[:MOST_EXAMINED] if months else ():
+        if len(date.parts) == 3 and dates.writes_day_first(own.language):
+            day, month, _ = date.parts
+            if day in months and month not in months and month <= 12 and month in other.values:
+                both = months[day], other.values[month]
+                yield span_of(date), Span(min(n.start for n in both), max(n.end for n in both))
+
+
 def faults(pair: Pair, source: Side, output: Side) -> Iterator[Fault]:
     def fault(before: Span, after: Span, reason: str) -> Fault:
         message = f"{pair.source.quote(before)} became {pair.output.quote(after)}, {reason}."
@@ -79,3 +91,6 @@ def faults(pair: Pair, source: Side, output: Side) -> Iterator[Fault]:
         yield fault(before, after, "which is another version")
     for before, after in _changed_halves(source, output):
         yield fault(before, after, "which is 12 hours off")
+    named_in_source = ((before, after) for after, before in _swapped_dates(output, source))
+    for before, after in (*_swapped_dates(source, output), *named_in_source):
+        yield fault(before, after, "with the day and the month swapped")

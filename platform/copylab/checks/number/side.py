@@ -132,6 +132,10 @@ class Side:
         """The same, but the words need only begin alike. CLDR lacks many inflected forms."""
         return any(all(map(self.wording.has_like, words)) for words in self._spellings(value))
 
+    def begins_spelling(self, word: Numeral, value: Value) -> bool:
+        written = bare_text(self.written(word))
+        return any(" ".join(words).startswith(f"{written} ") for words in self._spellings(value))
+
     def has(self, value: Value) -> bool:
         """In digits, in words, or as a month's name."""
         months = dates.month_names(self.language).get(value, ())
