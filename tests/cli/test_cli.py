@@ -131,7 +131,8 @@ def test_light_commands_stay_light(filled, arguments):
 
 
 def test_the_public_api():
-    assert copylab.__all__ == ["Lab", "LabError", "Result", "Run", "UsageError"]
+    public = "Finding GateFailed Lab LabError Result Run UsageError check"
+    assert copylab.__all__ == public.split()
     assert all(getattr(copylab, name) for name in copylab.__all__)
     parameters = inspect.signature(Lab().select).parameters
     assert list(parameters)[:3] == ["name", "pool", "for_"]

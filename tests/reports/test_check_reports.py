@@ -44,7 +44,7 @@ def test_a_kind_that_is_never_found_is_named_below_the_table():
         ["translation", "flagged", "number", "name"],
         ["a", "50.0%", "1", "-"],
     ]
-    assert table.note.startswith("Not found: unit. A dash")
+    assert table.note.startswith("None found: unit. A dash")
 
 
 def test_an_example_keeps_its_span_in_view():

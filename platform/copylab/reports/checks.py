@@ -39,7 +39,7 @@ def counts_table(
     leading.append((Column("flagged", "fine share" if is_tiny else "share"), shares))
     if intervals:
         leading.append((Column("95% CI", "range"), intervals))
-    notes = [f"Not found: {', '.join(absent)}."] * bool(absent)
+    notes = [f"None found: {', '.join(absent)}."] * bool(absent)
     if any(row["kinds"].get(kind) is None for row in counts for kind in kinds):
         notes.append("A dash marks a check that does not know the language.")
     return Table(

@@ -116,7 +116,7 @@ class CheckScreen(TableScreen[Row]):
         kinds = [*dict.fromkeys(kind for row in rows for kind in row.counts if kind)]
         absent = [kind for kind in kinds if all(row.counts.get(kind) == 0 for row in rows)]
         kinds = [kind for kind in kinds if kind not in absent]
-        self.note = f"Not found: {', '.join(absent)}." * bool(absent)
+        self.note = f"None found: {', '.join(absent)}." * bool(absent)
         heading = "translation"
         if rows:
             self._heading = f"Lines with findings in {rows[0].cell.corpus.name}"
