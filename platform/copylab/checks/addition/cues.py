@@ -22,7 +22,7 @@ def _fold(text: str) -> str:
 def _stem(name: str) -> str:
     """Without the ending that inflection changes: "немецкий" must find "на немецком"."""
     name = _fold(name)
-    return name[: max(5, len(name) - 2)]
+    return name[: max(4, len(name) - 2)]
 
 
 def quotes_source(remark: str, pair: Pair) -> bool:
@@ -44,7 +44,8 @@ class Cues:
         for language in self._languages:
             locale = icu.Locale(language.common_code).addLikelySubtags()
             names = {locale.getDisplayLanguage(reader) for reader in readers}
-            names.discard(language.common_code)  # which stands for a name that CLDR lacks
+            # So few Latin letters are a code in place of a name, or are part of other words.
+            names = {name for name in names if len(name) > 3 or not name.isascii()}
             country = locale.getDisplayCountry(readers[0])
             stems = {_stem(name) for name in names}
             found.append((stems, {word[:4] for word in (*stems, _fold(country)) if word}))

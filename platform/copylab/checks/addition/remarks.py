@@ -21,7 +21,8 @@ _LABEL = regex.compile(r"[\s*(\[（]*+[\pL\pM]{1,20}+(?: [\pL\pM]{1,20}+)?\**+\s
 _BRACKET = re.compile(r"[(\[（【]")
 _IN_BRACKETS = regex.compile(r"\**+[(\[（【].*[)\]）】][*.。]*+", regex.DOTALL)
 _REFUSAL = re.compile(
-    r"\bI(?:['’]m| am)? (?:can(?:no|['’])t|won['’]t|will not|unable to|not able to) [^.]{0,40}?translat"
+    r"\bI(?:['’]m| am)? (?:can(?:no|['’])t|won['’]t|will not|unable to|not able to) "
+    r"[^.]{0,40}?translat"
 )
 _FENCE = "```"
 _LONGEST_LEAD_IN = 200  # characters
@@ -122,7 +123,7 @@ def refusal(pair: Pair) -> Fault | None:
 def fence(pair: Pair) -> Fault | None:
     """Markdown's code fence comes from the prompt, and what follows it is a remark."""
     start = pair.output.text.find(_FENCE)
-    if start < 0 or _FENCE in pair.source.text:
+    if start < 0 or any(_FENCE in text.text for text in _given(pair)):
         return None
     span = Span(start, len(pair.output.text) if start else len(_FENCE))
     return Fault(f"The output adds a code fence: {pair.output.quote(span)}.", None, span)

@@ -14,7 +14,8 @@ from copylab.languages import sentences
 from copylab.runtime.work import batched
 
 _CACHED_TEXTS = 50_000  # 150 MB with LaBSE
-_TOKENS_IN_A_BATCH = {"cpu": 512}  # small batches stay in the processor's cache
+# Tokens in a batch. A small batch needs little padding, and stays in the processor's cache.
+_TOKENS_ON_A_CPU = 512
 _TOKENS_ON_A_GPU = 16_384
 
 Vectors = NDArray[np.float32]
@@ -47,7 +48,7 @@ class Encoder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row of length 1 for each text, or of zeros for an empty one."""
-        texts = [" ".join(unicodedata.normalize("NFC", text).split()) for text in texts]
+        texts = [*map(_plain, texts)]
         distinct = dict.fromkeys(texts)
         self._cache.update(self._encoded([text for text in distinct if text not in self._cache]))
         vectors = np.array([self._cache[text] for text in texts], np.float32)
@@ -85,12 +86,17 @@ class Encoder:
         return [1] * len(texts) if mask is None else mask.sum(dim=1).tolist()  # None: no padding
 
     def _batches(self, tokens: dict[str, int]) -> Iterator[list[str]]:
-        budget = _TOKENS_IN_A_BATCH.get(self._model.device.type, _TOKENS_ON_A_GPU)
+        budget = _TOKENS_ON_A_CPU if self._model.device.type == "cpu" else _TOKENS_ON_A_GPU
         texts, start = sorted(tokens, key=tokens.__getitem__, reverse=True), 0
         while start < len(texts):
             size = max(1, budget // max(1, tokens[texts[start]]))
             yield texts[start : start + size]
             start += size
+
+
+def _plain(text: str) -> str:
+    """In one Unicode form, and without the lone surrogates that a tokenizer rejects."""
+    return " ".join(unicodedata.normalize("NFC", text).split()).encode(errors="replace").decode()
 
 
 def _unit(vector: Vectors) -> Vectors:

@@ -17,20 +17,29 @@ def _require_extra() -> None:
         raise lacking("sentence-transformers, which --encoder needs,", "encoder")
 
 
-def _cannot_load(name: str, error: Exception) -> LabError:
-    cause = str(error).strip().partition("\n")[0].rstrip(".")
+def _cannot_load(name: str, cause: str) -> LabError:
+    cause = cause.strip().partition("\n")[0].rstrip(".")
     return LabError(f"Cannot load the encoder {name!r}: {cause}. {_ADVICE}")
 
 
 @cache
 def _commit(name: str) -> str:
     """The version of a model on the hub. Without a network, it is the one in the cache."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import errors, hf_hub_download
 
     try:
         return Path(hf_hub_download(name, "modules.json")).parent.name
-    except Exception as error:  # the hub's errors have no common class
-        raise _cannot_load(name, error) from None
+    except errors.HFValidationError:
+        cause = "there is no such folder"
+    except errors.LocalEntryNotFoundError:
+        cause = "it is not a folder or in the cache, and the Hugging Face Hub did not supply it"
+    except errors.GatedRepoError:
+        cause = "it is gated, so accept its terms and run `hf auth login`"
+    except (errors.RepositoryNotFoundError, errors.EntryNotFoundError):
+        cause = "it is not a folder, or a sentence-transformers model on the Hugging Face Hub"
+    except OSError as error:
+        cause = str(error)
+    raise _cannot_load(name, cause)
 
 
 def _number_type() -> str:
@@ -80,5 +89,5 @@ def load(name: str) -> Any:
     try:
         model = SentenceTransformer(place, revision=commit, trust_remote_code=False)
     except Exception as error:  # each file of a damaged model fails in its own way
-        raise _cannot_load(name, error) from None
+        raise _cannot_load(name, str(error)) from None
     return model.to(getattr(torch, _number_type()))

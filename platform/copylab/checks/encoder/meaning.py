@@ -23,9 +23,10 @@ from copylab.languages.phrases import phrases_of
 log = logging.getLogger(__name__)
 
 _FEWEST_MATCHES = 0.75  # of CLDR's phrases
+# These three are on the scale from 0 to 1:
 _DETACHED = 0.27
-_NO_COUNTERPART = 0.35
-_GAIN = 0.05  # how much more alike two texts must become when a part of one is taken out
+_NO_COUNTERPART = 0.38
+_GAIN = 0.03  # how much more alike two texts must become when a part of one is taken out
 _SHORTEST = 30  # letters; shorter texts are often idioms, which encoders take literally
 _LONGEST = 5_000  # letters; a longer text is judged only as a whole
 _CLAUSE_END = regex.compile(r"[,;:،؛–—]\s++|[，；：、]")

@@ -1,4 +1,4 @@
-"""An encoder's opinion on a name that has no counterpart by its sound.
+"""An encoder's opinion on a name that has no sure counterpart by its sound.
 
 If the other text has the name in any form, taking it out makes the two texts less alike. If the
 other text lacks it, taking it out makes them more alike. This needs no knowledge of a script.
@@ -8,7 +8,7 @@ from copylab.checks.name.counterparts import Side
 from copylab.checks.name.likelihood import Kept
 from copylab.checks.name.mentions import Name
 
-_PRESENT, _ABSENT = -0.025, 0.045  # gains in closeness
+_PRESENT, _ABSENT = -0.025, 0.06  # gains in closeness
 
 
 def is_missing(name: Name, side: Side, other: Side) -> bool | None:

@@ -48,10 +48,11 @@ def _missing(
     """Less is needed to be sure of a name that must also be `confirmed` by a reference."""
     for name in names:
         near, far = other.limits(name)
-        if (distance := other.distance_to(name)) > near:
-            is_sure = name.sureness >= Kept.SURELY - confirmed and distance > far
-            if (by_meaning := is_missing(name, side, other)) is not False:
-                yield Missing(name, side, by_meaning or is_sure, name.sureness >= Kept.LIKELY)
+        distance = other.distance_to(name)
+        by_meaning = is_missing(name, side, other) if distance > SAME else None
+        if distance > near if by_meaning is None else by_meaning:
+            is_sure = by_meaning or (name.sureness >= Kept.SURELY - confirmed and distance > far)
+            yield Missing(name, side, is_sure, name.sureness >= Kept.LIKELY)
         else:
             for part in name.parts:
                 if other.distance_to(part) > FAR:
