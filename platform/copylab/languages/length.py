@@ -10,6 +10,7 @@ from statistics import fmean, median
 
 import icu
 
+from copylab.languages.normal_forms import normalised
 from copylab.languages.phrases import phrases
 
 
@@ -51,4 +52,4 @@ def length(text: str) -> float:
     text = " ".join(text.split())
     if text.isascii():
         return len(text)
-    return sum(map(_WEIGHTS.__getitem__, unicodedata.normalize("NFC", text)))
+    return sum(map(_WEIGHTS.__getitem__, normalised("NFC", text)))

@@ -1,13 +1,13 @@
 """Signs that a text talks about the translation: it names a language, or quotes the source."""
 
 import re
-import unicodedata
 from functools import cached_property
 
 import icu
 
 from copylab.checks.interface import Pair
 from copylab.languages.language import Language
+from copylab.languages.normal_forms import normalised
 from copylab.languages.phrases import locale_of
 
 # Chat models fall back to English in every language pair, so this one word is worth knowing.
@@ -16,7 +16,7 @@ _QUOTED = re.compile(r"""["“„«「]\s?([^"“”„«»「」]{3,80}?)\s?["�
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return normalised("NFKC", text).casefold()
 
 
 def _stem(name: str) -> str:

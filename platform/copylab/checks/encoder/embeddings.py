@@ -1,6 +1,5 @@
 """Embeddings of texts of any length, computed once each and in batches without much padding."""
 
-import unicodedata
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from copylab.checks.encoder import loading
 from copylab.languages import sentences
+from copylab.languages.normal_forms import normalised
 from copylab.runtime.work import batched
 
 _CACHED_TEXTS = 50_000  # 150 MB with LaBSE
@@ -96,7 +96,7 @@ class Encoder:
 
 def _plain(text: str) -> str:
     """In one Unicode form, and without the lone surrogates that a tokenizer rejects."""
-    return " ".join(unicodedata.normalize("NFC", text).split()).encode(errors="replace").decode()
+    return " ".join(normalised("NFC", text).split()).encode(errors="replace").decode()
 
 
 def _unit(vector: Vectors) -> Vectors:
