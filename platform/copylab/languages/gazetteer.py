@@ -14,6 +14,7 @@ import icu
 
 from copylab.languages import words
 from copylab.languages.language import Language
+from copylab.languages.sounds import romanised
 from copylab.languages.vocabulary import Vocabulary, fold
 
 _MOST_PLACES = 4  # a word in the names of more places is like "Republic" or "dollar"
@@ -26,7 +27,7 @@ _Name = tuple[str, ...]  # folded words
 
 def stem(word: str) -> str:
     """A word without the letters that inflection may change."""
-    return word[: max(_SHORTEST_STEM, len(word) - 2)]
+    return word[: max(_SHORTEST_STEM, len(word) - 3)]
 
 
 @cache
@@ -132,14 +133,15 @@ class Gazetteer:
 
     def _places_of(self, word: str) -> frozenset[str]:
         """The places that a folded word may point to, however it is inflected."""
-        shortest = min(len(word), max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING - 2))
+        shortest = min(len(word), max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING - 3))
         starts = (word[:length] for length in range(shortest, min(len(word), 40) + 1))
         return frozenset(place for start in starts for place in self._places_by_stem.get(start, ()))
 
     def _is_form_of(self, word: str, base: str) -> bool:
         if word == base or len(base) < _SHORTEST_STEM:
             return word == base
-        start = base[: max(_SHORTEST_STEM, len(base) - 1)]
+        ends_in_vowel = romanised(base[-1])[-1:] in "aeiouy"
+        start = base[: max(_SHORTEST_STEM, len(base) - ends_in_vowel)]
         if not word.startswith(start) or len(word) >= len(base) + _LONGEST_ENDING:
             return False
         # An inflected name is in use, but not far more than its base. "Children" is not of "Chile".

@@ -100,6 +100,7 @@ class Sounds:
     def __init__(self, words: Sequence[str], are_names: bool = False) -> None:
         """If the words `are_names`, each may also be the start of a name that is sought."""
         self._words, self._are_names = words, are_names
+        self._candidates = min(_CANDIDATES + len(words) // 10, 4 * _CANDIDATES)
         self._consonants = list(map(consonants, words))
 
     def distance_to(self, name: str, enough: float = 0.0) -> float:
@@ -109,7 +110,7 @@ class Sounds:
         starts = [letters[:length] for letters in self._consonants]
         if len(wanted) > 3 and any(letters.startswith(wanted) for letters in starts):
             return enough
-        for *_, at in process.extract(wanted, starts, scorer=fuzz.ratio, limit=_CANDIDATES):
+        for *_, at in process.extract(wanted, starts, scorer=fuzz.ratio, limit=self._candidates):
             word = self._words[at]
             best = min(best, distance(name, word[: len(name) + 5]))
             if best > enough and self._are_names and _LONGEST_AFFIX < len(word) <= len(name):

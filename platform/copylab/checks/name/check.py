@@ -45,7 +45,7 @@ class Missing(NamedTuple):
 def _missing(
     side: Side, other: Side, names: Iterable[Name], confirmed: bool = False
 ) -> Iterator[Missing]:
-    """Less is needed to be sure of a name that must also be `confirmed` by a reference."""
+    """Less is needed to be sure of a name that a reference must also have `confirmed`."""
     for name in names:
         near, far = other.limits(name)
         distance = other.distance_to(name)
@@ -69,7 +69,7 @@ def _lost_from_references(source: Side, output: Side, references: list[Side]) ->
         if _in_all(lost.name, others):
             anchor = source.distance_to(lost.name)
             is_in_source = anchor <= SAME and not lost.is_part
-            may_be_in_source = anchor <= FAR or not source.capitals_show_names
+            may_be_in_source = anchor <= FAR or not source.has_case
             is_sure = is_in_source or (lost.is_sure and may_be_in_source)
             yield lost._replace(is_sure=is_sure, is_likely=True)
 
@@ -85,8 +85,13 @@ def _lost(source: Side, output: Side, references: list[Side]) -> list[Missing]:
 
 def _new(source: Side, output: Side, references: list[Side]) -> list[Missing]:
     home = Gazetteer.of(source.language).home or ""  # "our country" is often spelled out
-    names = (n for n in output.names(source) if n.sureness >= Kept.LIKELY and n.place != home)
-    missing = _missing(output, source, names)
+    names = (
+        name
+        for name in output.names(source)
+        if name.sureness >= Kept.LIKELY or (references and name.words[-1].text.isupper())
+        if name.place != home
+    )
+    missing = _missing(output, source, names, confirmed=bool(references))
     return _distinct(
         [one for one in missing if all(side.distance_to(one.name) > NEAR for side in references)]
     )

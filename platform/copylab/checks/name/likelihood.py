@@ -91,6 +91,10 @@ def _is_english_word(word: str) -> bool:
     return is_derived or any(_is_native(form, ENGLISH, least) for form in forms)
 
 
+def _is_plural(word: str, frequency: float) -> bool:
+    return word.endswith("s") and _frequency(word[:-1], ENGLISH).at_home > frequency + 0.3
+
+
 def _has_common_stem(word: str, language: Language) -> bool:
     return any(_is_native(word[:end], language, 3.5) for end in range(4, len(word)))
 
@@ -110,13 +114,8 @@ def kept(word: str, language: Language, capital_tells: bool) -> Kept:
     could_be_name = gap <= _LIKELY_GAP or (is_english and at_home < _RARE)
     if could_be_name and _is_english_word(word):
         return Kept.PERHAPS if gap <= _SURE_GAP else as_word
-    if (
-        is_english
-        and could_be_name
-        and word.endswith("s")
-        and _frequency(word[:-1], ENGLISH).at_home > at_home + 0.3
-    ):
-        return Kept.LIKELY  # perhaps a plural
+    if is_english and could_be_name and _is_plural(word, at_home):
+        return Kept.LIKELY
     if gap <= _SURE_GAP:
         return Kept.SURELY if len(word) > _SHORTEST else Kept(as_word + 1)
     if not has_list:
