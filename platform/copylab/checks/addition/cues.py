@@ -25,6 +25,11 @@ def _stem(name: str) -> str:
     return name[: max(4, len(name) - 2)]
 
 
+def _has_word(text: str, stem: str) -> bool:
+    """In a script without capitals, such as Arabic or Chinese, it may start inside a word."""
+    return bool(re.search(r"\b" * stem.islower() + re.escape(stem), text))
+
+
 def quotes_source(remark: str, pair: Pair) -> bool:
     """Whether it puts words of the source in quotation marks, where the source has none."""
     source = _fold(pair.source.text)
@@ -58,6 +63,7 @@ class Cues:
             return True
         remark = _fold(remark)
         return any(
-            any(name in remark for name in names) and not any(word in given for word in reasons)
+            any(_has_word(remark, name) for name in names)
+            and not any(word in given for word in reasons)
             for names, reasons in self._names
         )
