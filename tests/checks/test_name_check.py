@@ -90,6 +90,12 @@ def test_what_a_translator_may_do_is_no_finding(langs, source, output):
             "The name “Marlowe” is missing, and the output has “Jenkins” instead.",
         ),
         (
+            "fr-en",
+            "Il travaille pour la NASA depuis longtemps.",
+            "He has been working there for a long time.",
+            "The name “NASA” is missing from the output.",
+        ),
+        (
             "zh-en",
             "这批货物来自加拿大。",
             "These goods come from abroad.",
@@ -130,7 +136,7 @@ def test_decomposed_letters_are_the_same_name_and_keep_their_span():
 
 
 TEXT = st.lists(
-    st.text(max_size=8) | st.sampled_from(MET.split() + ["中国", "말로", "ǅ", "İ"]), max_size=12
+    st.text(max_size=8) | st.sampled_from([*MET.split(), "中国", "말로", "ǅ", "İ"]), max_size=12
 )
 
 

@@ -5,8 +5,9 @@ way round. Translators often leave a name to a pronoun, spell one out, or use a 
 one such name is a finding only if it is sure. These are the rules:
 
 - A source name that any translation would keep is lost.
-- A likely name is lost, and another is new.
-- A sure name is new, and the source has a capitalised word that is lost, or has no capitals.
+- A name is lost and another is new, and one of them is of that sort.
+- Such a name is new, and the source has no capitals. Into English, it is enough that the source
+  capitalises all nouns, or has any capitalised word that is lost.
 - A name of the references is lost, and the source has it too, or the output has a new one.
 
 A name counts as lost only if every reference has it, and as new only if no reference has it.
@@ -20,7 +21,7 @@ from copylab.checks.encoder import Meaning
 from copylab.checks.interface import Check, Fault, Pair
 from copylab.checks.name.by_meaning import is_missing
 from copylab.checks.name.counterparts import FAR, NEAR, SAME, Side
-from copylab.checks.name.likelihood import Kept
+from copylab.checks.name.likelihood import Kept, is_english_acronym
 from copylab.checks.name.mentions import Name
 from copylab.checks.text import Span, Text
 from copylab.languages import sounds, vocabulary
@@ -74,8 +75,16 @@ def _lost_from_references(source: Side, output: Side, references: list[Side]) ->
             yield lost._replace(is_sure=is_sure, is_likely=True)
 
 
+def _with_acronym(name: Name, source: Side) -> Name:
+    is_kept = len(name.words) == 1 and is_english_acronym(name.words[0].text, source.language)
+    return name._replace(kept=(Kept.SURELY,)) if is_kept else name
+
+
 def _lost(source: Side, output: Side, references: list[Side]) -> list[Missing]:
-    names = (name for name in source.names(output) if references or name.sureness >= Kept.LIKELY)
+    names = source.names(output)
+    if output.language.common_code == "en":
+        names = (_with_acronym(name, source) for name in names)
+    names = (name for name in names if references or name.sureness >= Kept.LIKELY)
     missing = _missing(source, output, names, confirmed=bool(references))
     lost = [one for one in missing if _in_all(one.name, references)]
     if references:

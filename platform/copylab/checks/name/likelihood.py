@@ -99,6 +99,14 @@ def _has_common_stem(word: str, language: Language) -> bool:
     return any(_is_native(word[:end], language, 3.5) for end in range(4, len(word)))
 
 
+def is_english_acronym(word: str, language: Language) -> bool:
+    """Another language borrowed it, as with `NCAA`, so a translation into English keeps it."""
+    if not (len(word) >= _SHORTEST and word.isascii() and word.isupper()):
+        return False
+    in_english, own = _frequency(word, ENGLISH).at_home, Vocabulary.of(language)
+    return own is not None and in_english > max(_UNKNOWN, own.zipf(word) - 0.5)
+
+
 @lru_cache(1 << 16)
 def kept(word: str, language: Language, capital_tells: bool) -> Kept:
     """A capital tells nothing at the start of a sentence, in a headline, or in German."""
