@@ -63,6 +63,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         with Lab("lab", tracking=True) as lab:
             fill(lab)
+            lab.check("neural.test", baseline="phrase.test")
+            lab.finding.mark(lab.finding.list("neural.test")[0]["id"], "real")
             lab.compact()
             Path("views.json").write_text(json.dumps(views(lab)))
         with tarfile.open(packed, "x:xz") as archive:
