@@ -11,7 +11,7 @@ An encoder finds smaller omissions, and names the sentence or clause that was dr
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
-from copylab.checks.encoder.meaning import Meaning, may_lack
+from copylab.checks.encoder.meaning import Meaning, may_drop
 from copylab.checks.interface import Check, Fault, Pair
 from copylab.checks.text import Span, Text
 from copylab.languages.length import length
@@ -41,7 +41,7 @@ class OmissionCheck(Check):
 
     def faults_of_batch(self, pairs: Sequence[Pair]) -> Iterable[Iterable[Fault]]:
         if meaning := Meaning.of(self.settings):
-            meaning.prepare(pair for pair in pairs if may_lack(pair.output, pair.source))
+            meaning.prepare(filter(may_drop, pairs))
         return map(self.faults, pairs)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from copylab.checks.addition import remarks
 from copylab.checks.addition.cues import Cues
-from copylab.checks.encoder.meaning import Meaning, may_lack
+from copylab.checks.encoder.meaning import Meaning, may_add
 from copylab.checks.interface import Check, Fault, Pair, Settings
 from copylab.languages.length import length
 
@@ -46,7 +46,7 @@ class AdditionCheck(Check):
 
     def faults_of_batch(self, pairs: Sequence[Pair]) -> Iterable[Iterable[Fault]]:
         if meaning := Meaning.of(self.settings):
-            meaning.prepare(pair for pair in pairs if may_lack(pair.source, pair.output))
+            meaning.prepare(filter(may_add, pairs))
         return map(self.faults, pairs)
 
 

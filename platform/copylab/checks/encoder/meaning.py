@@ -82,26 +82,19 @@ class Meaning:
         return bool(self.closeness([source.text, *given], written).max() < 1.5 * _DETACHED)
 
     def dropped(self, pair: Pair) -> list[Span]:
-        """The parts of the source that the output lacks, and that each reference has."""
-        lone = (
-            self._unmatched(pair.source, pair.output) if may_lack(pair.output, pair.source) else []
-        )
-        return [
-            span
-            for span in lone
-            if all(self._has(reference, pair.source.at(span)) for reference in pair.references)
-        ]
+        """The sentences and clauses of the source that the output lacks and each reference has."""
+        source = pair.source
+        lone = self._unmatched(source, _parts(source), pair.output) if may_drop(pair) else []
+        return [s for s in lone if all(self._has(text, source.at(s)) for text in pair.references)]
 
     def added(self, pair: Pair) -> list[Span]:
-        """The parts of the output that the source and the references lack."""
-        lone = (
-            self._unmatched(pair.output, pair.source) if may_lack(pair.source, pair.output) else []
-        )
-        return [
-            span
-            for span in lone
-            if not any(self._has(reference, pair.output.at(span)) for reference in pair.references)
-        ]
+        """The sentences of the output that the source and the references lack.
+
+        A clause is not enough, because it may spell out an abbreviation such as "tbh".
+        """
+        output = pair.output
+        lone = self._unmatched(output, output.sentences, pair.source) if may_add(pair) else []
+        return [s for s in lone if not any(self._has(t, output.at(s)) for t in pair.references)]
 
     def gains(self, text: Text, spans: list[Span], other: Text) -> list[float]:
         """How much closer `text` comes to `other` without each of these spans."""
@@ -119,12 +112,11 @@ class Meaning:
         best: Vectors = self.closeness(parts, [text.text, *map(text.at, _parts(text))]).max(axis=1)
         return best
 
-    def _unmatched(self, text: Text, other: Text) -> list[Span]:
-        """The sentences and clauses of `text` that `other` lacks.
+    def _unmatched(self, text: Text, parts: list[Span], other: Text) -> list[Span]:
+        """The parts of `text` that `other` lacks.
 
         Nothing in `other` is close to such a part, and the texts are closer without it.
         """
-        parts = _parts(text)
         best = self._best([*map(text.at, parts)], other)
         if best.max() < _NO_COUNTERPART:  # the whole line is detached
             return []
@@ -134,10 +126,17 @@ class Meaning:
         return [span for span, gain in zip(lone, gains, strict=True) if gain > _GAIN]
 
 
-def may_lack(text: Text, other: Text) -> bool:
-    """Whether `text` is short enough to lack a part of `other`. Most lines need no closer look."""
-    share = 1.05 if len(text.sentences) < len(other.sentences) else 0.8
-    return text.length < share * other.length and bool(_parts(text)) and len(_parts(other)) > 1
+def may_drop(pair: Pair) -> bool:
+    """Whether the output is short enough for a closer look, which most lines do not need."""
+    source, output = pair.source, pair.output
+    share = 1.05 if len(output.sentences) < len(source.sentences) else 0.8
+    return 0 < output.length < share * source.length and len(_parts(source)) > 1
+
+
+def may_add(pair: Pair) -> bool:
+    source, output = pair.source, pair.output
+    has_more = len(output.sentences) > len(source.sentences) > 0
+    return has_more and 0.95 * source.length < output.length <= _LONGEST
 
 
 def _parts(text: Text) -> list[Span]:
