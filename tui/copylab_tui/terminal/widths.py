@@ -1,6 +1,6 @@
 """Keeping columns straight where terminals disagree about the width of a word.
 
-tmux and xterm give the Hindi syllable कि two cells, and kitty gives it one. A thumb with a skin
+tmux gives the Hindi syllable कि two cells, and some terminals give it one. A thumb with a skin
 tone takes two cells or four. So the layout leaves room for the wider syllable, and after every
 such word the cursor is put where the layout expects it.
 """
