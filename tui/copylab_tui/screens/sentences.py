@@ -27,6 +27,7 @@ _MEANINGS = {
     "copies": "copied source tokens",
     "length": "source tokens",
 }
+_UNUSED = 1  # in the last column, tmux puts a combining mark on the letter before its own
 _LARGEST_FIRST = ("loss", "missed", "wrong", "copies", "length", "log_score")
 
 
@@ -77,7 +78,7 @@ class SentencesScreen(LabScreen):
         self._rows: PagedRows[int, Sentence] = PagedRows(
             self.load, self._fetch, self._draw, self.retitle
         )
-        self._rows.heading = lambda width: self._look.header(width)
+        self._rows.heading = lambda width: self._look.header(width - _UNUSED)
         self._rows.margin = self._look.gutter
         self.body = [self._rows]
 
@@ -168,7 +169,7 @@ class SentencesScreen(LabScreen):
         return browsing.sentences(self._text, lines, self._choice.smart_pattern)
 
     def _draw(self, _: int, sentence: Sentence, width: int) -> list[Text]:
-        return self._look.row(sentence, width)
+        return self._look.row(sentence, width - _UNUSED)
 
     async def action_open(self) -> None:
         rows, text, lines = self._rows, self._text, self._rows.keys
