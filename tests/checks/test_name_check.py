@@ -90,6 +90,12 @@ def test_what_a_translator_may_do_is_no_finding(langs, source, output):
             "The name “Marlowe” is missing, and the output has “Jenkins” instead.",
         ),
         (
+            "en-de",
+            "Later she flew to Paris.",
+            "Später flog sie nach Berlin.",
+            "The name “Paris” is missing, and the output has “Berlin” instead.",
+        ),
+        (
             "fr-en",
             "Il travaille pour la NASA depuis longtemps.",
             "He has been working there for a long time.",

@@ -23,7 +23,7 @@ from copylab.languages.vocabulary import Vocabulary, fold
 # Distances. Up to SAME, chance explains few matches. Beyond FAR, few transliterations lie.
 SAME, CLOSE, NEAR, FAR = 0.12, 0.15, 0.2, 0.28
 _UNLIKELY = 0.12  # is added for a word that does not look like a name
-_COMMON = 4.7  # a Zipf value
+_COMMON, _COMMON_UNSPACED = 4.0, 4.7  # Zipf values. Syllables of names are often words in Chinese
 _RUN_TOGETHER = 9  # a longer word without capitals may be several, whose spaces were lost
 _SYLLABLES = 8  # ICU cuts a Chinese or Thai name that it does not know into syllables
 _SHORTEST_PART = 4  # of a compound
@@ -70,8 +70,7 @@ class Side:
         languages = self.language, name.language
         if name.place:  # we know what to look for, so a vague likeness counts for nothing
             is_known = name.place in Gazetteer.of(self.language).places
-            limit = NEAR if self.has_case else CLOSE
-            return (limit, limit) if is_known else (sounds.FAR, sounds.FAR)
+            return (CLOSE, CLOSE) if is_known else (sounds.FAR, sounds.FAR)
         if self.language.is_cjk_unspaced and any(
             _EAST_ASIAN.fullmatch(w.folded) for w in name.core
         ):
@@ -159,4 +158,5 @@ class Side:
 @lru_cache(1 << 15)
 def _is_common(word: str, language: Language) -> bool:
     known = Vocabulary.of(language)
-    return len(word) > 1 and known is not None and known.zipf(word) > _COMMON
+    least = _COMMON if language.has_spaces else _COMMON_UNSPACED
+    return len(word) > 1 and known is not None and known.zipf(word) > least

@@ -20,7 +20,7 @@ ENGLISH = Language.of("en")
 _ABROAD = ("es", "fi", "fr")  # the first two that are not the word's own language
 # These are Zipf values, so a gap of 1 means ten times as frequent at home as abroad.
 _SURE_GAP, _LIKELY_GAP = 1.0, 1.4
-_UNKNOWN, _RARE, _UNCOMMON, _COMMON = 2.5, 3.0, 4.2, 5.0
+_UNKNOWN, _RARE, _UNCOMMON, _COMMON = 2.5, 3.0, 4.2, 5.5
 _SHORTEST, _LONGEST = 3, 11  # a longer word may be rare only because it is a compound
 
 # English words are quoted in every language, so their frequencies alone do not give them away.
