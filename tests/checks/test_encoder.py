@@ -142,6 +142,13 @@ def test_a_long_text_is_read_to_its_end(library, transformer):
     assert encoder.Encoder.of(transformer).pairwise(texts[:1], texts[1:])[0] < 0.9
 
 
+def test_a_long_run_of_thai_is_cut_between_words():
+    run = "สะพานเก่าจะปิดซ่อม" * 8
+    pieces = embeddings._plain(run).split()
+    assert "".join(pieces) == run
+    assert all(len(p) < 100 and p.startswith(("สะพาน", "เก่า", "จะ", "ปิด", "ซ่อม")) for p in pieces)
+
+
 def test_any_text_can_be_encoded(transformer):
     texts = ["", "\ud800", "\u0301" * 50, "." * 100, "a\x00b", "长" * 500]
     assert np.isfinite(encoder.Encoder.of(transformer).embed(texts)).all()

@@ -1,15 +1,17 @@
 """Embeddings of texts of any length, computed once each and in batches without much padding."""
 
+import re
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from copylab.checks.encoder import loading
-from copylab.languages import sentences
+from copylab.languages import sentences, words
 from copylab.languages.normal_forms import normalised
 from copylab.runtime.work import batched
 
@@ -17,6 +19,8 @@ _CACHED_TEXTS = 50_000  # 150 MB with LaBSE
 # Tokens in a batch. A small batch needs little padding, and stays in the processor's cache.
 _TOKENS_ON_A_CPU = 512
 _TOKENS_ON_A_GPU = 16_384
+_LONG_RUN = re.compile(r"\S{100,}")
+_CHARACTERS_BETWEEN_SPACES = 50
 
 Vectors = NDArray[np.float32]
 
@@ -96,7 +100,20 @@ class Encoder:
 
 def _plain(text: str) -> str:
     """In one Unicode form, and without the lone surrogates that a tokenizer rejects."""
-    return " ".join(normalised("NFC", text).split()).encode(errors="replace").decode()
+    text = " ".join(normalised("NFC", text).split()).encode(errors="replace").decode()
+    return _LONG_RUN.sub(_with_spaces, text)
+
+
+def _with_spaces(run: re.Match[str]) -> str:
+    """BERT's tokenizer reads over 100 characters without a space as one unknown word.
+
+    Thai often has so many. A space after every word would lower the cosine, so few are added.
+    """
+    starts = [0]
+    for start, _ in words.find(run[0]):
+        if start - starts[-1] >= _CHARACTERS_BETWEEN_SPACES:
+            starts.append(start)
+    return " ".join(run[0][start:end] for start, end in pairwise([*starts, len(run[0])]))
 
 
 def _unit(vector: Vectors) -> Vectors:
