@@ -66,7 +66,7 @@ class Encoder:
         """A text that is too long for the model gets the mean of its parts."""
         parts = self._parts(texts)
         tokens = {part: count for of_text in parts for part, count in of_text}
-        vectors = {}
+        vectors: dict[str, Vectors] = {}
         for batch in self._batches(tokens):
             rows = self._model.encode(batch, batch_size=len(batch), show_progress_bar=False)
             vectors.update(zip(batch, map(_unit, rows), strict=True))
