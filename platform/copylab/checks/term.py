@@ -16,10 +16,9 @@ import regex
 from copylab.checks.interface import Check, Fault, Pair
 from copylab.checks.text import Span, Text, quoted
 from copylab.languages import words
-from copylab.text.finding import Term, bare, has_unspaced_script
+from copylab.text.finding import CHARACTER, Term, bare, has_unspaced_script
 from copylab.text.terminology import Phrase, source_term
 
-_CHARACTER = regex.compile(r"\X")
 _KEY = 3  # letters by which a term is looked up
 
 
@@ -88,7 +87,7 @@ def _comparable(text: str) -> tuple[str, "range | list[int]"]:
     """The text in lower case and NFC, with the stored position of each of its positions."""
     if len(lowered := _lower(text)) == len(text):
         return lowered, range(len(text) + 1)
-    parts = [(_lower(found[0]), found.start()) for found in _CHARACTER.finditer(text)]
+    parts = [(_lower(found[0]), found.start()) for found in CHARACTER.finditer(text)]
     offsets = [start for part, start in parts for _ in part]
     return "".join(part for part, _ in parts), [*offsets, len(text)]
 

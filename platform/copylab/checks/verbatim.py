@@ -7,6 +7,7 @@ from typing import NamedTuple
 import regex
 
 from copylab.languages.language import Language
+from copylab.text.finding import CHARACTER
 
 LITERALS = ("URL", "address", "handle", "hashtag", "emoji")
 MARKUP = ("tag", "placeholder", "entity")
@@ -44,7 +45,8 @@ _PATTERNS = {
     rf"|{_NUMBERED}",
     # Digits and signs such as © are emoji only if a variation selector asks for that.
     "emoji": r"(?=\p{Emoji_Presentation}|\p{Emoji}[\ufe0f\u20e3]"
-    r"|[\p{Extended_Pictographic}&&[\u2600-\u27bf\U0001f000-\U0001faff]])\X",
+    r"|[\p{Extended_Pictographic}&&[\u2600-\u27bf\U0001f000-\U0001faff]])"
+    rf"(?:{CHARACTER.pattern})",
 }
 _ITEM = regex.compile("|".join(f"(?P<{n}>{p})" for n, p in _PATTERNS.items()), regex.V1)
 # Most lines have no item, and this finds that out quickly.

@@ -15,7 +15,8 @@ _STYLES = "\ufe0e\ufe0f"  # variation selectors, which only ask for a plain or a
 _SPACED = rf"[\w\p{{N}}--[{_UNSPACED}{_STYLES}\p{{Me}}\p{{So}}]]"
 _HAS_NO_EDGE = regex.compile(rf"[{_UNSPACED}\p{{So}}\p{{Extended_Pictographic}}]|.\ufe0f?\u20e3")
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
-_CHARACTER = regex.compile(r"\X")  # as a reader sees it: a flag or a family of emoji is one
+# As a reader sees it: a flag or a family of emoji is one. \X alone is quadratic in a run of flags.
+CHARACTER = regex.compile(r"\p{Regional_Indicator}{1,2}|\X")
 
 
 def has_unspaced_script(text: str) -> bool:
@@ -33,7 +34,7 @@ _last_bare = lru_cache(2)(bare)
 
 @lru_cache(2)
 def _boundaries(text: str) -> frozenset[int]:
-    return frozenset([0, *(found.end() for found in _CHARACTER.finditer(text))])
+    return frozenset([0, *(found.end() for found in CHARACTER.finditer(text))])
 
 
 class Term:
@@ -46,7 +47,7 @@ class Term:
     def __init__(self, text: str, *, open_end: bool = False, loose: bool = False) -> None:
         self.text = unicodedata.normalize("NFC", text)
         self._open_end, self._loose = open_end, loose
-        self._characters: list[str] = _CHARACTER.findall(" ".join(self.text.split()))
+        self._characters: list[str] = CHARACTER.findall(" ".join(self.text.split()))
         self._clue = bare(self.text)
         self._pattern: regex.Pattern[str] | None = None  # compiled only if its clue is ever seen
 

@@ -24,7 +24,7 @@ SCROLLING: Keys = [  # for a screen that has the action
     key("b", "scroll_text(0, -1)", "Scroll the texts up"),
 ]
 
-_CLUSTER = regex.compile(r"\X")
+_CLUSTER = regex.compile(r"\p{Regional_Indicator}{1,2}|\X")  # \X alone is quadratic in flags
 _LONGEST_CLUSTER = 32  # how far a highlight may grow, to cover whole clusters
 _MARGIN, _READABLE_WIDTH = 6, 110
 
