@@ -16,6 +16,7 @@ import regex
 from copylab.checks.interface import Check, Fault, Pair
 from copylab.checks.text import Span, Text, quoted
 from copylab.languages import words
+from copylab.languages.normal_forms import normalised
 from copylab.text.finding import CHARACTER, Term, bare, has_unspaced_script
 from copylab.text.terminology import Phrase, source_term
 
@@ -80,7 +81,7 @@ class TermCheck(Check):
 
 def _lower(text: str) -> str:
     """Turkish İ and ı count as i, since a foreign word may be cased either way."""
-    return unicodedata.normalize("NFC", text).replace("İ", "i").lower().replace("ı", "i")
+    return normalised("NFC", text).replace("İ", "i").lower().replace("ı", "i")
 
 
 def _comparable(text: str) -> tuple[str, "range | list[int]"]:

@@ -5,7 +5,6 @@ array of 8 bytes a word: the word's hash, with its frequency in the lowest bits.
 """
 
 import gzip
-import unicodedata
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from itertools import chain, islice
 import icu
 
 from copylab.languages.language import Language
+from copylab.languages.normal_forms import normalised
 
 LIBRARY = "wordfreq"
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200c\u200d\u2060"))
@@ -28,7 +28,7 @@ _LONGEST_WORD = 100
 @lru_cache(1 << 16)
 def fold(word: str) -> str:
     """A word without case and invisible characters, in one Unicode form."""
-    return unicodedata.normalize("NFKC", word).translate(_INVISIBLE).casefold()
+    return normalised("NFKC", word).translate(_INVISIBLE).casefold()
 
 
 class Vocabulary:

@@ -55,7 +55,10 @@ def _is_year_of(value: int | Decimal, own: Side, other: Side) -> bool:
         if value // 100 not in centuries and not other.has(value // 100 + 1):
             return False
     return any(
-        ((short in other.parts or short in other.values) and short not in own.values)
+        (
+            (short in other.parts or short in other.values)
+            and own.counts[short] < max(other.counts[short], 1)
+        )
         or (short % 10 == 0 and other.spells(short))
         for short in dates.forms_of_year(value, other.language)
     ) or any(value in dates.forms_of_year(year, own.language) for year in other.years - own.years)
