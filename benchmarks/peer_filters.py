@@ -1,4 +1,4 @@
-"""The nearest filters of OpusFilter and pofilter, for `benchmarks/checks.py`.
+"""The nearest filters of OpusFilter and pofilter, for `benchmarks/checking.py`.
 
 It runs in their own environment. It reads a JSON list of rows, and prints which rows each filter
 rejects and the CPU seconds of OpusFilter's three filters.

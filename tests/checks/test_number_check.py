@@ -42,6 +42,7 @@ en-es | It has 3 billion cells. | Tiene 3 mil millones de células.
 en-es | It has 2.5 billion cells. | Tiene 2.500 millones de células.
 en-sw | We met 12 teachers. | Tulikutana na walimu kumi na wawili.
 de-en | Es war am 4. März 2021. | It was on 3/4/2021.
+en-de | In the 70s, and in the 1970s. | In den 70ern, und in den 70ern.
 en-sw | It has 7 million users. | Ina watumiaji milioni 7.
 en-it | It has 3.5 million users. | Ha 3 milioni e mezzo di utenti.
 en-de | Some 500,000 came. | Etwa eine halbe Million kam.

@@ -57,7 +57,7 @@ def _is_year_of(value: int | Decimal, own: Side, other: Side) -> bool:
     return any(
         (
             (short in other.parts or short in other.values)
-            and own.counts[short] < max(other.counts[short], 1)
+            and (short not in own.values or own.counts[short] < other.counts[short])
         )
         or (short % 10 == 0 and other.spells(short))
         for short in dates.forms_of_year(value, other.language)

@@ -1,7 +1,7 @@
 """`copylab check` against other people's labels, beside OpusFilter and pofilter.
 
 python -m venv peers && peers/bin/pip install opusfilter 'py3langid<0.4' translate-toolkit
-python benchmarks/checks.py DATA --peers peers/bin/python [--tuning]
+python benchmarks/checking.py DATA --peers peers/bin/python [--tuning]
 
 It measures the held-out half of each set. While you change a rule, use --tuning.
 """
