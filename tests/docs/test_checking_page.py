@@ -1,14 +1,17 @@
 """The commands of the page on `check` print the tables that it shows."""
 
+import doctest
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 from support import write_lines
 
-PAGE = (Path(__file__).parents[2] / "docs" / "checking.md").read_text()
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs" / "checking.md").read_text()
 
 
 @pytest.mark.slow
@@ -25,3 +28,18 @@ def test_the_examples(cli):
             assert " ".join(part.split()) in printed
     command, failure = re.search(r"\$ copylab (.*)\n.*\n(Failed: .*\n)", PAGE).groups()
     assert cli(command)[::2] == (3, failure)
+
+
+@pytest.mark.slow
+def test_the_readme_shows_what_its_first_example_prints(cli):
+    shutil.copytree(ROOT / "examples" / "check", ".", dirs_exist_ok=True)
+    readme = (ROOT / "README.md").read_text()
+    command, shown = re.search(
+        r"(?s)copylab (check .*?)\n```\n\n```text\n(.*?)```", readme
+    ).groups()
+    assert cli(*shlex.split(command)).out.split() == shown.split()
+
+
+def test_the_example_of_checking_strings():
+    outcome = doctest.testfile(str(ROOT / "docs" / "python.md"), False, encoding="utf-8")
+    assert (outcome.attempted, outcome.failed) == (3, 0)

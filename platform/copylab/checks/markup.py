@@ -77,7 +77,8 @@ def _group(item: Item) -> Hashable:
 
 
 def _first_misnested(items: list[Item]) -> Item | None:
-    closed, open_names = {_name(item) for item in items if _closes(item)}, []
+    closed = {_name(item) for item in items if _closes(item)}
+    open_names: list[str] = []
     for tag in items:
         if _closes(tag):
             if not open_names or open_names.pop() != _name(tag):

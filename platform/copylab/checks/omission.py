@@ -72,7 +72,7 @@ def _too_short(pair: Pair) -> Fault | None:
 
     if not is_below(_WITHOUT_AN_END):
         return None
-    share = f"{output.length / source.length:.0%} of the source's length"
+    share = f"{max(output.length / source.length, 0.01):.0%} of the source's length"
     if is_finished(source.text) and _breaks_off(output):
         ending = _last_words(output)
         return Fault(

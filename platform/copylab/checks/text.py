@@ -45,7 +45,8 @@ class Text:
     @cached_property
     def prose(self) -> str:
         """The text with spaces in place of its verbatim items, so that spans stay the same."""
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for item in self.verbatim:
             parts += self.text[done : item.start], " " * (item.end - item.start)
             done = item.end
