@@ -28,8 +28,19 @@ def tell(message: str) -> None:
 
 
 class _Notes(logging.Handler):
+    """Several steps of a command may read the same file, so each warning is given only once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._warned: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        tell(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+        message = record.getMessage()
+        if record.levelno < logging.WARNING:
+            tell(message)
+        elif message not in self._warned:
+            self._warned.add(message)
+            tell(f"Warning: {message}")
 
 
 def _amount(done: int, total: int | None) -> str:

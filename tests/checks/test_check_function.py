@@ -48,6 +48,26 @@ def test_bad_arguments_are_named(arguments, message):
         copylab.check(*arguments)
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"kinds": "term"}, "It needs a list of terms"),
+        ({"kinds": "untranslated", "langs": "en-en"}, "nothing to look for in these lines.$"),
+        ({"kinds": "number, unit", "terms": {"a": "b"}}, "which kinds leaves out"),
+        ({"kinds": ["number"], "patterns": {"a": "b"}}, "which kinds leaves out"),
+    ],
+)
+def test_nothing_that_is_asked_for_is_ignored(options, message):
+    with pytest.raises(copylab.UsageError, match=message):
+        copylab.check(["a"], ["b"], **options)
+
+
+def test_a_plug_in_that_fails_is_named(monkeypatch):
+    monkeypatch.setattr("copylab_example.questions.MARKS", None)
+    with pytest.raises(copylab.LabError, match=r"'question' \(copylab_example.*with TypeError"):
+        copylab.check(["a?"], ["b"], kinds="question")
+
+
 PIECES = [
     "7,200",
     "3:05",

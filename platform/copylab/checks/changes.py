@@ -1,6 +1,6 @@
 """Which findings in two outputs of one source line are the same fault."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from copylab.model.findings import Finding
 
@@ -30,16 +30,22 @@ _CLOSEST_FIRST: tuple[Callable[[Finding, Finding], bool], ...] = (
 )
 
 
-def unmatched(ours: Sequence[Finding], theirs: Sequence[Finding]) -> tuple[list[int], list[int]]:
+def unmatched(
+    ours: Sequence[Finding], theirs: Sequence[Finding], their_false: Container[int] = ()
+) -> tuple[list[int], list[int]]:
     """The places of the findings that only we have, and of those that only they have.
 
     Two findings are the same fault if they have the same kind and concern the same part of the
     source. The outputs' spans may differ. Each finding matches at most one other.
+
+    `their_false` has the places of findings that are marked as false. They are no faults, so they
+    match only a finding with the same words in the output.
     """
     own, other = [*range(len(ours))], [*range(len(theirs))]
     for is_same in _CLOSEST_FIRST:
         for at in [*own]:
-            alike = (i for i in other if theirs[i].kind == ours[at].kind)
+            eligible = (i for i in other if is_same is _is_identical or i not in their_false)
+            alike = (i for i in eligible if theirs[i].kind == ours[at].kind)
             twin = next((i for i in alike if is_same(ours[at], theirs[i])), None)
             if twin is not None:
                 own.remove(at)

@@ -1,6 +1,7 @@
 """Running the chosen checks on batches of lines, in this process or on a worker."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -33,10 +34,25 @@ class CheckedLine(NamedTuple):
     adequacy: float | None = None  # the similarity, less a penalty for signs of a hallucination
 
 
+@contextmanager
+def _naming_plug_in(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if kind in CHECKS.built_in or isinstance(error, LabError):
+            raise
+        origin = CHECKS.plugins[kind].value
+        raise LabError(
+            f"The check {kind!r} ({origin}) failed with {type(error).__name__}: {error}"
+        ) from error
+
+
 @lru_cache(64)
 def _check(kind: str, settings: Settings) -> Check:
     """A worker makes each check once, however many batches it gets."""
-    return CHECKS[kind](settings)
+    create = CHECKS[kind]
+    with _naming_plug_in(kind):
+        return create(settings)
 
 
 @dataclass(frozen=True)
@@ -62,16 +78,26 @@ class Checker:
             for kind, language in self.skipped
         ]
 
+    def idle_reason(self, kind: str) -> str | None:
+        """Why a kind that was asked for does not run, if it does not."""
+        if language := dict(self.skipped).get(kind):
+            unknown = f"{language.name} ({language})"
+            return f"that check does not know {unknown}, so it cannot judge these lines."
+        if kind in self.kinds:
+            return None
+        remedy = " It needs a list of terms." * (kind == "term")
+        return f"the {kind} check has nothing to look for in these lines.{remedy}"
+
     def __call__(self, lines: Sequence[Line]) -> list[CheckedLine]:
         pairs = self._pairs(lines)
         found: list[list[Finding]] = [[] for _ in lines]
         for kind in self.kinds:
-            faults = list(_check(kind, self.settings).faults_of_batch(pairs))
-            if len(faults) != len(lines):
-                raise LabError(f"The {kind} check judged {len(faults)} of {len(lines)} lines.")
-            for line, findings, of_line in zip(lines, found, faults, strict=True):
-                for fault in islice(of_line, MOST_FINDINGS):
-                    findings.append(_finding(line, kind, fault))
+            with _naming_plug_in(kind):
+                faults = list(_check(kind, self.settings).faults_of_batch(pairs))
+                if len(faults) != len(lines):
+                    raise LabError(f"The {kind} check judged {len(faults)} of {len(lines)} lines.")
+                for line, findings, of_line in zip(lines, found, faults, strict=True):
+                    findings += (_finding(line, kind, f) for f in islice(of_line, MOST_FINDINGS))
         return [
             CheckedLine(line.number, findings, pair.similarity, adequacy(pair, findings))
             for line, findings, pair in zip(lines, found, pairs, strict=True)

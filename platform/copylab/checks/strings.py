@@ -39,12 +39,25 @@ def check(
         encoder=encoder,
     )
     lines = _lines(sources, outputs, references)
-    checker = Checker.of(settings, kinds.split(",") if isinstance(kinds, str) else kinds)
-    for warning in checker.warnings():
-        log.warning("%s", warning)
+    checker = _checker(settings, kinds)
     return [
         found for batch in batched(lines, 500) for line in checker(batch) for found in line.findings
     ]
+
+
+def _checker(settings: Settings, kinds: Iterable[str] | None) -> Checker:
+    """An empty list of findings must not mean that nothing was looked for."""
+    named = kinds.replace(",", " ").split() if isinstance(kinds, str) else [*(kinds or ())]
+    for argument, kind in (("terms", "term"), ("patterns", "literal")):
+        if named and getattr(settings, argument) and kind not in named:
+            raise UsageError(f"{argument} is for the kind {kind}, which kinds leaves out.")
+    checker = Checker.of(settings, named)
+    if not checker.kinds:
+        raise UsageError(f"kinds has {named[0]}, but {checker.idle_reason(named[0])}")
+    idle = [kind for kind in named if kind not in (*checker.kinds, *dict(checker.skipped))]
+    for warning in (*checker.warnings(), *(f"kinds: {checker.idle_reason(k)}" for k in idle)):
+        log.warning("%s", warning)
+    return checker
 
 
 def _languages(langs: str) -> tuple[Language, Language]:

@@ -1,6 +1,7 @@
 """The report on a check: one table of translations by kinds, and then the worst examples."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from copylab.errors import counted
@@ -97,15 +98,10 @@ def _changes(summary: CheckSummary) -> Table:
 
 
 def _reviewed(rows: Sequence[CheckedRow]) -> Table:
-    def verdicts(kind: str) -> Iterator[summaries.Reviewed]:
-        return (row["reviewed"][kind] for row in rows if kind in row["reviewed"])
-
     cells = []
     for kind in _kinds(rows):
-        real, false = (
-            sum(v["real"] for v in verdicts(kind)),
-            sum(v["false"] for v in verdicts(kind)),
-        )
+        verdicts = [row["reviewed"][kind] for row in rows if kind in row["reviewed"]]
+        real, false = sum(v["real"] for v in verdicts), sum(v["false"] for v in verdicts)
         if real or false:
             cells.append([kind, real, false, real / (real + false)])
     headings = columns(kind="text", real="count", false="count", precision="share")
@@ -113,24 +109,14 @@ def _reviewed(rows: Sequence[CheckedRow]) -> Table:
     return Table("reviewed", "Reviewed findings", headings, cells, note)
 
 
-def _highlighted(excerpt: summaries.Excerpt) -> Highlighted:
-    return Highlighted(excerpt["before"], excerpt["span"], excerpt["after"])
+def _example(name: str, one: summaries.Example) -> list[object]:
+    texts = Highlighted(**one["source"]), Highlighted(**one["output"])
+    return [name, one["line"], one["kind"], one["message"], *texts]
 
 
 def _examples(summary: CheckSummary) -> Iterator[Table]:
     for change, group in groupby(summary["examples"], lambda one: one["change"]):
-        rows = [
-            [
-                *(
-                    _name(summary["systems"][one["place"]]),
-                    one["line"],
-                    one["kind"],
-                    one["message"],
-                ),
-                *map(_highlighted, (one["source"], one["output"])),
-            ]
-            for one in group
-        ]
+        rows = [_example(_name(summary["systems"][one["place"]]), one) for one in group]
         subject, output = "translation", "baseline" if change == "fixed" else "output"
         if summary["systems"][0]["translation"] is None:
             subject, output = "corpus", "target"
@@ -143,6 +129,15 @@ def _title(rows: Iterable[summaries.RowNames]) -> str:
     return f"Lines with findings in {', '.join(dict.fromkeys(row['corpus'] for row in rows))}"
 
 
+def _aids(rows: Sequence[CheckedRow]) -> Iterator[str]:
+    """References and an encoder change the counts, so a table must say that they were used."""
+    if used := [_name(row) for row in rows if row.get("references")]:
+        only = f" only for {', '.join(used)}" * (len(used) < len(rows))
+        yield f"References were used{only}."
+    if rows[0].get("encoder"):
+        yield "An encoder was used."
+
+
 def check(name: str, summary: CheckSummary) -> Report:
     systems = summary["systems"]
     heading, rows = "translation", _by_flagged((_name(row), row) for row in systems)
@@ -150,7 +145,8 @@ def check(name: str, summary: CheckSummary) -> Report:
         whole = [("all", systems[0])] * (len(origins) > 1)
         heading, rows = "origin", [*_by_flagged((one["origin"], one) for one in origins), *whole]
     intervals = [row["interval"] for _, row in rows]
-    parts = [counts_table("findings", _title(systems), heading, rows, intervals)]
+    counts = counts_table("findings", _title(systems), heading, rows, intervals)
+    parts = [replace(counts, note=" ".join([counts.note, *_aids(systems)]).strip())]
     parts += [_intervals(heading, rows), _changes(summary), _reviewed(systems), *_examples(summary)]
     kinds = [*summary["descriptions"].items()]
     parts += [Table("kinds", "Kinds", columns(kind="text", finds="text"), kinds, in_terminal=False)]

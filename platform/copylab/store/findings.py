@@ -66,20 +66,22 @@ def rows(langs: str, line: Line, found: Iterable[Finding], first_number: int) ->
 class Stored(NamedTuple):
     number: int
     finding: Finding
+    is_false: bool  # by the user's verdict
 
 
 def side_by_side(
     db: Database, ours: Result, theirs: Result
 ) -> Iterator[tuple[list[Stored], list[Stored]]]:
     """The findings of two results, for each line that either of them flags."""
-    query = f"""SELECT number, {", ".join(COLUMNS)} FROM store.finding
+    query = f"""SELECT number, verdict, {", ".join(COLUMNS)}
+                FROM store.finding LEFT JOIN store.verdict USING (key)
                 WHERE data_id = ? AND line BETWEEN ? AND ? ORDER BY number"""
     for first, last in bulk.line_ranges(ours.lines, _COMPARED_LINES):
         by_line: dict[int, tuple[list[Stored], list[Stored]]] = defaultdict(lambda: ([], []))
         for side, result in enumerate((ours, theirs)):
-            for number, *values in db.rows(query, result.data_id, first, last):
+            for number, verdict, *values in db.rows(query, result.data_id, first, last):
                 finding = Finding(*values)
-                by_line[finding.line][side].append(Stored(number, finding))
+                by_line[finding.line][side].append(Stored(number, finding, verdict == "false"))
         yield from (by_line[line] for line in sorted(by_line))
 
 

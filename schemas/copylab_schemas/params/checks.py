@@ -97,9 +97,12 @@ class Check(Params):
             raise ValueError("--baseline is for translations, not for --corpus")
         if any(not name or not regex for name, regex in self.named_patterns):
             raise ValueError(r"--pattern takes NAME=REGEX, such as 'ticket=[A-Z]+-\d+'")
-        left_out = [kind for kind in self.fail_on if kind not in (*self.kinds, ANY_KIND)]
-        if self.kinds and left_out:
-            raise ValueError(f"--fail-on names {left_out[0]}, which --kinds leaves out")
+        needs = [("--fail-on names", kind) for kind in self.fail_on if kind != ANY_KIND]
+        needs += [("--terms is for the kind", "term")] * bool(self.terms)
+        needs += [("--pattern is for the kind", "literal")] * bool(self.pattern)
+        for reason, kind in needs:
+            if self.kinds and kind not in self.kinds:
+                raise ValueError(f"{reason} {kind}, which --kinds leaves out")
 
     @property
     def named_patterns(self) -> tuple[tuple[str, str], ...]:

@@ -69,6 +69,8 @@ class RowNames(TypedDict):
 
 
 class CheckedRow(ComputedRow, RowNames):
+    references: bool  # whether they were used
+    encoder: str | None
     findings_run: int
 
 

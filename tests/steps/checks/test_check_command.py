@@ -80,7 +80,9 @@ def test_files_are_checked_in_a_new_folder_with_no_reference(cli):
     assert "  output  Wir verkauften ⟦13⟧ Stühle.\n" in printed
     assert "reused" in printed
     [with_reference] = cli(f"check {FILES} --reference good old {KINDS} --json").json
-    assert with_reference["corpus"] == "src.en-de.ref"
+    assert (with_reference["corpus"], with_reference["references"]) == ("src.en-de.ref", True)
+    both = cli(f"check old {with_reference['translation']} {KINDS}").out
+    assert "References were used only for src.en-de.ref.old." in both
 
 
 def test_only_what_changed_is_checked_again_and_the_view_has_each_kinds_latest(outputs):
@@ -130,11 +132,30 @@ def test_the_gate(outputs, cli):
     assert failed.value.result.summary["systems"][0]["flagged"] == 2
 
 
+def test_a_false_finding_of_the_baseline_excuses_no_other_in_its_place(outputs):
+    def failing():
+        with pytest.raises(GateFailed) as failed:
+            outputs.check("new", kinds="number", baseline="old", fail_on="number")
+        return failed.value.result.summary["systems"][0]["failing"]
+
+    assert failing() == {"number": 1}
+    judge(outputs, "translation = 'old' AND line = 1", "false")
+    assert failing() == {"number": 2}
+
+
+def test_a_list_of_terms_that_cannot_match_is_pointed_out_once(outputs, cli):
+    for text, warning in (("Tische\tdesks", "no source term occurs"), ("desks,Tische", "like CSV")):
+        assert cli("check old new --kinds term --terms", write("t", text)).err.count(warning) == 1
+    assert cli("check old --kinds term --terms", write("t", "desks\tTische")).err == ""
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
         ("old --fail-on term", 2, "the term check has nothing to look for"),
         ("old --kinds number --fail-on name", 2, "which --kinds leaves out"),
+        ("old --kinds number --terms good", 2, "--terms is for the kind term, which --kinds"),
+        ("old --kinds number --pattern a=b", 2, "--pattern is for the kind literal, which"),
         ("old --fail-on numbers", 2, "Did you mean 'number'?"),
         ("old --fail-on ,", 2, "name at least one kind"),
         ("old --kinds literal --pattern id=(", 2, "not a regular expression"),
@@ -231,6 +252,8 @@ def test_ranking_by_a_kind_needs_no_reference(outputs):
     assert [pair["difference"] for pair in summary["pairs"]] == [50, 25]
     with pytest.raises(UsageError, match="--metric term"):
         outputs.rank(["new", "old"], metric="term")
+    with pytest.raises(UsageError, match="--terms is used only by the term check"):
+        outputs.rank(["new", "old"], metric="number", terms="good")
     with pytest.raises(LabError, match="no metric named 'nmber'"):
         outputs.rank(["new", "old"], metric="nmber")
 

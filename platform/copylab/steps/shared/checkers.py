@@ -2,11 +2,11 @@
 
 import logging
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from copylab.checks.checker import Checker
+from copylab.checks.checker import Checker, Line
 from copylab.checks.interface import Settings
 from copylab.checks.registry import CHECKS
 from copylab.corpus.files import read_lines
@@ -14,6 +14,8 @@ from copylab.errors import LabError, UsageError, did_you_mean
 from copylab.languages.language import Language
 from copylab.model.records import Result
 from copylab.steps.base import AnyStep
+from copylab.store import corpora, results
+from copylab.store.database import Database
 from copylab.text import terminology
 from copylab_schemas.params.base import options
 from copylab_schemas.params.checks import ANY_KIND, Check, CheckOne
@@ -21,6 +23,7 @@ from copylab_schemas.summaries.checks import Counts
 
 log = logging.getLogger(__name__)
 
+_LINES_SEARCHED_FOR_TERMS = 5_000
 _NOT_FOR_ONE = ("translations", "kinds", "baseline", "fail_on", "examples")
 
 
@@ -54,17 +57,26 @@ def checker(step: AnyStep, params: Check, subject: Result) -> Checker:
 def require_to_run(chosen: Checker, kinds: Collection[str], flag: str) -> None:
     """A gate or a ranking must not take a kind that was not looked for as one that is absent."""
     for kind in kinds:
-        if language := dict(chosen.skipped).get(kind):
-            raise LabError(
-                f"{flag} {kind}: that check does not know {language.name} ({language}), so it "
-                "cannot judge these lines."
-            )
-        if kind not in (*chosen.kinds, ANY_KIND):
-            raise UsageError(f"{flag} {kind}: {_idle(kind)}")
+        if kind != ANY_KIND and (reason := chosen.idle_reason(kind)):
+            error = LabError if kind in dict(chosen.skipped) else UsageError
+            raise error(f"{flag} {kind}: {reason}")
 
 
-def _idle(kind: str) -> str:
-    return f"the {kind} check has nothing to look for. It needs an option, such as --terms."
+def _unused_terms(db: Database, chosen: Checker, subject: Result) -> Iterator[str]:
+    """A list with its columns swapped finds nothing, which would pass for a perfect result."""
+    if "term" not in chosen.kinds or not all(phrase.term for phrase in chosen.settings.terms):
+        return
+    corpus = results.parent_of(db, subject) if subject.kind == "translation" else subject
+    last = min(corpus.lines, _LINES_SEARCHED_FOR_TERMS)
+    sources = corpora.read_range(db, corpus, "source", 1, last)[0].to_pylist()
+    # An empty output misses every term that its source has.
+    only_terms = Checker(replace(chosen.settings, encoder=None), ("term",), ())
+    if not any(only_terms([Line(1, source, "")])[0].findings for source in sources):
+        where = "" if last == corpus.lines else f"the first {last:,} lines of "
+        yield (
+            f"--terms: no source term occurs in {where}{corpus.name!r}. Each line of the list "
+            "needs the source term first, then a tab and its translation."
+        )
 
 
 def findings(
@@ -75,12 +87,14 @@ def findings(
     by_languages = {one.langs: one for one in subjects}
     checkers = {langs: checker(step, params, one) for langs, one in by_languages.items()}
     warnings: list[str] = []
-    for chosen in checkers.values():
+    for langs, chosen in checkers.items():
         require_to_run(chosen, needed, flag)
         if not chosen.kinds:
             require_to_run(chosen, params.kinds, "--kinds")
         idle = set(params.kinds) - {*chosen.kinds, *dict(chosen.skipped)}
-        warnings += [*chosen.warnings(), *(f"--kinds: {_idle(kind)}" for kind in sorted(idle))]
+        warnings += chosen.warnings()
+        warnings += [f"--kinds: {chosen.idle_reason(kind)}" for kind in sorted(idle)]
+        warnings += _unused_terms(step.db, chosen, by_languages[langs])
     for warning in dict.fromkeys(warnings):
         log.warning("%s", warning)
     shared = {key: getattr(params, key) for key in options(Check) if key not in _NOT_FOR_ONE}

@@ -19,10 +19,10 @@ def _tally(job: Job, own: Result, base: Result, place: int, rows: bulk.RowAppend
     tally: _Tally = defaultdict(Counter)
     for sides in findings.side_by_side(job.db, own, base):
         ours, theirs = ([stored.finding for stored in side] for side in sides)
-        for change, side, left in zip(
-            ("new", "fixed"), sides, unmatched(ours, theirs), strict=True
-        ):
-            for number, finding in map(side.__getitem__, left):
+        their_false = {at for at, stored in enumerate(sides[1]) if stored.is_false}
+        changed = unmatched(ours, theirs, their_false)
+        for change, side, places in zip(("new", "fixed"), sides, changed, strict=True):
+            for number, finding, _ in (side[at] for at in places):
                 rows.append({"input": FIRST_INPUT + place, "change": change, "number": number})
                 tally[finding.kind][change] += 1
                 tally[None][change] += 1

@@ -1,6 +1,7 @@
 """Kinds of finding as metrics: the percentage of lines that have one."""
 
 from collections.abc import Sequence
+from importlib import metadata
 
 from copylab.checks.registry import CHECKS
 from copylab.model.records import Result
@@ -46,8 +47,9 @@ def measured(db: Database, kind: str, found: Sequence[Result]) -> ranking.Measur
 
 def described(kind: str, found: Result) -> AddedMetric:
     references = "yes" if found.summary_as(FindingsSummary)["references"] else "no"
+    settings = f"kinds:{','.join(_counted(kind, found))}|refs:{references}"
     return AddedMetric(
         title=f"{'flagged' if kind == ANY_KIND else kind} %",
-        signature=f"lines with findings|kinds:{','.join(_counted(kind, found))}|refs:{references}",
+        signature=f"lines with findings|{settings}|copylab:{metadata.version('copylab')}",
         lower_is_better=True,
     )

@@ -16,6 +16,7 @@ from copylab.steps.shared import metrics, score_caveats
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.store import results, scores
 from copylab.store.journal import Draft
+from copylab_schemas.params.checks import ANY_KIND
 from copylab_schemas.params.copies import Audit
 from copylab_schemas.params.scores import ComputeMetric, Rank
 from copylab_schemas.summaries import scores as summaries
@@ -55,8 +56,8 @@ class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
         self._kinds = [name for name in added if kinds.is_kind(name)]
         self._added = [name for name in added if name not in self._kinds]
         self._metrics += added
-        if params.terms and not (params.check or self._kinds):
-            raise UsageError("--terms is used only by the checks, and they are off.")
+        if params.terms and not (params.check or {"term", ANY_KIND} & {*self._kinds}):
+            raise UsageError("--terms is used only by the term check, and it is off.")
         if not (self._metrics or params.audit):
             require_pairs(corpus, "scoring")
         self._counts = scores.reference_counts(self.db, corpus)
