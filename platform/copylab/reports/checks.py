@@ -6,6 +6,7 @@ from itertools import groupby
 
 from copylab.errors import counted
 from copylab.reports.document import Column, Highlighted, Report, Table, columns
+from copylab.scoring.proportions import interval
 from copylab_schemas.summaries import checks as summaries
 from copylab_schemas.summaries.checks import CheckedRow, CheckSummary, Counts, Shares
 
@@ -103,9 +104,13 @@ def _reviewed(rows: Sequence[CheckedRow]) -> Table:
         verdicts = [row["reviewed"][kind] for row in rows if kind in row["reviewed"]]
         real, false = sum(v["real"] for v in verdicts), sum(v["false"] for v in verdicts)
         if real or false:
-            cells.append([kind, real, false, real / (real + false)])
+            cells.append([kind, real, false, real / (real + false), interval(real, real + false)])
     headings = columns(kind="text", real="count", false="count", precision="share")
-    note = "Findings that are marked as false stay in the counts, but never fail --fail-on."
+    headings.append(Column("95% CI", "range"))
+    note = (
+        "The interval assumes that the reviewed findings are a random sample. Findings that are "
+        "marked as false stay in the counts, but never fail --fail-on."
+    )
     return Table("reviewed", "Reviewed findings", headings, cells, note)
 
 

@@ -20,6 +20,7 @@ _HEADLINES: dict[str, Callable[[float], str]] = {
     "tcov_2": lambda value: f"TCOV2 {value:.3f}",
     "scov_2": lambda value: f"SCOV2 {value:.3f}",
     "steps": lambda value: f"{value:,.0f} steps",
+    "flagged": lambda value: f"{value:,.0f} flagged",
     "lines": lambda value: f"{value:,.0f} lines",
 }
 _DENOMINATORS = {"name_recall": "source_names", "copy_recall": "expected"}

@@ -174,6 +174,13 @@ def test_a_mistake_is_explained(outputs, cli, arguments, status, message):
     assert not computed(outputs)
 
 
+def test_swapped_languages_are_pointed_out(lab, cli):
+    write_lines("s", ["The council has promised that it will build twelve new schools this year."])
+    write_lines("o", ["Der Rat hat versprochen, in diesem Jahr zwölf neue Schulen zu bauen."])
+    assert "looks like English, not German" in cli(f"check --langs de-en --source s o {KINDS}").err
+    assert "0 flagged" in cli("runs list").out
+
+
 def test_a_skipped_kind_is_no_zero_and_passes_no_gate(lab, cli):
     write_files()
     command = "check --langs en-ain --source src.en old new --kinds number,language"
@@ -214,7 +221,7 @@ def test_a_verdict_outlives_its_result_and_a_false_finding_fails_no_gate(outputs
     outputs.translation.import_("src.en-de", "old", name="again")
     outcome = cli("check again --kinds number,literal,markup --fail-on number")
     assert outcome.status == 0
-    assert "number 0 1 0.0% literal 1 0 100.0%" in " ".join(outcome.out.split())
+    assert "number 0 1 0.0% 0.0-79.3 literal 1 0 100.0% 20.7-100.0" in " ".join(outcome.out.split())
     assert rows(outputs, "SELECT verdict FROM findings ORDER BY line") == [("false",), ("real",)]
     assert_whole(outputs)
     with outputs._core.db.write() as connection:

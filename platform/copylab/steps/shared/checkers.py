@@ -2,11 +2,11 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from copylab.checks.checker import Checker, Line
+from copylab.checks.checker import Checker
 from copylab.checks.interface import Settings
 from copylab.checks.registry import CHECKS
 from copylab.corpus.files import read_lines
@@ -14,8 +14,7 @@ from copylab.errors import LabError, UsageError, did_you_mean
 from copylab.languages.language import Language
 from copylab.model.records import Result
 from copylab.steps.base import AnyStep
-from copylab.store import corpora, results
-from copylab.store.database import Database
+from copylab.steps.shared import check_warnings
 from copylab.text import terminology
 from copylab_schemas.params.base import options
 from copylab_schemas.params.checks import ANY_KIND, Check, CheckOne
@@ -23,7 +22,6 @@ from copylab_schemas.summaries.checks import Counts
 
 log = logging.getLogger(__name__)
 
-_LINES_SEARCHED_FOR_TERMS = 5_000
 _NOT_FOR_ONE = ("translations", "kinds", "baseline", "fail_on", "examples")
 
 
@@ -62,23 +60,6 @@ def require_to_run(chosen: Checker, kinds: Collection[str], flag: str) -> None:
             raise error(f"{flag} {kind}: {reason}")
 
 
-def _unused_terms(db: Database, chosen: Checker, subject: Result) -> Iterator[str]:
-    """A list with its columns swapped finds nothing, which would pass for a perfect result."""
-    if "term" not in chosen.kinds or not all(phrase.term for phrase in chosen.settings.terms):
-        return
-    corpus = results.parent_of(db, subject) if subject.kind == "translation" else subject
-    last = min(corpus.lines, _LINES_SEARCHED_FOR_TERMS)
-    sources = corpora.read_range(db, corpus, "source", 1, last)[0].to_pylist()
-    # An empty output misses every term that its source has.
-    only_terms = Checker(replace(chosen.settings, encoder=None), ("term",), ())
-    if not any(only_terms([Line(1, source, "")])[0].findings for source in sources):
-        where = "" if last == corpus.lines else f"the first {last:,} lines of "
-        yield (
-            f"--terms: no source term occurs in {where}{corpus.name!r}. Each line of the list "
-            "needs the source term first, then a tab and its translation."
-        )
-
-
 def findings(
     step: AnyStep, params: Check, subjects: Sequence[Result], needed: Collection[str], flag: str
 ) -> list[Result]:
@@ -94,7 +75,7 @@ def findings(
         idle = set(params.kinds) - {*chosen.kinds, *dict(chosen.skipped)}
         warnings += chosen.warnings()
         warnings += [f"--kinds: {chosen.idle_reason(kind)}" for kind in sorted(idle)]
-        warnings += _unused_terms(step.db, chosen, by_languages[langs])
+        warnings += check_warnings.warnings(step.db, chosen, by_languages[langs])
     for warning in dict.fromkeys(warnings):
         log.warning("%s", warning)
     shared = {key: getattr(params, key) for key in options(Check) if key not in _NOT_FOR_ONE}
