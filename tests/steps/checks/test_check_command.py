@@ -10,6 +10,7 @@ import pytest
 from copylab import GateFailed, Lab, LabError, UsageError
 from copylab.checks.checker import Line
 from copylab.steps.checks import findings as step
+from copylab.steps.shared import checkers
 from copylab.store import findings as stored
 from support import assert_whole, column, import_pairs, rows, write, write_lines
 
@@ -227,6 +228,12 @@ def test_a_verdict_outlives_its_result_and_a_false_finding_fails_no_gate(outputs
     with outputs._core.db.write() as connection:
         connection.execute("DELETE FROM store.finding WHERE line = 1")
     assert "should have 2 findings, but has 1" in str(outputs.doctor()["lab"]["problems"])
+
+
+def test_names_in_any_script_stay_apart_in_mlflow():
+    counts = {"lines": 1, "flagged": 1, "kinds": {}}
+    names = [name for system in ("甲.zh", "乙+.zh") for name in checkers.metrics(counts, system)]
+    assert names == ["flagged/甲_zh", "flagged/乙__zh"]
 
 
 def test_a_verdicts_key_never_changes():

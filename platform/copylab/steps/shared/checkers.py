@@ -94,12 +94,12 @@ def findings(
 
 
 def metrics(counts: Counts, of: str | None = None, **more: int) -> dict[str, float]:
-    """The counts for MLflow, which allows only a few kinds of character in a name."""
+    """The counts for MLflow, which allows little punctuation in a name."""
     named = {"flagged": counts["flagged"], **more}
     keys: dict[tuple[str, ...], int | None] = {(name,): count for name, count in named.items()}
     keys |= {("kinds", kind): count for kind, count in counts["kinds"].items()}
     return {
-        "/".join(re.sub(r"[^A-Za-z0-9_-]", "_", part) for part in (*key, of) if part)[:240]: count
+        "/".join(re.sub(r"[^\w-]", "_", part) for part in (*key, of) if part)[:240]: count
         for key, count in keys.items()
         if count is not None
     }
