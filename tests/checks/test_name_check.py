@@ -62,6 +62,11 @@ def test_a_replaced_name_is_found_in_either_direction(language):
         ("zh-en", "我国的出口增加了。", "Exports from China have grown."),
         ("en-yo", "They travelled to Germany.", "Wọ́n rìnrìn àjò lọ sí Jámánì."),
         ("en-de", "Everyone thanked Marlowe.", ""),
+        ("pl-en", "Wczoraj poleciał do Wenecji.", "Yesterday he flew to Venice."),
+        ("it-en", "Lavora per la Croce Rossa.", "She works for the Red Cross."),
+        ("en-ru", "Hello, this is Bayano again.", "Привет, это снова Бахиано."),
+        ("en-ru", "They all bowed to the Ice King.", "Все поклонились Ледяному Королю."),
+        ("en-de", "Write to Orlan @ example.org.", "Schreibt an Orlan@example.org."),
     ],
 )
 def test_what_a_translator_may_do_is_no_finding(langs, source, output):
@@ -102,6 +107,30 @@ def test_what_a_translator_may_do_is_no_finding(langs, source, output):
             "The name “NASA” is missing from the output.",
         ),
         (
+            "pl-en",
+            "Wczoraj poleciał do Wenecji.",
+            "Yesterday he flew there.",
+            "The name “Wenecji” is missing from the output.",
+        ),
+        (
+            "es-en",
+            "El cohete Vega despegó porque hacía buen tiempo.",
+            "The rocket took off because the weather was good.",
+            "The name “Vega” is missing from the output.",
+        ),
+        (
+            "en-de",
+            "Later we met Mr Marlowe.",
+            "Später trafen wir Herrn Schmidt.",
+            "The name “Marlowe” is missing, and the output has “Schmidt” instead.",
+        ),
+        (
+            "en-de",
+            "We waited with Marlowe.",
+            "Wir warteten im Auto.",
+            "The name “Marlowe” is missing from the output.",
+        ),
+        (
             "zh-en",
             "这批货物来自加拿大。",
             "These goods come from abroad.",
@@ -125,6 +154,7 @@ def test_a_reference_shows_a_name_that_the_source_does_not():
     assert spans("zh-en", source, output) == []
     [finding] = found("zh-en", source, output, reference)
     assert finding.message == "The reference's name “Wang Xiaoming” is missing from the output."
+    assert finding.source_text == "王小明"
 
 
 def test_a_name_that_a_reference_leaves_out_or_adds_is_a_free_choice():
@@ -133,6 +163,22 @@ def test_a_name_that_a_reference_leaves_out_or_adds_is_a_free_choice():
     assert spans("en-de", source, output, full) == [("Tesbury", None)]
     assert spans("en-de", source, output, output) == []
     assert spans("en-de", "Yesterday we thanked her.", output, full) == []
+
+
+def test_a_new_name_far_from_the_lost_one_is_not_called_its_replacement():
+    source = "We thanked Tesbury. " + "It was a long and quiet day. " * 6 + "Then he left."
+    middle = "Es war ein langer und ruhiger Tag. " * 6
+    assert spans("en-de", source, f"Wir dankten ihr. {middle}Dann ging Jenkins.") == [
+        ("Tesbury", None)
+    ]
+    assert spans("en-de", source, f"Wir dankten Jenkins. {middle}Dann ging er.") == [
+        ("Tesbury", "Jenkins")
+    ]
+
+
+def test_a_common_word_that_the_reference_borrows_is_no_name():
+    source, reference = "The tracking works now.", "Das Tracking funktioniert jetzt."
+    assert spans("en-de", source, "Die Verfolgung funktioniert jetzt.", reference) == []
 
 
 def test_decomposed_letters_are_the_same_name_and_keep_their_span():

@@ -24,7 +24,7 @@ def _units(name: Name) -> list[Name]:
     """A place counts once. Of any other name, each word counts, but titles do not."""
     if name.place:
         return [name]
-    return [Name((word,), (Kept.LIKELY,), name.language) for word in name.core]
+    return [name.only(word, Kept.LIKELY) for word in name.core]
 
 
 class CarriedNames:

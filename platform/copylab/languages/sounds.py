@@ -39,7 +39,7 @@ _ALIKE = {
     0.1: f"{_VOWELS} wuo θt θd θszx vw bpfv lr cjqsxz jg xh ckqgx",
 }
 _DROPPED = {0.5: "hwrg", 0.25: _VOWELS}
-_INSERTED = {0.5: "lg", 0.25: "hwvn", 0.1: _VOWELS}
+_INSERTED = {0.5: "lg", 0.25: "hxwvn", 0.1: _VOWELS}
 _AFFIX, _LONGEST_AFFIX = 0.4, 3  # a letter of the name's own ending, or of the word's prefix
 _CANDIDATES = 4  # only the words with the most similar consonants are compared in full
 

@@ -21,6 +21,7 @@ _ABROAD = ("es", "fi", "fr")  # the first two that are not the word's own langua
 # These are Zipf values, so a gap of 1 means ten times as frequent at home as abroad.
 _SURE_GAP, _LIKELY_GAP = 1.0, 1.4
 _UNKNOWN, _RARE, _UNCOMMON, _COMMON = 2.5, 3.0, 4.2, 5.5
+_COMMON_NOUN = 5.1  # German `Auto` is frequent abroad too, but no name is this frequent
 _SHORTEST, _LONGEST = 3, 11  # a longer word may be rare only because it is a compound
 
 # English words are quoted in every language, so their frequencies alone do not give them away.
@@ -99,19 +100,27 @@ def _has_common_stem(word: str, language: Language) -> bool:
     return any(_is_native(word[:end], language, 3.5) for end in range(4, len(word)))
 
 
-def is_english_acronym(word: str, language: Language) -> bool:
-    """Another language borrowed it, as with `NCAA`, so a translation into English keeps it."""
-    if not (len(word) >= _SHORTEST and word.isascii() and word.isupper()):
-        return False
+def kept_in_english(word: str, language: Language, kept: Kept) -> Kept:
+    """English is more likely to keep a word that it has too, as `NCAA` or `Labour` in French."""
     in_english, own = _frequency(word, ENGLISH).at_home, Vocabulary.of(language)
-    return own is not None and in_english > max(_UNKNOWN, own.zipf(word) - 0.5)
+    if own is None or in_english <= max(_UNKNOWN, own.zipf(word) - 0.5):
+        return kept
+    if word.isupper():
+        return Kept.SURELY if len(word) >= _SHORTEST else kept
+    # A short word or a German noun may be spelled like an English word by chance.
+    is_chance = len(word) <= _SHORTEST or Gazetteer.of(language).capitalises_nouns
+    return kept if is_chance else Kept(min(kept + 1, Kept.SURELY))
 
 
 @lru_cache(1 << 16)
 def kept(word: str, language: Language, capital_tells: bool) -> Kept:
     """A capital tells nothing at the start of a sentence, in a headline, or in German."""
-    if len(word) == 1 or word.lower() in Gazetteer.of(language).calendar:
+    is_numeral = not word.strip("IVX")
+    if len(word) == 1 or is_numeral or word.lower() in Gazetteer.of(language).calendar:
         return Kept.NO
+    if word.isupper() and len(word) > _SHORTEST:  # an acronym, unless it is a word being shouted
+        is_word = _frequency(fold(word), language).at_home > _UNCOMMON
+        return Kept.NO if is_word and not kept(word.title(), language, False) else Kept.PERHAPS
     if not word[1:].islower() or not fold(word).isalpha() or len(word) > sounds.LONGEST:
         return Kept.PERHAPS
     word, as_word = fold(word), Kept.PERHAPS if capital_tells else Kept.NO
@@ -119,6 +128,9 @@ def kept(word: str, language: Language, capital_tells: bool) -> Kept:
     has_list, is_english = Vocabulary.of(language) is not None, language.common_code == "en"
     if len(word) < _SHORTEST or at_home > _COMMON or not (has_list or capital_tells):
         return as_word
+    is_noun = Gazetteer.of(language).capitalises_nouns
+    if is_noun and at_home > _COMMON_NOUN:
+        return Kept.NO
     could_be_name = gap <= _LIKELY_GAP or (is_english and at_home < _RARE)
     if could_be_name and _is_english_word(word):
         return Kept.PERHAPS if gap <= _SURE_GAP else as_word
@@ -136,5 +148,11 @@ def kept(word: str, language: Language, capital_tells: bool) -> Kept:
         return Kept.LIKELY if is_likely else Kept.PERHAPS
     if (gap <= _LIKELY_GAP and at_home < _UNCOMMON) or (is_english and at_home < _UNKNOWN):
         return Kept.LIKELY
-    is_unknown = at_home < _UNKNOWN and not Gazetteer.of(language).capitalises_nouns
-    return Kept.PERHAPS if is_unknown else Kept.NO
+    in_english = _frequency(word, ENGLISH).at_home  # its list has the most names
+    if (
+        not is_english
+        and in_english >= max(1.5, at_home - _SURE_GAP)
+        and not _is_english_word(word)
+    ):
+        return Kept.LIKELY
+    return Kept.PERHAPS if at_home < _UNKNOWN and not is_noun else Kept.NO

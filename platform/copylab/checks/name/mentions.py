@@ -23,6 +23,7 @@ class Name(NamedTuple):
     words: tuple[Word, ...]
     kept: tuple[Kept, ...]  # of each word
     language: Language
+    text: Text  # that it is in
     place: str | None = None
 
     @property
@@ -41,7 +42,15 @@ class Name(NamedTuple):
         if self.place or len(self.words) == 1:
             return []
         sure = [w for w, kept in zip(self.words, self.kept, strict=True) if kept == Kept.SURELY]
-        return [Name((word,), (Kept.SURELY,), self.language) for word in sure]
+        return [self.only(word, Kept.SURELY) for word in sure]
+
+    def only(self, word: Word, kept: Kept) -> "Name":
+        return Name((word,), (kept,), self.language, self.text)
+
+    @property
+    def position(self) -> float:
+        """From 0 at the start of its text to 1 at the end."""
+        return sum(self.span) / 2 / len(self.text.text)
 
     @property
     def sureness(self) -> int:
@@ -60,6 +69,11 @@ def has_case(language: Language) -> bool:
     return language.script in ("Latn", "Cyrl", "Grek", "Armn")
 
 
+def starts_sentence(text: Text, at: int) -> bool:
+    gap = text.text[text.words[at - 1].end : text.words[at].start] if at else "."
+    return gap != " " and bool(_SENTENCE_BREAK.search(gap))
+
+
 def _runs(text: Text) -> list[_Run]:
     runs: list[_Run] = []
     for at, word in enumerate(text.words):
@@ -69,7 +83,7 @@ def _runs(text: Text) -> list[_Run]:
         if not has_case(text.language) and (found := _CASED.search(word.text)):
             start = word.start + found.start()  # a Korean particle may cling to a Latin name
             word = Word(found[0], fold(found[0]), start, start + len(found[0]))
-        gap = text.text[before.end : word.start] if before else "."
+        gap = text.text[before.end : word.start] if before else ""
         last = runs[-1].words if runs else [word]
         if (
             before
@@ -80,13 +94,15 @@ def _runs(text: Text) -> list[_Run]:
             last.append(word)
         else:
             follows = before.folded if before else ""
-            starts = gap != " " and bool(_SENTENCE_BREAK.search(gap))
+            starts = starts_sentence(text, at)
             stands_alone = starts and bool(_PAUSE.match(text.text, word.end))
             runs.append(_Run([word], starts, follows, stands_alone))
     return runs
 
 
-def _names_in(run: _Run, language: Language, capitals_tell: bool) -> Iterator[Name]:
+def _names_in(run: _Run, text: Text, capitals_tell: bool) -> Iterator[Name]:
+    # In Chinese or Hindi, a word in Latin letters is probably English.
+    language = text.language if has_case(text.language) else ENGLISH
     gazetteer, folded = Gazetteer.of(language), [word.folded for word in run.words]
     is_english = language.common_code == "en"
     # "The Duke" and "the Achaeans" are not persons, and other languages have words for them.
@@ -100,14 +116,15 @@ def _names_in(run: _Run, language: Language, capitals_tell: bool) -> Iterator[Na
         found = gazetteer.place_at(folded, at, inflected=not is_english)
         place, length = found or (None, 1)
         if place and (len(word.text) > 2 or word.text.isupper()):
-            yield Name(tuple(run.words[at : at + length]), (Kept.SURELY,) * length, language, place)
+            words = tuple(run.words[at : at + length])
+            yield Name(words, (Kept.SURELY,) * length, language, text, place)
         else:
             tells = capitals_tell and (at > 0 or not run.starts_sentence)
             if kept := likelihood.kept(word.text, language, tells):
                 others[word] = min(kept, most)
         at += length
     if others:
-        yield Name(tuple(others), tuple(others.values()), language)
+        yield Name(tuple(others), tuple(others.values()), language, text)
 
 
 def names(text: Text, besides: Set[str] = frozenset()) -> Iterator[Name]:
@@ -118,12 +135,11 @@ def names(text: Text, besides: Set[str] = frozenset()) -> Iterator[Name]:
     for run in _runs(text):
         if all(word.folded in besides for word in run.words):
             continue
-        # In Chinese or Hindi, a word in Latin letters is probably English.
-        yield from _names_in(run, language if has_case(language) else ENGLISH, capitals_tell)
+        yield from _names_in(run, text, capitals_tell)
     if not has_case(language):
         folded = [word.folded for word in text.words]
         for at in range(len(folded)):
             if found := gazetteer.place_at(folded, at, inflected=False):
                 place, length = found
                 words = tuple(text.words[at : at + length])
-                yield Name(words, (Kept.SURELY,) * length, language, place)
+                yield Name(words, (Kept.SURELY,) * length, language, text, place)
