@@ -282,6 +282,31 @@ def test_compare_shows_the_counts(outputs, cli):
     ]
 
 
+def test_compare_can_add_a_reference_to_a_source_that_was_checked_without_one(outputs, cli):
+    for more in ("", "--replace"):
+        printed = cli(f"compare {FILES} --reference good old --scores-only --json {more}").json
+        assert printed["name"] == "src.en-de.ref"
+
+
+def test_a_source_that_holds_its_references_keeps_its_name(lab, cli):
+    write_lines("old", OLD[:1])
+    write(
+        "both.xml",
+        f"""<dataset id="d"><doc id="1" origlang="en">
+        <src lang="en"><p><seg id="1">{SOURCE[0]}</seg></p></src>
+        <ref lang="de" translator="A"><p><seg id="1">{GOOD[0]}</seg></p></ref></doc></dataset>""",
+    )
+    for _ in ("computed", "reused"):
+        [row] = cli(f"check --langs en-de --source both.xml old {KINDS} --json").json
+        assert (row["corpus"], row["references"]) == ("both.en-de", True)
+
+
+def test_a_file_that_changed_after_its_import_is_pointed_out(outputs, cli):
+    assert cli(f"check new --baseline old {KINDS}").err == ""
+    write_lines("new", GOOD)
+    assert "The file new differs" in cli(f"check new --baseline old {KINDS}").err
+
+
 STUDY = """
 [translation.import.out]
 corpus = "src.en-de"

@@ -9,9 +9,10 @@ from copylab.corpus.formats import uncompressed
 from copylab.corpus.reading import holds_columns
 from copylab.errors import LabError, UsageError, some
 from copylab.languages.language import without_qualifiers
+from copylab.model.records import Kind, Result
 from copylab.steps.base import StepRunner
 from copylab.steps.shared.requirements import default_name, system_name
-from copylab.store import results
+from copylab.store import results, runs
 from copylab.store.database import Database
 from copylab_schemas.params.base import Params
 from copylab_schemas.params.checks import CheckFiles
@@ -47,6 +48,20 @@ def _taken(db: Database, corpus: str) -> set[str]:
 
 def usual_name(source: Path, langs: str) -> str:
     return default_name(f"{uncompressed(source).stem}.{without_qualifiers(langs)}")
+
+
+def stored(db: Database, kind: Kind, name: str) -> Result | None:
+    return results.find(db, kind, name) if db.folder.database.exists() else None
+
+
+def free_name(db: Database, usual: str, has_references: bool) -> str:
+    """Users check first without a reference and then with one, so those get different names."""
+    if not (holder := stored(db, "corpus", usual)):
+        return usual
+    # A source such as a WMT file may hold references itself, so only the files given count.
+    if bool(runs.numbered(db, holder.run).parameters.get("target")) == has_references:
+        return usual
+    return f"{usual}.{'ref' if has_references else 'noref'}"
 
 
 def import_all(
