@@ -35,7 +35,7 @@ def test_its_commands_run_again_and_leave_it_as_it_is(old, caplog):
     assert old.corpus.import_("pt", "pt.tsv", langs="en-pt_BR").reused
     assert "'pt' is stored as en-pt, and stays so" in caplog.text
     assert len(old.runs.list()) == runs
-    assert column(old, TARGET, "test") == ["他买了一部iPhone", "。"]
+    assert column(old, TARGET, "test") == ["他买了一部iPhone。"]
 
 
 def test_outputs_are_split_as_their_corpus_is_until_it_is_replaced(old):

@@ -76,6 +76,7 @@ def test_every_view_of_a_new_lab_with_rows_in_it(studied_copy):
     lab.coverage("chosen", "news")
     lab.select("with-overlap", pool="train", for_="train", sentences=2, held_out="train")
     lab.suite.untranslated("first", train="train")
+    lab.check("second", baseline="first")
     Path("scores").write_text("1\n2\n3\n4\n5\n")
     lab.metric.import_("other", "first", "scores")
     Path("study.toml").write_text('[coverage.sample]\ntest = "news"')

@@ -15,6 +15,7 @@ from copylab.store import runs, upkeep
 from copylab.store.database import Database
 from copylab_schemas.params.base import Params
 from copylab_schemas.params.experiments import RunExperiment
+from copylab_schemas.summaries.checks import Gated
 
 if TYPE_CHECKING:
     from copylab.runs.runner import Runner
@@ -53,6 +54,6 @@ class Namespace(Commands):
             result = run_file(params, self._core.runner)
         else:
             result = self._core.runner.run(params)
-        if failed := result.summary.get("failed_gates"):
+        if failed := result.summary_as(Gated).get("failed_gates"):
             raise GateFailed("\n".join(failed), result)
         return result

@@ -8,6 +8,7 @@ from copylab.errors import LabError, UsageError, did_you_mean
 from copylab.lab.core import Namespace
 from copylab.model.review import Cell, Verdict
 from copylab.store import runs, verdicts
+from copylab_schemas.summaries.checks import ComputedFindings
 
 
 class Findings(Namespace):
@@ -35,7 +36,8 @@ class Findings(Namespace):
         subject = results.named(db, "translation" if corpus is None else "corpus", name)
         contents = runs.contents(db)
         checks = [one for one in contents.of_kind("findings") if one.parent_id == subject.id]
-        kinds = [*dict.fromkeys(kind for one in checks for kind in one.summary["checked"])]
+        ran = (one.summary_as(ComputedFindings)["checked"] for one in checks)
+        kinds = [*dict.fromkeys(kind for of_one in ran for kind in of_one)]
         if not checks:
             raise LabError(f"{name!r} has not been checked. See `copylab check --help`.")
         if kind not in (None, *kinds):

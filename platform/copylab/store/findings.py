@@ -16,6 +16,7 @@ from copylab.model.findings import Finding
 from copylab.model.records import Result
 from copylab.store import bulk, corpora
 from copylab.store.database import Database, Row
+from copylab_schemas.summaries.checks import ComputedFindings
 
 COLUMNS = tuple(field.name for field in fields(Finding))
 _READ_BYTES = 16 << 20
@@ -89,4 +90,4 @@ def is_shown(db: Database, findings: Result) -> bool:
     """Whether the views show all its kinds. A later check hides those that it looked for too."""
     query = "SELECT count(*) FROM store.checked_kind WHERE result_id = ?"
     [(shown,)] = db.rows(query, findings.id)
-    return bool(shown == len(findings.summary["checked"]))
+    return bool(shown == len(findings.summary_as(ComputedFindings)["checked"]))

@@ -92,6 +92,12 @@ class Example(TypedDict):
     change: Change | None
 
 
+class Gated(TypedDict, total=False):
+    """What any step's summary may say of --fail-on."""
+
+    failed_gates: list[str]
+
+
 class CheckFacts(TypedDict):
     baseline_place: int | None
     examples: list[Example]

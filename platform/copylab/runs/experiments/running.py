@@ -26,6 +26,7 @@ from copylab.runs.runner import Runner
 from copylab.store import journal, locks, results, runs, upkeep
 from copylab.store.database import Database
 from copylab_schemas.params.experiments import RunExperiment
+from copylab_schemas.summaries.checks import Gated
 from copylab_schemas.summaries.experiments import ExperimentPlan, ExperimentStep, ExperimentSummary
 
 log = logging.getLogger(__name__)
@@ -165,7 +166,8 @@ def _carry_out(
 def _failed_gates(made: Mapping[Node, Result]) -> Iterator[str]:
     """A gate stops no step. The experiment fails at its end, when all results are there to see."""
     for node, result in made.items():
-        yield from (f"{node}: {reason}" for reason in result.summary.get("failed_gates", ()))
+        reasons = result.summary_as(Gated).get("failed_gates", ())
+        yield from (f"{node}: {reason}" for reason in reasons)
 
 
 def _follows_ctrl_c(error: BaseException | None) -> bool:

@@ -141,8 +141,8 @@ class CheckStep(Step[Check, CheckSummary, ComputedCheck]):
                 "translation": subject.name if self.params.corpus is None else None,
                 "corpus": corpus.name,
                 **row,
-                "references": found.summary["references"],
-                "encoder": found.summary["encoder"],
+                "references": found.summary_as(summaries.ComputedFindings)["references"],
+                "encoder": found.summary_as(summaries.ComputedFindings)["encoder"],
                 "findings_run": found.run,
             }
             for row, subject, corpus, found in zip(
