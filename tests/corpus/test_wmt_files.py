@@ -128,7 +128,7 @@ def test_a_missing_reference_does_not_hide_the_brevity_penalty(lab):
     found, second = [first[0], "a b c d e"], ["eins zwei drei vier fünf sechs", None]
     lab.corpus.import_("c", wmt(d={SRC: "st", A: first, B: second, HYP: found}), langs="en-de")
     lab.score("c.x")
-    [score] = column(lab, "SELECT score FROM scores WHERE metric = 'bleu'")
+    [score] = column(lab, "SELECT bleu FROM scores")
     assert score == pytest.approx(sacrebleu.corpus_bleu(found, [first, second]).score)
     assert score < 60
 
