@@ -60,14 +60,22 @@ def _in_all(name: Name, references: Sequence[Side]) -> bool:
     return all(reference.distance_to(name) <= NEAR for reference in references)
 
 
+def _not_home(names: Iterable[Name], source: Side) -> Iterator[Name]:
+    """Translators often spell out "our country"."""
+    home = Gazetteer.of(source.language).home or ""
+    return (name for name in names if name.place != home)
+
+
 def _lost(source: Side, output: Side, references: list[Side]) -> list[Missing]:
     names = source.names(output)
     if output.is_english:
         names = (_for_english(name, source) for name in names)
+    # In other languages, a reference may keep a title or a nickname that can also be translated.
+    confirmed = bool(references) and output.is_english
     names = (name for name in names if references or name.sureness >= Kept.LIKELY)
     lost = [
         judged_by_capitals(one, source, output)
-        for one in missing(source, output, names, confirmed=bool(references))
+        for one in missing(source, output, names, confirmed)
         if _in_all(one.name, references)
     ]
     # A reference in another language than English shows names no better than most sources do.
@@ -83,7 +91,7 @@ def _for_english(name: Name, source: Side) -> Name:
 
 def _lost_from_references(source: Side, output: Side, references: list[Side]) -> Iterator[Missing]:
     first, *others = references
-    for lost in missing(first, output, first.names(output)):
+    for lost in missing(first, output, _not_home(first.names(output), source)):
         # Other languages than English may borrow a common word or translate it, as they like.
         if not (lost.is_likely or output.is_english) or not _in_all(lost.name, others):
             continue
@@ -115,12 +123,8 @@ def _are_one(own: Missing, by_reference: Missing) -> bool:
 
 
 def _new(source: Side, output: Side, references: list[Side]) -> list[Missing]:
-    home = Gazetteer.of(source.language).home or ""  # "our country" is often spelled out
     names = (
-        name
-        for name in output.names(source)
-        if name.sureness >= Kept.LIKELY or (references and name.words[-1].text.isupper())
-        if name.place != home
+        name for name in _not_home(output.names(source), source) if name.sureness >= Kept.LIKELY
     )
     new = missing(output, source, names, confirmed=bool(references) and output.is_english)
     return _distinct(

@@ -118,9 +118,6 @@ def kept(word: str, language: Language, capital_tells: bool) -> Kept:
     is_numeral = not word.strip("IVX")
     if len(word) == 1 or is_numeral or word.lower() in Gazetteer.of(language).calendar:
         return Kept.NO
-    if word.isupper() and len(word) > _SHORTEST:  # an acronym, unless it is a word being shouted
-        is_word = _frequency(fold(word), language).at_home > _UNCOMMON
-        return Kept.NO if is_word and not kept(word.title(), language, False) else Kept.PERHAPS
     if not word[1:].islower() or not fold(word).isalpha() or len(word) > sounds.LONGEST:
         return Kept.PERHAPS
     word, as_word = fold(word), Kept.PERHAPS if capital_tells else Kept.NO
