@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from copylab.checks.name.by_meaning import is_missing
-from copylab.checks.name.counterparts import FAR, SAME, Side
+from copylab.checks.name.counterparts import FAR, SAME, Side, distance_between
 from copylab.checks.name.likelihood import Kept
 from copylab.checks.name.mentions import Name
 from copylab.checks.text import Span
@@ -63,4 +63,7 @@ def judged_by_capitals(lost: Missing, side: Side, output: Side) -> Missing:
         for word, kept in zip(name.words, name.kept, strict=True)
     )
     near = (word for word in words if _gap(word, lost.name) < _REACH)
-    return lost._replace(is_sure=all(side.distance_to(word) <= SAME for word in near))
+    is_left = any(
+        side.distance_to(word) > SAME or distance_between(lost.name, word) <= SAME for word in near
+    )
+    return lost._replace(is_sure=not is_left)
