@@ -43,6 +43,7 @@ en-es | It has 2.5 billion cells. | Tiene 2.500 millones de células.
 en-sw | We met 12 teachers. | Tulikutana na walimu kumi na wawili.
 de-en | Es war am 4. März 2021. | It was on 3/4/2021.
 en-de | In the 70s, and in the 1970s. | In den 70ern, und in den 70ern.
+en-de | From -40 to +40 degrees. | Von -40 bis +40 Grad.
 en-sw | It has 7 million users. | Ina watumiaji milioni 7.
 en-it | It has 3.5 million users. | Ha 3 milioni e mezzo di utenti.
 en-de | Some 500,000 came. | Etwa eine halbe Million kam.
@@ -205,3 +206,8 @@ def test_a_date_in_digits_is_read_in_the_languages_order():
     [swapped] = found("en-de", "It was on March 4, 2021.", "Es war am 3.4.2021.")
     assert swapped.message == "“March 4” became “3.4.2021”, with the day and the month swapped."
     assert len(found("de-en", "Es war am 4.3.2021.", "It was on April 3, 2021.")) == 1
+
+
+def test_a_minus_sign_that_was_added():
+    [added] = found("en-de", "It was 5 degrees.", "Es waren -5 Grad.")
+    assert added.message == "“5” became “-5”, with a minus sign."

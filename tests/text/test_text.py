@@ -38,7 +38,7 @@ awkward_texts = st.lists(pieces_of_text | st.text(max_size=1), max_size=12).map(
 def test_tokens_are_those_of_sacremoses(texts, language):
     for text in (*texts, " ".join(texts)):
         expected = moses(language).tokenize(unicodedata.normalize("NFC", text), escape=False)
-        assert Tokenizer(language)(text) == expected
+        assert Tokenizer(language, breaks_words=language != "zh")(text) == expected
 
 
 @pytest.mark.slow

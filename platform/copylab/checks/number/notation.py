@@ -23,7 +23,10 @@ def _lost_signs(own: Side, other: Side) -> Iterator[tuple[Span, Span]]:
         sign = _SIGNED.search(own.plain, max(numeral.start - 2, 0), numeral.start + 1)
         twin = other.values.get(numeral.values[0])
         if sign and twin and twin.form is Form.DIGITS:
-            is_dashed = _DASHES.search(other.plain[max(twin.start - 3, 0) : twin.start])
+            twins = (n for n in other.in_digits if numeral.values[0] in n.values)
+            is_dashed = any(
+                _DASHES.search(other.plain, max(n.start - 3, 0), n.start) for n in twins
+            )
             # A percentage is a change, whose direction a verb can give.
             is_change = "%" in own.plain[numeral.end : numeral.end + 2]
             if not (is_dashed or is_change or any(map(other.wording.has, other.words.below_zero))):
@@ -87,6 +90,8 @@ def faults(pair: Pair, source: Side, output: Side) -> Iterator[Fault]:
 
     for before, after in _lost_signs(source, output):
         yield fault(before, after, "without its sign")
+    for after, before in _lost_signs(output, source):
+        yield fault(before, after, "with a minus sign")
     for before, after in _changed_versions(source, output):
         yield fault(before, after, "which is another version")
     for before, after in _changed_halves(source, output):
