@@ -44,6 +44,8 @@ en-sw | We met 12 teachers. | Tulikutana na walimu kumi na wawili.
 de-en | Es war am 4. März 2021. | It was on 3/4/2021.
 en-de | In the 70s, and in the 1970s. | In den 70ern, und in den 70ern.
 en-de | From -40 to +40 degrees. | Von -40 bis +40 Grad.
+en-de | It was big in the 00s. | Es war in den 2000ern groß.
+en-de | Add two ounces of milk. | Gib 60 ml Milch dazu.
 en-sw | It has 7 million users. | Ina watumiaji milioni 7.
 en-it | It has 3.5 million users. | Ha 3 milioni e mezzo di utenti.
 en-de | Some 500,000 came. | Etwa eine halbe Million kam.

@@ -95,6 +95,7 @@ def forms_of_year(year: int, language: Language) -> frozenset[int]:
         return frozenset()
     forms = {year % 100 or year // 100, *_local_years(year, language)} if year > 1000 else set()
     if year % 10 == 0:
+        forms |= {0} if year > 1000 and year % 100 == 0 else set()  # the 00s
         forms |= {year // 100 + 1} if year > 99 else set()
         forms |= {year % 100 // 10 + 1} if language.common_code == "is" else set()
     return frozenset(forms)

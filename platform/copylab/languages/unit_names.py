@@ -32,6 +32,8 @@ def _unit_names(locale: str, widths: tuple[str, ...]) -> Iterator[tuple[str, Uni
                     is_letter = name.isascii() and len(name) == 1
                     if name not in _MISLEADING and not (is_letter and quantity == DURATION):
                         yield name, Unit(quantity, keys[0])
+                        if keys[0] == "ounce":  # people leave "fluid" out
+                            yield name, Unit("volume", "fluid-ounce")
 
 
 @cache
