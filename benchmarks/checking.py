@@ -7,6 +7,7 @@ It measures the held-out half of each set. While you change a rule, use --tuning
 """
 
 import argparse
+import gc
 import json
 import subprocess
 import time
@@ -125,6 +126,7 @@ def run_peers(python, rows):
 def print_speed(data, held_out, python):
     """Both have loaded their models. copylab has seen the other half's words, but not these."""
     rows = labelled.read(data, "ntrex", not held_out)
+    gc.freeze()  # or the collector would walk through the other tables' rows
     start = time.process_time()
     labelled.checked(rows)
     ours, theirs = time.process_time() - start, run_peers(python, rows)
