@@ -1,7 +1,7 @@
 """Loops that the source does not have.
 
 A loop is a run of characters or words that follows itself. A system that oscillates varies its
-loop, so an output that mostly repeats its own trigrams counts too (Raunak et al. 2021).
+loop, so an output that mostly repeats its own trigrams counts too.
 """
 
 import re
