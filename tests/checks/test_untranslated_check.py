@@ -107,13 +107,17 @@ FINE = [
     ("ru-uz", "Это новый телефон и компьютер.", "Бу янги телефон ва компьютер."),
     ("es-gl", "Hoy es momento de comprar un piso para vender en verano.",
      "Hoxe é momento de comprar un piso para vender en verán."),
-    ("en_US-en_GB", "They never came to the house.", "They never came to the house."),
 ]  # fmt: skip
 
 
 @pytest.mark.parametrize(("langs", "source", "output"), FINE)
 def test_words_that_a_translation_may_keep(langs, source, output):
     assert not found(langs, source, output)
+
+
+def test_a_line_may_stay_the_same_between_two_regions_of_one_language():
+    lines = ["They never came to the house."]
+    assert copylab.check(lines, lines, "en_US-en_GB") == []
 
 
 def test_what_a_reference_keeps_is_fine():
