@@ -15,11 +15,11 @@ import regex
 
 from copylab.checks.interface import Check, Fault, Pair
 from copylab.checks.text import Span, Text
+from copylab.languages.words import UNSPACED
 from copylab.text.finding import has_unspaced_script
 
-_UNSPACED = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # In a script without spaces, each character is a token. Word breaks would differ in each repeat.
-_TOKEN = regex.compile(rf"\d++(?:[.,:]\d++| 000)*+|[\w--[{_UNSPACED}]]++|\w\pM*+", regex.V1)
+_TOKEN = regex.compile(rf"\d++(?:[.,:]\d++| 000)*+|[\w--[{UNSPACED}]]++|\w\pM*+", regex.V1)
 _LONG_CHUNK = re.compile(r"\S{20}")
 _CHARACTER_LOOP = re.compile(r"(\S{1,10}?)\1{9,}")
 _LAUGHTER = re.compile(r"([^\W\d])\1{4,}|([^\W\d]{2,4}?)\2{2,}")  # or Nooooo

@@ -7,16 +7,15 @@ from typing import NamedTuple
 import regex
 
 from copylab.languages.language import Language
+from copylab.languages.words import UNSPACED
 from copylab.text.finding import CHARACTER
 
 LITERALS = ("URL", "address", "handle", "hashtag", "emoji")
-MARKUP = ("tag", "placeholder", "entity")
 
 # Every repeat is bounded or possessive, so that no text makes the search quadratic.
-_UNSPACED = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _ASCII_WORD = "A-Za-z0-9_"
 _IN_URL = r"[[!-~\p{Latin}]--[<>\"`{}|\\^]]"
-_IN_PATH = rf"[[{_IN_URL}\pL\pM]--[{_UNSPACED}\p{{Hangul}}]]"
+_IN_PATH = rf"[[{_IN_URL}\pL\pM]--[{UNSPACED}\p{{Hangul}}]]"
 # Without www or a path, only the commonest endings tell a domain from a missing space.
 _BARE_DOMAIN = (
     r"(?:[a-z][a-z\d-]{0,62}+\.){1,8}"
@@ -37,8 +36,8 @@ _PATTERNS = {
     rf"{_UP_TO_A_SPACE})"
     r"(?:@(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+)?",
     "entity": r"&(?:[A-Za-z][A-Za-z0-9]{1,30}+|#\d{1,7}+|#[xX]\p{AHex}{1,6}+);",
-    "hashtag": rf"(?:(?<![[\w#&/]--[{_UNSPACED}]])|(?<=#\w{{1,60}}))#\d*+"
-    rf"(?:[\pL--[{_UNSPACED}]][\w--[{_UNSPACED}]]*+|{_UP_TO_A_SPACE})",
+    "hashtag": rf"(?:(?<![[\w#&/]--[{UNSPACED}]])|(?<=#\w{{1,60}}))#\d*+"
+    rf"(?:[\pL--[{UNSPACED}]][\w--[{UNSPACED}]]*+|{_UP_TO_A_SPACE})",
     "placeholder": r"\{\{[^{}]{1,60}+\}\}"
     r"|(?<!\\\w{1,20}\*?)[$%]?\{[\w.\[\]]{0,60}+(?:[:!][^{}\s]{1,20}+)?\}"  # but not LaTeX's
     r"|(?<![\d%])%(?:\d\$|\(\w{1,40}+\))?[-+#0]?\d{0,2}+(?:\.\d)?l{0,2}+[sdifuxX@](?![A-Za-z])"
@@ -56,7 +55,7 @@ _PAIRS = {")": "(", "]": "["}
 
 
 class Item(NamedTuple):
-    sort: str  # one of LITERALS or MARKUP
+    sort: str  # one of LITERALS, or "tag", "placeholder" or "entity"
     text: str
     start: int
     end: int

@@ -10,12 +10,13 @@ from statistics import fmean, median
 
 import icu
 
+from copylab.languages import scripts
 from copylab.languages.normal_forms import normalised
 from copylab.languages.phrases import phrases
 
 
 def _script(character: str) -> str:
-    script = str(icu.Script.getScript(ord(character)).getShortName())
+    script = scripts.of_letter(character)
     return "Kana" if script == "Hira" else script
 
 

@@ -9,11 +9,12 @@ import regex
 
 _CJK = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}"
 _SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = _CJK + _SOUTHEAST_ASIAN  # for a character class of `regex`
 # A letter keeps its marks, such as a Thai tone mark. Digits and punctuation are not letters.
-_LETTERS = regex.compile(rf"((?:[[{_CJK}{_SOUTHEAST_ASIAN}]&&[\pL\p{{Nl}}]]\pM*)+)", regex.V1)
+_LETTERS = regex.compile(rf"((?:[[{UNSPACED}]&&[\pL\p{{Nl}}]]\pM*)+)", regex.V1)
 _ZERO_WIDTH_SPACE = "\u200b"  # Khmer and Burmese typists often put one between words
 
-_UNSPACED_LETTER = rf"[[{_CJK}{_SOUTHEAST_ASIAN}]&&[\pL\p{{Nl}}]]"
+_UNSPACED_LETTER = rf"[[{UNSPACED}]&&[\pL\p{{Nl}}]]"
 _IN_WORD = rf"[[\pL\pM\p{{Nd}}\u00ad\u200c\u200d]--{_UNSPACED_LETTER}]"
 _RUN = regex.compile(rf"((?:{_UNSPACED_LETTER}\pM*+)++)|(?=[\pL\p{{Nd}}]){_IN_WORD}++", regex.V1)
 

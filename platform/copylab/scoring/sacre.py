@@ -37,13 +37,13 @@ _OR_CHARACTERS = " Or score characters, with --tokenize char."
 
 
 @cache
-def _bleu_metric(tokenize: str, lowercase: bool) -> BLEU:
+def _bleu_metric(tokenize: str, lowercase: bool, advice: str = _OR_CHARACTERS) -> BLEU:
     try:
         return BLEU(lowercase, tokenize=tokenize)
     except RuntimeError:
         extra = tokenize[:2]
         raise LabError(
-            f"BLEU for {extra!r} needs MeCab: pip install 'sacrebleu[{extra}]'.{_OR_CHARACTERS}"
+            f"BLEU for {extra!r} needs MeCab: pip install 'sacrebleu[{extra}]'.{advice}"
         ) from None
 
 
@@ -71,15 +71,15 @@ class Scorer:
 
     def require_tokenizer(self) -> None:
         """Fail now if it needs MeCab, and that is not installed."""
-        try:
-            self.bleu_signature(1)
-        except LabError as error:  # training has no --tokenize
-            raise LabError(str(error).removesuffix(_OR_CHARACTERS)) from None
+        _bleu_metric(self._tokenizer_name, self.lowercase, advice="")  # training has no --tokenize
+
+    @property
+    def _tokenizer_name(self) -> str:
+        return self.tokenize or tokenizers.default_for(Language.of(self.language))
 
     @property
     def _bleu(self) -> BLEU:
-        tokenize = self.tokenize or tokenizers.default_for(Language.of(self.language))
-        return _bleu_metric(tokenize, self.lowercase)
+        return _bleu_metric(self._tokenizer_name, self.lowercase)
 
     @property
     def _ter(self) -> TER:

@@ -20,7 +20,7 @@ from textual.filter import LineFilter
 _RTL = r"[\p{bc=R}\p{bc=AL}\p{bc=AN}]"
 _RTL_CHARACTER = regex.compile(_RTL)
 _RTL_WORD, _LTR_WORD = regex.compile(r"[\p{bc=R}\p{bc=AL}]+"), regex.compile(r"\p{bc=L}+")
-_CLUSTER = regex.compile(r"\p{Regional_Indicator}{1,2}|\X")  # \X alone is quadratic in flags
+CLUSTER = regex.compile(r"\p{Regional_Indicator}{1,2}|\X")  # \X alone is quadratic in flags
 # Text that is not marked as a passage: from one such letter to the last before a column's gap.
 _STRETCH = regex.compile(rf"{_RTL}(?:(?:(?!  |[│|]).)*{_RTL})?")
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u061c"))
@@ -104,7 +104,7 @@ class VisualOrder(LineFilter):
             return segments
         line: list[_Cluster] = []
         for direction, group in groupby(segments, _direction):
-            clusters = [_Cluster(c, s.style) for s in group for c in _CLUSTER.findall(s.text)]
+            clusters = [_Cluster(c, s.style) for s in group for c in CLUSTER.findall(s.text)]
             if clusters:
                 line += _unmarked(clusters) if direction is None else _visual(clusters, direction)
         return list(Segment.simplify(Segment(*cluster) for cluster in line if cluster.text))

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-import regex
 from rich.cells import cell_len
 from rich.text import Text
 from wcwidth import iter_line_breaks
@@ -14,7 +13,7 @@ from wcwidth import iter_line_breaks
 from copylab.model.sentences import Span
 from copylab_tui.keys import Keys, key
 from copylab_tui.looks import fitted, plain
-from copylab_tui.terminal.bidi import as_passage, is_right_to_left
+from copylab_tui.terminal.bidi import CLUSTER, as_passage, is_right_to_left
 from copylab_tui.widgets.pane import Pane
 
 # Neither depends on its colour.
@@ -24,7 +23,6 @@ SCROLLING: Keys = [  # for a screen that has the action
     key("b", "scroll_text(0, -1)", "Scroll the texts up"),
 ]
 
-_CLUSTER = regex.compile(r"\p{Regional_Indicator}{1,2}|\X")  # \X alone is quadratic in flags
 _LONGEST_CLUSTER = 32  # how far a highlight may grow, to cover whole clusters
 _MARGIN, _READABLE_WIDTH = 6, 110
 
@@ -42,7 +40,7 @@ def line_starts(text: str, width: int) -> list[int]:
     starts, start, used = [0], 0, 0
     for end in (place.index for place in iter_line_breaks(text)):
         word = text[start:end]
-        for piece in [word] if cell_len(word.rstrip(" ")) <= width else _CLUSTER.findall(word):
+        for piece in [word] if cell_len(word.rstrip(" ")) <= width else CLUSTER.findall(word):
             if used and piece.strip(" ") and used + cell_len(piece.rstrip(" ")) > width:
                 starts.append(start)
                 used = 0
@@ -55,7 +53,7 @@ def whole_clusters(text: str, span: Span) -> Span:
     start = min(span[0], len(text) - 1)
     end = min(max(span[1], start + 1), len(text))
     near = max(start - _LONGEST_CLUSTER, 0)
-    clusters = _CLUSTER.findall(text[near : end + _LONGEST_CLUSTER])
+    clusters = CLUSTER.findall(text[near : end + _LONGEST_CLUSTER])
     edges = list(accumulate(map(len, clusters), initial=near))
     return max(edge for edge in edges if edge <= start), min(e for e in edges if e >= end)
 

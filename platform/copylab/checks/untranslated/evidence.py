@@ -4,9 +4,8 @@ from enum import IntEnum
 from functools import cache, lru_cache
 from statistics import median
 
-import icu
-
 from copylab.languages import scripts
+from copylab.languages.gazetteer import Gazetteer
 from copylab.languages.language import Language
 from copylab.languages.vocabulary import Vocabulary
 
@@ -35,7 +34,7 @@ class Judge:
             self._target_scripts, [scripts.LATIN]
         )
         self._han_forms = {"Hans", "Hant"} if target.is_chinese else {target.script}
-        self.has_capital_nouns = _has_capital_nouns(source)
+        self.has_capital_nouns = Gazetteer.of(source).capitalises_nouns
         self.has_lists = bool(self._source and self._target)
         self.evidence = lru_cache(1 << 15)(self._evidence)
 
@@ -73,14 +72,6 @@ class Judge:
             # Chinese may keep the characters of a Japanese name, but Japanese converts them.
             return Evidence.STRONG if self._source.code == "zh" else Evidence.FAIR
         return Evidence.WEAK if there > here else Evidence.NONE
-
-
-def _has_capital_nouns(language: Language) -> bool:
-    """True for German, where CLDR's phrase for "in 3 days" is "in 3 Tagen"."""
-    phrase: str = icu.RelativeDateTimeFormatter(icu.Locale(language.code)).format(
-        3.0, icu.UDateDirection.NEXT, icu.UDateRelativeUnit.DAYS
-    )
-    return phrase[1:] != phrase[1:].lower()
 
 
 def _is_unheard_of(word: str, target: Vocabulary) -> bool:

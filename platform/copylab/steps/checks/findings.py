@@ -1,13 +1,14 @@
 """Running the checks on one translation or corpus, and storing what they find."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib import metadata
 from itertools import chain, islice
 
 from copylab.checks import encoder
 from copylab.checks.checker import CheckedLine, Line
 from copylab.checks.registry import CHECKS
+from copylab.corpus.records import take
 from copylab.model.records import Result
 from copylab.runtime.work import SERIAL, tracked
 from copylab.steps.base import Computed, Job, Settings, Step
@@ -22,16 +23,12 @@ _BATCH_LINES, _BATCH_CHARACTERS = 500, 100_000
 _BATCHES_WORTH_WORKERS = 40  # each worker must first load the languages' data
 
 
-def batches(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    batch: list[Line] = []
-    characters = 0
-    for line in lines:
-        batch.append(line)
-        characters += len(line.source) + len(line.output) + sum(map(len, line.references))
-        if len(batch) == _BATCH_LINES or characters >= _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
+def _length(line: Line) -> int:
+    return len(line.source) + len(line.output) + sum(map(len, line.references))
+
+
+def _batches(lines: Iterator[Line]) -> Iterator[list[Line]]:
+    while batch := list(take(lines, _BATCH_LINES, _BATCH_CHARACTERS, _length)):
         yield batch
 
 
@@ -75,7 +72,7 @@ class FindingsStep(Step[CheckOne, FindingsSummary, ComputedFindings]):
 
     def _checked(self, job: Job) -> Iterator[tuple[Line, CheckedLine]]:
         subject, corpus = self._subject, self.inputs["corpus"]
-        due = batches(findings.lines(self.db, subject, corpus, references=self._uses_references))
+        due = _batches(findings.lines(self.db, subject, corpus, references=self._uses_references))
         first = deque(islice(due, _BATCHES_WORTH_WORKERS))
         executor = job.executor if len(first) == _BATCHES_WORTH_WORKERS else SERIAL
         if self.params.encoder:  # it has threads of its own, and is too large to load many times
