@@ -5,7 +5,6 @@ from typing import cast
 import numpy as np
 from pydantic import TypeAdapter
 
-from copylab.arrays import loops
 from copylab.arrays.ragged import Array, Ragged
 from copylab.errors import LabError, counted
 from copylab.model.pairs import SideName
@@ -14,6 +13,7 @@ from copylab.selection import cross_entropy, fda, parfda, random
 from copylab.selection.budget import Budget, Ranking
 from copylab.selection.ngrams import Ngrams
 from copylab.steps.base import Computed, Job, Settings, Step
+from copylab.steps.selection.select.features import executor_for, find
 from copylab.steps.selection.select.flagged import Flagged
 from copylab.steps.selection.select.pool import Pool, PoolBatch
 from copylab.steps.shared import standing, word_breaks
@@ -172,25 +172,9 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
         settings = fda.Settings(**{name: given[name] for name in _FDA_SETTINGS})
         count = given["shards"]
         features = Ngrams(*self._wanted_text(), given["order"])
-        word_ids = features.word_ids(pool.vocabulary)
         shard_of = parfda.deal(pool.corpus.lines, count, self.params.seed)
-
-        def split(batch: PoolBatch) -> parfda.Batch:
-            start, source, target = batch
-            if settings.target_decay and target is not None and not target.lengths.all():
-                source = source.emptied(target.lengths == 0)  # an empty target would never decay
-            found = features.occurrences(loops.mapped(source, word_ids))
-            targets = target if settings.target_decay else None
-            sentences = fda.Sentences(found, source.lengths, targets)
-            own_shards = shard_of[start : start + len(source)]
-            return parfda.split(sentences, own_shards, count, len(features))
-
-        shards = parfda.Shards(job.scratch, shard_of, count, len(features))
-        for batch in pool.map(split, "Finding features"):
-            shards.add(batch)
-        # For a small pool, starting processes would take longer than ranking it.
-        spread = job.executor.spans_machines or pool.corpus.lines > parfda.SHARD_LINES
-        executor = job.executor if count > 1 and spread else job.threads
+        shards = find(pool, features, job.scratch, shard_of, count, bool(settings.target_decay))
+        executor = executor_for(job, pool, count)
         ranking = shards.rank(features.orders, budget, settings, executor, job.progress)
         present = np.flatnonzero(shards.counts)
         selections.write_features(self.db, job.run, features.spelt(present), shards.counts[present])
