@@ -4,7 +4,8 @@ The weight of a context, class or casing is (its failure rate / the failure rate
 the probe did not try has the weight 1.
 """
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 LEAST, MOST = 0.25, 4.0
@@ -16,6 +17,15 @@ _PRIOR = (
 class Failures(NamedTuple):
     sentences: int
     failed: int
+
+
+def tally(outcomes: Iterable[tuple[str | None, bool]]) -> dict[str, Failures]:
+    """`outcomes` has each sentence's group, if any, and whether it failed."""
+    counts = Counter(outcomes)
+    return {
+        group: Failures(counts[group, False] + counts[group, True], counts[group, True])
+        for group in sorted({group for group, _ in counts if group is not None})
+    }
 
 
 def weights(groups: Mapping[str, Failures]) -> dict[str, float]:

@@ -32,7 +32,10 @@ class Case(NamedTuple):
 
 
 class Item(NamedTuple):
-    """What is read of a probe's sentence. The fields are columns of `store.probe_item`."""
+    """A probe's sentence, and whether it failed, for `diagnose`, `corpus augment` and `prove`.
+
+    The fields are columns of `store.probe_item`.
+    """
 
     line: int
     source: str
@@ -44,6 +47,7 @@ class Item(NamedTuple):
     variant: str | None  # only in `probe literals`
     outcome: str | None
     message: str | None
+    pos: str | None = None
 
     @property
     def should_translate(self) -> bool:

@@ -45,18 +45,3 @@ def words_and_templates(db: Database, probe: Result) -> list[tuple[str, str | No
     """Each word that was tried, with its template and that template's tag."""
     query = "SELECT DISTINCT word, template, pos FROM store.probe_item WHERE data_id = ?"
     return db.rows(query, probe.data_id)
-
-
-def failures(db: Database, probe: Result) -> list[list[tuple[str, int, int]]]:
-    """The sentences and the failures of each class or casing, and of each context of a name.
-
-    Words that are normally translated do not count.
-    """
-    groups = (
-        "CASE WHEN variant IS NULL THEN casing ELSE category END",
-        "CASE WHEN pos = 'PROPN' AND variant IS NULL THEN context END",
-    )
-    query = """SELECT {} AS own, count(*), count(*) FILTER (outcome IS DISTINCT FROM 'copied')
-               FROM store.probe_item WHERE data_id = ? AND category NOT LIKE '%non-copy'
-               GROUP BY own HAVING own IS NOT NULL ORDER BY own"""
-    return [db.rows(query.format(group), probe.data_id) for group in groups]

@@ -91,6 +91,22 @@ def test_a_probes_share_is_pooled_and_its_words_are_the_units(summary):
     assert mended["interval"][1] == 1
 
 
+def test_a_proof_and_a_diagnosis_count_the_same_items_of_a_casing_probe(stocked):
+    words = write_lines("w", ["Kabor\tPROPN\tnovel-copy", "Zelin\tPROPN\tnovel-non-copy"])
+    files = {"words": words, "templates": write_lines("t", TEMPLATES)}
+    stocked.probe.casing("cased", system="old", **files, reuse=True)
+    measures = stocked.prove("other", probe="cased").summary["measures"]
+    # `old` loses Kabor and keeps the other five forms. Only Zelin, as it is written, should go.
+    assert {one["measure"]: (one["better"], one["before"]["value"]) for one in measures} == {
+        "novel-copy, natural": ("higher", 0),
+        "novel-copy, lower": ("higher", 1),
+        "novel-copy, upper": ("higher", 1),
+        "novel-non-copy, natural": ("lower", 1),
+    }
+    classes = stocked.diagnose("cased", train="test", workers=1).summary["classes"]
+    assert [(one["failed"], one["tried"]) for one in classes] == [(len(TEMPLATES),) * 2] * 2
+
+
 def test_scores_are_sacrebleus(summary):
     outputs = [
         [

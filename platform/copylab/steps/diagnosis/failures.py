@@ -2,18 +2,16 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from copylab.diagnosis.classes import TO_TRANSLATE, families
-from copylab.diagnosis.sorting import Item, Sorter
+from copylab.diagnosis.sorting import Sorter
 from copylab.diagnosis.spotting import Spotter
 from copylab.model.records import Result
 from copylab.steps.base import Job
 from copylab.steps.diagnosis.reading import sorted_lines
-from copylab.store import bulk, corpora
-from copylab.store.database import Database
+from copylab.store import probe_items
 from copylab.store.standing import Standing
 
 MOST_KEPT = 100  # failures of a class, whose nearest pairs are looked for
@@ -55,12 +53,6 @@ class Failures:
         return [failure for *_, failure in sorted(self._kept, reverse=True)]
 
 
-def items(db: Database, probe: Result) -> Iterator[Item]:
-    for first, last in bulk.line_ranges(probe.lines, corpora.READ_LINES):
-        table = bulk.read_lines(db, "probe_item", probe, ", ".join(Item._fields), first, last)
-        yield from map(Item, *(column.to_pylist() for column in table.columns))
-
-
 class Tally:
     def __init__(self, job: Job, sorter: Sorter) -> None:
         self._job, self._sorter = job, sorter
@@ -81,7 +73,7 @@ class Tally:
                     self.classes[name].add(Failure(place, line.number, *texts, span, became))
 
     def add_probe(self, place: int, probe: Result) -> None:
-        for item in (item for item in items(self._job.db, probe) if item.counts):
+        for item in (item for item in probe_items.read(self._job.db, probe) if item.counts):
             name, span, _ = self._sorter.probed(item)
             own = self.classes[name]
             own.tried[place] += 1

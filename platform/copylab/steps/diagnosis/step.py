@@ -19,7 +19,7 @@ from copylab.steps.diagnosis.evidence import Neighbour, Pairs
 from copylab.steps.diagnosis.failures import Failures
 from copylab.steps.shared import checkers, standing, word_breaks
 from copylab.steps.shared.requirements import require_fit, require_pairs
-from copylab.store import corpora, runs
+from copylab.store import corpora, probe_items, runs
 from copylab.store.journal import Draft
 from copylab.store.standing import Standing
 from copylab.systems import engines
@@ -74,7 +74,7 @@ class DiagnoseStep(Step[Diagnose, DiagnosisSummary, ComputedDiagnosis]):
         kinds = {kind for found in self._found.values() for kind in found.kinds_found()}
         kinds |= {*CLASSES["amount"].kinds} if kinds & {*CLASSES["amount"].kinds} else set()
         for probe in (one.result for one in self._subjects if one.result.kind == "probe"):
-            failed = {item.kinds for item in failures.items(self.db, probe) if item.has_failed}
+            failed = {item.kinds for item in probe_items.read(self.db, probe) if item.has_failed}
             kinds.update(*filter(self._is_wanted, failed))
         return [kind for kind in CHECKS.names() if kind in kinds]
 

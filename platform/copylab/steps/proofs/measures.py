@@ -43,26 +43,31 @@ class Measurer:
     seed: int
 
     def probe(self, each: Sequence[Result]) -> Iterator[Measured]:
-        items = probe_items.items(self.db, each[0])
-        sources, copied = zip(*(probe_items.outcomes(self.db, one) for one in each), strict=True)
-        for one, own in zip(each, sources, strict=True):
-            if own != sources[0]:
+        items, failures = [*probe_items.read(self.db, each[0])], []
+        for one in each:
+            repeated = [*probe_items.read(self.db, one)]
+            failures.append([item.has_failed for item in repeated])
+            if [item.source for item in repeated] != [item.source for item in items]:
                 raise LabError(
                     f"{one.name!r} has other sentences than {each[0].name!r}, although its options "
                     f"are the same. Its inputs or copylab have changed: make {each[0].name!r} "
                     "again, with --replace."
                 )
-        has_casings = len({item["casing"] for item in items}) > 1
+        has_casings = len({item.casing for item in items}) > 1
         places: dict[tuple[str, str], list[int]] = defaultdict(list)
         for at, item in enumerate(items):
-            group = "passed" if item["variant"] else f"{item['pos'] or ''} copied".strip()
-            places[group, item["category"] + f", {item['casing']}" * has_casings].append(at)
-        outcomes = np.array(copied)
+            if item.counts:
+                group = "passed" if item.variant else f"{item.pos or ''} copied".strip()
+                places[group, item.category + f", {item.casing}" * has_casings].append(at)
+        units, right = probe_items.units(self.db, each[0]), ~np.array(failures)
         for group, name in _in_order(each[0], [*places]):
             own = places[group, name]
-            yield self._share(group, name, [items[at] for at in own], outcomes[:, own])
+            better: Better = "lower" if items[own[0]].should_translate else "higher"
+            yield self._share(group, name, better, [units[at] for at in own], right[:, own])
 
-    def _share(self, group: str, name: str, items: Sequence[Row], copied: Array) -> Measured:
+    def _share(
+        self, group: str, name: str, better: Better, items: Sequence[Row], right: Array
+    ) -> Measured:
         """Words and contexts are both resampled, as for the probe's own intervals."""
         place = tuple(
             np.unique([item[key] for item in items], return_inverse=True)[1]
@@ -75,12 +80,11 @@ class Measurer:
             np.add.at(counts, place, values)
             return counts
 
+        copied = right if better == "higher" else ~right
         sentences = table(np.ones(len(items)))
         bootstrap = Bootstrap(sentences, self.samples, self.seed)
         values = np.column_stack([bootstrap.share(Table(sentences, table(own))) for own in copied])
         units = min((size for size in shape if size > 1), default=1)
-        better: Better = "lower" if "non-copy" in name else "higher"
-        right = copied if better == "higher" else ~copied
         fixed, broke = (right & ~right[0]).sum(axis=1), (~right & right[0]).sum(axis=1)
         resampled = Resampled(values, units, 1 / len(items))
         return Measured(group, name, "share", better, len(items), resampled, fixed, broke)

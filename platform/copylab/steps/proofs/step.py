@@ -29,6 +29,7 @@ _HIGHEST = {"share": 1, "score": 100, "count": math.inf}
 
 
 class ProveStep(Step[Prove, ProofSummary]):
+    version = 2
     libraries = ("scipy",)
 
     @classmethod

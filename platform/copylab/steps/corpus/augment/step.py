@@ -18,7 +18,7 @@ from copylab.steps.corpus.augment.candidates import LONGEST, Candidates, Survey
 from copylab.steps.corpus.augment.held_out import HeldOut
 from copylab.steps.shared import word_breaks
 from copylab.steps.shared.requirements import require_fit, require_pairs
-from copylab.store import lexicons, probes
+from copylab.store import lexicons, probe_items
 from copylab.store.corpus_writer import write_corpus
 from copylab.store.journal import Draft
 from copylab.text.leftovers import Leftovers
@@ -72,10 +72,13 @@ class AugmentStep(Step[AugmentCorpus, AugmentedSummary]):
         probe = self.read("probe", "probe", name)
         require_fit(self.inputs["corpus"], probe)
         probed = {variant.probed_as for variant in self._method.variants.values()}
-        by_class, by_context = (
-            {group: weakness.Failures(*counts) for group, *counts in rows}
-            for rows in probes.failures(self.db, probe)
+        # New pairs teach only copying.
+        items = [item for item in probe_items.read(self.db, probe) if not item.should_translate]
+        by_class = weakness.tally(
+            (item.category if item.variant else item.casing, item.has_failed) for item in items
         )
+        names = (item for item in items if item.pos == "PROPN" and not item.variant)
+        by_context = weakness.tally((item.context, item.has_failed) for item in names)
         by_class = {group: counts for group, counts in by_class.items() if group in probed}
         if self.params.method not in ("names", "casing"):
             by_context = {}
