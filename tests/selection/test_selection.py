@@ -16,7 +16,7 @@ from copylab.arrays.ragged import Ragged
 from copylab.runtime.threads import Threads
 from copylab.runtime.work import no_progress
 from copylab.scoring.tokens import bleu
-from copylab.selection import bounds, coverage, cross_entropy, fda, parfda, random
+from copylab.selection import bounds, coverage, cross_entropy, fda, greedy, parfda, random
 from copylab.selection.budget import Budget
 from copylab.selection.ngrams import Ngrams
 from copylab.selection.overlap import HeldOut
@@ -106,8 +106,8 @@ def test_rounds_threads_and_growing_tables_change_nothing(monkeypatch, shards):
     )
     given = {"targets": targets, "shards": shards, "target_decay": 1}
     alone = rank(pool, test, **given)
-    for name, value in (("_PART_LINES", 25), ("_SAMPLE", 7)):
-        monkeypatch.setattr(fda, name, value)
+    for name, value in (("_PART_LINES", 25), ("_AT_LEAST", 6), ("_IN_SAMPLE", 2)):
+        monkeypatch.setattr(greedy, name, value)
     together = rank(pool, test, workers=3, **given)
     assert together.indexes.tolist() == alone.indexes.tolist()
     assert together.log_scores.tolist() == alone.log_scores.tolist()
