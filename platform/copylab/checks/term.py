@@ -4,7 +4,6 @@
 whereas this check also accepts a translation with another ending.
 """
 
-import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,7 +15,7 @@ import regex
 from copylab.checks.interface import Check, Fault, Pair
 from copylab.checks.text import Span, Text, quoted
 from copylab.languages import words
-from copylab.languages.normal_forms import normalised
+from copylab.languages.normal_forms import normal, normalised
 from copylab.text.finding import CHARACTER, Term, bare, has_unspaced_script
 from copylab.text.terminology import Phrase, source_term
 
@@ -132,7 +131,7 @@ def _inflects(form: str) -> bool:
 
 def _unmarked(text: str) -> str:
     """Inflection may add an accent, as in Buch and Bücher."""
-    return regex.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+    return regex.sub(r"[\u0300-\u036f]", "", normal("NFD", text))
 
 
 def _stem(word: str) -> str:

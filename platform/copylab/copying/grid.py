@@ -7,7 +7,6 @@ first N sentences are a balanced sample, and a larger sample extends a smaller o
 
 import math
 import random
-import unicodedata
 from collections import deque
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from functools import cached_property
 from copylab.copying import verbatim
 from copylab.copying.probes import Trial
 from copylab.copying.templates import Context, Template
+from copylab.languages.normal_forms import nfc
 from copylab.model.pairs import Segment
 from copylab.text.casing import lowercase, uppercase
 from copylab.text.spans import spans
@@ -162,7 +162,7 @@ class Grid:
         """None if the template has the word already, or makes it part of a longer word."""
         before, after = template.sides(self.tokenize.language)
         text, start, end = before + word + after, len(before), len(before + word)
-        found = verbatim.occurrences(word, unicodedata.normalize("NFC", text))
+        found = verbatim.occurrences(word, nfc(text))
         if [first for first, _ in found] != [start]:
             return None
         tokens = self.tokenize(text)

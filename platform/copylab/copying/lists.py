@@ -2,13 +2,13 @@
 
 import logging
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from copylab.copying.templates import Template
 from copylab.copying.verbatim import KOREAN_PARTICLE
 from copylab.errors import LabError
+from copylab.languages.normal_forms import nfc
 from copylab.text.capacity import LIST, phrase_lines
 from copylab.text.tagging import tagset
 from copylab.text.tokenizing import Tokenizer
@@ -34,7 +34,7 @@ def _entries(lines: Iterable[str], name: object, what: str) -> Iterator[tuple[st
     for number, line in LIST.numbered(lines, name):
         if line.strip():
             found = True
-            yield f"{name}, line {number}", unicodedata.normalize("NFC", line)
+            yield f"{name}, line {number}", nfc(line)
     if not found:
         raise LabError(f"{name} holds no {what}.")
 

@@ -1,13 +1,13 @@
 """The source's numbers and URLs, each with the verdict of the `number` and `literal` checks."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from copylab.checks.checker import Checker, Line
 from copylab.checks.interface import Settings
 from copylab.checks.verbatim import items
 from copylab.languages import digits
+from copylab.languages.caches import text_cache
 from copylab.languages.language import Language
 
 KINDS = {"number": "number", "url": "literal"}  # each with the check that judges it
@@ -19,7 +19,7 @@ class Literal(NamedTuple):
     found: bool  # the check has no finding on it
 
 
-@lru_cache(1 << 12)
+@text_cache(1 << 12)
 def _shared_places(source: str) -> tuple[tuple[str, int, int], ...]:
     """All systems of a test set have the same sources."""
     return tuple(_places(source))

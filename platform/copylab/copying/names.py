@@ -6,7 +6,6 @@ place that the target language has its own name for. The `name` check decides al
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 
 from copylab.checks.name import mentions
@@ -17,6 +16,7 @@ from copylab.checks.name.mentions import Name
 from copylab.checks.text import Text, source_text
 from copylab.copying.literals import Literal
 from copylab.languages import sounds
+from copylab.languages.caches import text_cache
 from copylab.languages.language import Language
 
 KIND = "name"
@@ -30,7 +30,7 @@ def _units(name: Name) -> list[Name]:
     return [name.only(word, Kept.LIKELY) for word in name.core]
 
 
-@lru_cache(1 << 12)
+@text_cache(1 << 12, lambda source: len(source.text))
 def _sought(source: Text) -> list[list[Name]]:
     """The units of each name. All systems of a test set have the same sources."""
     names = islice(mentions.names(source), MOST_NAMES)

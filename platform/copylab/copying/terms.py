@@ -4,12 +4,12 @@ Those are the lines with a symbol or punctuation, since only words count as toke
 script without spaces, whose word breaks depend on the words around them.
 """
 
-import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from copylab.languages.normal_forms import nfc
 from copylab.text.finding import Term, bare, has_unspaced_script
 from copylab.text.spans import spans
 from copylab.text.stems import is_word
@@ -38,7 +38,7 @@ class Terms:
         """Each occurrence in the source, by the token in which it starts. Repeats are clipped."""
         if not self or not tokens:
             return {}
-        source, output = (unicodedata.normalize("NFC", text) for text in (source, output))
+        source, output = (nfc(text) for text in (source, output))
         starts = [start for start, _ in spans(source, tokens) or ()]
         found: dict[int, Occurrence] = {}
         for initial in sorted(self._by_initial.keys() & set(source)):

@@ -1,12 +1,12 @@
 """A probe's word as text instead of as one token, such as `@user44`, a URL or `New York`."""
 
-import unicodedata
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 import regex
 
 from copylab.copying.outcomes import SHORTEST_EMBEDDED, Outcome, Split
+from copylab.languages.normal_forms import nfc
 from copylab.model.sentences import Span
 from copylab.text.finding import Term
 from copylab.text.stems import comparable, length_in_letters
@@ -41,10 +41,7 @@ def occurrences(word: str, text: str, *, loose: bool = False) -> list[Span]:
 def outcome(word: str, output: str, languages: Collection[str | None]) -> Outcome | None:
     """What the output's text alone shows. None if only word links could tell."""
     # Letter by letter, so that only widths change, and no Turkish suffix is cut off.
-    word, output = (
-        "".join(comparable(list(unicodedata.normalize("NFC", text)), languages))
-        for text in (word, output)
-    )
+    word, output = ("".join(comparable(list(nfc(text)), languages)) for text in (word, output))
     if occurrences(word, output):
         return Outcome("copied")
     lowered = output.lower()

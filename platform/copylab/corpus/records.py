@@ -2,19 +2,18 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from copylab.corpus.files import InputFile, checked_length
 from copylab.errors import LabError, counted
 from copylab.model.pairs import Fields
-from copylab.runtime.work import Progress, tracked
+from copylab.runtime.work import Progress, batched_by_size, tracked
 from copylab.text.capacity import MAX_SEGMENT_CHARACTERS
 from copylab.text.pairing import Lines
 
 log = logging.getLogger(__name__)
 
-_Item = TypeVar("_Item")
 
 MAX_LINE_CHARACTERS = 10 * MAX_SEGMENT_CHARACTERS
 MAX_RECORD_BYTES = 4 * MAX_LINE_CHARACTERS  # for formats that are parsed before they are decoded
@@ -78,9 +77,7 @@ class Rows:
         def length(record: Record) -> int:
             return characters_in(record.texts) + len(record.document or "")
 
-        records = self._records()
-        while batch := list(take(records, size, BATCH_CHARACTERS, length)):
-            yield batch
+        return batched_by_size(self._records(), size, BATCH_CHARACTERS, length)
 
 
 def has_empty_reference(references: Sequence[str | None]) -> bool:
@@ -108,17 +105,6 @@ def _present_first(texts: Sequence[str | None]) -> Sequence[str | None]:
 
 def characters_in(texts: Sequence[str | None]) -> int:
     return sum(map(len, filter(None, texts))) + len(texts)
-
-
-def take(
-    items: Iterable[_Item], most: int, characters: int, length: Callable[[_Item], int]
-) -> Iterator[_Item]:
-    """Give the first `most` items, but stop once their lengths add up to `characters`."""
-    for count, item in enumerate(items, 1):
-        yield item
-        characters -= length(item)
-        if count == most or characters <= 0:
-            return
 
 
 def one_line(text: str, file: InputFile, line: int) -> str:

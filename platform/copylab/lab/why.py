@@ -93,7 +93,10 @@ def _taken_before(
 ) -> Array:
     """Count the n-grams in the earlier sentences of the same shard. Shards are independent."""
     word_ids, taken = ngrams.word_ids(vocabulary), np.zeros(len(ngrams), np.int64)
-    for first, last in bulk.line_ranges(rank - 1, corpora.READ_LINES):
+    for first, last in corpora.ranges(db, selection):
+        if first >= rank:
+            break
+        last = min(last, rank - 1)
         ids, shards = corpora.read_range(db, selection, f"{side}_ids, shard", first, last)
         earlier = bulk.to_ragged(ids).where(arrow.to_numpy(shards) == shard)
         taken += loops.counted(ngrams.occurrences(earlier.mapped(word_ids)).values, len(ngrams))

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections import Counter
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import icu
 
 from copylab.languages import cldr
+from copylab.languages.caches import text_cache
 from copylab.languages.language import Language
 from copylab.languages.number_words import NumberWords
 
@@ -104,7 +105,7 @@ def _may_be_several(text: str, runs: list[str], marks: str, is_quantity: bool) -
     )
 
 
-@lru_cache(1 << 14)
+@text_cache(1 << 14)
 def read(text: str, marks: str) -> Digits:
     """`text` matches `NUMERAL`, and `marks` are the language's decimal marks."""
     if len(text) > _LONGEST:

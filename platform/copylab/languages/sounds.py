@@ -7,11 +7,12 @@ to English names in translations into seven scripts.
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from string import ascii_lowercase
 
 from anyascii import anyascii
 from rapidfuzz import fuzz, process
+
+from copylab.languages.caches import text_cache
 
 LIBRARIES = ("anyascii", "rapidfuzz")
 LONGEST = 24  # letters that are compared
@@ -54,7 +55,7 @@ _SWAP = {a: _costs(g for g in _GROUPS if a in g[1]) | {a: 0.0} for a in _ALPHABE
 _DROP, _INSERT = _costs(_DROPPED.items()), _costs(_INSERTED.items())
 
 
-@lru_cache(1 << 16)
+@text_cache(1 << 16)
 def romanised(word: str) -> str:
     """The start of a word in lower-case letters, about one for each sound."""
     word = word[:LONGEST]
@@ -63,13 +64,13 @@ def romanised(word: str) -> str:
     return _NO_SOUND.sub("", _DIGRAPH.sub(lambda found: _DIGRAPHS[found[0]], word.lower()))
 
 
-@lru_cache(1 << 16)
+@text_cache(1 << 16)
 def consonants(sound: str) -> str:
     """A romanised word's consonants, with one letter for those that are alike."""
     return _HARD_C.sub("k", sound).translate(_CONSONANT_CLASSES)
 
 
-@lru_cache(1 << 15)
+@text_cache(1 << 15)
 def distance(name: str, word: str) -> float:
     """The cost of turning a romanised name into the start of a word, for each of its sounds."""
     inserts = [_INSERT[letter] for letter in word]

@@ -13,6 +13,7 @@ from itertools import chain, islice
 
 import icu
 
+from copylab.languages.caches import text_cache
 from copylab.languages.language import Language
 from copylab.languages.normal_forms import normalised
 
@@ -25,7 +26,7 @@ _LIST_NAMES = {"no": "nb", "bs": "sh", "hr": "sh", "sr": "sh"}
 _LONGEST_WORD = 100
 
 
-@lru_cache(1 << 16)
+@text_cache(1 << 16)
 def fold(word: str) -> str:
     """A word without case and invisible characters, in one Unicode form."""
     return normalised("NFKC", word).translate(_INVISIBLE).casefold()

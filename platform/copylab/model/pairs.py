@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import compress
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from copylab.arrays.ragged import Array, Ragged
@@ -34,9 +34,8 @@ class Side:
     encoded: "pa.Array | None" = None  # the texts, if they have been in Arrow already
 
     def segments(self) -> Iterator[Segment]:
-        tokens = [self.vocabulary[token] for token in self.ids.values.tolist()]
-        for text, (start, end) in zip(self.texts, pairwise(self.ids.offsets.tolist()), strict=True):
-            yield Segment(text, tokens[start:end])
+        for text, ids in zip(self.texts, self.ids, strict=True):
+            yield Segment(text, [*map(self.vocabulary.__getitem__, ids.tolist())])
 
     def where(self, keep: Array) -> "Side":
         return Side(list(compress(self.texts, keep)), self.ids.where(keep), self.vocabulary)

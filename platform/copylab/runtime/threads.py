@@ -42,6 +42,20 @@ class Threads:
         self._pool.shutdown(cancel_futures=True)
 
 
+def interruptibly(work: Callable[[], _Out]) -> _Out:
+    """Run a compiled loop, which Ctrl-C cannot stop, in a thread that Ctrl-C leaves behind."""
+    outcome = Future[_Out]()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome.result()
+
+
 def in_order(
     submit: Callable[[_In], Future[_Out]], items: Iterable[_In], ahead: Callable[[], int]
 ) -> Iterator[_Out]:

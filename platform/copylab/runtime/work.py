@@ -62,6 +62,21 @@ def batched(items: Iterable[_In], size: int) -> Iterator[list[_In]]:
         yield batch
 
 
+def batched_by_size(
+    items: Iterable[_In], most: int, size: int, length: Callable[[_In], int]
+) -> Iterator[list[_In]]:
+    """Give `most` items at a time, but end a batch once their lengths add up to `size`."""
+    batch, room = list[_In](), size
+    for item in items:
+        batch.append(item)
+        room -= length(item)
+        if len(batch) == most or room <= 0:
+            yield batch
+            batch, room = [], size
+    if batch:
+        yield batch
+
+
 def tracked(
     batches: Iterable[_Batch], progress: Progress, task: str, total: int | None
 ) -> Iterator[_Batch]:

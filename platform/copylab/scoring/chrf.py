@@ -3,11 +3,12 @@
 import re
 import string
 from collections.abc import Sequence
-from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
 from copylab.arrays.ragged import Array, Ragged
+from copylab.languages.caches import text_cache
 from copylab.scoring import formulas
 from copylab.scoring.metric import Batch
 from copylab.scoring.references import References, filled
@@ -38,14 +39,14 @@ def statistics(batch: Batch, word_order: int) -> Array:
 def _character_overlap(outputs: Sequence[str], references: References) -> Array:
     columns = outputs, *filled(references)
     parts = (
-        _part_overlap(*(tuple(texts[at : at + PART_LINES]) for texts in columns))
+        _part_overlap(tuple(tuple(texts[at : at + PART_LINES]) for texts in columns))
         for at in range(0, len(outputs) or 1, PART_LINES)
     )
     return np.concatenate([*parts], axis=1)
 
 
-@lru_cache(64)
-def _part_overlap(*columns: tuple[str, ...]) -> Array:
+@text_cache(64, lambda columns: sum(map(len, chain(*columns))), most=16_000_000)
+def _part_overlap(columns: tuple[tuple[str, ...], ...]) -> Array:
     """Storing an output, chrF and chrF++ all need these counts, so recent ones are kept."""
     output, *others = map(_characters, columns)
     return np.array([overlap(output, other, CHARACTER_ORDER) for other in others])

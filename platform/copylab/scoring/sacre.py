@@ -3,6 +3,7 @@
 import math
 import re
 import string
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -13,9 +14,11 @@ from sacrebleu.metrics.base import Metric
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
+from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
 
 from copylab.arrays.ragged import Array, Ragged
 from copylab.errors import LabError
+from copylab.languages.caches import text_cache
 from copylab.languages.language import Language
 from copylab.scoring import chrf, formulas, ter, tokenizers
 from copylab.scoring.formulas import BLEU_ORDER
@@ -28,14 +31,26 @@ from copylab_schemas.summaries.scores import BleuDetails
 _MARKS = re.escape(string.punctuation.replace("'", "").replace("-", ""))
 _TOKEN_BY_13A, _NEEDS_13A = re.compile(f"[{_MARKS}]|[^{_MARKS}]+"), re.compile("[0-9&<]")
 _BLEU_WIDTH = 2 + 2 * BLEU_ORDER
+_SIGN_LINES = 10_000
+_LONG_TEXT, _REMEMBERED_CHARACTERS = 300, 4_000_000
 _VARIABLE = -1  # sacrebleu's number of references for nrefs:var
 _LARGEST_SCALE = 20_160  # times the words of the longest segment, it still fits in 32 bits
 
 
-def looks_tokenized(batch: Batch) -> bool:
-    """As in sacrebleu, the sign is a final " .". Over a tenth of a text's lines must have it."""
-    texts = batch.outputs, *filled(batch.references)
-    return any(sum(line.endswith(" .") for line in text) > len(text) / 10 for text in texts)
+class TokenizedSigns:
+    """As in sacrebleu, the sign is a final " .". Over a tenth of the first lines have it."""
+
+    def __init__(self) -> None:
+        self._lines, self._signs = 0, Counter[int]()
+
+    def add(self, batch: Batch) -> None:
+        if (wanted := min(_SIGN_LINES - self._lines, len(batch))) > 0:
+            self._lines += wanted
+            for at, text in enumerate((batch.outputs, *filled(batch.references))):
+                self._signs[at] += sum(line.endswith(" .") for line in text[:wanted])
+
+    def __bool__(self) -> bool:
+        return any(count > self._lines / 10 for count in self._signs.values())
 
 
 _OR_CHARACTERS = " Or score characters, with --tokenize char."
@@ -52,13 +67,13 @@ def _bleu_metric(tokenize: str, lowercase: bool, advice: str = _OR_CHARACTERS) -
         ) from None
 
 
-@lru_cache(1 << 18)
+@text_cache(1 << 18)
 def _word_by_13a(word: str) -> list[str]:
     """No rule of the 13a tokenizer looks across a space, so each word is tokenized only once."""
     if word.isalnum():
         return [word]
     if _NEEDS_13A.search(word):
-        return str(_bleu_metric("13a", False).tokenizer(word)).split()
+        return _forgetful(_bleu_metric("13a", False).tokenizer)(word).split()
     return _TOKEN_BY_13A.findall(word)
 
 
@@ -104,7 +119,7 @@ class Scorer:
 
     def _bleu_tokens(self, outputs: Sequence[str], references: References) -> list[Ragged]:
         is_13a = self._bleu.tokenizer_signature == "13a"
-        split = _line_by_13a if is_13a else _splitting(self._bleu.tokenizer)
+        split = _line_by_13a if is_13a else _splitting(_forgetful(self._bleu.tokenizer))
         return against(split, outputs, filled(references))
 
     def _cased(self, batch: Batch) -> Batch:
@@ -131,7 +146,7 @@ class Scorer:
 
     def ter_statistics(self, batch: Batch) -> Array:
         """The fewest edits and the mean reference length, both scaled to whole numbers."""
-        tokenizer = self._ter.tokenizer
+        tokenizer = _forgetful(self._ter.tokenizer)
         # sacrebleu tokenizes a reference twice, which can matter when it also normalizes.
         twice = ([tokenizer(text.rstrip()) for text in texts] for texts in filled(batch.references))
         output, *others = against(_splitting(tokenizer), batch.outputs, twice)
@@ -157,6 +172,23 @@ class Scorer:
             bleu_orders_lc=bleu[1],
             f1_orders_lc=f1[1],
         )
+
+
+@cache
+def _forgetful(tokenizer: Callable[[str], str]) -> Callable[[str], str]:
+    """sacrebleu's tokenizers remember 65,536 texts, however long they are."""
+    held = 0
+
+    def tokenize(text: str) -> str:
+        nonlocal held
+        if len(text) > _LONG_TEXT and (held := held + len(text)) > _REMEMBERED_CHARACTERS:
+            held = 0
+            for kind in (type(tokenizer), TokenizerRegexp):
+                if forget := getattr(kind.__call__, "cache_clear", None):
+                    forget()
+        return tokenizer(text)
+
+    return tokenize
 
 
 @cache

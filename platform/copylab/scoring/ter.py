@@ -8,14 +8,17 @@ tables, and trying a move fills only the rows of that stretch.
 """
 
 import math
-from functools import lru_cache
+from functools import partial
 
 import numpy as np
 
 from copylab.arrays.compiled import compiled_in_place
 from copylab.arrays.ragged import Array, Ragged
+from copylab.languages.caches import text_cache
+from copylab.runtime.threads import interruptibly
 
 _LONGEST_RUN, _FURTHEST, _BEAM, _MOST_TRIED = 10, 50, 25, 1_000
+_LONG = 2_000  # words; a longer output can take seconds, if its words are far out of order
 _OUTSIDE = 1 << 29  # the cost of a cell outside the beam
 
 
@@ -29,11 +32,12 @@ def edits(output: Ragged, reference: Ragged) -> Array:
             width = (ends[1:] - starts[:-1]).max()  # so that a row can be read from the next
             tables = np.full((3, len(starts), width), _OUTSIDE, np.int32)
             marks = np.empty((4, max(len(words), len(wanted)) + 1), np.int32)
-            found[row] = _edits(words, wanted, starts, ends, tuple(tables), tuple(marks))
+            count = partial(_edits, words, wanted, starts, ends, tuple(tables), tuple(marks))
+            found[row] = interruptibly(count) if len(words) > _LONG else count()
     return found
 
 
-@lru_cache(1 << 12)
+@text_cache(1 << 12, length=int)
 def _beam(words: int, wanted: int) -> tuple[Array, Array]:
     """Row i of a table of distances holds only the columns around the diagonal."""
     slope = wanted / words

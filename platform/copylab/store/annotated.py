@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -53,6 +54,14 @@ class Annotated:
         )
         texts = (Text(*batch) for batch in batches)
         return tracked(texts, self.progress, task, self.corpus.lines) if task else texts
+
+    def lines(self) -> Iterator[tuple[list[bool], list[str] | None]]:
+        """Each line's labels, and its tags if there are any."""
+        for text in self.texts():
+            for start, end in pairwise(text.ids.offsets.tolist()):
+                numbers = text.tags[start:end].tolist()
+                named = [tagset.ALL[tag] for tag in numbers] if self.tags else None
+                yield text.copied[start:end].tolist(), named
 
     def tagged_tokens(self) -> Iterator[tuple[str, str]]:
         for text in self.texts("Reading tags"):

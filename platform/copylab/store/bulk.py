@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import closing
+from operator import length_hint
 from typing import Any, Self
 
 import numpy as np
@@ -12,16 +13,26 @@ from copylab.arrays import arrow
 from copylab.arrays.ragged import Array, Ragged
 from copylab.model.records import Result
 from copylab.runtime.threads import Threads
+from copylab.store import long_rows
 from copylab.store.database import Database
 from copylab.store.results import removed
 
 BATCH_ROWS = 4 * 122_880  # row groups, which DuckDB compresses on several cores
-_PYTHON_ROWS = 2_000
+_PYTHON_ROWS, _PYTHON_ITEMS = 2_000, 1_000_000
+_BYTES_A_STRING = 16
 
 
 def line_ranges(lines: int, size: int) -> Iterator[tuple[int, int]]:
     """First and last lines, inclusive, of the batches that cover a corpus."""
     return ((first, min(first + size - 1, lines)) for first in range(1, lines + 1, size))
+
+
+def sized_ranges(first: int, sizes: Array, most: int) -> Iterator[tuple[int, int]]:
+    """Cut the lines from `first` on into ranges. Only its last line takes one past `most`."""
+    ends = np.flatnonzero(np.diff((np.cumsum(sizes) - sizes) // most)) + first
+    for end in (*ends.tolist(), first + len(sizes) - 1):
+        yield first, end
+        first = end + 1
 
 
 def to_arrow(rows: Ragged) -> pa.Array:
@@ -53,6 +64,20 @@ def whole(table: pa.Table, result: Result, rows: int) -> pa.Table:
     return table
 
 
+def items_in(row: Mapping[str, Any]) -> int:
+    """The characters of a row's texts, and the items of its lists."""
+    return sum(map(length_hint, row.values()))
+
+
+def _size(column: pa.Array) -> int:
+    """About the bytes that DuckDB needs. It takes more than Arrow for each item of a list."""
+    if pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
+        items = column.flatten()
+        is_text = not (pa.types.is_integer(items.type) or pa.types.is_boolean(items.type))
+        return _size(items) + len(items) * _BYTES_A_STRING * is_text
+    return max(int(column.nbytes), len(column))
+
+
 class Appender:
     """Writes a run's rows in batches. The views show them only after the run is published."""
 
@@ -63,19 +88,30 @@ class Appender:
         self._buffer: list[pa.Table] = []
         self._writer = Threads(1)  # it writes one batch while the next is made
         self._writing: Future[None] | None = None
-        self.rows = 0
+        self.rows = self._bytes = self._wide_rows = self._wide_bytes = 0
 
     def add(self, **columns: Any) -> None:
         arrays = {
             n: arrow.numbers(c) if isinstance(c, np.ndarray) else c for n, c in columns.items()
         }
         batch = pa.table(arrays)
-        self._buffer.append(batch)
         self.rows += batch.num_rows
-        if (
-            sum(part.num_rows for part in self._buffer) >= BATCH_ROWS
-            or sum(part.nbytes for part in self._buffer) >= self._batch_bytes
-        ):
+        self._keep(batch)
+
+    def _keep(self, batch: pa.Table) -> None:
+        size = sum(_size(chunk) for column in batch.columns for chunk in column.chunks)
+        is_wide = size >= long_rows.WIDE * len(batch)
+        if is_wide and size > long_rows.BATCH_BYTES and len(batch) > 1:
+            self._keep(batch[: len(batch) // 2])
+            self._keep(batch[len(batch) // 2 :])
+            return
+        self._buffer.append(batch)
+        self._bytes += size
+        if is_wide:
+            self._wide_rows += len(batch)
+            self._wide_bytes += size
+        most = min(self._batch_bytes, long_rows.BATCH_BYTES) if is_wide else self._batch_bytes
+        if sum(map(len, self._buffer)) >= BATCH_ROWS or self._bytes >= most:
             self._flush()
 
     def next_lines(self, count: int) -> Array:
@@ -85,7 +121,7 @@ class Appender:
         if not self._buffer:
             return
         rows = pa.concat_tables(self._buffer, promote_options="permissive")
-        self._buffer = []
+        self._buffer, self._bytes = [], 0
         self._wait()
         self._writing = self._writer.start(self._write, rows)
 
@@ -96,6 +132,8 @@ class Appender:
     def _write(self, rows: pa.Table) -> None:
         for first in range(0, rows.num_rows, BATCH_ROWS):
             with self._db.write() as connection:
+                if long_rows.are_long(self._wide_bytes, self._wide_rows):
+                    long_rows.mark(connection, self._db.folder.database)
                 connection.register("batch", rows.slice(first, BATCH_ROWS))
                 connection.execute(
                     f"INSERT INTO store.{self._table} BY NAME SELECT ? AS data_id, * FROM batch",
@@ -123,14 +161,16 @@ class RowAppender(Appender):
     def __init__(self, db: Database, table: str, data_id: int) -> None:
         super().__init__(db, table, data_id)
         self._rows: list[Mapping[str, Any]] = []
+        self._items = 0
 
     def append(self, row: Mapping[str, Any]) -> None:
         self._rows.append(row)
-        if len(self._rows) >= _PYTHON_ROWS:
+        self._items += items_in(row)
+        if len(self._rows) >= _PYTHON_ROWS or self._items >= _PYTHON_ITEMS:
             self._convert()
 
     def _convert(self) -> None:
-        rows, self._rows = self._rows, []
+        rows, self._rows, self._items = self._rows, [], 0
         if rows:
             self.add(**{name: [row[name] for row in rows] for name in rows[0]})
 

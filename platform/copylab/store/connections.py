@@ -14,6 +14,9 @@ from weakref import WeakValueDictionary
 
 import duckdb
 
+from copylab.runtime.allowance import allowed_bytes
+from copylab.runtime.work import available_cores
+from copylab.store import long_rows
 from copylab_schemas.views import literal
 
 Connection = duckdb.DuckDBPyConnection
@@ -26,8 +29,19 @@ SETTINGS: dict[str, Any] = {
 # Read-only alone would still let a query write files, by COPY TO or ATTACH.
 _CONFINED = SETTINGS | {"enable_external_access": False, "lock_configuration": True}
 
+_BYTES_A_THREAD = 192 << 20
+
 # Threads share an instance, and one that joins it half made would lack Python's functions.
 _OPENING = threading.Lock()
+
+
+def _share(part: float) -> dict[str, Any]:
+    """DuckDB does not see `ulimit`, and would leave too little of a cgroup's memory for Python."""
+    if (allowed := allowed_bytes()) is None:
+        return {}
+    memory = max(int(allowed * part), _BYTES_A_THREAD)
+    threads = min(available_cores(), memory // _BYTES_A_THREAD)
+    return {"memory_limit": f"{memory}B", "threads": threads}
 
 
 class Instance:
@@ -55,8 +69,10 @@ class Instance:
     def _attached(self, read_only: bool) -> Connection:
         if self._running is None:
             self._running = duckdb.connect(
-                config=SETTINGS | {"temp_directory": f"{self._path}.tmp"}
+                config=SETTINGS | _share(1 / 4) | {"temp_directory": f"{self._path}.tmp"}
             )
+        if not read_only:
+            long_rows.keep_apart(self._running, self._path)
         access = "READ_ONLY" if read_only else "READ_WRITE"
         return self._running.execute(
             f"ATTACH IF NOT EXISTS {literal(str(self._path))} AS lab (TYPE duckdb, {access})"
@@ -90,4 +106,4 @@ def instance_for(path: Path) -> Instance:
 def confined(path: Path) -> Connection:
     """Open a connection for a user's own query. It can read the lab, and no other file."""
     with _OPENING:
-        return duckdb.connect(path, read_only=True, config=_CONFINED)
+        return duckdb.connect(path, read_only=True, config=_share(1 / 2) | _CONFINED)

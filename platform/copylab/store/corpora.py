@@ -1,6 +1,6 @@
 """Reading corpora and selections, by ranges of lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,10 +11,14 @@ from copylab.arrays.ragged import Array, Ragged
 from copylab.model.pairs import Pairs, Side, SideName
 from copylab.model.records import Result
 from copylab.runtime.work import SERIAL, Executor
-from copylab.store import bulk
+from copylab.store import bulk, long_rows
 from copylab.store.database import Database, Row
+from copylab_schemas.summaries.corpus import CorpusSummary
 
 READ_LINES = 100_000
+TEXT_BYTES = """strlen(source) + coalesce(strlen(target), 0)
+    + coalesce(strlen(array_to_string(other_references, '')), 0)"""
+_READ_TOKENS, _READ_BYTES = 6_000_000, 8 << 20
 
 
 def read_range(db: Database, corpus: Result, columns: str, first: int, last: int) -> pa.Table:
@@ -27,9 +31,30 @@ def read_range(db: Database, corpus: Result, columns: str, first: int, last: int
     return bulk.whole(table, corpus, last - first + 1)
 
 
+def ranges(
+    db: Database, corpus: Result, translation: Result | None = None, most: int | None = None
+) -> Iterator[tuple[int, int]]:
+    """The first and last lines of batches that are small enough to hold, with their outputs.
+
+    Only in a lab with long rows are the lines measured. Elsewhere their mean length will do.
+    """
+    most = most or READ_LINES
+    if not long_rows.are_in(db.folder.database):
+        summary = corpus.summary_as(CorpusSummary)
+        tokens = summary["source_tokens"] + summary["target_tokens"]
+        fitting = max(_READ_TOKENS * corpus.lines // max(tokens, 1), 1)
+        yield from bulk.line_ranges(corpus.lines, min(most, fitting))
+        return
+    for first, last in bulk.line_ranges(corpus.lines, most):
+        sizes = arrow.to_numpy(read_range(db, corpus, TEXT_BYTES, first, last)[0])
+        if translation:
+            outputs = bulk.read_lines(db, "output", translation, "strlen(text)", first, last)
+            sizes = sizes + arrow.to_numpy(outputs[0])
+        yield from bulk.sized_ranges(first, sizes, _READ_BYTES)
+
+
 def _tables(db: Database, corpus: Result, columns: str) -> Iterator[pa.Table]:
-    for first, last in bulk.line_ranges(corpus.lines, READ_LINES):
-        yield read_range(db, corpus, columns, first, last)
+    return (read_range(db, corpus, columns, *lines) for lines in ranges(db, corpus))
 
 
 def vocabulary(db: Database, corpus: Result) -> list[str]:
@@ -82,18 +107,21 @@ def id_pairs(db: Database, corpus: Result, threads: Executor = SERIAL) -> Iterat
         source, target, origins = read_range(db, corpus, "source_ids, target_ids, origin", *lines)
         return IdPairs(bulk.to_ragged(source), bulk.to_ragged(target), arrow.to_numpy(origins))
 
-    return threads.map(read, bulk.line_ranges(corpus.lines, READ_LINES))
+    return threads.map(read, ranges(db, corpus))
 
 
-def pairs(db: Database, corpus: Result) -> Iterator[Pairs]:
+def pairs(
+    db: Database, corpus: Result, lines: Iterable[tuple[int, int]] | None = None
+) -> Iterator[Pairs]:
+    """`lines` are the ranges to read, if the batches must match others."""
     tokens = vocabulary(db, corpus)
 
     def side(table: pa.Table, name: SideName) -> Side:
         return Side(table[name].to_pylist(), bulk.to_ragged(table[f"{name}_ids"]), tokens)
 
     columns = "source, target, other_references, origin, source_ids, target_ids, document"
-    for table in _tables(db, corpus, columns):
-        references = corpus.references
+    for first, last in ranges(db, corpus) if lines is None else lines:
+        table, references = read_range(db, corpus, columns, first, last), corpus.references
         others = table["other_references"].to_pylist() if references > 1 else []
         yield Pairs(
             side(table, "source"),
@@ -102,6 +130,11 @@ def pairs(db: Database, corpus: Result) -> Iterator[Pairs]:
             arrow.to_numpy(table["origin"]),
             table["document"].to_pylist() if table["document"].null_count < len(table) else [],
         )
+
+
+def pairs_to_copy(db: Database, corpus: Result) -> Iterator[Pairs]:
+    """A new corpus's token ids, and so its digest, depend on where its batches end."""
+    return pairs(db, corpus, bulk.line_ranges(corpus.lines, READ_LINES))
 
 
 def has_documents(db: Database, corpus: Result) -> bool:

@@ -18,7 +18,7 @@ import duckdb
 
 from copylab.errors import LabError
 from copylab.runtime.threads import end_if_unwanted
-from copylab.store import connections, formats, locks
+from copylab.store import connections, formats, locks, long_rows
 from copylab.store.connections import Connection
 from copylab.store.folder import Folder
 from copylab.store.lease import Lease
@@ -108,6 +108,7 @@ class Database:
                     return
             with self._transaction() as connection:
                 formats.migrate(connection, self.folder.root)
+                long_rows.mark_if_stored(connection, self.folder.database)
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -193,6 +194,8 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except duckdb.OutOfMemoryException as error:
+            raise MemoryError from error
         except (duckdb.OperationalError, duckdb.FatalException) as error:
             raise LabError(f"Cannot use {self.folder.database}: {error}") from error
         except duckdb.Error as error:

@@ -8,9 +8,6 @@ from dataclasses import fields
 from itertools import repeat
 from typing import NamedTuple
 
-import numpy as np
-
-from copylab.arrays import arrow
 from copylab.checks.checker import Line
 from copylab.model.findings import Finding
 from copylab.model.records import Result
@@ -19,27 +16,12 @@ from copylab.store.database import Database, Row
 from copylab_schemas.summaries.checks import ComputedFindings
 
 COLUMNS = tuple(field.name for field in fields(Finding))
-_READ_BYTES = 16 << 20
 _COMPARED_LINES = 10_000
-
-
-def _ranges(db: Database, subject: Result, corpus: Result) -> Iterator[tuple[int, int]]:
-    """Ranges of lines whose texts are small enough to hold, however long the lines are."""
-    own = "strlen(concat(source, target, array_to_string(other_references, '')))"
-    for first, last in bulk.line_ranges(corpus.lines, corpora.READ_LINES):
-        sizes = arrow.to_numpy(corpora.read_range(db, corpus, own, first, last)[0])
-        if subject is not corpus:
-            outputs = bulk.read_lines(db, "output", subject, "strlen(text)", first, last)
-            sizes = sizes + arrow.to_numpy(outputs[0])
-        ends = np.flatnonzero(np.diff(np.cumsum(sizes) // _READ_BYTES)) + first
-        for end in (*ends.tolist(), last):
-            yield first, end
-            first = end + 1
 
 
 def lines(db: Database, subject: Result, corpus: Result, *, references: bool) -> Iterator[Line]:
     """The lines of a translation. If `subject` is the corpus, its target side is the output."""
-    for first, last in _ranges(db, subject, corpus):
+    for first, last in corpora.ranges(db, corpus, None if subject is corpus else subject):
         table = corpora.read_range(db, corpus, "source, target, other_references", first, last)
         sources, targets, others = (column.to_pylist() for column in table.columns)
         given: Iterable[tuple[str, ...]] = repeat(())

@@ -7,13 +7,15 @@ import numpy as np
 
 from copylab.arrays import arrow
 from copylab.arrays.ragged import Array, Ragged
+from copylab.corpus.records import characters_in
 from copylab.model.records import Result
+from copylab.runtime.work import batched_by_size
 from copylab.scoring import Batch
 from copylab.store import bulk, corpora, results
 from copylab.store.database import Database
 from copylab_schemas.summaries.scores import MetricSummary
 
-_BATCH_LINES = 10_000
+_BATCH_LINES, _BATCH_CHARACTERS = 10_000, 4_000_000
 
 
 class ReferenceCounts(NamedTuple):
@@ -46,12 +48,15 @@ def reference_counts(db: Database, corpus: Result) -> ReferenceCounts:
 
 
 def batches(db: Database, translation: Result, corpus: Result) -> Iterator[Batch]:
-    for first, last in bulk.line_ranges(corpus.lines, _BATCH_LINES):
+    for first, last in corpora.ranges(db, corpus, translation, _BATCH_LINES):
         outputs = bulk.read_lines(db, "output", translation, "text", first, last)[0].to_pylist()
         lines = corpora.read_range(db, corpus, "source, target, other_references", first, last)
         sources, targets, others = (column.to_pylist() for column in lines.columns)
         references = [targets, *zip(*others, strict=True)] if corpus.references else []
-        yield Batch(sources, outputs, references)
+        rows = zip(sources, outputs, *references, strict=True)
+        for batch in batched_by_size(rows, _BATCH_LINES, _BATCH_CHARACTERS, characters_in):
+            columns = [[*column] for column in zip(*batch, strict=True)]
+            yield Batch(columns[0], columns[1], columns[2:])
 
 
 def write(db: Database, data_id: int, scored: Iterable[tuple[Mapping[str, Array], Array]]) -> None:

@@ -34,9 +34,10 @@ def annotated(
     labels: Result | None,
     tags: Result | None,
     tagset: Sequence[str],
+    lines: Iterable[tuple[int, int]] | None = None,
 ) -> Iterator[tuple[Ragged, Array, Array]]:
     """Batches of token ids, with each token's label and its tag's index in the tagset, or -1."""
-    for first, last in bulk.line_ranges(corpus.lines, corpora.READ_LINES):
+    for first, last in corpora.ranges(db, corpus) if lines is None else lines:
         ids = bulk.to_ragged(corpora.read_range(db, corpus, f"{side}_ids", first, last)[0])
         copied, indexes = np.zeros(len(ids.values), bool), np.full(len(ids.values), -1, np.int32)
         if labels:

@@ -5,12 +5,12 @@ spaces were. Nothing but spaces is taken from it, so a literal that the system g
 """
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 
 from copylab.checks import verbatim
 from copylab.checks.verbatim import Item
+from copylab.languages.normal_forms import nfc
 from copylab.text import detokenizing
 from copylab.text.finding import has_unspaced_script
 
@@ -30,7 +30,7 @@ def has_literals(source: str) -> bool:
 
 
 def detokenize(words: Sequence[str], language: str, source: str) -> str:
-    source, spaced = unicodedata.normalize("NFC", source), " ".join(words)
+    source, spaced = nfc(source), " ".join(words)
     items = [] if _MARK in spaced else _literals(source)
     last = {item.text: at for at, item in enumerate(items)}  # it takes any surplus copies too
     # The longest comes first, since a short one may be the start of it.

@@ -1,10 +1,11 @@
 """Finding a user's term or symbol in a text, in any script."""
 
-import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
 import regex
+
+from copylab.languages.normal_forms import nfc
 
 _UNSPACED = (
     r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
@@ -45,7 +46,7 @@ class Term:
     """
 
     def __init__(self, text: str, *, open_end: bool = False, loose: bool = False) -> None:
-        self.text = unicodedata.normalize("NFC", text)
+        self.text = nfc(text)
         self._open_end, self._loose = open_end, loose
         self._characters: list[str] = CHARACTER.findall(" ".join(self.text.split()))
         self._clue = bare(self.text)

@@ -1,15 +1,15 @@
 """Where each token is in the stored text. The view `token_spans` does the same in SQL."""
 
-import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from copylab.languages.normal_forms import nfc
 from copylab.model.sentences import Span
 from copylab_schemas.views.spans import COMPOSING_WINDOW
 
 
 def _length_in_nfc(text: str) -> int:
-    return len(unicodedata.normalize("NFC", text))
+    return len(nfc(text))
 
 
 def _origins(text: str) -> list[int]:
@@ -27,7 +27,7 @@ def spans(text: str, tokens: Sequence[str]) -> list[Span] | None:
     Tokens hold the characters of the text in NFC, in order, but for those that the tokenizer
     drops, such as spaces.
     """
-    normal, joined = unicodedata.normalize("NFC", text), "".join(tokens)
+    normal, joined = nfc(text), "".join(tokens)
     origins = [*(range(len(text)) if normal == text else _origins(text)), len(text)]
     in_tokens = set(joined)
     kept = [at for at, character in enumerate(normal) if character in in_tokens]

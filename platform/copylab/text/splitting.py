@@ -1,6 +1,5 @@
 """Splitting a large batch of tokenised text at spaces, in a compiled loop without the GIL."""
 
-import unicodedata
 from collections import defaultdict
 from itertools import count
 
@@ -10,6 +9,7 @@ import pyarrow as pa
 from copylab.arrays import arrow, loops
 from copylab.arrays.compiled import compiled, compiled_in_place
 from copylab.arrays.ragged import Array, Ragged
+from copylab.languages.normal_forms import nfc
 
 _SPACE, _FREE = ord(" "), -1
 
@@ -19,11 +19,11 @@ def split(texts: pa.Array) -> tuple[Ragged, list[str]]:
     ids, offsets, spelt = _numbered(*arrow.bytes_of(texts))
     joined = spelt.tobytes().decode()
     chunks = joined.split(" ")[:-1]
-    if unicodedata.normalize("NFC", joined).split() == chunks:
+    if nfc(joined).split() == chunks:
         return Ragged(ids, offsets), chunks
     # Some chunks contain another kind of space, or change under NFC.
     numbers = defaultdict[str, int](count().__next__)
-    tokens = (unicodedata.normalize("NFC", chunk).split() for chunk in chunks)
+    tokens = (nfc(chunk).split() for chunk in chunks)
     expanded = loops.take(Ragged.from_rows([[numbers[t] for t in row] for row in tokens]), ids)
     return Ragged(expanded.values, expanded.offsets[offsets]), list(numbers)
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
+from copylab.languages.caches import text_cache
 from copylab.languages.language import Language
 
 # An apostrophe after one letter, as in O'Neill, belongs to the name.
@@ -12,7 +13,7 @@ _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _HAN = re.compile("[\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
 
 
-@lru_cache(1 << 16)
+@text_cache(1 << 16)
 def is_word(token: str) -> bool:
     """Whether it holds a letter or a digit."""
     return token.isalnum() or any(map(str.isalnum, token))

@@ -1,10 +1,10 @@
 """A list of terms or key phrases, as `check --terms` and `suite phrases` read it."""
 
-import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from copylab.errors import LabError
+from copylab.languages.normal_forms import nfc
 from copylab.text.capacity import phrase_lines
 from copylab.text.finding import Term
 
@@ -15,7 +15,7 @@ class Phrase(NamedTuple):
 
 
 def plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(nfc(text).split())
 
 
 def read(lines: Iterable[str], name: object) -> list[Phrase]:

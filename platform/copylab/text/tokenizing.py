@@ -3,7 +3,6 @@
 A script without spaces is split into words by a dictionary.
 """
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ import numpy as np
 
 from copylab.arrays.ragged import Ragged
 from copylab.languages.language import Language
+from copylab.languages.normal_forms import nfc
 from copylab.model.pairs import Side
 from copylab.text import detokenizing
 
@@ -39,7 +39,7 @@ class Tokenizer:
     breaks_words: bool = True  # false only to match text that was stored without word breaks
 
     def __call__(self, text: str) -> list[str]:
-        text = unicodedata.normalize("NFC", text)
+        text = nfc(text)
         if self.tokenized:
             return text.split()
         language = Language.of(self.language)

@@ -247,7 +247,7 @@ def test_a_corpus_is_counted_by_origin_and_workers_find_the_same(lab, monkeypatc
     for name, targets in (("clean", GOOD), ("noisy", OLD)):
         import_pairs(lab, name, [*zip(SOURCE, targets, strict=True)])
     lab.corpus.merge("both", ["clean", "noisy"])
-    monkeypatch.setattr(stored, "_READ_BYTES", 100)
+    monkeypatch.setattr("copylab.store.corpora.READ_LINES", 3)
     monkeypatch.setattr(step, "_BATCH_CHARACTERS", 70)
     monkeypatch.setattr(step, "_BATCHES_WORTH_WORKERS", 2)
     [row] = lab.check(corpus="both", kinds="number,literal", workers=2).summary["systems"]

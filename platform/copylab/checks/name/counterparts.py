@@ -5,7 +5,7 @@ CLDR calls the same place or its people, or the words that an acronym stands for
 """
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 
 import regex
@@ -16,6 +16,7 @@ from copylab.checks.name.likelihood import ENGLISH, Kept, kept
 from copylab.checks.name.mentions import Name
 from copylab.checks.text import Text, Word
 from copylab.languages import sounds
+from copylab.languages.caches import text_cache
 from copylab.languages.gazetteer import Gazetteer, stem
 from copylab.languages.language import Language
 from copylab.languages.sounds import Sounds, romanised
@@ -201,7 +202,7 @@ def distance_between(one: Name, other: Name) -> float:
     return Side(Text(one.text.at(one.span), one.language)).distance_to(other)
 
 
-@lru_cache(1 << 15)
+@text_cache(1 << 15)
 def _is_common(word: str, language: Language) -> bool:
     known = Vocabulary.of(language)
     least = _COMMON if language.has_spaces else _COMMON_UNSPACED

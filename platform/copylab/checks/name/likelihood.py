@@ -6,12 +6,13 @@ translated. A rare word whose capital needs an explanation is a name too.
 """
 
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from anyascii import anyascii
 
 from copylab.languages import sounds
+from copylab.languages.caches import text_cache
 from copylab.languages.gazetteer import Gazetteer
 from copylab.languages.language import Language
 from copylab.languages.vocabulary import Vocabulary, fold
@@ -112,7 +113,7 @@ def kept_in_english(word: str, language: Language, kept: Kept) -> Kept:
     return kept if is_chance else Kept(min(kept + 1, Kept.SURELY))
 
 
-@lru_cache(1 << 16)
+@text_cache(1 << 16)
 def kept(word: str, language: Language, capital_tells: bool) -> Kept:
     """A capital tells nothing at the start of a sentence, in a headline, or in German."""
     is_numeral = not word.strip("IVX")

@@ -1,7 +1,6 @@
 """The pairs of a pool that may become examples."""
 
 import hashlib
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ import numpy as np
 import regex
 
 from copylab.arrays.ragged import Array, Ragged
+from copylab.languages.normal_forms import normal
 from copylab.model.pairs import Pairs
 
 MAX_TOKENS, MAX_CHARACTERS = 200, 2_000  # on either side; a long paragraph fits
@@ -33,7 +33,7 @@ class Candidates:
 
 def fingerprint(text: str) -> int:
     """A hash that ignores case, spacing, punctuation and Unicode's normal forms."""
-    folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    folded = normal("NFKD", normal("NFKD", text).casefold())
     letters = _IGNORED.sub("", folded.replace("ı", "i"))
     digest = hashlib.blake2b(letters.encode(errors="surrogatepass"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)

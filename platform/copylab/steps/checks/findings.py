@@ -8,9 +8,8 @@ from itertools import chain, islice
 from copylab.checks import encoder
 from copylab.checks.checker import CheckedLine, Line
 from copylab.checks.registry import CHECKS
-from copylab.corpus.records import take
 from copylab.model.records import Result
-from copylab.runtime.work import SERIAL, tracked
+from copylab.runtime.work import SERIAL, batched_by_size, tracked
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared import checkers
 from copylab.steps.shared.requirements import require_pairs
@@ -25,11 +24,6 @@ _BATCHES_WORTH_WORKERS = 40  # each worker must first load the languages' data
 
 def _length(line: Line) -> int:
     return len(line.source) + len(line.output) + sum(map(len, line.references))
-
-
-def _batches(lines: Iterator[Line]) -> Iterator[list[Line]]:
-    while batch := list(take(lines, _BATCH_LINES, _BATCH_CHARACTERS, _length)):
-        yield batch
 
 
 class FindingsStep(Step[CheckOne, FindingsSummary, ComputedFindings]):
@@ -73,7 +67,8 @@ class FindingsStep(Step[CheckOne, FindingsSummary, ComputedFindings]):
 
     def _checked(self, job: Job) -> Iterator[tuple[Line, CheckedLine]]:
         subject, corpus = self._subject, self.inputs["corpus"]
-        due = _batches(findings.lines(self.db, subject, corpus, references=self._uses_references))
+        lines = findings.lines(self.db, subject, corpus, references=self._uses_references)
+        due = batched_by_size(lines, _BATCH_LINES, _BATCH_CHARACTERS, _length)
         first = deque(islice(due, _BATCHES_WORTH_WORKERS))
         executor = job.executor if len(first) == _BATCHES_WORTH_WORKERS else SERIAL
         if self.params.encoder:  # it has threads of its own, and is too large to load many times

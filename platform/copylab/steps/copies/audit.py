@@ -1,7 +1,7 @@
 import logging
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise, repeat
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from copylab.copying import lists, names, outcomes, slices
@@ -28,7 +28,6 @@ from copylab.store.evidence import evidence
 from copylab.store.journal import Draft
 from copylab.text import lexicon, linking
 from copylab.text.stems import has_chinese_characters
-from copylab.text.tagging import tagset
 from copylab.text.tagging.extent import Extent
 from copylab_schemas.params.copies import Audit, PartialAudit
 from copylab_schemas.params.corpus import AlignCorpus
@@ -40,7 +39,7 @@ log = logging.getLogger(__name__)
 
 _COUNTED_COLUMNS = "text, tokens, held, source_subwords, source_owners"
 _OUTPUT_COLUMNS = f"{_COUNTED_COLUMNS}, output_subwords, output_owners, links"
-_PROGRESS_LINES = 200
+_PROGRESS_LINES, _PROGRESS_TOKENS = 200, 1_000
 
 
 class _Stored(NamedTuple):
@@ -119,16 +118,15 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
     def _stored(self, side: Annotated) -> Iterator[_Stored]:
         columns = _COUNTED_COLUMNS if self._partial else _OUTPUT_COLUMNS
         rows = translations.rows(self.db, self.inputs["translation"], columns)
-        for batch, text in zip(corpora.pairs(self.db, side.corpus), side.texts(), strict=True):
-            references = batch.target.segments() if batch.target else repeat(None)
-            bounds = pairwise(text.ids.offsets.tolist())
-            for source, reference, (start, end) in zip(
-                batch.source.segments(), references, bounds, strict=False
-            ):
-                tags = None
-                if side.tags:
-                    tags = [tagset.ALL[tag] for tag in text.tags[start:end].tolist()]
-                yield _Stored(source, reference, text.copied[start:end].tolist(), tags, next(rows))
+        pairs = (
+            pair
+            for batch in corpora.pairs(self.db, side.corpus)
+            for pair in zip_longest(
+                batch.source.segments(), batch.target.segments() if batch.target else ()
+            )
+        )
+        for (source, reference), (labels, tags), row in zip(pairs, side.lines(), rows, strict=True):
+            yield _Stored(source, reference, labels, tags, row)
 
     def _training(self, job: Job, side: Annotated, train: Annotated) -> Training:
         params = self.params
@@ -238,7 +236,7 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
                 for name in carried(line.source_text, line.output_text):
                     sums.add_name(name.text, name.found)
                     literal_rows.append({"line": number} | name._asdict())
-                if number % _PROGRESS_LINES == 0:
+                if number % _PROGRESS_LINES == 0 or len(line.held) > _PROGRESS_TOKENS:
                     job.progress(f"Auditing {self.subject}", number, side.corpus.lines)
         return sums
 

@@ -11,6 +11,7 @@ from copylab.corpus import cleaning
 from copylab.corpus.cleaning import FINDINGS, KEPT
 from copylab.errors import LabError
 from copylab.model.pairs import Pairs
+from copylab.runtime.work import tracked
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared import checkers, standing, word_breaks
 from copylab.steps.shared.requirements import require_pairs
@@ -71,7 +72,10 @@ class CleanStep(Step[CleanCorpus, CleaningSummary]):
             raise LabError(f"Cleaning would drop every line of {corpus.name!r}: {listed}.")
         with (job.artifacts / DROPPED_LINES).open("w") as listing:
             self._list_dropped(job, verdicts, kinds, listing)
-        batches = metadata.attached(self.db, corpus, job.pairs(corpus, "Writing"))
+        pairs = tracked(
+            corpora.pairs_to_copy(self.db, corpus), job.progress, "Writing", corpus.lines
+        )
+        batches = metadata.attached(self.db, corpus, pairs)
         kept = _kept(batches, verdicts)
         digest, lines, summary = write_corpus(self.db, job.run, kept, corpus.tokenized)
         file = (job.artifacts / DROPPED_LINES).relative_to(self.db.folder.root)

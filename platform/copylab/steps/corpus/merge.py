@@ -82,7 +82,7 @@ class MergeStep(Step[MergeCorpora, CorpusSummary]):
 
     def _batches(self) -> Iterator[Pairs]:
         for at, part in enumerate(self.inputs.values()):
-            for batch in metadata.attached(self.db, part, corpora.pairs(self.db, part)):
+            for batch in metadata.attached(self.db, part, corpora.pairs_to_copy(self.db, part)):
                 if self._sides:
                     text = getattr(batch, self._sides[at])
                     batch = replace(batch, source=text, target=None, other_references=[])

@@ -2,9 +2,10 @@ import logging
 from dataclasses import replace
 
 from copylab.model.pairs import Pairs
+from copylab.runtime.work import tracked
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared.requirements import require_pairs
-from copylab.store import metadata
+from copylab.store import corpora, metadata
 from copylab.store.corpus_writer import write_corpus
 from copylab.store.journal import Draft
 from copylab_schemas.params.corpus import ReverseCorpus
@@ -31,5 +32,8 @@ class ReverseStep(Step[ReverseCorpus, CorpusSummary]):
 
     def compute(self, job: Job) -> Computed[CorpusSummary]:
         corpus = self.inputs["corpus"]
-        batches = map(_reversed, metadata.attached(self.db, corpus, job.pairs(corpus, "Reversing")))
+        pairs = tracked(
+            corpora.pairs_to_copy(self.db, corpus), job.progress, "Reversing", corpus.lines
+        )
+        batches = map(_reversed, metadata.attached(self.db, corpus, pairs))
         return Computed(*write_corpus(self.db, job.run, batches, corpus.tokenized))

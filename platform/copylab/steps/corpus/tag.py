@@ -10,7 +10,7 @@ from copylab.copying import contexts
 from copylab.corpus.files import read_lines
 from copylab.languages.language import Language
 from copylab.model.records import TAGS, Result
-from copylab.runtime.work import SERIAL, batched
+from copylab.runtime.work import SERIAL, batched_by_size
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared.requirements import language_of
 from copylab.store import corpora, results, tags
@@ -24,7 +24,7 @@ from copylab_schemas.summaries.corpus import TaggedExtent, TagsSummary
 
 log = logging.getLogger(__name__)
 
-_BATCH_LINES = 500
+_BATCH_LINES, _BATCH_TOKENS = 500, 50_000
 _LINES_WORTH_WORKERS = 5_000  # each worker must load the tagger, and meet each word anew
 
 
@@ -83,11 +83,14 @@ class TagStep(Step[TagCorpus, TagsSummary]):
         if file := self.files.get("conllu"):
             words = conllu.words(read_lines(file, self.params.encoding), file.path)
             matched = conllu.matched((sentence.tokens for sentence in sentences), words, file.path)
-            batches = batched(enumerate(matched, 1), _BATCH_LINES)
+            batches = batched_by_size(
+                enumerate(matched, 1), _BATCH_LINES, _BATCH_TOKENS, lambda line: len(line[1])
+            )
         else:
             is_spread = corpus.lines > _LINES_WORTH_WORKERS or job.executor.spans_machines
             executor = job.executor if is_spread else SERIAL
-            batches = executor.map(self._tagger.complete, batched(sentences, _BATCH_LINES))
+            due = batched_by_size(sentences, _BATCH_LINES, _BATCH_TOKENS, lambda s: len(s.tokens))
+            batches = executor.map(self._tagger.complete, due)
         for batch in batches:
             yield from batch
             job.progress(f"Tagging {corpus.name}", batch[-1][0], corpus.lines)

@@ -6,12 +6,11 @@ from itertools import groupby
 from operator import attrgetter
 
 from copylab.checks.checker import Line
-from copylab.corpus.records import take
 from copylab.diagnosis.sorting import Case, Sorter
 from copylab.diagnosis.spotting import Spotter
 from copylab.model.findings import Finding
 from copylab.model.records import Result
-from copylab.runtime.work import SERIAL, tracked
+from copylab.runtime.work import SERIAL, batched_by_size, tracked
 from copylab.steps.base import Job
 from copylab.store import findings
 from copylab.store.standing import Standing
@@ -37,7 +36,7 @@ def sorted_lines(
     pending: deque[list[Line]] = deque()
 
     def batches() -> Iterator[list[tuple[str, str]]]:
-        while batch := [*take(lines, _BATCH_LINES, _BATCH_CHARACTERS, _length)]:
+        for batch in batched_by_size(lines, _BATCH_LINES, _BATCH_CHARACTERS, _length):
             pending.append(batch)
             yield [(line.source, line.output) for line in batch]
 

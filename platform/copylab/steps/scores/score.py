@@ -70,13 +70,13 @@ class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
         signatures = {summaries.signature_key(n): one.signature() for n, one in defaults.items()}
         scorer = sacre.Scorer(languages[1], **options)
         batches = scores.batches(self.db, translation, corpus)
+        signs = sacre.TokenizedSigns()
         totals: list[Array] = []
         orders: list[Array] = []
 
         def scored() -> Iterator[tuple[dict[str, Array], Array]]:
             for batch in tracked(batches, job.progress, f"Scoring {self.subject}", corpus.lines):
-                if not totals and sacre.looks_tokenized(batch):
-                    summary["tokenized"] = True
+                signs.add(batch)
                 rows = {name: metric.statistics(batch) for name, metric in defaults.items()}
                 joined = np.hstack([*rows.values()])
                 totals.append(joined.sum(axis=0))
@@ -84,6 +84,7 @@ class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
                 yield {name: defaults[name].sentence_scores(rows[name]) for name in rows}, joined
 
         scores.write(self.db, job.run, scored())
+        summary["tokenized"] |= bool(signs)
         total = np.sum(totals, axis=0)
         whole = {name: float(one.scores(total[DEFAULTS[name]])) for name, one in defaults.items()}
         details = scorer.details(np.sum(orders, axis=0))

@@ -6,12 +6,13 @@ from typing import Any
 
 from copylab.copying import outcomes
 from copylab.copying.audit import clipped
+from copylab.corpus.records import characters_in
 from copylab.model.pairs import Segment
 from copylab.model.records import END_OF_SENTENCE, Result
-from copylab.runtime.work import batched
+from copylab.runtime.work import batched_by_size
 from copylab.scoring.chrf import PART_LINES, sentence_chrf
 from copylab.steps.base import Computed, Job
-from copylab.store import answers, corpora, translations
+from copylab.store import answers, bulk, corpora, translations
 from copylab.systems.interface import Output, Subwords
 from copylab.text.owners import find_owners
 from copylab.text.stems import comparable, is_word
@@ -22,7 +23,7 @@ Row = dict[str, Any]
 Texts = list[str | None]  # a line's references
 
 OUTPUT_FILE = "output.txt"
-_PROGRESS_LINES = 20
+_PROGRESS_LINES, _SCORED_ITEMS = 20, 2_000_000
 
 
 def sources(job: Job, corpus: Result) -> Iterator[Segment]:
@@ -74,8 +75,12 @@ def store_outputs(
     return Computed(digest, corpus.lines, counts)
 
 
+def _items(line: tuple[Row, Texts]) -> int:
+    return bulk.items_in(line[0]) + characters_in(line[1])
+
+
 def _scored(lines: Iterable[tuple[Row, Texts]]) -> Iterator[Row]:
-    for batch in batched(lines, PART_LINES):
+    for batch in batched_by_size(lines, PART_LINES, _SCORED_ITEMS, _items):
         rows, references = zip(*batch, strict=True)
         if references[0]:
             scores = sentence_chrf([r["text"] for r in rows], [*zip(*references, strict=True)])

@@ -4,12 +4,12 @@ So the file may split words and sentences in its own way, as long as its text is
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 from typing import NamedTuple
 
 from copylab.errors import LabError
+from copylab.languages.normal_forms import nfc
 from copylab.text.tagging import tagset
 
 _COLUMNS = 10
@@ -25,7 +25,7 @@ class Word(NamedTuple):
 
 
 def _characters(text: str) -> str:
-    return _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
+    return _INVISIBLE.sub("", nfc(text))
 
 
 def _rows(lines: Iterable[str], name: object) -> Iterator[tuple[str, Word]]:

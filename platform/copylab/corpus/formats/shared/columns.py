@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, islice, pairwise
 
 from copylab.corpus import headings, metadata
 from copylab.corpus.files import InputFile, checked_length
@@ -12,7 +12,7 @@ from copylab.corpus.formats.interface import OutputRequest, Outputs, Request
 from copylab.corpus.formats.shared import outputs
 from copylab.corpus.formats.shared.directions import in_languages
 from copylab.corpus.formats.shared.tables import SAMPLE_ROWS, Table
-from copylab.corpus.records import Record, Rows, characters_in, take
+from copylab.corpus.records import Record, Rows, characters_in
 from copylab.errors import LabError, counted
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,12 @@ def is_filled(row: Row) -> bool:
 
 
 def sample(rows: Iterable[Row], most: int) -> Iterator[Row]:
-    return take(rows, most, _SAMPLE_CHARACTERS, lambda row: characters_in(row[1]))
+    """It gives each row as it is read, so that those before a faulty one can be used."""
+    characters = 0
+    for row in islice(rows, most):
+        yield row
+        if (characters := characters + characters_in(row[1])) >= _SAMPLE_CHARACTERS:
+            return
 
 
 def is_header(request: Request, cells: Sequence[str]) -> bool:

@@ -1,7 +1,6 @@
 """Matching the outputs in a file to the lines of a corpus, by document and source text."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from copylab.corpus.records import Record
 from copylab.errors import LabError
+from copylab.languages.normal_forms import nfc
 from copylab.text.capacity import Capacity
 
 CAPACITY = Capacity(2_000_000, 200_000_000, "segments")
@@ -23,7 +23,7 @@ class Found(NamedTuple):
 
 
 def _squeezed(text: str | None) -> str:
-    return unicodedata.normalize("NFC", "".join((text or "").split()))
+    return nfc("".join((text or "").split()))
 
 
 def _letters(text: str | None) -> str:

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import partial
 
@@ -12,6 +11,7 @@ from copylab.corpus.formats.shared.directions import in_languages, names_a_langu
 from copylab.corpus.formats.shared.row_order import Row, in_order
 from copylab.corpus.formats.shared.tables import ABSENT, Table
 from copylab.errors import LabError, counted, some
+from copylab.languages.normal_forms import normal
 from copylab.text.capacity import Capacity
 
 log = logging.getLogger(__name__)
@@ -67,7 +67,7 @@ def read(request: OutputRequest, table: Table) -> tuple[Outputs, int]:
 
 
 def _comparable(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).split())
+    return "".join(normal("NFKC", text).split())
 
 
 def _source_column(request: OutputRequest, table: Table, known: set[str]) -> int | None:

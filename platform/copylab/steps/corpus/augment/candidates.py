@@ -66,8 +66,11 @@ class Candidates:
 
     def parents(self, lines: Array, held_out: HeldOut, lexicon: Lexicon | None) -> Iterator[Parent]:
         db, done = self.job.db, 0
-        labelled = tags.annotated(db, self.corpus, "source", self.labels, None, ())
-        for batch, (ids, copied, _) in zip(corpora.pairs(db, self.corpus), labelled, strict=True):
+        ranges = [*corpora.ranges(db, self.corpus)]
+        labelled = tags.annotated(db, self.corpus, "source", self.labels, None, (), ranges)
+        for batch, (ids, copied, _) in zip(
+            corpora.pairs(db, self.corpus, ranges), labelled, strict=True
+        ):
             own = lines[(done <= lines) & (lines < done + len(batch))] - done
             wanted = np.zeros(len(batch), bool)
             wanted[own] = True
