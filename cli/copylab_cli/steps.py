@@ -17,7 +17,7 @@ from copylab_cli import output
 from copylab_cli.common import Command, Gated, Output, command, keyword
 from copylab_cli.completion import names_of
 from copylab_schemas.experiment import STEPS
-from copylab_schemas.fields import Names
+from copylab_schemas.fields import Names, Unset
 from copylab_schemas.params.base import Params
 
 _ADDED: set[str] = set()
@@ -43,12 +43,19 @@ def _metavar(kind: Any) -> str | None:
     return _METAVARS.get(kind) or next(filter(None, map(_metavar, get_args(kind))), None)
 
 
+def _if_typed(context: typer.Context, option: typer.CallbackParam, value: float) -> float | None:
+    source = context.get_parameter_source(str(option.name))
+    return None if source and source.name == "DEFAULT" else value
+
+
 def _parameter(field: dataclasses.Field[Any], hint: Any, many: bool) -> inspect.Parameter:
     kind = list[_plain_type(hint)] if many else _plain_type(hint)  # type: ignore[misc]
     notes = [note for note in hint.__metadata__ if isinstance(note, FieldInfo)]
     description, flag = notes[-1].description, field.name.rstrip("_").replace("_", "-")
     names = next((mark.value for mark in hint.__metadata__ if isinstance(mark, Names)), None)
     shared: dict[str, Any] = {"help": description, "autocompletion": names and names_of(names)}
+    if isinstance(field.default, Unset):
+        shared["callback"] = _if_typed
     if field.kw_only:
         spelling = f"--{flag}/--no-{flag}" if kind == bool | None else f"--{flag}"
         metavar = _metavar(kind)

@@ -2,10 +2,11 @@
 
 import codecs
 import re
+from collections.abc import Callable
 from enum import Enum
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, WrapValidator
 
 from copylab_schemas.language_tags import standard_langs
 
@@ -28,6 +29,14 @@ class Names(Enum):
     TRANSLATION = "translation"
     PROBE = "probe"
     TRANSLATION_OR_PROBE = "translation or probe"
+
+
+class Unset(float):
+    """A default that can be told from the same number given by the user."""
+
+
+def _keep_unset(value: object, validate: Callable[[object], float]) -> float:
+    return value if isinstance(value, Unset) else validate(value)
 
 
 def kinds_of(named: str) -> list[str]:
@@ -63,6 +72,8 @@ SystemName = Annotated[str, Names.SYSTEM]
 TranslationName = Annotated[str, Names.TRANSLATION]
 Languages = Annotated[str, AfterValidator(standard_langs)]
 Encoding = Annotated[str, AfterValidator(_check_encoding)]
+
+KEEPS_UNSET = WrapValidator(_keep_unset)  # for when a model is copied
 
 Replace = Annotated[
     bool,

@@ -7,7 +7,7 @@ import typer
 from copylab import Lab, Result
 from copylab.errors import counted
 from copylab.model.records import COVERAGE_ORDER
-from copylab.reports import selections
+from copylab.reports import search, selections
 from copylab_cli import output
 from copylab_cli.commands.corpus import describe
 from copylab_cli.common import Output, command, group
@@ -30,6 +30,10 @@ def _describe_selection(selection: Result) -> None:
             + " The references helped to find them; --ignore-references prevents that."
             * seed["references"]
         )
+    if tuned := summary.get("search"):
+        for sentence in search.outcome(tuned):
+            output.say(sentence)
+        output.say(f"Parameters: {search.options(tuned)}")
     if (shards := summary.get("shards", 1)) > 1:
         output.say(f"Selected in {shards:,} shards.")
     for sentence in selections.overlap(summary):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from copylab.model.compared import Compared
 from copylab.model.records import Run
-from copylab.reports import curves, experiments, tuning
+from copylab.reports import curves, experiments, search, tuning
 from copylab.reports.document import Report, Table, columns
 from copylab.reports.runs import sections
 from copylab.steps.registry import REGISTERED
@@ -32,6 +32,8 @@ def of_step(step: str, subject: str, summary: Any) -> Report | None:
         return experiments.experiment(subject, summary)
     if "tuning_bleu" in summary:
         return tuning.tuning({subject: summary})
+    if "search" in summary:
+        return search.report(subject, summary["search"])
     if report := REGISTERED[step].report:
         return report(subject, summary)
     return compare([summary]) if (compare := REGISTERED[step].comparison) else None

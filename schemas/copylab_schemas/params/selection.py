@@ -1,12 +1,24 @@
 """The steps that select data and measure coverage."""
 
+from collections.abc import Mapping
 from dataclasses import KW_ONLY
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from copylab_schemas.fields import CorpusName, Names, Replace, Seed, Workers
+from copylab_schemas.fields import KEEPS_UNSET, CorpusName, Names, Replace, Seed, Unset, Workers
 from copylab_schemas.params import base, checks
 from copylab_schemas.params.base import NewName, Params, Texts, doc, model
 from copylab_schemas.params.texts import NO_FILE
+
+_TUNABLE = (
+    "idf_exponent",
+    "length_exponent",
+    "decay",
+    "decay_exponent",
+    "sentence_exponent",
+    "target_decay",
+)
+_TRIALS = 60
+_ZERO, _HALF, _ONE = Unset(0), Unset(0.5), Unset(1)
 
 
 @model
@@ -50,20 +62,37 @@ class Select(Params):
     order: Annotated[
         int | None, doc("The longest n-gram. By default 3, or 2 with --lm-for.", ge=1, le=10)
     ] = None
-    idf_exponent: Annotated[float, doc("Raise to favour rare features (i).", ge=0, le=100)] = 1.0
+    idf_exponent: Annotated[
+        float, doc("Raise to favour rare features (i).", ge=0, le=100), KEEPS_UNSET
+    ] = _ONE
     length_exponent: Annotated[
-        float, doc("Raise to favour long features (l).", ge=-100, le=100)
-    ] = 1.0
+        float, doc("Raise to favour long features (l).", ge=-100, le=100), KEEPS_UNSET
+    ] = _ONE
     decay: Annotated[
-        float, doc("Multiply a feature's value by this each time it is selected (d).", gt=0, le=1)
-    ] = 0.5
-    decay_exponent: Annotated[float, doc("Exponent of polynomial decay (c).", ge=0, le=100)] = 0.0
+        float,
+        doc("Multiply a feature's value by this each time it is selected (d).", gt=0, le=1),
+        KEEPS_UNSET,
+    ] = _HALF
+    decay_exponent: Annotated[
+        float, doc("Exponent of polynomial decay (c).", ge=0, le=100), KEEPS_UNSET
+    ] = _ZERO
     sentence_exponent: Annotated[
-        float, doc("Raise to favour short sentences (s).", ge=-100, le=100)
-    ] = 1.0
+        float, doc("Raise to favour short sentences (s).", ge=-100, le=100), KEEPS_UNSET
+    ] = _ONE
     target_decay: Annotated[
         float | None,
         doc("Raise to favour new target words (β). Default: 1 in parfda, 0 in fda.", ge=0, le=100),
+    ] = None
+    tune: Annotated[
+        str | None,
+        doc(
+            "Search i, l, d, c, s and β for the best target coverage of this development set. "
+            "Those that you give stay fixed."
+        ),
+        Names.CORPUS,
+    ] = None
+    trials: Annotated[
+        int | None, doc(f"How many settings --tune tries. Default: {_TRIALS}.", ge=1, le=1000)
     ] = None
     shards: Annotated[
         int | None, doc("Shards for parfda. By default, one per 2.5 million lines.", ge=1, le=1000)
@@ -98,6 +127,44 @@ class Select(Params):
             raise ValueError("--target-decay needs --method parfda or fda")
         if self.exclude_overlap and not (self.for_ or self.for_findings or self.held_out):
             raise ValueError("--exclude-overlap needs --for or --held-out")
+        if self.tune is not None:
+            self._check_tuning()
+        elif self.trials is not None:
+            raise ValueError("--trials needs --tune")
+
+    def _check_tuning(self) -> None:
+        if self.method not in ("fda", "parfda"):
+            raise ValueError(
+                f"--tune needs --method parfda or fda, since {self.method} has no decay parameters"
+            )
+        if self.all:
+            raise ValueError("--tune needs --words or --sentences: with --all, coverage is fixed")
+        if self.lm_for is not None:
+            raise ValueError("--tune selects pairs, so it cannot go with --lm-for")
+        if not self.searched:
+            raise ValueError("--tune has nothing to search, since all six parameters are given")
+
+    @property
+    def searched(self) -> list[str]:
+        """The parameters that are left to --tune."""
+        unset = (name for name in _TUNABLE if isinstance(getattr(self, name), Unset | None))
+        return [] if self.tune is None else [*unset]
+
+    @property
+    def trial_count(self) -> int:
+        return self.trials or _TRIALS
+
+    def given(self) -> dict[str, Any]:
+        return super().given() | dict.fromkeys(self.searched)
+
+    @classmethod
+    def without_defaults(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """With --tune, a parameter that was given stays fixed, even at its default."""
+        kept = super().without_defaults(values)
+        if values.get("tune") is not None:
+            kept |= {name: values[name] for name in _TUNABLE if name in values}
+            return {name: value for name, value in kept.items() if value is not None}
+        return kept
 
 
 @model

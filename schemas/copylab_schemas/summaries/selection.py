@@ -10,14 +10,37 @@ MEASURES: Final = ("scov", "tcov")  # the coverage of the source and of the targ
 Shares = list[float | None]  # for n = 1, 2, ...; None if the test set has no such n-gram
 
 
-class DecaySettings(TypedDict):
+class DecayParameters(TypedDict):
     idf_exponent: float
     length_exponent: float
     decay: float
     decay_exponent: float
     sentence_exponent: float
     target_decay: float
+
+
+class DecaySettings(DecayParameters):
     order: int
+
+
+class Trial(DecayParameters):
+    tcov_2: float  # of the development set, by the data that is selected for its source
+
+
+class Search(TypedDict):
+    """What --tune did."""
+
+    searched: list[str]  # the other parameters were fixed
+    best_trial: int  # from 1
+    default_tcov_2: float  # that of the first trial
+    best_tcov_2: float
+    pool_lines_left_out: int  # since the development set contains them
+    dev_lines_left_out: int  # since the text to select for contains them
+    trials: list[Trial]
+
+
+class NamedSearch(Search):
+    corpus: str
 
 
 class FeatureDecay(TypedDict, total=False):
@@ -59,12 +82,14 @@ class ForFindings(TypedDict, total=False):
 
 
 class ComputedSelection(CorpusSummary, FeatureDecay, ForFindings):
+    search: NotRequired[Search]
     method: str
     overlap: list[Overlap]
 
 
 class SelectionSummary(CorpusSummary, FeatureDecay):
     for_findings: NotRequired[NamedFlaggedLines]
+    search: NotRequired[NamedSearch]
     method: str
     overlap: list[NamedOverlap]
     excluded: bool

@@ -18,6 +18,7 @@ from copylab_schemas.params.selection import Coverage
 _MUST_FIT = (
     "pool",
     "for",
+    "tune",
     "corpora",
     "system",
     "init",

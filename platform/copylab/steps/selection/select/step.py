@@ -1,5 +1,7 @@
 import logging
-from dataclasses import fields
+import shutil
+from dataclasses import asdict, fields
+from importlib import metadata
 from typing import cast
 
 import numpy as np
@@ -16,6 +18,7 @@ from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.selection.select.features import executor_for, find
 from copylab.steps.selection.select.flagged import Flagged
 from copylab.steps.selection.select.pool import Pool, PoolBatch
+from copylab.steps.selection.select.tuning import Tuner
 from copylab.steps.shared import standing, word_breaks
 from copylab.steps.shared.requirements import require_fit, side_in
 from copylab.store import corpora, corpus_writer, lineage, results, selections
@@ -27,6 +30,7 @@ from copylab_schemas.summaries.selection import (
     FeatureDecay,
     ForFindings,
     Overlap,
+    Search,
     SelectionSummary,
 )
 
@@ -70,6 +74,11 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
                     f"--held-out {name!r} must have text in {pool.source_language}, like the pool."
                 )
             self._held_out[len(self.inputs) - 1] = corpus, side
+        self._tuner: Tuner | None = None
+        if params.tune is not None:
+            dev = self.read("tune", "corpus", params.tune)
+            self._tuner = Tuner(self.db, params, pool, dev, self.inputs["for"])
+            self.programs["optuna"] = metadata.version("optuna")
         word_breaks.warn_of_unsplit(self)
         if params.for_findings is not None:
             translation = self.read("translation", "translation", params.for_findings)
@@ -104,30 +113,42 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
         """Only the options that the method reads. Some defaults depend on the inputs."""
         params, pool = self.params, self.inputs["pool"]
         is_parallel = params.method == "parfda"
-        beta = float(is_parallel) if params.target_decay is None else params.target_decay
         shards = params.shards or (parfda.shards_for(pool.lines) if is_parallel else 1)
         settings = super().settings() | {
             "order": params.order or (_LM_ORDER if params.lm_for else _ORDER),
-            "target_decay": beta if pool.references else 0.0,
+            "target_decay": self._typed_settings.target_decay,
             "shards": min(shards, pool.lines),
         }
         settings |= self._flagged.settings if self._flagged else {}
         unread = {"seed"} if settings["shards"] == 1 else set()
+        if self._tuner:
+            settings |= dict.fromkeys(params.searched, "tuned") | {"trials": params.trial_count}
+            unread = set()
         if params.method in ("random", "cross-entropy"):
             unread = {"shards", *_FDA_SETTINGS, *["order"] * (params.method == "random")}
         return {name: value for name, value in settings.items() if name not in unread}
+
+    @property
+    def _typed_settings(self) -> fda.Settings:
+        """The options of feature decay, with the defaults for those that were not given."""
+        params = self.params
+        beta = params.method == "parfda" if params.target_decay is None else params.target_decay
+        values = {name: getattr(params, name) for name in _FDA_SETTINGS}
+        values["target_decay"] = beta if self.inputs["pool"].references else 0
+        return fda.Settings(**{name: float(value) for name, value in values.items()})
 
     def compute(self, job: Job) -> Computed[ComputedSelection]:
         params, corpus = self.params, self.inputs["pool"]
         budget, facts = Budget(params.words, params.sentences), FeatureDecay()
         pool, shards = Pool(job, corpus, self._held_out, params.exclude_overlap), None
+        settings, search = self._decay_settings(job)
         if params.method == "random":
             pool.measure()
             ranking = random.rank(pool.lengths, budget, params.seed)
         elif params.method == "cross-entropy":
             ranking = self._by_cross_entropy(pool, budget)
         else:
-            ranking, shards, facts = self._by_feature_decay(job, pool, budget)
+            ranking, shards, facts = self._by_feature_decay(job, pool, budget, settings)
         self._check_size(ranking, pool.lengths, budget)
         taken = ranking.indexes
         targets = None if pool.target_lengths is None else pool.target_lengths[taken]
@@ -149,7 +170,29 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
         summary = ComputedSelection(
             **written, **facts, **flagged, method=params.method, overlap=overlap
         )
+        if search:
+            summary["search"] = search
         return Computed(digest, written["lines"], summary)
+
+    def _decay_settings(self, job: Job) -> tuple[fda.Settings, Search | None]:
+        if not self._tuner:
+            return self._typed_settings, None
+        given, excluded = self.settings(), self._held_out if self.params.exclude_overlap else {}
+        start = self._typed_settings
+        return self._tuner.search(job, start, given["order"], given["shards"], excluded)
+
+    def tidy(self, job: Job) -> None:
+        shutil.rmtree(self.db.folder.checkpoints(job.reuse_key), ignore_errors=True)
+
+    def metrics(self, summary: SelectionSummary) -> dict[str, float]:
+        found = super().metrics(summary)
+        if search := summary.get("search"):
+            best = cast(dict[str, float], summary["settings"])
+            found |= {f"tuned_{name}": best[name] for name in search["searched"]}
+            found |= {"best_trial": search["best_trial"]}
+            found |= {"default_dev_tcov_2": search["default_tcov_2"]}
+            found |= {"tuned_dev_tcov_2": search["best_tcov_2"]}
+        return found
 
     @property
     def _wanted_name(self) -> str:
@@ -166,10 +209,9 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
         return text, vocabulary
 
     def _by_feature_decay(
-        self, job: Job, pool: Pool, budget: Budget
+        self, job: Job, pool: Pool, budget: Budget, settings: fda.Settings
     ) -> tuple[Ranking, Array, FeatureDecay]:
-        given = self.settings()
-        settings = fda.Settings(**{name: given[name] for name in _FDA_SETTINGS})
+        given = self.settings() | asdict(settings)
         count = given["shards"]
         features = Ngrams(*self._wanted_text(), given["order"])
         shard_of = parfda.deal(pool.corpus.lines, count, self.params.seed)
@@ -248,6 +290,8 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
                 "translation": translation,
                 "corpus": corpus,
             }
+        if "search" in summary:
+            described["search"] = {**summary["search"], "corpus": self.inputs["tune"].name}
         return {
             **described,
             "overlap": [{**row, "corpus": corpus.name} for row, (corpus, _) in held_out],
