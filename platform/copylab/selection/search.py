@@ -20,6 +20,8 @@ RANGES = {
     "sentence_exponent": (0.0, 1.5),
     "target_decay": (0.0, 3.0),
 }
+# The second trial has polynomial decay alone. That corner can be best, and random draws miss it.
+_POLYNOMIAL = Settings(5.0, 0.0, 1.0, 0.25, 0.8, 0.0)
 _DECIMALS = 2  # so that the printed values are exactly those that were tried
 _ROUND = 4  # trials that may run at once. It is fixed, so that the workers change no result
 
@@ -34,7 +36,8 @@ def trials(
     """Yield each trial's settings and score. The first is `start`, and only `searched` vary."""
     space: dict[str, BaseDistribution] = {n: FloatDistribution(*RANGES[n]) for n in searched}
     study = _study(seed)
-    study.enqueue_trial({name: getattr(start, name) for name in searched})
+    for known in (start, _POLYNOMIAL):
+        study.enqueue_trial({name: getattr(known, name) for name in searched})
     for done in range(0, count, _ROUND):
         asked = [study.ask(space) for _ in range(min(_ROUND, count - done))]
         tried = [
