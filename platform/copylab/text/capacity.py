@@ -20,11 +20,12 @@ class Capacity:
     lines: int
     characters: int
     unit: str = "lines"
+    reason: str = "is held in memory, and "
 
     def check(self, lines: int, characters: int, name: object, line: int) -> None:
         if lines > self.lines or characters > self.characters:
             raise LabError(
-                f"{name}, line {line}: this file is held in memory, and is over the limit of "
+                f"{name}, line {line}: this file {self.reason}is over the limit of "
                 f"{self.lines:,} {self.unit} or {self.characters:,} characters. Split it."
             )
 

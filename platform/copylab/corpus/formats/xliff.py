@@ -12,6 +12,7 @@ from copylab.corpus.formats.shared.matching import CAPACITY, Found
 from copylab.corpus.formats.shared.tags import accepted, tagged, warn_of_varieties
 from copylab.corpus.formats.shared.xliff_units import Segment, segments
 from copylab.corpus.records import Record, Rows
+from copylab.corpus.spools import Spool
 from copylab.errors import LabError, counted, some
 from copylab.languages.language import Language
 
@@ -113,12 +114,14 @@ def _held_segments(request: OutputRequest) -> Iterator[Segment]:
 
 def _read_outputs(request: OutputRequest) -> Outputs:
     """The outputs are the targets. Each goes to the line of the corpus that has its source."""
-    file, corpus, held = request.file, list(request.sources), list(_held_segments(request))
+    file, corpus = request.file, matching.sources_of(request.sources)
+    held = Spool(Segment, _held_segments(request))
     every = list({one.tags for one in held})
     languages = {tagged(target) for _, target in every}
     if request.language:
         languages = {None, *accepted(file.path, Language.of(request.language), languages)}
-    found = [Found(s.document, s.source, s.target) for s in held if tagged(s.tags[1]) in languages]
+    fitting = (one for one in held if tagged(one.tags[1]) in languages)
+    found = Spool(Found, (Found(one.document, one.source, one.target) for one in fitting))
     if not found:
         raise _refusal(file, f"with a target in {request.language}", every)
     if not any(one.output for one in found):
@@ -132,15 +135,15 @@ def _read_outputs(request: OutputRequest) -> Outputs:
         and not matching.unlike_sources(corpus, found)
     )
     if in_own_order:
-        outputs = [one.output for one in found]
+        outputs = matching.in_own_order(found)
     else:
         outputs = matching.matched(file.path, corpus, found, by_document)
-    if empty := outputs.count(""):
+    if empty := sum(not text for text in outputs()):
         log.warning(
             "%s has no translation for %s. Each is taken as an empty output.",
             *(file.path, counted(empty, "line")),
         )
-    return partial(iter, outputs)
+    return outputs
 
 
 FORMAT = Format(

@@ -10,6 +10,7 @@ from copylab.corpus.formats.interface import OutputRequest, Outputs
 from copylab.corpus.formats.shared.directions import in_languages, names_a_language
 from copylab.corpus.formats.shared.row_order import Row, in_order
 from copylab.corpus.formats.shared.tables import ABSENT, Table
+from copylab.corpus.records import Record
 from copylab.errors import LabError, counted, some
 from copylab.languages.normal_forms import normal
 from copylab.text.capacity import Capacity
@@ -17,6 +18,7 @@ from copylab.text.capacity import Capacity
 log = logging.getLogger(__name__)
 
 _CAPACITY = Capacity(2_000_000, 200_000_000, "rows")
+_LONGEST_KEPT = 20
 _OUTPUT = re.compile(
     "hyps?|hypothes[ie]s|(system_|model_|mt_)?outputs?|mt|machine_translation|preds?|predictions?"
     "|generated|translated|candidate"
@@ -45,10 +47,12 @@ def read(request: OutputRequest, table: Table) -> tuple[Outputs, int]:
     """Return the outputs in the corpus's order, and the column that they are from."""
     if not (table.sample and table.headings):
         raise LabError(f"{table.file.path} has no outputs.")
-    corpus = list(request.sources)
-    known = [_comparable(record.texts[0] or "") for record in corpus]
+    corpus, known, references = list[Record](), list[str](), set[str]()
+    for (own, *others), document, _ in request.sources:
+        corpus.append(Record((), document))
+        known.append(_comparable(own or ""))
+        references.update(map(_comparable, filter(None, others)))
     source = _source_column(request, table, set(known))
-    references = {_comparable(text) for record in corpus for text in record.texts[1:] if text}
     output = _output_column(request, table, source, references)
     if request.source_language and request.language:
         table = in_languages(table, [request.source_language, request.language], [source, output])
@@ -67,7 +71,9 @@ def read(request: OutputRequest, table: Table) -> tuple[Outputs, int]:
 
 
 def _comparable(text: str) -> str:
-    return "".join(normal("NFKC", text).split())
+    """A hash stands for a long text, so that the corpus need not fit in memory."""
+    bare = "".join(normal("NFKC", text).split())
+    return bare if len(bare) <= _LONGEST_KEPT else f" {hash(bare)}"
 
 
 def _source_column(request: OutputRequest, table: Table, known: set[str]) -> int | None:
@@ -163,7 +169,8 @@ def _rows(table: Table, output: int, source: int | None) -> list[Row]:
             int(its_id) if number is not None and re.fullmatch(r"\d{1,18}", f"{its_id}") else None,
         )
         rows.append(row)
-        characters += len(row.output) + len(row.source or "") + len(row.document or "")
+        characters += len(row.output) + len(row.document or "")
+        characters += len(its_source) if source is not None and isinstance(its_source, str) else 0
         _CAPACITY.check(len(rows), characters, table.file.path, line)
     if nulls:
         log.warning("%s: took %s as empty.", table.file.path, counted(nulls, "null output"))

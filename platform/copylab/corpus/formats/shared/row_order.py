@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 class Row(NamedTuple):
     line: int
     output: str
-    source: str | None  # in NFKC, without spaces; None if the table has no such column
+    source: str | None  # in a form for comparing; None if the table has no such column
     document: str | None
     number: int | None
 

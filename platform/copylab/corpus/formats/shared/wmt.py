@@ -1,10 +1,10 @@
 """What the formats of WMT, IWSLT and NIST share: aligning their texts by document and segment."""
 
 import logging
-from collections import ChainMap
-from collections.abc import Callable, Sequence
+from collections import ChainMap, Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import compress
 from pathlib import Path
 
 from copylab.corpus.files import InputFile, read_lines
@@ -16,18 +16,18 @@ from copylab.corpus.formats.shared.wmt_texts import (
     REFERENCE,
     SOURCE,
     SYSTEM,
-    Place,
     Text,
     chosen,
     fitting,
 )
 from copylab.corpus.records import Record, Rows
+from copylab.corpus.spools import Place, Segments, Shelf, Spool
 from copylab.errors import LabError, counted, some
 from copylab.languages.language import Language
 
 log = logging.getLogger(__name__)
 
-_MAX_REFERENCES = 50  # each takes memory for every source segment, even if it is nearly empty
+_MAX_REFERENCES = 50  # each is sought for every source segment, even if it is nearly empty
 
 Parser = Callable[[InputFile, str], list[Text]]  # given a file and its encoding
 _Reference = tuple[Path, Text]
@@ -40,7 +40,7 @@ class _WmtFormat(Format):
 
 def wmt_format(title: str, endings: Sequence[str], parse: Parser) -> Format:
     def read_outputs(request: OutputRequest) -> Outputs:
-        return partial(iter, _outputs(request, parse(request.file, request.encoding)))
+        return _outputs(request, parse(request.file, request.encoding))
 
     return _WmtFormat(
         title,
@@ -69,29 +69,32 @@ def _read(request: Request) -> Rows:
     suites = {name for _, held in given for name in held[0].test_suites}
     left_out = suites if is_scored and not request.options.test_suites else set()
     source, references = _with_places(path, source, references, left_out)
-    places = _kept(path, source, references, left_out)
-    columns = [[text.segments.get(place) for place in places] for _, text in references]
+    keep = _kept(path, source, references, left_out)
     attributes = ChainMap(*(held[0].attributes for _, held in given))
-    records = [
-        Record(
-            [source.segments[place], *_with_gaps(row, references)],
-            place[0] or None,
-            attributes.get(place[0]),
-        )
-        for place, *row in zip(places, *columns, strict=True)
-    ]
+
+    def kept() -> Iterator[tuple[Place, str]]:
+        return compress(_ordered(source), keep)
+
+    def records() -> Iterator[Record]:
+        for place, own in kept():
+            row = _with_gaps([text.segments.get(place) for _, text in references], references)
+            yield Record([own, *row], place[0] or None, attributes.get(place[0]))
+
+    missing = Counter[int]()
+    for record in records() if len(references) > 1 else ():
+        missing.update(at for at, text in enumerate(record.texts) if text is None)
     for at, (held, text) in enumerate(references, 1):
-        if lacking := sum(record.texts[at] is None for record in records):
+        if lacking := missing[at]:
             log.warning(
                 "%s: the reference by %s is missing in %s. Scores use the other references "
                 "there. --translator chooses the references.",
                 *(held, text.author or "an unnamed translator", counted(lacking, "segment")),
             )
     if len(sides) == 1:
-        return Rows(partial(iter, records))
+        return Rows(records)
     systems = fitting(path, texts, SYSTEM, sides[1], sides)
-    names = (text.author for text in systems if not text.segments.keys().isdisjoint(places))
-    return Rows(partial(iter, records), list(dict.fromkeys(names)))
+    names = (text.author for text in systems if any(p in text.segments for p, _ in kept()))
+    return Rows(records, list(dict.fromkeys(names)))
 
 
 def _texts(given: Input) -> list[Text]:
@@ -100,12 +103,17 @@ def _texts(given: Input) -> list[Text]:
     if isinstance(format, _WmtFormat):
         return format.parse(file, encoding)
     lines = CAPACITY.numbered(read_lines(file, encoding), file.path)
-    return [Text("", "", set(), segments={("", str(number)): line for number, line in lines})]
+    segments = Segments(Shelf(), ((("", str(number)), line) for number, line in lines))
+    return [Text("", "", set(), segments, Segments(segments.shelf))]
 
 
 def _fullness(text: Text) -> int:
-    places = text.segments.keys() - text.empty
-    return sum(document not in text.test_suites for document, _ in places)
+    return _outside(text.test_suites, text.segments) - _outside(text.test_suites, text.empty)
+
+
+def _outside(documents: set[str], segments: Segments) -> int:
+    """Count the segments that are in none of these documents."""
+    return sum(name not in documents for name, _ in segments) if documents else len(segments)
 
 
 def _references(
@@ -148,9 +156,9 @@ def _references(
     return references
 
 
-def _order(text: Text) -> list[Place]:
+def _ordered(text: Text) -> Iterator[tuple[Place, str]]:
     """sacrebleu reads WMT's XML by segment number, and the older formats line by line."""
-    return list(text.segments) if text.must_be_complete else text.in_order()
+    return text.segments.entries() if text.must_be_complete else text.segments.by_number()
 
 
 def _with_places(
@@ -158,22 +166,23 @@ def _with_places(
 ) -> tuple[Text, list[_Reference]]:
     """Give plain text the places of the marked-up text. It need not cover the test suites."""
     guide = next((text for text in (source, *(t for _, t in references)) if text.role), source)
-    places = _order(guide)
-    usual = [place for place in places if place[0] not in left_out]
+    every, usual = len(guide.segments), _outside(left_out, guide.segments)
 
     def placed(held_in: Path, text: Text) -> Text:
         if text.role:
             return text
-        fit = next((one for one in (places, usual) if len(one) == len(text.segments)), None)
-        if fit is None:
+        if len(text.segments) not in (every, usual):
             other = "the source" if guide is source else "the reference"
-            suites = f", or {len(usual):,} without test suites" if len(usual) < len(places) else ""
+            suites = f", or {usual:,} without test suites" if usual < every else ""
             raise LabError(
                 f"The files are not aligned: {held_in} has "
-                f"{counted(len(text.segments), 'segment')}, and {other} has {len(places):,}"
+                f"{counted(len(text.segments), 'segment')}, and {other} has {every:,}"
                 f"{suites}. Nothing was stored."
             )
-        segments = dict(zip(fit, text.segments.values(), strict=True))
+        is_whole = len(text.segments) == every
+        places = (place for place, _ in _ordered(guide) if is_whole or place[0] not in left_out)
+        lines = (line for _, line in text.segments.entries())
+        segments = Segments(Shelf(), zip(places, lines, strict=True))
         return replace(text, segments=segments, must_be_complete=True)
 
     return placed(path, source), [(held_in, placed(held_in, text)) for held_in, text in references]
@@ -181,33 +190,43 @@ def _with_places(
 
 def _kept(
     path: Path, source: Text, references: Sequence[_Reference], left_out: set[str]
-) -> list[Place]:
-    """The segments to import. As in sacrebleu, they have a reference and are in no test suite."""
-    places = [place for place in _order(source) if place[0] not in left_out]
-    if skipped := len(source.segments) - len(places):
+) -> bytearray:
+    """Marks the segments to import. As in sacrebleu, they have a reference and no test suite."""
+    if skipped := len(source.segments) - _outside(left_out, source.segments):
         log.warning(
             "%s: left out %s of test suites, as sacrebleu does. --test-suites keeps those that "
             "have a reference.",
             *(path, counted(skipped, "segment")),
         )
-    if not references:
-        return places
-    referenced, untranslated = set[Place](), set[Place]()
+    is_reversed = source.role == REFERENCE and not source.must_be_complete
+    untranslated = Segments(Shelf())  # in the opposite direction, the source may have the gaps
     for held_in, text in references:
-        extra = [p for p in text.segments if p not in source.segments and p[0] not in left_out]
-        if source.role == REFERENCE and not source.must_be_complete:
-            untranslated.update(extra)  # in the opposite direction, the source may have the gaps
-        elif extra:
-            raise _unlike_source(held_in, "has", extra[0])
-        referenced |= text.segments.keys() - (set() if text.must_be_complete else text.empty)
-    lacking = [place for place in places if place not in referenced]
-    if lacking and all(text.must_be_complete for _, text in references):
-        raise _unlike_source(references[0][0], "lacks", lacking[0])
-    if source.role == REFERENCE and not source.must_be_complete:
-        untranslated |= source.empty.intersection(places)
-    if skipped := len(untranslated.union(lacking)):
-        log.warning("%s: left out %s without a reference.", path, counted(skipped, "segment"))
-    return [place for place in places if place in referenced and place not in untranslated]
+        for place in text.segments:
+            if place[0] not in left_out and place not in source.segments:
+                if not is_reversed:
+                    raise _unlike_source(held_in, "has", place)
+                untranslated.add(place, "")
+
+    def is_translated(place: Place) -> bool:
+        if any(_has(text, place) for _, text in references):
+            return not (is_reversed and place in source.empty)
+        if all(text.must_be_complete for _, text in references):
+            raise _unlike_source(references[0][0], "lacks", place)
+        return False
+
+    keep = bytearray(
+        place[0] not in left_out and (not references or is_translated(place))
+        for place, _ in _ordered(source)
+    )
+    if lacking := keep.count(0) - skipped + len(untranslated):
+        log.warning("%s: left out %s without a reference.", path, counted(lacking, "segment"))
+    return keep
+
+
+def _has(reference: Text, place: Place) -> bool:
+    return place in reference.segments and (
+        reference.must_be_complete or place not in reference.empty
+    )
 
 
 def _unlike_source(path: Path, verb: str, place: Place) -> LabError:
@@ -225,20 +244,25 @@ def _with_gaps(row: Sequence[str | None], references: Sequence[_Reference]) -> S
     return [found if text.must_be_complete else found or None for found, (_, text) in pairs]
 
 
-def _outputs(request: OutputRequest, texts: Sequence[Text]) -> list[str]:
+def _outputs(request: OutputRequest, texts: Sequence[Text]) -> Outputs:
     """Find a system's output for each line of a corpus, by document and source if known."""
-    path, system, corpus = request.file.path, request.system, list(request.sources)
+    path, system, corpus = request.file.path, request.system, matching.sources_of(request.sources)
     side = Language.of(request.language) if request.language else None
     systems = {text.author: text for text in chosen(path, texts, (SYSTEM, REFERENCE), side)}
     if system not in systems and (system is not None or len(systems) > 1):
         raise LabError(f"{path} has the systems {some([*systems], 30)}. Choose one with --system.")
     output = systems[system] if system is not None else next(iter(systems.values()))
-    sources = {p: s for text in texts if text.role == SOURCE for p, s in text.segments.items()}
-    found = [Found(p[0], sources.get(p), output.segments[p]) for p in output.in_order()]
+    sources = [text.segments for text in reversed(texts) if text.role == SOURCE]
+
+    def source(place: Place) -> str | None:
+        return next((text for one in sources if (text := one.get(place)) is not None), None)
+
+    in_order = output.segments.by_number()
+    found = Spool(Found, (Found(place[0], source(place), text) for place, text in in_order))
     if all(record.document for record in corpus):
         return matching.matched(path, corpus, found, by_document=True)
-    usual = [one for one in found if one.document not in output.test_suites]
-    found = usual if len(usual) == len(corpus) else found
+    if len(found) > _outside(output.test_suites, output.segments) == len(corpus):
+        found = Spool(Found, (one for one in found if one.document not in output.test_suites))
     if not sources:
         log.warning(
             "%s is taken in its own order, since the corpus has no document ids. To align "
@@ -253,4 +277,4 @@ def _outputs(request: OutputRequest, texts: Sequence[Text]) -> list[str]:
             "a translation of another test set?",
             *(path, counted(unlike, "line")),
         )
-    return [one.output for one in found]
+    return matching.in_own_order(found)

@@ -1,10 +1,8 @@
-"""The texts in a file of WMT, IWSLT or NIST: a source, references and system outputs.
-
-They are held in memory.
-"""
+"""The texts in a file of WMT, IWSLT or NIST: a source, references and system outputs."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from copylab.corpus import metadata
@@ -12,6 +10,7 @@ from copylab.corpus.files import InputFile
 from copylab.corpus.formats.shared.matching import CAPACITY
 from copylab.corpus.formats.shared.tags import accepted, listed, tagged
 from copylab.corpus.records import one_line
+from copylab.corpus.spools import Place, Segments, Shelf
 from copylab.errors import LabError
 from copylab.languages.language import Language
 from copylab.model.pairs import Fields
@@ -19,28 +18,17 @@ from copylab.model.pairs import Fields
 SOURCE, REFERENCE, SYSTEM = "src", "ref", "hyp"
 _NOT_METADATA = {"id", "docid", "sysid", "document"}  # among the attributes of a <doc>
 
-Place = tuple[str, str]  # a document id and a segment id
-
 
 @dataclass
 class Text:
     role: str  # empty for plain text
     author: str  # a translator or a system
     languages: set[Language]  # empty if the file gives none
+    segments: Segments
+    empty: Segments  # those without even a space
     must_be_complete: bool = False  # whether, as references, these need every source segment
-    segments: dict[Place, str] = field(default_factory=dict)
-    empty: set[Place] = field(default_factory=set)  # the segments without even a space
     test_suites: set[str] = field(default_factory=set)  # the documents that are marked as such
     attributes: dict[str, Fields] = field(default_factory=dict)  # of each document
-
-    def in_order(self) -> list[Place]:
-        """Keep the order of the documents, and sort each one's segments by number."""
-        documents = {name: at for at, name in enumerate(dict.fromkeys(d for d, _ in self.segments))}
-
-        def position(place: Place) -> tuple[int, float]:
-            return documents[place[0]], float(place[1]) if place[1].isdecimal() else 0
-
-        return sorted(self.segments, key=position)
 
 
 class Texts:
@@ -48,16 +36,18 @@ class Texts:
 
     def __init__(self, file: InputFile, must_be_complete: bool = False) -> None:
         self.test_suites = set[str]()
-        self._attributes = dict[str, Fields]()
+        self._attributes, self._alike = dict[str, Fields](), dict[object, Fields]()
         self._must_be_complete = must_be_complete
         self._file, self._found = file, dict[tuple[str, str, Language | None], Text]()
         self._segments = self._characters = 0
+        self._shelf = Shelf()
 
     def describe(self, document: str, attributes: Mapping[str, str]) -> None:
         """Keep the attributes of a <doc>, such as its domain, genre and original language."""
         named = ((name.casefold(), value) for name, value in attributes.items())
         kept = metadata.fields_of(one for one in named if one[0] not in _NOT_METADATA)
-        self._attributes.setdefault(document, kept)
+        alike = self._alike.setdefault(tuple(kept.items()), kept)  # documents share most of them
+        self._attributes.setdefault(document, alike)
 
     def add(self, role: str, author: str, tag: str, place: Place, text: str, line: int) -> None:
         self._segments += 1
@@ -65,16 +55,17 @@ class Texts:
         CAPACITY.check(self._segments, self._characters, self._file.path, line)
         author, language = "" if role == SOURCE else author, tagged(tag)
         if (found := self._found.get((role, author, language))) is None:
-            found = Text(role, author, {language} if language else set(), self._must_be_complete)
+            held = Segments(self._shelf), Segments(self._shelf)
+            languages = {language} if language else set()
+            found = Text(role, author, languages, *held, self._must_be_complete)
             found.test_suites, found.attributes = self.test_suites, self._attributes
             self._found[role, author, language] = found
-        if place in found.segments:
+        if not found.segments.add(place, one_line(text, self._file, line).strip(" ")):
             raise LabError(
                 f"{self._file.path}, line {line}: {place[0]!r} has segment {place[1]} twice."
             )
-        found.segments[place] = one_line(text, self._file, line).strip(" ")
         if not text:
-            found.empty.add(place)
+            found.empty.add(place, "")
 
     def all(self, kind: str) -> list[Text]:
         if not self._found:
@@ -131,5 +122,7 @@ def _joined(path: Path, one: Text, other: Text) -> Text:
             f"{path}: {both[0]!r} has segment {both[1]} twice, in {listed(languages)}. "
             "Write one of these in the corpus's --langs, with _ for -."
         )
-    segments, empty = one.segments | other.segments, one.empty | other.empty
+    shelf = one.segments.shelf
+    segments = Segments(shelf, chain(one.segments.entries(), other.segments.entries()))
+    empty = Segments(shelf, chain(one.empty.entries(), other.empty.entries()))
     return replace(one, languages=languages, segments=segments, empty=empty)
