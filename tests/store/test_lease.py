@@ -1,8 +1,14 @@
 """Queries that share one opening of the file, and who else still gets it."""
 
+import os
+import signal
+import time
+from types import SimpleNamespace
+
 import duckdb
 import pytest
 
+from copylab.steps.corpus.generate import GenerateStep
 from copylab.store import lease, locks
 from copylab.store.database import Database
 from support import wait_for
@@ -26,11 +32,10 @@ def db(lab):
 
 @pytest.fixture
 def never_idle(monkeypatch):
-    clock = type("Clock", (), {"monotonic": staticmethod(lambda: 0.0)})
-    monkeypatch.setattr(lease, "time", clock)
+    monkeypatch.setattr(lease, "time", SimpleNamespace(monotonic=lambda: 0.0, sleep=time.sleep))
 
 
-def test_only_a_write_keeps_the_file_and_only_until_the_end(db, never_idle):
+def test_only_a_write_keeps_readers_out_and_only_until_the_end(db, never_idle):
     with db.in_bursts():
         assert db.rows(COUNT) == [(0,)]
         assert not is_open(db)
@@ -53,6 +58,40 @@ def test_whoever_waits_gets_the_file(db, never_idle):
         add(db, "a")
         add(other, "b")
         assert db.rows(COUNT) == [(2,)]
+
+
+def test_a_writer_gets_the_file_from_one_who_only_reads(db, never_idle):
+    with db.bookkeeping():
+        assert db.rows(COUNT) == [(0,)]
+        add(Database(db.folder.root, patience=20), "a")
+        assert db.rows(COUNT) == [(1,)]
+
+
+def test_a_step_computes_with_the_file_closed(lab, db, never_idle, monkeypatch):
+    compute, seen = GenerateStep.compute, []
+
+    def watched(step, job):
+        seen.append(is_open(db))
+        computed = compute(step, job)
+        seen.append(is_open(db))
+        return computed
+
+    monkeypatch.setattr(GenerateStep, "compute", watched)
+    lab.corpus.generate("c", pairs=2)
+    assert [*seen, is_open(db)] == [False] * 3
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_process_does_not_keep_the_lock(db):
+    with db.bookkeeping():
+        add(db, "a")
+        if not (forked := os.fork()):
+            signal.pause()
+    try:
+        assert not is_open(db)
+    finally:
+        os.kill(forked, signal.SIGKILL)
+        os.waitpid(forked, 0)
 
 
 def test_a_users_query_sees_what_was_written(db, never_idle):

@@ -39,9 +39,9 @@ class Runner:
         step_type = registry.step_for(params)
         if step_type.starts_a_lab:
             self.db.create()
-        upkeep.mark_dead_runs(self.db)
         workers = getattr(params, "workers", None)
-        with ExitStack() as held:
+        with self.db.bookkeeping(), ExitStack() as held:
+            upkeep.mark_dead_runs(self.db)
             step = step_type(self.db, params, self.supplier(workers), held)
             if getattr(params, "dry_run", False):
                 return _estimate(step, workers or available_cores())
@@ -118,7 +118,8 @@ class Runner:
             if equal:
                 content = Content(equal.data_id, equal.digest, equal.lines, equal.summary)
             else:
-                content = Content(run, *step.compute(job))
+                with self.db.computing():
+                    content = Content(run, *step.compute(job))
             summary = step.describe(content.summary)
             job.record(step.metrics(summary))
             recording.save_report(self.db, run, step.params.step, step.subject, summary)

@@ -7,9 +7,10 @@ lasts for one query or one bounded batch, and processes queue for their turn. Ne
 import logging
 import os
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -35,6 +36,9 @@ log = logging.getLogger(__name__)
 
 QUIET_SECONDS = 1.0
 RETRY_SECONDS = 0.1
+BURST_SECONDS = 3.0  # longer than a small step computes
+BOOKKEEPING_SECONDS = 0.2
+_ANY_THREAD = 0
 
 
 class Busy(LabError):
@@ -50,7 +54,7 @@ class Database:
         self.folder = Folder(root)
         self.patience = patience
         self._checked = False
-        self._lease: Lease | None = None
+        self._leases: dict[int, Lease] = {}  # by the thread that may use it
 
     @property
     def writable(self) -> bool:
@@ -119,15 +123,41 @@ class Database:
 
     @contextmanager
     def in_bursts(self) -> Iterator[None]:
-        """Meanwhile, queries that follow a write closely do not open the file again."""
-        if self._lease:
+        """Meanwhile, queries that follow each other closely do not open the file again."""
+        with self._leased(_ANY_THREAD, BURST_SECONDS):
+            yield
+
+    @contextmanager
+    def bookkeeping(self) -> Iterator[None]:
+        """As `in_bursts`, but briefly, for this thread only, and not while `computing`."""
+        with self._leased(threading.get_ident(), BOOKKEEPING_SECONDS):
+            yield
+
+    @contextmanager
+    def computing(self) -> Iterator[None]:
+        """A library may hold the GIL for minutes, and then no thread could close the file."""
+        thread = threading.get_ident()
+        if lease := self._leases.pop(thread, None):
+            lease.release()
+        try:
+            yield
+        finally:
+            if lease:
+                self._leases[thread] = lease
+
+    @contextmanager
+    def _leased(self, user: int, idle: float) -> Iterator[None]:
+        lease = Lease(self.folder.gate, lambda shared: self._opened(shared=shared), idle)
+        if _ANY_THREAD in self._leases or self._leases.setdefault(user, lease) is not lease:
             yield
             return
-        with closing(Lease(self.folder.gate, partial(self._opened, shared=False))) as self._lease:
-            try:
-                yield
-            finally:
-                self._lease = None
+        try:
+            if user == _ANY_THREAD and (own := self._leases.get(threading.get_ident())):
+                own.release()
+            yield
+        finally:
+            self._leases.pop(user, None)
+            lease.release()
 
     def exclusive(self) -> AbstractContextManager[Connection]:
         """Open the only connection to the lab, without starting a transaction."""
@@ -156,16 +186,19 @@ class Database:
 
     @contextmanager
     def _turn(self, *, shared: bool, confined: bool = False) -> Iterator[Connection]:
-        with ExitStack() as turn:
-            lease = self._lease
-            held = lease and turn.enter_context(lease.turn(writing=not shared))
-            if lease and confined:
-                lease.release()
-            if held and not confined:
-                turn.enter_context(self._explained())
-                yield turn.enter_context(self._instance.connection(read_only=False))
-            else:
-                yield turn.enter_context(self._opened(shared=shared, confined=confined))
+        lease = self._leases.get(_ANY_THREAD) or self._leases.get(threading.get_ident())
+        if lease and not confined:
+            with (
+                lease.turn(shared=shared) as read_only,
+                self._explained(),
+                self._instance.connection(read_only=read_only) as connection,
+            ):
+                yield connection
+            return
+        if lease:
+            lease.release()
+        with self._opened(shared=shared, confined=confined) as connection:
+            yield connection
 
     @contextmanager
     def _opened(self, *, shared: bool, confined: bool = False) -> Iterator[Connection]:

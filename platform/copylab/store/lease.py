@@ -1,4 +1,4 @@
-"""Keeping the database's file for a moment after a write, so that a burst of queries shares it.
+"""Keeping the database's file for a moment after a query, so that a burst of queries shares it.
 
 DuckDB reads the whole catalogue whenever it opens the file, and compresses what was written
 whenever it closes it. For a small step, that costs more than the step's own work.
@@ -12,34 +12,37 @@ from pathlib import Path
 
 from copylab.store import locks
 
-IDLE_SECONDS = 3.0  # longer than a small step computes
-_WATCH_SECONDS = 0.05
+_WATCH_SECONDS = 0.02
 
 
 class Lease:
-    """The file is given up when it has been idle, or at once if someone waits at the `gate`."""
+    """The file is given up after `idle` seconds, or at once if someone waits at the `gate`."""
 
-    def __init__(self, gate: Path, take: Callable[[], AbstractContextManager[object]]) -> None:
-        self._gate, self._take = gate, take
+    def __init__(
+        self, gate: Path, take: Callable[[bool], AbstractContextManager[object]], idle: float
+    ) -> None:
+        """`take` opens the file, and is told whether readers may share it."""
+        self._gate, self._take, self._idle = gate, take, idle
         self._held: ExitStack | None = None
-        self._turn, self._closed, self._used = threading.RLock(), threading.Event(), 0.0
-        threading.Thread(target=self._watch, daemon=True).start()
+        self._turn, self._shared, self._used = threading.RLock(), True, 0.0
 
     @contextmanager
-    def turn(self, *, writing: bool) -> Iterator[bool]:
-        """Let one thread in, and tell it whether the file is held. Only a writer takes it."""
+    def turn(self, *, shared: bool) -> Iterator[bool]:
+        """Let one thread in, and tell it whether the file is open only for reading."""
         with self._turn:
             try:
-                if writing and self._held is None:
-                    held = ExitStack()
-                    held.enter_context(self._take())
-                    self._held = held
-                yield self._held is not None
+                if self._shared and not shared:
+                    self.release()
+                if self._held is None:
+                    self._held, self._shared = ExitStack(), shared
+                    self._held.enter_context(self._take(shared))
+                    threading.Thread(target=self._watch, args=[self._held], daemon=True).start()
+                yield self._shared
             except BaseException:
                 self.release()
                 raise
             self._used = time.monotonic()
-            if self._held and locks.is_held(self._gate):
+            if locks.is_held(self._gate):
                 self.release()
 
     def release(self) -> None:
@@ -48,13 +51,10 @@ class Lease:
             if held:
                 held.close()
 
-    def _watch(self) -> None:
-        while not self._closed.wait(_WATCH_SECONDS):
+    def _watch(self, held: ExitStack) -> None:
+        while self._held is held:
+            time.sleep(_WATCH_SECONDS)
             with self._turn:
-                idle = time.monotonic() - self._used >= IDLE_SECONDS
-                if self._held and (idle or locks.is_held(self._gate)):
+                idle = time.monotonic() - self._used >= self._idle
+                if self._held is held and (idle or locks.is_held(self._gate)):
                     self.release()
-
-    def close(self) -> None:
-        self._closed.set()
-        self.release()

@@ -21,6 +21,8 @@ def _opened(path: Path) -> Iterator[int]:
     try:
         yield descriptor
     finally:
+        with suppress(OSError):  # closing would not free it if a user's code has forked meanwhile
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
         os.close(descriptor)
 
 
