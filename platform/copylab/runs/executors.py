@@ -1,5 +1,6 @@
 """Spreading work over this machine's cores."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -34,7 +35,7 @@ class LocalExecutor:
         import loky
 
         self._pool = self._pool or loky.ProcessPoolExecutor(
-            self._workers, initializer=become_worker
+            self._workers, initializer=become_worker, initargs=(os.getpid(),)
         )
         submit = partial(self._pool.submit, function)
         try:

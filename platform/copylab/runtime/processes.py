@@ -1,7 +1,7 @@
 """Child processes that never outlive copylab, however it ends.
 
-Run as a script, this file binds itself to its parent, and becomes or runs the command in its
-arguments.
+Run as a script, this file binds itself to its parent, whose id is the first argument. Then it
+becomes or runs the command in the others.
 """
 
 import atexit
@@ -21,9 +21,12 @@ _SUPERVISE = "--supervise"
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
-def die_with_parent(by: signal.Signals = signal.SIGKILL) -> None:
+def die_with_parent(by: signal.Signals = signal.SIGKILL, parent: int | None = None) -> None:
+    """If `parent` is given and has died while this process started, the signal comes at once."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, by)
+    if parent not in (None, os.getppid()):
+        os.kill(os.getpid(), by)
 
 
 def collect_garbage_seldom() -> None:
@@ -32,10 +35,10 @@ def collect_garbage_seldom() -> None:
     atexit.register(gc.freeze)  # or the exit would walk it once more
 
 
-def become_worker() -> None:
+def become_worker(parent: int) -> None:
     """Ignore Ctrl-C, which the main process handles, and end when the main process does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    die_with_parent()
+    die_with_parent(parent=parent)
 
 
 def python_module(name: str) -> list[str]:
@@ -56,7 +59,7 @@ def child(
     It has a session of its own, so Ctrl-C reaches only copylab, which decides how to stop it.
     With `forks`, a supervisor stays, to end the command's own children if copylab is killed.
     """
-    launcher = [sys.executable, "-I", "-S", __file__] + [_SUPERVISE] * forks
+    launcher = [sys.executable, "-I", "-S", __file__, str(os.getpid())] + [_SUPERVISE] * forks
     options.setdefault("stdin", subprocess.DEVNULL)
     with subprocess.Popen([*launcher, *command], start_new_session=True, **options) as process:
         try:
@@ -84,16 +87,17 @@ def last_words(log: Path, start: int) -> str:
     return f": {last[:300].rstrip('.')}." if last else "."
 
 
-def _supervise(command: Sequence[str]) -> int:
+def _supervise(parent: int, command: Sequence[str]) -> int:
     signal.signal(signal.SIGTERM, lambda *_: os.killpg(0, signal.SIGKILL))
-    die_with_parent(signal.SIGTERM)
+    die_with_parent(signal.SIGTERM, parent)
     status = subprocess.call(command)
     return 128 - status if status < 0 else status  # as a shell reports a signal
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == _SUPERVISE:
-        sys.exit(_supervise(sys.argv[2:]))
-    die_with_parent()
+    _parent, _command = int(sys.argv[1]), sys.argv[2:]
+    if _command[0] == _SUPERVISE:
+        sys.exit(_supervise(_parent, _command[1:]))
+    die_with_parent(parent=_parent)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # which Python ignores, and exec would pass on
-    os.execvp(sys.argv[1], sys.argv[1:])
+    os.execvp(_command[0], _command)
