@@ -3,14 +3,20 @@
 import math
 import re
 import sqlite3
-from contextlib import closing
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
 from copylab import Lab
 from copylab.runs.mlflow import direct, store
+from copylab.runs.mlflow.target import LOCAL
 from copylab.runs.mlflow.tracker import UUID_TAG, Input, Measurement
+from copylab.runs.mlflow.writer import Writer
+from copylab.store.database import Database
+from mirrored import assert_mirrored
 from support import import_pairs
 
 pytestmark = pytest.mark.slow
@@ -84,3 +90,22 @@ def test_an_experiment_with_its_artifacts_elsewhere_is_left_to_the_client(lab, m
         import_pairs(tracked, "c")
     [run] = lab.runs.list()
     assert Path(lab.path, "mlflow/mlruns/0", run.mlflow_run_id, "artifacts/summary.json").exists()
+
+
+def test_two_writers_that_copy_one_run_at_once_make_one_copy(lab, monkeypatch):
+    """As `runs sync` and a command do, or the steps of one experiment with their parent run."""
+    lab.corpus.generate("c", pairs=1)
+    new_store(monkeypatch, lab.path / "mlflow")
+    find, both_have_looked = direct.DirectTracker.find_run, threading.Barrier(2)
+
+    def slow_find(*arguments):
+        found = find(*arguments)
+        with suppress(threading.BrokenBarrierError):
+            both_have_looked.wait(1)
+        return found
+
+    monkeypatch.setattr(direct.DirectTracker, "find_run", slow_find)
+    writers = [Writer(Database(lab.path), LOCAL, None) for _ in range(2)]
+    with ThreadPoolExecutor(2) as threads:
+        assert [*threads.map(lambda writer: writer.copy(1, finishing=True), writers)] == [None] * 2
+    assert_mirrored(lab)

@@ -157,9 +157,11 @@ class Writer:
     def _found_or_made(self, uuid: str, name: str, started: datetime, tags: dict[str, str]) -> str:
         assert self._experiment is not None
         tags = tags | {UUID_TAG: uuid, "mlflow.user": getpass.getuser()}
-        return self._tracker.find_run(self._experiment, uuid) or self._tracker.create_run(
-            self._experiment, name, _milliseconds(started), tags
-        )
+        # Another command's writer may be copying the same run, and MLflow would take both copies.
+        with locks.transient(self._db.folder.locks / f"mlflow-{uuid}", lambda _: None):
+            return self._tracker.find_run(self._experiment, uuid) or self._tracker.create_run(
+                self._experiment, name, _milliseconds(started), tags
+            )
 
     def _copy_parameters(self, run: Run, mirrored: str) -> None:
         if (run.run, "parameters") not in self._described:
