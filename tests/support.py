@@ -16,6 +16,8 @@ from typing import NamedTuple
 import psutil
 
 from copylab import Lab
+from copylab.lab import doctor
+from copylab.runtime.work import no_progress
 from copylab.store import results
 from copylab.store.database import Database
 from copylab.systems.marian import program
@@ -151,8 +153,11 @@ def holdings(lab):
 
 
 def assert_whole(lab):
-    assert lab.doctor()["lab"]["problems"] == []
-    assert "running" not in column(lab, "SELECT status FROM runs")
+    """What `doctor` checks of a lab, without its slow look at the engines."""
+    db = lab._core.db
+    with db.in_bursts():
+        assert doctor.of_lab(db, no_progress)["problems"] == []
+        assert db.rows("SELECT id FROM store.run WHERE status = 'running'") == []
 
 
 @contextmanager

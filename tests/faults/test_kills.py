@@ -1,27 +1,40 @@
 """SIGKILL at random moments of everything that writes. COPYLAB_KILLS sets how many for each."""
 
 import json
+import math
 import os
 import random
-import shlex
 import shutil
-import signal
 import subprocess
 import sys
+import tarfile
+from collections import Counter
 from contextlib import chdir
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
+import duckdb
 import pytest
 
 from copylab import Lab
 from copylab.corpus.grammar import Grammar
 from copylab.runtime.processes import child
-from copylab.store.upkeep import BULK_TABLES
+from copylab.store import upkeep
+from copylab_schemas import FORMAT_VERSION
 from copylab_schemas.experiment import STEPS
-from support import assert_whole, has_marian, holdings, import_pairs, rows, write, write_lines
+from killing import perform
+from mirrored import assert_mirrored
+from support import assert_whole, has_marian, import_pairs, write, write_lines
 
-pytestmark = pytest.mark.slow
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        sys.platform != "linux", reason="only Linux ends a killed command's engines"
+    ),
+]
 
+TESTS = Path(__file__).parents[1]
 KILLS = int(os.environ.get("COPYLAB_KILLS", "1"))
 PROBE = "--system rule --train train --test test --budget 30 --reuse"
 COMMANDS = [
@@ -68,6 +81,38 @@ COMMANDS = [
     "probe literals new --system rule --test test --budget 30 --reuse",
     "run study.toml",
     "compact",
+    "compact --superseded --unfinished",
+    "rename few other",
+    "rename out other",
+    "system remove phrase",
+    "translation remove out",
+    "lab.finding.mark({one['id']: 'false' for one in lab.finding.list('out')})",
+]
+COSTLY = ("system train", "system tune", "prove", "casing")  # these get a third of the kills
+
+
+class Case(NamedTuple):
+    line: str
+    start: str = "stocked"  # or "nothing", or a stored lab
+    tracking: str = "off"
+    children: bool = False  # whether its own processes are killed, and the command lives on
+
+    def __str__(self):
+        notes = [f"from {self.start}"] * (self.start != "stocked")
+        notes += ["with MLflow"] * (self.tracking == "on") + ["its children"] * self.children
+        return ", ".join([self.line[:60], *notes])
+
+
+EARLIER = [*(f"format-{version}" for version in range(1, FORMAT_VERSION)), "wrong-scores"]
+CASES = [
+    *map(Case, COMMANDS),
+    *(Case("corpus list", start) for start in EARLIER),  # which upgrades them
+    Case("corpus generate new --pairs 5", "nothing"),
+    Case("corpus generate new --pairs 5", "nothing", tracking="on"),
+    Case("run study.toml", tracking="on"),
+    Case("run study.toml", tracking="on", children=True),
+    Case("runs sync"),
+    Case("runs sync", children=True),
 ]
 
 
@@ -84,6 +129,7 @@ def stocked(_planted_lab, tmp_path_factory):
         )
         lab.translate("rule", "few", name="out")
         lab.copies.audit("out", train="train")
+        lab.check("out", kinds="untranslated,name")
     write_lines(folder / "pairs.tsv", map("\t".join, Grammar(seed=1).pairs("news", 200)))
     write_lines(folder / "outputs", "abcd")
     write_lines(folder / "scores", "1234")
@@ -93,20 +139,53 @@ def stocked(_planted_lab, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def command():
-    program = [sys.executable, Path(__file__).parents[1] / "killing.py"]
+    program = [sys.executable, TESTS / "killing.py"]
     with child(program, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
 
-        def run(line, folder, **moment):
-            request = {"arguments": shlex.split(line), "folder": str(Path(folder).resolve())}
-            print(json.dumps(request | moment), file=server.stdin, flush=True)
+        def run(case, folder, **moment):
+            request = case._asdict() | moment | {"folder": str(folder.resolve())}
+            print(json.dumps(request), file=server.stdin, flush=True)
             return json.loads(server.stdout.readline())
 
         yield run
 
 
-def comparable(lab):
-    """A system's files may differ from one training to the next, and a table names its runs."""
-    return {(k, name, k in ("system", "experiment") or digest) for k, name, digest in holdings(lab)}
+@pytest.fixture
+def start(case, stocked):
+    if case.start == "stocked":
+        return stocked
+    Path("start").mkdir()
+    if case.start != "nothing":
+        with tarfile.open(TESTS / "labs" / f"{case.start}.tar.xz") as archive:
+            archive.extractall("start", filter="data")
+    return Path("start")
+
+
+# A system's files may differ from one training to the next, and a table names its runs.
+RESULTS = """
+    SELECT kind, name, if(kind IN ('system', 'experiment'), '', digest) FROM store.result
+    WHERE coalesce(name, '') NOT LIKE '%~%'"""
+ROWS = " UNION ALL ".join(
+    f"""SELECT data_id, '{table}', count(*), sum(hash(*COLUMNS(* EXCLUDE data_id)))
+        FROM store.{table} GROUP BY data_id"""
+    for table in upkeep.BULK_TABLES
+)
+
+
+def contents(lab):
+    """Each result, a hash of its rows in each table, and the verdicts. Then the rows of none."""
+    db = lab._core.db
+    if not db.folder.database.exists():
+        return set(), []
+    with db.in_bursts():
+        names = db.rows("SELECT data_id, coalesce(name, '') FROM store.result")
+        shown, hashes = {number for number, name in names if "~" not in name}, db.rows(ROWS)
+        held = {
+            *db.rows(RESULTS),
+            *db.rows("SELECT list((key, verdict) ORDER BY key)::TEXT FROM store.verdict"),
+        }
+    held |= {row[1:] for row in hashes if row[0] in shown}
+    return held, [row for row in hashes if row[0] not in dict(names)]
 
 
 def test_every_step_is_tried():
@@ -114,38 +193,62 @@ def test_every_step_is_tried():
     assert STEPS.keys() - tried == {"corpus.download"}  # which writes through `corpus import`
 
 
-@pytest.mark.parametrize("line", COMMANDS, ids=lambda line: line[:60])
-def test_a_kill_leaves_all_or_nothing_and_the_command_can_be_run_again(stocked, command, cli, line):
-    if "--preset tiny" in line and not has_marian():
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_a_kill_leaves_all_or_nothing_and_the_command_can_be_run_again(
+    case, start, command, monkeypatch, record_property
+):
+    if "--preset tiny" in case.line and not has_marian():
         pytest.skip("needs Marian")
-    status, marks = command(line, shutil.copytree(stocked, "undisturbed"))
-    assert status == 0
-    before, after = comparable(Lab(stocked / "lab")), comparable(Lab("undisturbed/lab"))
-    chance = random.Random(line)
-    for attempt in range(KILLS):
-        folder, mark = shutil.copytree(stocked, str(attempt)), chance.randrange(1, len(marks) - 1)
-        delay = chance.uniform(0, marks[mark + 1] - marks[mark])
-        assert command(line, folder, mark=mark, delay=delay)[0] == -signal.SIGKILL
-        lab = Lab(f"{folder}/lab")
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr("sys.argv", [])
+    undisturbed = command(case, shutil.copytree(start, Path("undisturbed")))
+    assert undisturbed["status"] == 0
+    before, _ = contents(Lab(shutil.copytree(start, Path("untouched")) / "lab"))
+    after, _ = contents(Lab("undisturbed/lab"))
+    gaps = [end - begin for begin, end in pairwise(undisturbed["marks"])]
+    chance, outcomes = random.Random(f"{case} {KILLS}"), Counter()
+    record_property("kills", outcomes)
+    while outcomes.total() < math.ceil(KILLS / (3 if case.line.startswith(COSTLY) else 1)):
+        shutil.rmtree("killed", ignore_errors=True)
+        folder = shutil.copytree(start, Path("killed"))
+        # Longer pieces of work get more kills, but the short ones, which commit, get theirs.
+        [mark] = chance.choices(range(1, len(gaps)), map(math.sqrt, gaps[1:]))
+        killed = command(case, folder, mark=mark, delay=chance.uniform(0, gaps[mark]))
+        for at, (begin, end) in enumerate(pairwise(killed["marks"])):
+            gaps[at] = min(gaps[at], end - begin)  # the first run had much to load
+        assert killed["orphans"] == []
+        if killed["hit"]:
+            assert not case.children or killed["status"] in (0, 1)  # it says so, with no traceback
+            with chdir(folder), Lab() as lab:
+                outcomes[recovered(lab, case, before, after, compact=not outcomes)] += 1
+
+
+def recovered(lab, case, before, after, compact):
+    """Check what a kill left, and finish the command. Return how much of it had been stored."""
+    is_old = case.start in EARLIER and version_of(lab) < FORMAT_VERSION
+    if (lab.path / "lab.duckdb").exists():
         assert_whole(lab)
-        left = {held for held in comparable(lab) if "~" not in held[1]}
-        assert before & after <= left <= before | after
-        if "remove" not in line or left == before:
-            with chdir(folder):
-                assert cli(line).status == 0
+    left, _ = contents(lab)
+    assert before & after <= left <= before | after
+    if once_only := case.line.startswith(("rename", "lab.finding")) or " remove " in case.line:
+        assert left in (before, after)
+    if not once_only or left == before:
+        assert perform(case.line) == 0
+    if case.tracking == "on":
+        lab.runs.sync()
+    if case.tracking == "on" or case.line == "runs sync":
+        assert_mirrored(lab)
+    if compact:  # which takes longer than most commands
         lab.compact()
-        assert comparable(lab) == after
-        stray = " UNION ".join(f"SELECT data_id FROM store.{table}" for table in BULK_TABLES)
-        assert rows(lab, f"({stray}) EXCEPT SELECT data_id FROM store.result") == []
-        assert list(lab.path.glob("work/run-*")) == list(lab.path.glob("*.duckdb*"))[1:] == []
-        shutil.rmtree(folder)
+        assert [*lab.path.glob("work/run-*")] == [*lab.path.glob("*.duckdb*")][1:] == []
+    upkeep.sweep(lab._core.db)
+    assert contents(lab) == (after, [])
+    if is_old or left == before != after:
+        return "nothing"
+    return "all" if left == after else "some steps"
 
 
-def test_a_kill_while_a_lab_is_made(command, cli):
-    line, chance = "corpus generate c --pairs 5", random.Random(1)
-    marks = command(line, ".")[1]
-    for _ in range(3 * KILLS):
-        shutil.rmtree("lab", ignore_errors=True)
-        command(line, ".", mark=0, delay=chance.uniform(0, marks[1] - marks[0]))
-        assert cli(line).status == 0
-        assert_whole(Lab())
+def version_of(lab):
+    """Read without copylab, which would upgrade the lab."""
+    with duckdb.connect(lab.path / "lab.duckdb", read_only=True) as connection:
+        return connection.execute("SELECT version FROM store.format").fetchone()[0]

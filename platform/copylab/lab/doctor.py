@@ -27,7 +27,7 @@ _WAY_OUT = "Restore the lab from a copy, or remove the result and make it again.
 
 
 def examine(db: Database, progress: Progress) -> dict[str, Any]:
-    lab = _lab(db, progress) if db.folder.database.exists() else None
+    lab = of_lab(db, progress) if db.folder.database.exists() else None
     extras = [*map(_extra, _EXTRAS), *_metrics()]
     return {"engines": doctor.engines(), "extras": extras, "lab": lab}
 
@@ -46,7 +46,7 @@ def _extra(command: str) -> dict[str, Any]:
     return {"command": command, "ready": bool(version), "detail": detail}
 
 
-def _lab(db: Database, progress: Progress) -> dict[str, Any]:
+def of_lab(db: Database, progress: Progress) -> dict[str, Any]:
     problems, notes = [], []
     try:
         upkeep.mark_dead_runs(db)
