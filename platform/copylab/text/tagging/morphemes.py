@@ -92,7 +92,7 @@ class Tagger(HanoverTagger):  # type: ignore[misc]
         """The Viterbi search. It tries the few tags of a word, not all that may follow a state."""
         row, origins = {(EMPTY, START): 0.0}, list[dict[_State, _State]]()
         for at, word in enumerate(words):
-            possible, least = self._tags_of(word, at == 0), _IMPOSSIBLE
+            possible, least = self._tags_of(word, at == 0), -math.inf
             if len(row) >= _SENTENCE_STATES:
                 least = sorted(row.values())[-_SENTENCE_STATES] - _BEAM_MARGIN
             beam, row, origin = row, {}, {}
@@ -102,7 +102,8 @@ class Tagger(HanoverTagger):  # type: ignore[misc]
                 following = self.LP_trans_word[state]
                 for tag, emitted in possible or [(tag, 0) for tag in following if tag != END]:
                     lp, after = so_far + following.get(tag, -math.inf) + emitted, (state[1], tag)
-                    if lp > row.get(after, _IMPOSSIBLE):
+                    # A very long text falls below `_IMPOSSIBLE`, where HanTa itself would fail.
+                    if lp > row.get(after, -math.inf):
                         row[after], origin[after] = lp, state
             origins.append(origin)
         state = max(row, key=lambda s: row[s] + self.LP_trans_word[s].get(END, -math.inf))
