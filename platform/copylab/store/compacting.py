@@ -11,12 +11,22 @@ from typing import Any
 import duckdb
 
 from copylab.errors import LabError
+from copylab.runtime.allowance import allowed_bytes
 from copylab.runtime.work import Progress
-from copylab.store import upkeep
+from copylab.store import long_rows, upkeep
 from copylab.store.connections import STORAGE_VERSION
 from copylab.store.database import Connection, Database
 from copylab_schemas.fields import SUPERSEDED
 from copylab_schemas.views import literal
+
+# Each table, and SQL for about the bytes in one of its rows.
+_ROW_SIZES = """
+    SELECT format('"{}"."{}"', schema_name, table_name), string_agg(CASE
+        WHEN data_type = 'VARCHAR' THEN format('coalesce(strlen("{}"), 0)', column_name)
+        WHEN data_type LIKE '%[]' THEN format('16 * coalesce(len("{}"), 0)', column_name)
+        ELSE '8' END, ' + ')
+    FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (database_name, table_oid)
+    WHERE database_name = 'lab' GROUP BY schema_name, table_name"""
 
 
 def bytes_in(folder: Path) -> int:
@@ -104,13 +114,17 @@ def _rewrite(db: Database, connection: Connection) -> None:
             f"Compacting needs {used / 1e6:,.0f} MB for a copy, and the disk has {free / 1e6:,.0f} "
             "MB free. The lab is unchanged."
         )
+    is_unlimited = allowed_bytes() is None
     try:
-        # Left to itself, DuckDB would keep all that it reads and writes in memory.
-        connection.execute("SET memory_limit = '2GB'; SET threads = 2")
+        if is_unlimited:  # then DuckDB would keep all that it reads and writes in memory
+            connection.execute("SET memory_limit = '2GB'; SET threads = 2")
         connection.execute(
             f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION '{STORAGE_VERSION}')"
         )
-        connection.execute("COPY FROM DATABASE lab TO draft")
+        if long_rows.are_in(db.folder.database):
+            _copy_in_pieces(connection)
+        else:
+            connection.execute("COPY FROM DATABASE lab TO draft")
         if _counts(connection, "lab") != _counts(connection, "draft"):
             raise LabError(
                 "The copy differs from the lab, which is unchanged. Run `copylab doctor`."
@@ -123,8 +137,30 @@ def _rewrite(db: Database, connection: Connection) -> None:
             draft.replace(path)
     finally:
         with suppress(duckdb.Error):
-            connection.execute("RESET memory_limit; RESET threads; DETACH DATABASE IF EXISTS draft")
+            if is_unlimited:
+                connection.execute("RESET memory_limit; RESET threads")
+            connection.execute("DETACH DATABASE IF EXISTS draft")
         _delete(draft)
+
+
+def _copy_in_pieces(connection: Connection) -> None:
+    """Each piece becomes a row group. A plain copy would put all long rows into one."""
+    from copylab.arrays import arrow  # Arrow is slow to load, and few labs need it here
+    from copylab.store import bulk
+
+    connection.execute("COPY FROM DATABASE lab TO draft (SCHEMA)")
+    for table, size in connection.execute(_ROW_SIZES).fetchall():
+        rows = f"FROM lab.{table} WHERE rowid BETWEEN ? AND ?"
+        [(last,)] = connection.execute(
+            f"SELECT coalesce(max(rowid), -1) FROM lab.{table}"
+        ).fetchall()
+        for start in range(0, last + 1, bulk.BATCH_ROWS):
+            query = f"SELECT rowid, {size} {rows} ORDER BY rowid"
+            measured = connection.execute(query, [start, start + bulk.BATCH_ROWS - 1])
+            ids, sizes = map(arrow.to_numpy, measured.to_arrow_table().columns)
+            for piece in bulk.sized_ranges(0, sizes, long_rows.BATCH_BYTES) if len(ids) else ():
+                connection.execute(f"INSERT INTO draft.{table} {rows}", ids[[*piece]].tolist())
+                connection.execute("CHECKPOINT draft")
 
 
 def _counts(connection: Connection, database: str) -> list[Any]:
