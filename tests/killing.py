@@ -17,6 +17,7 @@ import sys
 import time
 import traceback
 from contextlib import contextmanager, suppress
+from unittest.mock import patch
 
 import psutil
 
@@ -39,9 +40,9 @@ def perform(line):
         with Lab() as lab:
             exec(line, {"lab": lab})
         return 0
-    sys.argv = ["copylab", *shlex.split(line)]
     try:
-        main()
+        with patch("sys.argv", ["copylab", *shlex.split(line)]), patch("signal.signal"):
+            main()
     except SystemExit as ended:
         return ended.code or 0
     return 0
@@ -85,7 +86,6 @@ def _undisturbed(request):
     _mark()
     status = perform(request["line"])
     _mark()
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     gc.collect()  # which ends DuckDB's threads, before any fork
     gc.freeze()
     return {"status": status, "marks": marks}

@@ -140,10 +140,15 @@ def listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def unpack(stored, folder="."):
+    """Put one of the labs in tests/labs at `folder`/lab."""
+    with tarfile.open(Path(__file__).parent / "labs" / f"{stored}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+
+
 def released_lab():
     """The last release's lab, at ./lab. It has every kind of result that the release knew."""
-    with tarfile.open(Path(__file__).parent / "labs" / "format-2.tar.xz") as archive:
-        archive.extractall(filter="data")
+    unpack("format-2")
     return Lab("lab")
 
 

@@ -7,7 +7,6 @@ import random
 import shutil
 import subprocess
 import sys
-import tarfile
 from collections import Counter
 from contextlib import chdir
 from itertools import pairwise
@@ -24,8 +23,8 @@ from copylab.store import upkeep
 from copylab_schemas import FORMAT_VERSION
 from copylab_schemas.experiment import STEPS
 from killing import perform
-from mirrored import assert_mirrored
-from support import assert_whole, has_marian, import_pairs, write, write_lines
+from lab_contents import assert_mirrored, contents
+from support import assert_whole, has_marian, import_pairs, unpack, write, write_lines
 
 pytestmark = [
     pytest.mark.slow,
@@ -156,36 +155,8 @@ def start(case, stocked):
         return stocked
     Path("start").mkdir()
     if case.start != "nothing":
-        with tarfile.open(TESTS / "labs" / f"{case.start}.tar.xz") as archive:
-            archive.extractall("start", filter="data")
+        unpack(case.start, "start")
     return Path("start")
-
-
-# A system's files may differ from one training to the next, and a table names its runs.
-RESULTS = """
-    SELECT kind, name, if(kind IN ('system', 'experiment'), '', digest) FROM store.result
-    WHERE coalesce(name, '') NOT LIKE '%~%'"""
-ROWS = " UNION ALL ".join(
-    f"""SELECT data_id, '{table}', count(*), sum(hash(*COLUMNS(* EXCLUDE data_id)))
-        FROM store.{table} GROUP BY data_id"""
-    for table in upkeep.BULK_TABLES
-)
-
-
-def contents(lab):
-    """Each result, a hash of its rows in each table, and the verdicts. Then the rows of none."""
-    db = lab._core.db
-    if not db.folder.database.exists():
-        return set(), []
-    with db.in_bursts():
-        names = db.rows("SELECT data_id, coalesce(name, '') FROM store.result")
-        shown, hashes = {number for number, name in names if "~" not in name}, db.rows(ROWS)
-        held = {
-            *db.rows(RESULTS),
-            *db.rows("SELECT list((key, verdict) ORDER BY key)::TEXT FROM store.verdict"),
-        }
-    held |= {row[1:] for row in hashes if row[0] in shown}
-    return held, [row for row in hashes if row[0] not in dict(names)]
 
 
 def test_every_step_is_tried():
@@ -195,12 +166,10 @@ def test_every_step_is_tried():
 
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_a_kill_leaves_all_or_nothing_and_the_command_can_be_run_again(
-    case, start, command, monkeypatch, record_property
+    case, start, command, record_property
 ):
     if "--preset tiny" in case.line and not has_marian():
         pytest.skip("needs Marian")
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-    monkeypatch.setattr("sys.argv", [])
     undisturbed = command(case, shutil.copytree(start, Path("undisturbed")))
     assert undisturbed["status"] == 0
     before, _ = contents(Lab(shutil.copytree(start, Path("untouched")) / "lab"))

@@ -1,8 +1,12 @@
-"""Many commands at once, and a program that does not let go."""
+"""Many commands at once, and a program that does not let go. COPYLAB_CROWD sets how many."""
 
 import os
+import shlex
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir
+from itertools import cycle, islice
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,21 +14,48 @@ import pytest
 
 from copylab import Lab
 from copylab.store import database
+from copylab_schemas import FORMAT_VERSION
+from killing import perform
+from lab_contents import assert_mirrored, contents
 from support import (
     PAIRS,
     assert_whole,
-    column,
     finish,
     import_pairs,
     outside_client,
     rows,
     scripted,
     start,
+    unpack,
     wait_for,
     write,
 )
 
 pytestmark = pytest.mark.slow
+
+CROWD = int(os.environ.get("COPYLAB_CROWD", "6"))
+# A line is repeated as often as the crowd needs. With {n}, each repeat is a different step.
+IN_ANY_LAB = [
+    "corpus import same ../pairs.tsv --langs en-de",
+    "corpus import same ../pairs.tsv --langs en-de",
+    "run ../study.toml",
+    "run ../study.toml",
+    "corpus generate made-{n} --pairs {n}",
+    "runs sync",
+    "sql 'SELECT count(*) FROM pairs'",
+    "system add cat-{n} --langs en-de --command cat --timeout {n}",
+    "runs list",
+    "compact",
+    "corpus list",
+]
+IN_A_FULL_LAB = [
+    "select chosen-{n} --pool pool --for test --sentences {n} --workers 1",
+    "copies stats dev",
+    "translate phrase dev --workers 1",
+    "score phrase.test --lowercase",
+    "doctor",
+]
+STARTS = ["nothing", "format-2", *[f"format-{FORMAT_VERSION}"] * (CROWD > 6)]
 
 
 def test_a_finished_result_waits_for_hours_for_another_program(lab, monkeypatch, caplog):
@@ -50,22 +81,32 @@ def test_a_finished_result_waits_for_hours_for_another_program(lab, monkeypatch,
     assert_whole(lab)
 
 
-def test_eight_commands_at_once_on_a_new_lab():
+def computed(lab):
+    runs = (run for run in lab.runs.list() if not run.reused_run)
+    return Counter((run.step, run.subject, run.status) for run in runs)
+
+
+@pytest.mark.parametrize("stored", STARTS)
+def test_commands_at_once_do_what_they_do_one_by_one(stored):
+    write("pairs.tsv", "a\tx\n")
+    write("study.toml", "[corpus.generate.g]\npairs = 3\npart = 'dev'")
+    kinds = cycle(IN_ANY_LAB + IN_A_FULL_LAB * (stored != "nothing"))
+    lines = [line.format(n=n) for n, line in enumerate(islice(kinds, CROWD), 1)]
+    for folder in ("together", "alone"):
+        Path(folder).mkdir()
+        if stored != "nothing":
+            unpack(stored, folder)
     tracked = os.environ | {"COPYLAB_TRACKING": "on"}
-    files = [write(f"{name}.tsv", f"{name}\tx\n") for name in "abc"]
-    write("study.toml", "[corpus.generate.g]\npairs = 3")
-    processes = [
-        *(start("corpus", "import", f.stem, f, "--langs", "en-de", env=tracked) for f in files),
-        start("corpus", "import", "a", "a.tsv", "--langs", "en-de"),
-        start("corpus", "generate", "h", "--pairs", 2),
-        start("system", "add", "s", "--langs", "en-de", "--command", "cat"),
-        start("run", "study.toml"),
-        start("run", "study.toml"),
-    ]
-    for outcome in map(finish, processes):
-        assert (outcome.status, "MLflow" in outcome.err) == (0, False), outcome.err
-    lab = Lab()
-    assert sorted(column(lab, "SELECT subject FROM runs")) == [*"abcghs", "study"]
-    assert column(lab, "SELECT source FROM pairs WHERE target = 'x' ORDER BY 1") == ["a", "b", "c"]
-    assert all(lab.runs.show(name).mlflow_run_id for name in "bc")
-    assert_whole(lab)
+    processes = [start(*shlex.split(line), cwd="together", env=tracked) for line in lines]
+    outcomes = [*map(finish, processes)]
+    for line, (status, _, err) in zip(lines, outcomes, strict=True):
+        is_early = stored == "nothing" and "There is no lab" in err  # a reader makes none
+        assert (status, "runs sync` later" in err) == (int(is_early), False), (line, err)
+    assert sum("Upgrading the lab" in one.err for one in outcomes) == (stored == "format-2")
+    with chdir("alone"):
+        assert {perform(line) for line in lines if line not in ("runs sync", "doctor")} == {0}
+    together, alone = Lab("together/lab"), Lab("alone/lab")
+    assert_whole(together)
+    assert contents(together) == contents(alone)
+    assert computed(together) == computed(alone)  # so no step was computed twice
+    assert_mirrored(together)

@@ -16,7 +16,7 @@ from copylab.runs.mlflow.target import LOCAL
 from copylab.runs.mlflow.tracker import UUID_TAG, Input, Measurement
 from copylab.runs.mlflow.writer import Writer
 from copylab.store.database import Database
-from mirrored import assert_mirrored
+from lab_contents import assert_mirrored
 from support import import_pairs
 
 pytestmark = pytest.mark.slow

@@ -1,12 +1,39 @@
-"""Comparing a lab's own MLflow store with its runs."""
+"""What a lab and its MLflow store hold, to compare one that was disturbed with one that was not."""
 
 import sqlite3
 from collections import Counter
 from contextlib import closing
 
+from copylab.store import upkeep
+
+# A system's files may differ from one training to the next, and a table names its runs.
+RESULTS = """
+    SELECT kind, name, if(kind IN ('system', 'experiment'), '', digest) FROM store.result
+    WHERE coalesce(name, '') NOT LIKE '%~%'"""
+ROWS = " UNION ALL ".join(
+    f"""SELECT data_id, '{table}', count(*), sum(hash(*COLUMNS(* EXCLUDE data_id)))
+        FROM store.{table} GROUP BY data_id"""
+    for table in upkeep.BULK_TABLES
+)
 STATUSES = {"finished": "FINISHED", "failed": "FAILED"}
 RUNS = """SELECT value, runs.run_uuid, status FROM runs
           LEFT JOIN tags ON tags.run_uuid = runs.run_uuid AND key = 'copylab.uuid'"""
+
+
+def contents(lab):
+    """Each result, a hash of its rows in each table, and the verdicts. Then the rows of none."""
+    db = lab._core.db
+    if not db.folder.database.exists():
+        return set(), []
+    with db.in_bursts():
+        names = db.rows("SELECT data_id, coalesce(name, '') FROM store.result")
+        shown, hashes = {number for number, name in names if "~" not in name}, db.rows(ROWS)
+        held = {
+            *db.rows(RESULTS),
+            *db.rows("SELECT list((key, verdict) ORDER BY key)::TEXT FROM store.verdict"),
+        }
+    held |= {row[1:] for row in hashes if row[0] in shown}
+    return held, [row for row in hashes if row[0] not in dict(names)]
 
 
 def files(folder):
