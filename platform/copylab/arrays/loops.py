@@ -20,7 +20,7 @@ def mapped(rows: Ragged, table: Array) -> Ragged:
 def counted(values: Array, size: int) -> Array:
     counts = np.zeros(size, np.int64)
     for value in values:
-        counts[value] += 1
+        counts[np.uint32(value)] += 1
     return counts
 
 

@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from copylab.arrays import arrow
-from copylab.arrays.compiled import compiled_in_place, prefetch
+from copylab.arrays.compiled import compiled_in_place
 from copylab.arrays.ragged import Array, Ragged
 from copylab.selection import table
-from copylab.selection.table import ABSENT, KEY, VALUE, home, key_of, slot_of
+from copylab.selection.table import ABSENT, KEY, VALUE, key_of, may_hold, slot_of
 
 _SLICE_LINES = 1_000  # the table makes room for this many sentences at a time
+_ONE = np.uint64(1)
 
 
 class Ngrams:
@@ -34,6 +35,7 @@ class Ngrams:
             most = self._count - len(self.words) + (order - 1) * int(offsets[-1] - offsets[0])
             self._table = table.with_room(most, self._table)
             self._count = _add(self.text.values, offsets, order, self._table, self._count)
+        self._marks = table.marks_of(self._table)
 
     def __len__(self) -> int:
         return self._count
@@ -86,8 +88,9 @@ class Ngrams:
         """For each sentence, every occurrence of a feature in it."""
         found = np.empty(len(text.values) * self.order + 1, np.int32)
         offsets = np.zeros(len(text.offsets), np.int64)
-        places = np.empty(int(text.lengths.max(initial=0)) + 1, np.int64)
-        _find(text.values, text.offsets, self.order, self._table, found, offsets, places)
+        places, keys = np.empty((2, int(text.lengths.max(initial=0)) + 1), np.int64)
+        trie = self._table, self._marks
+        _find(text.values, text.offsets, self.order, *trie, found, offsets, places, keys)
         return Ragged(found[: offsets[-1]], offsets)
 
 
@@ -126,34 +129,34 @@ def _find(
     offsets: Array,
     order: int,
     trie: Array,
+    marks: Array,
     found: Array,
     found_offsets: Array,
     places: Array,
+    keys: Array,
 ) -> None:
     """Find the n-grams of each length in turn. Counters replace branches, which are slow here.
 
-    An n-gram can be a feature only if the two shorter ones in it are.
+    An n-gram can be a feature only if the two shorter ones in it are. `places` has the last tokens
+    of those. Indexes are unsigned, since numba checks the sign of any other at each use.
     """
-    count = 0
+    count = np.uint64(0)
     for sentence in range(len(offsets) - 1):
         shorter = count
-        for at in range(offsets[sentence], offsets[sentence + 1]):
-            found[count], places[count - shorter] = words[at], at
-            count += words[at] != ABSENT
-        for n in range(1, order):
-            longer, candidates = count, 0
-            for i in range(longer - shorter - 1):
-                found[longer + candidates], place = found[shorter + i], places[i]
-                adjacent = places[i + 1] == place + 1
-                places[candidates] = place
-                prefetch(
-                    trie, 2 * home(trie, key_of(found[shorter + i], words[place + n * adjacent]))
-                )
-                candidates += adjacent
+        for at in range(np.uint64(offsets[sentence]), np.uint64(offsets[sentence + 1])):
+            word = words[at]
+            found[count], places[count - shorter] = word, at
+            count += np.uint64(word != ABSENT)
+        for _ in range(1, order):
+            longer, candidates = count, np.uint64(0)
+            for i in range(_ONE, longer - shorter):
+                before, place = places[i - _ONE], places[i]
+                key = key_of(found[shorter + i - _ONE], words[np.uint64(place)])
+                keys[candidates], places[candidates] = key, place
+                candidates += np.uint64((place == before + 1) & may_hold(marks, key))
             for i in range(candidates):
-                place = places[i]
-                feature = trie[slot_of(trie, key_of(found[longer + i], words[place + n])), VALUE]
-                found[count], places[count - longer] = feature, place
-                count += feature != 0  # feature 0 is a single word, so 0 means not found
+                feature = trie[slot_of(trie, keys[i]), VALUE]
+                found[count], places[count - longer] = feature, places[i]
+                count += np.uint64(feature != 0)  # feature 0 is a single word, so 0 means not found
             shorter = longer
         found_offsets[sentence + 1] = count

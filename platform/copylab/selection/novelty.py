@@ -89,7 +89,7 @@ def log_factor(targets: Targets, sentence: int) -> float:
         return 0.0
     for at in range(1, len(words)):
         key = key_of(words[at - 1], words[at])
-        prefetch(targets.bigram_counts, 2 * home(targets.bigram_counts, key))
+        prefetch(targets.bigram_counts, 2 * int(home(targets.bigram_counts, key)))
     grams, total, least = 2 * len(words) - 1, 0.0, 0
     for gram in range(grams):
         total += _power(targets, _count(targets, words, gram))

@@ -1,12 +1,17 @@
 """Finding a test or development set's sentences in a pool, however they are tokenised."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from copylab.arrays.compiled import compiled
+from copylab.arrays import arrow
+from copylab.arrays.compiled import compiled_in_place
 from copylab.arrays.ragged import Array, Ragged
+
+_BYTE_WEIGHTS = np.frombuffer(hashlib.shake_128().digest(256 * 4), np.uint32).copy()  # random
+_LOW_BITS = (1 << 20) - 1
 
 
 class HeldOut:
@@ -16,21 +21,24 @@ class HeldOut:
         """Each text comes with its own vocabulary."""
         self._words, self._weights = pool_words, _weights(pool_words if texts else ())
         self._places: dict[str, dict[int, int]] = defaultdict(dict)
-        hashes = [np.zeros(0, np.int64)]
+        hashes = [np.zeros(0, np.uint32)]
         for number, (text, vocabulary) in enumerate(texts):
-            hashes.append(_sums(_weights(vocabulary), text.values, text.offsets))
+            hashes.append(_sums(_weights(vocabulary), text))
             for line, tokens in enumerate(text, 1):
                 if len(tokens):
                     self._places[_joined(tokens, vocabulary)].setdefault(number, line)
-        self._hashes = np.unique(np.concatenate(hashes))
+        self._hashes = np.sort(np.concatenate(hashes))
+        self._has_low_bits = np.zeros(_LOW_BITS + 1, bool)  # which is quicker to ask
+        self._has_low_bits[self._hashes & _LOW_BITS] = True
 
     def found_in(self, batch: Ragged) -> Iterator[tuple[int, int, int]]:
         """Give each match as its index in the batch, the held-out text, and the line there."""
         if not self._places:
             return
-        hashes = _sums(self._weights, batch.values, batch.offsets)
-        nearest = np.searchsorted(self._hashes, hashes).clip(max=len(self._hashes) - 1)
-        for index in np.flatnonzero(self._hashes[nearest] == hashes).tolist():
+        hashes = _sums(self._weights, batch)
+        likely = np.flatnonzero(self._has_low_bits[hashes & _LOW_BITS])
+        nearest = np.searchsorted(self._hashes, hashes[likely]).clip(max=len(self._hashes) - 1)
+        for index in likely[self._hashes[nearest] == hashes[likely]].tolist():
             tokens = batch.values[batch.offsets[index] : batch.offsets[index + 1]]
             for text, line in self._places.get(_joined(tokens, self._words), {}).items():
                 yield index, text, line
@@ -42,15 +50,20 @@ def _joined(tokens: Array, vocabulary: Sequence[str]) -> str:
 
 def _weights(words: Sequence[str]) -> Array:
     """Hash each word as a sum over its bytes, so a sentence's hash ignores token boundaries."""
-    letters = np.frombuffer("".join(words).encode(), np.uint8).astype(np.int32)
-    spelt = Ragged.from_lengths(letters, np.array([len(w.encode()) for w in words], np.int64))
-    return _sums(np.random.default_rng(0).integers(1 << 40, size=256), letters, spelt.offsets)
+    letters, offsets = arrow.bytes_of(arrow.texts(words))
+    return _sums(_BYTE_WEIGHTS, Ragged(letters.astype(np.int32), offsets))
 
 
-@compiled
-def _sums(weights: Array, values: Array, offsets: Array) -> Array:
-    sums = np.zeros(len(offsets) - 1, np.int64)
-    for row in range(len(sums)):
-        for value in values[offsets[row] : offsets[row + 1]]:
-            sums[row] += weights[value]
+def _sums(weights: Array, rows: Ragged) -> Array:
+    sums = np.empty(len(rows), np.uint32)
+    _add_up(weights, rows.values, rows.offsets, sums)
     return sums
+
+
+@compiled_in_place
+def _add_up(weights: Array, values: Array, offsets: Array, sums: Array) -> None:
+    for row in range(len(sums)):
+        total = 0
+        for value in values[offsets[row] : offsets[row + 1]]:
+            total += weights[np.uint32(value)]
+        sums[row] = total

@@ -3,11 +3,13 @@
 Each of the K shards gets a K-th of the budget. W and C(f) are those of the whole pool, so that the
 scores of different shards are comparable. With one shard, it is exact FDA.
 
-The pool's features are written to a folder, shard by shard, so that memory holds only the shards
-that are being ranked.
+With several shards, the pool's features are written to a folder, so that memory holds only the
+shards that are being ranked.
 """
 
-from functools import partial
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +25,7 @@ from copylab.selection.fda import Sentences
 
 SHARD_LINES = 2_500_000
 _INITIAL = "initial.npy"
+_SPARE, _MOST_GROWTH = 1.25, 32
 
 
 def shards_for(lines: int) -> int:
@@ -31,7 +34,7 @@ def shards_for(lines: int) -> int:
 
 def deal(lines: int, shards: int, seed: int) -> Array:
     """Each line's shard, from 0. The shards' sizes differ by one at most."""
-    shard_of = np.resize(np.arange(shards, dtype=np.int32), lines)
+    shard_of = np.arange(lines, dtype=np.int32) % shards
     if shards > 1:
         np.random.RandomState(seed).shuffle(shard_of)  # the same in every NumPy version
     return shard_of
@@ -62,15 +65,32 @@ def split(sentences: Sentences, shard_of: Array, shards: int, features: int) -> 
     return Batch(parts, counts)
 
 
+class _Column:
+    """Numbers that arrive in batches. Joining those at the end would take twice the memory."""
+
+    def __init__(self) -> None:
+        self._room = self.values = np.empty(0, np.int32)
+
+    def add(self, values: Array, share_done: float) -> None:
+        start, end = len(self.values), len(self.values) + len(values)
+        if end > len(self._room):  # room that is never used takes no memory
+            self._room = np.empty(int(end * min(_SPARE / share_done, _MOST_GROWTH)), np.int32)
+            self._room[:start] = self.values
+        self._room[start:end] = values
+        self.values = self._room[:end]
+
+
 class Shards:
     def __init__(self, folder: Path, shard_of: Array, shards: int, features: int) -> None:
         self._folder, self._shard_of, self._shards = folder, shard_of, shards
         self.counts, self.words = np.zeros(features, np.int64), 0
+        self._columns, self._lines = defaultdict[str, _Column](_Column), 0  # of a lone shard
 
     def add(self, batch: Batch) -> None:
         self.counts += batch.counts
         for shard, (occurrences, lengths, targets) in enumerate(batch.parts):
             self.words += int(lengths.sum())
+            self._lines += len(lengths)
             arrays = {
                 "lengths": lengths,
                 "features": occurrences.values,
@@ -79,8 +99,15 @@ class Shards:
             if targets is not None:
                 arrays |= {"targets": targets.values, "target-sizes": targets.lengths}
             for name, values in arrays.items():
+                if self._shards == 1:
+                    self._columns[name].add(values, self._lines / len(self._shard_of))
+                    continue
                 with (self._folder / f"{shard}.{name}").open("ab") as file:
                     file.write(np.ascontiguousarray(values, np.int32).data)
+
+    @cached_property
+    def _lone_shard(self) -> Sentences:
+        return _sentences({name: column.values for name, column in self._columns.items()})
 
     def rank(
         self,
@@ -93,8 +120,7 @@ class Shards:
         """With one shard, the executor must use threads."""
         log_initial = settings.log_initial(self.counts, feature_lengths, self.words)
         if self._shards == 1:
-            sentences = _load(self._folder, 0)
-            return fda.rank(sentences, log_initial, budget, settings, executor, progress)
+            return fda.rank(self._lone_shard, log_initial, budget, settings, executor, progress)
         np.save(self._folder / _INITIAL, log_initial)
         task = partial(_rank_shard, self._folder, budget.share(self._shards), settings)
         ranked = []
@@ -108,14 +134,16 @@ class Shards:
         return Ranking(lines[order], scores[order])
 
 
-def _load(folder: Path, shard: int) -> Sentences:
-    def read(name: str) -> Array:
-        return np.fromfile(folder / f"{shard}.{name}", np.int32)
+def _sentences(arrays: Mapping[str, Array]) -> Sentences:
+    occurrences, targets = Ragged.from_lengths(arrays["features"], arrays["sizes"]), None
+    if "targets" in arrays:
+        targets = Ragged.from_lengths(arrays["targets"], arrays["target-sizes"])
+    return Sentences(occurrences, arrays["lengths"], targets)
 
-    targets = None
-    if (folder / f"{shard}.targets").exists():
-        targets = Ragged.from_lengths(read("targets"), read("target-sizes"))
-    return Sentences(Ragged.from_lengths(read("features"), read("sizes")), read("lengths"), targets)
+
+def _load(folder: Path, shard: int) -> Sentences:
+    files = folder.glob(f"{shard}.*")
+    return _sentences({file.suffix[1:]: np.fromfile(file, np.int32) for file in files})
 
 
 def _rank_shard(

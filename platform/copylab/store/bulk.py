@@ -48,9 +48,12 @@ def to_ragged(column: pa.ChunkedArray) -> Ragged:
 def read_lines(
     db: Database, table: str, result: Result, columns: str, first: int, last: int
 ) -> pa.Table:
-    query = f"""SELECT {columns} FROM store.{table}
-                WHERE data_id = ? AND line BETWEEN ? AND ? ORDER BY line"""
-    return whole(db.table(query, [result.data_id, first, last]), result, last - first + 1)
+    """Rows nearly always come in order, and ORDER BY would double the time of a long read."""
+    query = f"SELECT line, {columns} FROM store.{table} WHERE data_id = ? AND line BETWEEN ? AND ?"
+    rows = whole(db.table(query, [result.data_id, first, last]), result, last - first + 1)
+    lines, rows = arrow.to_numpy(rows[0]), rows.remove_column(0)
+    in_order = (lines[:-1] < lines[1:]).all()
+    return rows if in_order else rows.take(arrow.numbers(np.argsort(lines)))
 
 
 def read_all(db: Database, table: str, result: Result, columns: str = "*") -> pa.Table:
