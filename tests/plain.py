@@ -15,6 +15,11 @@ def ngrams(tokens, order):
     ]
 
 
+def lines(text):
+    *ended, rest = text.replace("\ufeff", "").split("\n")
+    return [line.rstrip("\r") for line in ended + [rest] * bool(rest)]
+
+
 def copy_labels(source, target):
     in_source, in_target = Counter(source), Counter(target)
     return [

@@ -58,10 +58,12 @@ def test_much_tokenised_text_is_split_as_a_little_is(texts):
     assert [row.tolist() for row in ids] == [row.tolist() for row in little.ids]
 
 
-def test_the_table_of_chunks_grows():
-    words = [f"word-number-{n}" for n in range(50_000)]
+@pytest.mark.parametrize("form", ["{}", "word-number-{}", "the-same-head-{}-and-the-same-tail"])
+def test_the_table_of_chunks_grows_and_tells_them_apart(monkeypatch, form):
+    monkeypatch.setattr(splitting, "_FIRST_ROOM", 4)
+    words = [form.format(n) + "\0" * zeros for n in range(2_000) for zeros in (0, 1)]
     ids, vocabulary = splitting.split(arrow.texts([" ".join(words)] * 2))
-    assert (vocabulary, ids.values.tolist()) == (words, [*range(50_000)] * 2)
+    assert (vocabulary, ids.values.tolist()) == (words, [*range(4_000)] * 2)
 
 
 CASED = [line.split() for line in ("We met in May .", "So we may go , we may .", "A baker came .")]

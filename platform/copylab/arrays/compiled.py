@@ -78,3 +78,16 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 
 # In compiled code, load `array[index]` into the CPU cache. Any index is harmless.
 prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
+
+
+def _eight_bytes(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.gep(data, [arguments[1]])
+        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+
+    return numba.int64(array, numba.int64), generate
+
+
+# In compiled code, `array[index : index + 8]` as one number, whose lowest byte is the first.
+eight_bytes: Callable[[Any, int], int] = intrinsic(_eight_bytes)

@@ -89,6 +89,13 @@ def read_blocks(
     file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS, cr_ends_lines: bool = False
 ) -> Iterator[list[str]]:
     """Give the same lines as `read_lines`, in lists of a few thousand."""
+    return (text.split("\n")[:-1] for text, _ in read_texts(file, encoding, limit, cr_ends_lines))
+
+
+def read_texts(
+    file: InputFile, encoding: str, limit: int = MAX_SEGMENT_CHARACTERS, cr_ends_lines: bool = False
+) -> Iterator[tuple[str, int]]:
+    """Give the same lines in blocks of text, where each ends in LF, and the number in each."""
     fallback = webencodings.Encoding(encoding, codecs.lookup(encoding))
     number, rest = 0, ""
     try:
@@ -98,17 +105,15 @@ def read_blocks(
             for text in _with_lf(texts) if cr_ends_lines else texts:
                 if number == 0:
                     _refuse_binary(file, text)
-                lines = text.replace("\ufeff", "").split("\n")
-                rest += lines[0]  # so a very long line is not searched again for each chunk
-                lines[0] = rest
-                rest = lines.pop()
-                if "\r" in text or (lines and lines[0].endswith("\r")):
-                    lines = [line.rstrip("\r") for line in lines]
-                if max(map(len, lines), default=0) > limit:
-                    for line_number, line in enumerate(lines, number + 1):
-                        checked_length(line, file, line_number, limit)
-                number += len(lines)
-                yield lines
+                ended, line_end, begun = text.replace("\ufeff", "").rpartition("\n")
+                if line_end:
+                    block, rest = _without_cr(f"{rest}{ended}\n"), ""
+                    if (start := _long_line(block, limit)) is not None:
+                        raise too_long(file, number + block.count("\n", 0, start) + 1, limit)
+                    lines = block.count("\n")
+                    number += lines
+                    yield block, lines
+                rest += begun
                 if number == 0 and len(rest) > limit:
                     _refuse_cr_line_ends(file, rest)
                 checked_length(rest.removesuffix("\r"), file, number + 1, limit)
@@ -123,7 +128,23 @@ def read_blocks(
     if number == 0:
         _refuse_cr_line_ends(file, rest)
     if rest:
-        yield [rest.rstrip("\r")]
+        yield _without_cr(f"{rest}\n"), 1
+
+
+def _without_cr(block: str) -> str:
+    if "\r" not in block:
+        return block
+    return "\n".join([line.rstrip("\r") for line in block.split("\n")])
+
+
+def _long_line(block: str, limit: int) -> int | None:
+    """Where the first line over the limit starts."""
+    start = 0
+    while len(block) - start > limit:
+        if (end := block.rfind("\n", start, start + limit + 1)) < 0:
+            return start
+        start = end + 1
+    return None
 
 
 def _with_lf(texts: Iterable[str]) -> Iterator[str]:

@@ -3,12 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from copylab.arrays.ragged import Array, Ragged
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 SideName = Literal["source", "target"]
 SIDES: tuple[SideName, SideName] = ("source", "target")
@@ -28,10 +25,9 @@ class Segment(NamedTuple):
 class Side:
     """Segments as read, and their tokens as indexes into a vocabulary."""
 
-    texts: list[str]
+    texts: Sequence[str]
     ids: Ragged
     vocabulary: Sequence[str]
-    encoded: "pa.Array | None" = None  # the texts, if they have been in Arrow already
 
     def segments(self) -> Iterator[Segment]:
         for text, ids in zip(self.texts, self.ids, strict=True):

@@ -3,11 +3,13 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import compress, count
 
 import numpy as np
 import pyarrow as pa
 
 from copylab.arrays import arrow
+from copylab.arrays.encoded import Encoded
 from copylab.arrays.ragged import Array, Ragged
 from copylab.model.pairs import SIDES, Pairs, Side
 from copylab.model.records import Result
@@ -36,13 +38,12 @@ def _count(
     summary["empty_lines"] += int(empty.sum())
 
 
-def _renumber(side: Side, vocabulary: dict[str, int]) -> Ragged:
-    """Map a batch's token ids to those of the corpus's vocabulary, adding any new tokens."""
-    used = np.flatnonzero(np.bincount(side.ids.values, minlength=len(side.vocabulary)))
-    table = np.zeros(len(side.vocabulary), np.int32)
-    table[used] = [
-        vocabulary.setdefault(side.vocabulary[i], len(vocabulary)) for i in used.tolist()
-    ]
+def _renumber(side: Side, vocabulary: defaultdict[str, int]) -> Ragged:
+    """Map a batch's token ids to those of the corpus's vocabulary, which numbers new tokens."""
+    used, table = np.zeros(len(side.vocabulary), bool), np.zeros(len(side.vocabulary), np.int32)
+    used[side.ids.values] = True
+    tokens = compress(side.vocabulary, used.tolist())
+    table[used] = np.fromiter(map(vocabulary.__getitem__, tokens), np.int32)
     return side.ids.mapped(table)
 
 
@@ -61,7 +62,7 @@ def write_corpus(
 ) -> tuple[str, int, CorpusSummary]:
     """Store a corpus, and return its digest, its number of lines and its summary."""
     summary = _empty_summary(tokenized)
-    vocabulary: dict[str, int] = {}
+    vocabulary = defaultdict[str, int](count().__next__)
     hashes: dict[str, hashlib._Hash] = defaultdict(hashlib.sha256)
     documents = hashes["documents"]
 
@@ -76,7 +77,7 @@ def write_corpus(
             columns = {"line": segments.next_lines(len(batch)), "origin": origins}
             ids = [_renumber(side, vocabulary) for side in batch.sides]
             for name, side, rows in zip(SIDES, batch.sides, ids, strict=False):
-                texts = arrow.texts(side.texts) if side.encoded is None else side.encoded
+                texts = Encoded.of(side.texts).array
                 columns |= {name: texts, f"{name}_ids": bulk.to_arrow(rows)}
                 digest(name, *arrow.bytes_of(texts))
                 digest(f"{name} ids", rows.values, rows.offsets)

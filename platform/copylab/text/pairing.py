@@ -24,14 +24,14 @@ class PairMaker:
     leftovers: Leftovers
 
     def __call__(self, lines: Lines) -> Pairs:
-        columns = [list(column) for column in lines.columns]
+        columns = lines.columns
         if self.leftovers.bpe or self.leftovers.escapes:
             columns = [[t and self.leftovers.undo(t) for t in column] for column in columns]
-        source, *target = cast(list[list[str]], columns[:2])
+        source, *target = cast(Sequence[Sequence[str]], columns[:2])
         return Pairs(
             self.tokenizers[0].side(source),
             self.tokenizers[1].side(target[0]) if target else None,
-            columns[2:],
+            [list(column) for column in columns[2:]],
             np.zeros(len(source), np.int32),
             lines.documents,
             lines.metadata,

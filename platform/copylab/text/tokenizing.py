@@ -4,7 +4,7 @@ A script without spaces is split into words by a dictionary.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, count
@@ -50,14 +50,14 @@ class Tokenizer:
         # Foreign words in such text are mostly English, and must match an English side's tokens.
         return words.split(text, _moses("en").tokens)
 
-    def side(self, texts: list[str]) -> Side:
+    def side(self, texts: Sequence[str]) -> Side:
         """Tokenise a batch. Tokens get ids in the order in which they first occur."""
         if self.tokenized and len(texts) >= _WORTH_COMPILED_CODE:
-            from copylab.arrays import arrow
+            from copylab.arrays.encoded import Encoded
             from copylab.text import splitting
 
-            encoded = arrow.texts(texts)
-            return Side(texts, *splitting.split(encoded), encoded)
+            encoded = Encoded.of(texts)
+            return Side(encoded, *splitting.split(encoded.array))
         lengths, numbers = list[int](), defaultdict[str, int](count().__next__)
 
         def rows() -> Iterator[list[str]]:  # one at a time, since lists of tokens take much memory

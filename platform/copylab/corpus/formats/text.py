@@ -3,11 +3,23 @@
 import logging
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from statistics import median_high
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from copylab.arrays import arrow
+from copylab.arrays.encoded import Encoded
 from copylab.corpus import metadata
-from copylab.corpus.files import InputFile, count_lines, describe_length, read_blocks, read_lines
+from copylab.corpus.files import (
+    InputFile,
+    count_lines,
+    describe_length,
+    read_blocks,
+    read_lines,
+    read_texts,
+)
 from copylab.corpus.formats.interface import Format, OutputRequest, Outputs, Request
 from copylab.corpus.records import (
     BATCH_CHARACTERS,
@@ -26,6 +38,24 @@ _SAMPLE_LINES = 200
 _STEP_LINES = 64  # the size of a batch is checked after this many lines
 
 
+class _Column:
+    """A file's lines. They can be taken once their lengths in characters have been read."""
+
+    def __init__(self, file: InputFile, encoding: str) -> None:
+        self._held = [arrow.texts([])]
+        self.lengths = chain.from_iterable(self._hold(t) for t, _ in read_texts(file, encoding))
+
+    def _hold(self, text: str) -> list[int]:
+        self._held.append(Encoded.from_lines(text).array)
+        lengths: list[int] = arrow.to_numpy(pc.utf8_length(self._held[-1])).tolist()
+        return lengths
+
+    def take(self, lines: int) -> Encoded:
+        held = pa.chunked_array(self._held)
+        self._held = [arrow.texts([]), *held[lines:].chunks]
+        return Encoded(pa.concat_arrays(held[:lines].chunks))
+
+
 class _AlignedRows(Rows):
     """Reads each file as a column. On a large corpus, this is much faster than making records."""
 
@@ -36,35 +66,39 @@ class _AlignedRows(Rows):
             log.warning("The source and the target are the same text.")
 
     def count(self, file: InputFile, progress: Progress) -> int:
-        counts = [(file, *count_lines(read_blocks(file, code))) for file, code in self._files]
+        counts = [sum(lines for _, lines in read_texts(*file)) for file in self._files]
         if self._documents:
-            counts.append((self._documents[0], sum(1 for _ in metadata.read(*self._documents)), 0))
-        if len({lines for _, lines, _ in counts}) > 1:
-            lengths = ", ".join(describe_length(*count) for count in counts)
-            raise LabError(f"The files are not aligned: {lengths}. Nothing was stored.")
+            counts.append(sum(1 for _ in metadata.read(*self._documents)))
+        if len(set(counts)) > 1:
+            lengths = [
+                describe_length(one, *count_lines(read_blocks(one, code)))
+                for one, code in self._files
+            ]
+            if self._documents:
+                lengths.append(describe_length(self._documents[0], counts[-1], 0))
+            raise LabError(f"The files are not aligned: {', '.join(lengths)}. Nothing was stored.")
         references = self._files[1:]
         if len(references) > 1:
             rows = zip(*(read_lines(*one) for one in references), strict=False)
             warn_of_empty_references(file, sum(map(has_empty_reference, rows)))
-        return counts[0][1]
+        return counts[0]
 
     def batches(self, size: int) -> Iterator[Lines]:
-        readers = [read_lines(*file) for file in self._files]
+        columns = [_Column(*file) for file in self._files]
         described = metadata.read(*self._documents) if self._documents else iter(())
         while True:
-            columns, characters = [list[str]() for _ in readers], 0
-            for done in range(0, size, _STEP_LINES):
-                for column, reader in zip(columns, readers, strict=True):
-                    step = list(islice(reader, min(_STEP_LINES, size - done)))
-                    column += step
-                    characters += sum(map(len, step))
-                if characters >= BATCH_CHARACTERS:
+            lines = characters = 0
+            while lines < size and characters < BATCH_CHARACTERS:
+                steps = [[*islice(one.lengths, min(_STEP_LINES, size - lines))] for one in columns]
+                if len(set(map(len, steps))) > 1:
+                    raise LabError("A file changed while it was being read. Nothing was stored.")
+                if not steps[0]:
                     break
-            if not any(columns):
+                lines, characters = lines + len(steps[0]), characters + sum(map(sum, steps))
+            if not lines:
                 return
-            if len(set(map(len, columns))) > 1:
-                raise LabError("A file changed while it was being read. Nothing was stored.")
-            yield Lines(columns, *metadata.split(islice(described, len(columns[0]))))
+            texts = [column.take(lines) for column in columns]
+            yield Lines(texts, *metadata.split(islice(described, lines)))
 
 
 def _read(request: Request) -> Rows:
