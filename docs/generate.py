@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
 import typer
 
-from copylab_cli.main import app
+from copylab_cli import commands, index, tree
+from copylab_cli.groups import summary
 from copylab_schemas import experiment
 from copylab_schemas.views import VIEWS
 
@@ -39,6 +42,37 @@ def _commands(command: Any, path: str) -> Iterator[str]:
         yield from (_parameter(parameter, typer.Context(command)) for parameter in own)
 
 
+def _homes() -> dict[object, str]:
+    """Where each command's function is registered. The lightest of several homes comes first."""
+    names = sorted((one.name for one in iter_modules(commands.__path__)), key="named".__ne__)
+    homes: dict[object, str] = {}
+    for module in [*(import_module(f"{commands.__name__}.{name}") for name in names), tree]:
+        for attribute, app in vars(module).items():
+            for info in app.registered_commands if isinstance(app, typer.Typer) else ():
+                homes.setdefault(info.callback, f"{module.__name__}:{attribute}")
+    return homes
+
+
+def _index() -> dict[str, Any]:
+    top: Any = typer.main.get_command(tree.app)
+    groups = {"": top} | {n: one for n, one in top.commands.items() if hasattr(one, "commands")}
+    homes = _homes()
+
+    def entry(command: Any) -> dict[str, str]:
+        if hasattr(command, "commands"):
+            return {"help": command.help}
+        return {"help": summary(command), "home": homes[command.callback.__wrapped__]}
+
+    return {
+        path: {name: entry(command) for name, command in group.commands.items()}
+        for path, group in groups.items()
+    }
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, indent=1, ensure_ascii=False) + "\n"
+
+
 def _views() -> Iterator[str]:
     for view in VIEWS:
         yield f"\n### {view.name}\n\n{_cell(view.comment).replace('<', '&lt;')}.\n"
@@ -62,13 +96,13 @@ def _tables() -> Iterator[str]:
 
 def pages() -> dict[Path, str]:
     """Each page as it should be: its own text up to the mark, then the generated part."""
-    generated = {"commands.md": _commands(typer.main.get_command(app), ""), "sql.md": _views()}
+    generated = {"commands.md": _commands(typer.main.get_command(tree.app), ""), "sql.md": _views()}
     generated["experiments.md"] = _tables()
     paths = {Path(__file__).with_name(name): lines for name, lines in generated.items()}
     return {
         path: path.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(lines) + "\n"
         for path, lines in paths.items()
-    } | {SCHEMA: json.dumps(experiment.json_schema(), indent=1, ensure_ascii=False) + "\n"}
+    } | {SCHEMA: _json(experiment.json_schema()), index.FILE: _json(_index())}
 
 
 if __name__ == "__main__":

@@ -2,22 +2,20 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import typer
-from typer.core import TyperGroup
 
-from copylab import GateFailed, Lab
+from copylab import GateFailed
+from copylab.runtime.work import Progress
 from copylab_cli import feedback, output
+from copylab_cli.groups import LabOption
 
 Output = Iterator[object]  # see `command`
 Command = Callable[..., Output | None]
 
-LabOption = Annotated[
-    Path | None,
-    typer.Option("--lab", metavar="DIR", help="The lab's folder. Default: $COPYLAB_LAB or ./lab."),
-]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -28,28 +26,20 @@ class Gated(NamedTuple):
     failure: GateFailed | None
 
 
-class _Group(TyperGroup):
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
-        """List each command with the whole first line of its help. Typer would shorten it."""
-        for command in self.commands.values():
-            command.short_help = (command.help or "").partition("\n")[0]
-        super().format_commands(ctx, formatter)
-
-
-def group(description: str) -> typer.Typer:
-    # Plain help, since Rich would read a user's [text] in an error as markup.
-    return typer.Typer(
-        cls=_Group,
-        help=description,
-        no_args_is_help=True,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    )
-
-
 def keyword(name: str, hint: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=hint, default=default)
+
+
+def _opened(
+    path: Path | None, progress: Progress, scheduler: str | None, light: bool
+) -> AbstractContextManager[object]:
+    if light:
+        from copylab.lab.reader import Reader
+
+        return Reader(path, progress)
+    from copylab import Lab
+
+    return Lab(path, progress=progress, scheduler=scheduler)
 
 
 def command(
@@ -58,6 +48,7 @@ def command(
     *,
     help: str | None = None,
     json: bool = True,
+    light: bool = False,
     parameters: Sequence[inspect.Parameter] | None = None,
 ) -> Callable[[Command], None]:
     """Make a command of a function whose first parameter is the open lab.
@@ -66,6 +57,7 @@ def command(
     close. Without --json, the function continues after the `yield` and prints its text.
     With `json=False`, no --json is added and the function always continues. A function that needs
     to know about --json declares `as_json`. `parameters` replaces the function's own signature.
+    A `light` command gets a `Reader` in place of a `Lab`, so that it starts without the steps.
     """
 
     def add(function: Command) -> None:
@@ -77,7 +69,7 @@ def command(
                 values.pop("as_json", None)
             with (
                 feedback.shown() as progress,
-                Lab(lab or invocation.obj, progress=progress, scheduler=scheduler) as open_lab,
+                _opened(lab or invocation.obj, progress, scheduler, light) as open_lab,
             ):
                 running = function(open_lab, **values) or iter(())
                 document = next(running, None)

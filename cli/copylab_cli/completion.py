@@ -1,30 +1,27 @@
 """Completing the names of results in a shell."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import typer
 
-from copylab import Lab, LabError
-from copylab_schemas.fields import kinds_of
+from copylab import LabError
 
 _PATIENCE_SECONDS = 1
 
 
-def names_of(kind: str | None) -> Callable[[typer.Context, str], list[str]]:
-    """Complete the names of one kind of result, or with None any name that identifies a run."""
-    kinds = ("corpus", "selection") if kind == "corpus" else kinds_of(kind or "")
+def names_of(*kinds: str) -> Callable[[typer.Context, str], list[str]]:
+    """Complete the names of these kinds of result, or with none any name that identifies a run."""
+    wanted = {*kinds, "selection"} if "corpus" in kinds else {*kinds}
 
     def complete(context: typer.Context, incomplete: str) -> list[str]:
-        from copylab.lab.browsing import Browsing, CalledOff
+        from copylab.lab.reader import Reader
 
         given = context.params.get("lab") or context.find_root().params.get("lab")
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        with suppress(LabError, CalledOff):
-            contents = Browsing(Lab(given).path, lambda: time.monotonic() > deadline).contents()
-            names = (name for own, name in contents.names() if kind is None or own in kinds)
+        with suppress(LabError):
+            known = Reader(given).names(_PATIENCE_SECONDS)
+            names = (name for kind, name in known if kind in wanted or not wanted)
             return [name for name in names if name.startswith(incomplete)]
         return []
 
@@ -33,6 +30,5 @@ def names_of(kind: str | None) -> Callable[[typer.Context, str], list[str]]:
 
 def named(kind: str | None, metavar: str, help: str | None = None) -> Any:
     """An argument that names a result."""
-    return typer.Argument(
-        metavar=metavar, help=help or f"The {kind}.", autocompletion=names_of(kind)
-    )
+    complete = names_of(kind) if kind else names_of()
+    return typer.Argument(metavar=metavar, help=help or f"The {kind}.", autocompletion=complete)

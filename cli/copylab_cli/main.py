@@ -1,78 +1,16 @@
-"""The command tree, and how a command ends."""
+"""The program: how a command starts and ends."""
 
 import io
 import signal
 import sys
-from importlib import metadata
-from typing import Annotated, NoReturn
-
-import typer
+from typing import NoReturn
 
 from copylab import GateFailed, LabError, UsageError
 from copylab_cli import feedback
-from copylab_cli.commands import (
-    check,
-    copies,
-    corpus,
-    demo,
-    diagnose,
-    probe,
-    prove,
-    runs,
-    scoring,
-    selection,
-    sql,
-    system,
-    translation,
-    upkeep,
-    viewers,
-)
-from copylab_cli.common import LabOption, group
-from copylab_cli.steps import add_other_steps
+from copylab_cli.groups import root
+from copylab_cli.index import IndexedGroup
 
-app = group(
-    "Select training data, train translation systems, and see what they copy from the source.\n\n"
-    "New here? Run `copylab demo`."
-)
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"copylab {metadata.version('copylab')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _before_any_command(
-    context: typer.Context,
-    lab: LabOption = None,
-    version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
-    ] = False,
-) -> None:
-    context.obj = lab
-
-
-_GROUPS = {
-    "corpus": corpus.app,
-    "copies": copies.app,
-    "probe": probe.app,
-    "system": system.app,
-    "translation": translation.app,
-    "metric": scoring.metric,
-    "suite": scoring.suite,
-    "runs": runs.app,
-}
-for _commands in (demo.app, runs.top_level, selection.app, sql.app, viewers.app, upkeep.app):
-    app.add_typer(_commands)
-app.add_typer(check.app)
-app.add_typer(diagnose.app)
-app.add_typer(prove.app)
-app.add_typer(translation.top_level)
-app.add_typer(scoring.top_level)
-for _name, _group in _GROUPS.items():
-    app.add_typer(_group, name=_name)
-add_other_steps({"": app, **_GROUPS})
+app = root(IndexedGroup)
 
 
 def _fail(message: object, status: int) -> NoReturn:

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from copylab.model.records import Result
-from copylab.reports.document import Figure, Report, Table
 from copylab.reports.rows import to_json
 from copylab.reports.terminal import printable, printable_lines
-from copylab.runs import catalogue
 from copylab_cli import feedback
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+    from copylab.reports.document import Figure, Report, Table
 
 _PIPE_WIDTH = 1_000_000  # so that nothing is wrapped for a file or for grep
 _CHART_WIDTH, _CHART_HEIGHT = 100, 16
@@ -76,18 +76,19 @@ def note(text: str) -> None:
     _show(Text(printable(text), "dim"))
 
 
-def report(found: Report, suffix: str = "") -> None:
+def report(found: "Report", suffix: str = "") -> None:
     heading(f"{found.title} {suffix}".strip())
     for text in found.notes:
         note(text)
     parts(found.parts)
 
 
-def parts(found: Iterable[Table | Figure], spaced: bool = True) -> None:
+def parts(found: Iterable["Table | Figure"], spaced: bool = True) -> None:
     """Print an empty line between the parts, and with `spaced` also before the first."""
     from rich.text import Text
 
     from copylab.reports import text_figures, text_tables
+    from copylab.reports.document import Figure, Table
 
     columns = shutil.get_terminal_size().columns
     for part in found:
@@ -110,6 +111,8 @@ def parts(found: Iterable[Table | Figure], spaced: bool = True) -> None:
 
 def findings(step: str, result: Result) -> None:
     """Print a step's report, or its summary if it has no report."""
+    from copylab.runs import catalogue
+
     if found := catalogue.of_step(step, result.name, result.summary):
         report(found, provenance(result))
     else:

@@ -3,15 +3,17 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import typer
 
-from copylab import Lab, Result, UsageError
-from copylab.lab import tables
+from copylab import Result, UsageError
 from copylab.reports.paper import rendering
 from copylab_cli import feedback, output
 from copylab_cli.common import keyword
+
+if TYPE_CHECKING:
+    from copylab import Lab
 
 _FORMAT = typer.Option("--format", help="Print only the table, for a paper or a spreadsheet.")
 _COLUMNS = typer.Option(
@@ -34,8 +36,10 @@ class Wanted:
     label: str | None
 
     @classmethod
-    def take(cls, lab: Lab, command: str, values: dict[str, Any], as_json: bool) -> Self | None:
+    def take(cls, lab: "Lab", command: str, values: dict[str, Any], as_json: bool) -> Self | None:
         """Take these options out of a command's values, and check them before any work is done."""
+        from copylab.lab import tables
+
         format, columns, label = (values.pop(option.name) for option in OPTIONS)
         if label is not None and format not in ("latex", "markdown"):
             raise UsageError("--label is for --format latex or markdown.")
@@ -50,6 +54,8 @@ class Wanted:
         return cls(format, columns or (), label)
 
     def show(self, *results: Result) -> None:
+        from copylab.lab import tables
+
         sheet = tables.for_format(tables.sheet(*results), self.format, self.columns)
         if self.format is None:
             output.parts([rendering.as_table(sheet)], spaced=False)

@@ -7,18 +7,30 @@ from collections.abc import Callable, Mapping, Sequence
 from keyword import iskeyword
 from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin, get_type_hints
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 import typer
 from pydantic.fields import FieldInfo
 
-from copylab import GateFailed, Lab, Result
+from copylab import GateFailed, Result
 from copylab_cli import output
 from copylab_cli.common import Command, Gated, Output, command, keyword
 from copylab_cli.completion import names_of
-from copylab_schemas.experiment import STEPS
-from copylab_schemas.fields import Names, Unset
+from copylab_schemas.fields import Names, Unset, kinds_of
 from copylab_schemas.params.base import Params
+
+if TYPE_CHECKING:
+    from copylab import Lab
 
 _ADDED: set[str] = set()
 
@@ -53,7 +65,8 @@ def _parameter(field: dataclasses.Field[Any], hint: Any, many: bool) -> inspect.
     notes = [note for note in hint.__metadata__ if isinstance(note, FieldInfo)]
     description, flag = notes[-1].description, field.name.rstrip("_").replace("_", "-")
     names = next((mark.value for mark in hint.__metadata__ if isinstance(mark, Names)), None)
-    shared: dict[str, Any] = {"help": description, "autocompletion": names and names_of(names)}
+    complete = names and names_of(*kinds_of(names))
+    shared: dict[str, Any] = {"help": description, "autocompletion": complete}
     if isinstance(field.default, Unset):
         shared["callback"] = _if_typed
     if field.kw_only:
@@ -115,7 +128,7 @@ def gated(
         return failure.result, failure
 
 
-def _method(lab: Lab, model: type[Params]) -> Callable[..., Result]:
+def _method(lab: "Lab", model: type[Params]) -> Callable[..., Result]:
     """`corpus import` is `lab.corpus.import_`."""
     path = (word + "_" * iskeyword(word) for word in model.step.split())
     return cast(Callable[..., Result], attrgetter(".".join(path))(lab))
@@ -123,6 +136,8 @@ def _method(lab: Lab, model: type[Params]) -> Callable[..., Result]:
 
 def add_other_steps(groups: Mapping[str, typer.Typer]) -> None:
     """Give a command to each step that has none yet. It prints the step's report."""
+    from copylab_schemas.experiment import STEPS
+
     for model in STEPS.values():
         if model.step not in _ADDED:
             add_step(groups[model.step.rpartition(" ")[0]], model)
@@ -135,7 +150,7 @@ def add_step(
     before: Callable[[], None] = lambda: None,
     choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
-    def run(lab: Lab, /, **values: Any) -> Output:
+    def run(lab: "Lab", /, **values: Any) -> Output:
         before()
         result, failure = gated(_method(lab, model), given(values))
         yield Gated(output.document(result), failure)
@@ -161,7 +176,7 @@ def add_repeated_step(
     Its JSON is a list, unless `one_is_bare` and there is one value.
     """
 
-    def run(lab: Lab, /, **values: Any) -> Output:
+    def run(lab: "Lab", /, **values: Any) -> Output:
         check(values)
         results = [_method(lab, model)(**given(values) | {over: item}) for item in values[over]]
         documents = [output.document(result) for result in results]

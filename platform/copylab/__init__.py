@@ -17,7 +17,7 @@ __all__ = ["Finding", "GateFailed", "Lab", "LabError", "Result", "Run", "UsageEr
 _MODULES = {
     "check": "copylab.checks.strings",
     "Finding": "copylab.model.findings",
-    "Lab": "copylab.lab",
+    "Lab": "copylab.lab.api",
     "Result": "copylab.model.records",
     "Run": "copylab.model.records",
 }

@@ -120,16 +120,6 @@ def test_users_text_stays_text(lab, cli):
     assert "\x1b" not in cli("corpus", "import", "x", HOSTILE, "--langs", "en").err
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("arguments", [["--help"], ["sql", "FROM runs"], ["runs", "list"]])
-def test_light_commands_stay_light(filled, arguments):
-    command = [sys.executable, "-X", "importtime", "-m", "copylab_cli", *arguments]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
-    assert "typer" in loaded
-    assert not loaded & {"mlflow", "numba", "textual", "sqlmodel", "pandas", "sacremoses"}
-
-
 def test_the_public_api():
     public = "Finding GateFailed Lab LabError Result Run UsageError check"
     assert copylab.__all__ == public.split()

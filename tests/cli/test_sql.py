@@ -7,6 +7,8 @@ import psutil
 import pytest
 from pyarrow import parquet
 
+from copylab.lab.reader import Reader
+from copylab.reports import rows
 from support import finish, import_pairs, pairs_of, start, wait_for
 
 TEXTS = [("=SUM(A1)", 'say "hi", ok'), ("-5", "NA")]
@@ -121,3 +123,33 @@ def test_a_row_too_wide_for_the_terminal_is_listed_by_field(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     assert "Row 1" in cli("sql", "FROM runs").out
     assert "Row 1" not in cli("sql", QUERY).out
+
+
+def _printed(found):
+    every = [*found.tuples]
+    forms = (rows.shown, rows.cell, rows.to_json)
+    return found.names, found.numeric, [[form(v) for v in row for form in forms] for row in every]
+
+
+def test_numbers_and_text_print_as_they_do_through_arrow(lab):
+    query = """SELECT COLUMNS('^(bool|u?(tiny|small|big)?int|float|double|dec.*|varchar)$'),
+                      hugeint // 2, 'nan'::DOUBLE AS a, '[1]'::JSON AS a FROM test_all_types()"""
+    reader = Reader(lab.path)
+    plain = _printed(reader.rows(query))
+    assert len(plain[0]) == 19
+    assert plain == _printed(rows.QueryRows.of_arrow(reader.arrow(query)))
+
+
+@pytest.mark.parametrize("column", ["range", "[range]"])
+def test_a_table_needs_only_its_first_rows_and_a_file_gets_all(cli, column):
+    endless = cli("sql", f"SELECT {column} FROM range(1000000000000000)", "--max-rows", 3)
+    assert [line.strip(" []") for line in endless.out.splitlines()[1:]] == ["0", "1", "2"]
+    printed = cli("sql", f"SELECT {column} FROM range(20001)", "--csv").out
+    assert [line.strip("[]") for line in printed.splitlines()[1:]] == [*map(str, range(20001))]
+
+
+def test_an_error_in_a_late_row_prints_no_rows(cli):
+    query = "SELECT if(range < 500000, range, error('late')) FROM range(600000)"
+    outcome = cli("sql", query, "--csv")
+    assert (outcome.status, outcome.out) == (1, "")
+    assert "late" in outcome.err

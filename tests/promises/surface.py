@@ -123,6 +123,10 @@ def unpack_lab(version=2):
         archive.extractall(filter="data")
 
 
+def _child(group, name):
+    return group.resolve_command(typer.Context(group), [name])[1]
+
+
 def commands(command=None, path="copylab"):
     command = command or typer.main.get_command(app)
     arguments = [p for p in command.params if p.param_type_name == "argument"]
@@ -138,8 +142,8 @@ def commands(command=None, path="copylab"):
             spelling, _ = parameter.get_help_record(typer.Context(command))
             for choices in re.findall(r"<(\S+\|\S+)>", spelling):
                 yield from (f"{path} {name} accepts {choice}" for choice in choices.split("|"))
-    for name, child in getattr(command, "commands", {}).items():
-        yield from commands(child, f"{path} {name}")
+    for name in [*getattr(command, "commands", ())]:
+        yield from commands(_child(command, name), f"{path} {name}")
 
 
 def _signature(path, function):
@@ -210,7 +214,7 @@ def json_keys():
         words = line.split()
         command = (
             words[:2]
-            if hasattr(typer.main.get_command(app).commands[words[0]], "commands")
+            if hasattr(_child(typer.main.get_command(app), words[0]), "commands")
             else words[:1]
         )
         yield from _keys(printed(line), f"copylab {' '.join(command)} --json: ")

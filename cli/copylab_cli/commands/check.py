@@ -1,19 +1,22 @@
 """`copylab check`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from copylab import Lab
 from copylab.reports import checks
 from copylab_cli import output, paper
-from copylab_cli.common import Gated, Output, group
+from copylab_cli.common import Gated, Output
+from copylab_cli.groups import group
 from copylab_cli.steps import gated, given, register
 from copylab_schemas.params.checks import CheckFiles
 from copylab_schemas.summaries.checks import CheckSummary
 
+if TYPE_CHECKING:
+    from copylab import Lab
+
 app = group("")
 
 
-def _check(lab: Lab, /, as_json: bool, **values: Any) -> Output:
+def _check(lab: "Lab", /, as_json: bool, **values: Any) -> Output:
     table = paper.Wanted.take(lab, "check", values, as_json)
     result, failure = gated(lab.check, given(values))
     summary = result.summary_as(CheckSummary)

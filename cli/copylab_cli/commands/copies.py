@@ -1,20 +1,24 @@
 """`copylab copies`."""
 
 from functools import partial
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
 
-from copylab import Lab, Result
+from copylab import Result
 from copylab.model.records import Count
 from copylab.reports import audits
 from copylab.reports.terminal import percent
 from copylab_cli import listing, output
-from copylab_cli.common import JsonOption, Output, command, group
+from copylab_cli.common import JsonOption, Output, command
 from copylab_cli.completion import named
+from copylab_cli.groups import group
 from copylab_cli.steps import add_repeated_step, add_step
 from copylab_schemas.params import copies as params
 from copylab_schemas.summaries.copies import AuditSummary
+
+if TYPE_CHECKING:
+    from copylab import Lab
 
 app = group("Measure copying in a corpus or in a translation.")
 
@@ -37,7 +41,7 @@ add_repeated_step(app, params.Audit, _describe_audits, over="translation")
 
 
 @command(app)
-def stats(lab: Lab, corpus: CorpusArgument) -> Output:
+def stats(lab: "Lab", corpus: CorpusArgument) -> Output:
     """Show how much of a corpus is copied."""
     labels = lab.copies.stats(corpus)
     yield output.document(labels)
@@ -46,7 +50,7 @@ def stats(lab: Lab, corpus: CorpusArgument) -> Output:
 
 @command(app)
 def words(
-    lab: Lab,
+    lab: "Lab",
     corpus: CorpusArgument,
     words: Annotated[
         list[str] | None, typer.Argument(metavar="WORD", help="Words to look up.")
@@ -70,7 +74,7 @@ def words(
 
 @command(app, "list", json=False)
 def list_(
-    lab: Lab,
+    lab: "Lab",
     translation: TranslationArgument,
     count: Annotated[
         Count, typer.Argument(metavar="COUNT", help=f"One of {', '.join(get_args(Count))}.")
@@ -105,7 +109,7 @@ def _print_names(rows: list[listing.Row]) -> None:
 
 @command(app, json=False)
 def names(
-    lab: Lab,
+    lab: "Lab",
     translation: TranslationArgument,
     limit: listing.LimitOption = None,
     as_json: JsonOption = False,

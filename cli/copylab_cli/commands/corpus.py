@@ -1,27 +1,30 @@
 """`copylab corpus`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from copylab import Lab, Result
+from copylab import Result
 from copylab.corpus.formats import FORMATS, WRITABLE
 from copylab.errors import counted, some
 from copylab.reports import cleaning
 from copylab_cli import output
-from copylab_cli.common import Output, command, group
+from copylab_cli.commands.named import corpora
+from copylab_cli.common import Output, command
 from copylab_cli.completion import named
-from copylab_cli.named import add_list_and_remove
+from copylab_cli.groups import group
 from copylab_cli.steps import add_step
 from copylab_schemas.params import corpus as params
 from copylab_schemas.summaries import corpus as summaries
+
+if TYPE_CHECKING:
+    from copylab import Lab
 
 app = group("Import, download, combine, clean and export corpora.")
 
 NameArgument = Annotated[str, named("corpus", "NAME")]
 ExportFormat: Any = Literal[tuple(WRITABLE)]
-_COLUMNS = {"kind": "kind", "lines": "lines", "source tokens": "source_tokens"}
 
 
 def describe(corpus: Result) -> None:
@@ -79,12 +82,12 @@ add_step(app, params.MergeCorpora, describe)
 add_step(app, params.ReverseCorpus, describe)
 add_step(app, params.CleanCorpus, _describe_cleaning)
 add_step(app, params.AugmentCorpus, _describe_augmentation)
-add_list_and_remove(app, "corpus", "corpora and selections", lambda lab: lab.corpus, _COLUMNS)
+app.registered_commands += corpora.registered_commands
 
 
 @command(app)
 def show(
-    lab: Lab,
+    lab: "Lab",
     name: NameArgument,
     first: Annotated[int, typer.Option(min=1, metavar="N", help="The first line to show.")] = 1,
     lines: Annotated[int, typer.Option(min=0, metavar="N", help="How many lines to show.")] = 5,
@@ -105,7 +108,7 @@ def show(
 
 @command(app, json=False)
 def export(
-    lab: Lab,
+    lab: "Lab",
     name: NameArgument,
     file: Annotated[
         Path | None, typer.Argument(metavar="FILE", help="The file, or - for standard output.")

@@ -6,14 +6,15 @@ import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from copylab import Lab
 from copylab.errors import counted
 from copylab.reports import proofs
 from copylab.reports.terminal import percent
 from copylab_cli import output
-from copylab_cli.common import Output, command, group
+from copylab_cli.common import Output, command
+from copylab_cli.groups import group
 
 if TYPE_CHECKING:
+    from copylab import Lab
     from copylab_cli.demo.study import Findings, Mending
 
 app = group("")
@@ -95,13 +96,14 @@ def _print_mend(mending: "Mending") -> None:
         output.say(f"The output in 1 is now: {example['after']}")
 
 
-def _print_next_steps(found: "Findings", lab: Lab) -> None:
+def _print_next_steps(found: "Findings", lab: "Lab") -> None:
+    from copylab.lab.core import lab_folder
     from copylab_cli.demo.study import SELECTION
 
     words = ["copylab" if shutil.which("copylab") else sys.argv[0]]
     if sys.argv[0].endswith(".py") and words != ["copylab"]:
         words = [sys.executable, "-m", "copylab_cli"]
-    if lab.path != Lab().path:
+    if lab.path != lab_folder(None):
         words += ["--lab", str(lab.path)]
     commands = {
         f"browse {found['translation_run']}": "sentences and attention",
@@ -116,7 +118,7 @@ def _print_next_steps(found: "Findings", lab: Lab) -> None:
 
 
 @command(app)
-def demo(lab: Lab) -> Output:
+def demo(lab: "Lab") -> Output:
     """Train a system on a small synthetic corpus, then find, explain and mend one of its faults.
 
     It takes a few minutes and needs no network. The names of its results start with "demo-".

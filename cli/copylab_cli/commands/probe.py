@@ -1,25 +1,28 @@
 """`copylab probe`."""
 
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from copylab import Lab, Result
+from copylab import Result
 from copylab.reports import wording
 from copylab.reports.probes import grid_size
 from copylab.reports.terminal import duration, printable
 from copylab_cli import answers, listing, output
-from copylab_cli.common import JsonOption, Output, command, group
+from copylab_cli.commands.named import probes
+from copylab_cli.common import JsonOption, Output, command
 from copylab_cli.completion import named
-from copylab_cli.named import add_list_and_remove
+from copylab_cli.groups import group
 from copylab_cli.steps import add_step
 from copylab_schemas.experiment import STEPS
 from copylab_schemas.params.probes import Probe
 from copylab_schemas.summaries.probes import DryRun, ProbeSummary, WordDryRun
 
+if TYPE_CHECKING:
+    from copylab import Lab
+
 app = group("Test what a system copies, and why, with sentences made for the purpose.")
 
 NameArgument = Annotated[str, named("probe", "NAME")]
-_COLUMNS = {"of": "probe", "system": "system", "sentences": "sentences"}
 
 
 def _describe(probe: Result) -> None:
@@ -52,11 +55,11 @@ def _describe(probe: Result) -> None:
 for _model in STEPS.values():
     if issubclass(_model, Probe):
         add_step(app, _model, _describe)
-add_list_and_remove(app, "probe", "probes", lambda lab: lab.probe, _COLUMNS)
+app.registered_commands += probes.registered_commands
 
 
 @command(app)
-def show(lab: Lab, name: NameArgument) -> Output:
+def show(lab: "Lab", name: NameArgument) -> Output:
     """Show a probe's figures and tables again."""
     probe = lab.probe.show(name)
     yield output.document(probe)
@@ -65,7 +68,7 @@ def show(lab: Lab, name: NameArgument) -> Output:
 
 @command(app, json=False)
 def sentences(
-    lab: Lab,
+    lab: "Lab",
     name: NameArgument,
     where: listing.WhereOption = None,
     limit: listing.LimitOption = None,

@@ -1,20 +1,23 @@
 """`copylab prove`."""
 
 import shlex
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from copylab import Lab
 from copylab.reports import proofs
 from copylab_cli import output, paper
-from copylab_cli.common import Output, group
+from copylab_cli.common import Output
+from copylab_cli.groups import group
 from copylab_cli.steps import given, register
 from copylab_schemas.params.proofs import Prove
 from copylab_schemas.summaries.proofs import ProofSummary
 
+if TYPE_CHECKING:
+    from copylab import Lab
+
 app = group("")
 
 
-def _prove(lab: Lab, /, as_json: bool, **values: Any) -> Output:
+def _prove(lab: "Lab", /, as_json: bool, **values: Any) -> Output:
     table = paper.Wanted.take(lab, "prove", values, as_json)
     result = lab.prove(**given(values))
     yield output.document(result)

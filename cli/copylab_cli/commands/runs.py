@@ -1,48 +1,28 @@
-"""`copylab run`, which runs an experiment file, and `copylab runs`."""
+"""`copylab runs`."""
 
-import signal
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from copylab import Lab, Result, Run
+from copylab import Run
 from copylab.errors import counted
-from copylab.reports import experiments
-from copylab.reports.run_diff import difference
 from copylab.reports.runs import headline, sections
 from copylab.reports.terminal import duration, printable
 from copylab_cli import output
-from copylab_cli.common import Output, command, group
+from copylab_cli.common import Output, command
 from copylab_cli.completion import named
-from copylab_cli.steps import add_step
-from copylab_schemas.params.experiments import RunExperiment
-from copylab_schemas.summaries.experiments import ExperimentPlan
+from copylab_cli.groups import group
 
-top_level = group("")
+if TYPE_CHECKING:
+    from copylab import Lab
+    from copylab.lab.reader import Reader
+
 app = group("List, inspect, compare and export runs, and bring MLflow up to date.")
 
 _RUN = "A run's number, or its result's name."
 RunArgument = Annotated[str, named(None, "RUN", _RUN)]
-
-
-def _outlive_the_terminal() -> None:
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
-
-
-def _describe_experiment(result: Result) -> None:
-    if result.kind == "estimate":
-        output.report(experiments.plan(result.name, result.summary_as(ExperimentPlan)))
-        return
-    output.findings(RunExperiment.step, result)
-    output.say(
-        f"\n`copylab browse {result.run}` opens the rows, and `copylab report {result.run}` writes "
-        "all findings."
-    )
-
-
-add_step(top_level, RunExperiment, _describe_experiment, before=_outlive_the_terminal)
 
 
 def _document(run: Run) -> dict[str, Any]:
@@ -50,10 +30,10 @@ def _document(run: Run) -> dict[str, Any]:
     return public | {"seconds": run.seconds}
 
 
-@command(app, "list")
-def list_(lab: Lab) -> Output:
+@command(app, "list", light=True)
+def list_(lab: "Reader") -> Output:
     """List the runs, oldest first."""
-    runs = lab.runs.list()
+    runs = lab.runs()
     yield [_document(run) for run in runs]
     output.table(
         ["run", "step", "subject", "status", "time", "result"],
@@ -63,8 +43,10 @@ def list_(lab: Lab) -> Output:
 
 
 @command(app)
-def show(lab: Lab, run: RunArgument) -> Output:
+def show(lab: "Lab", run: RunArgument) -> Output:
     """Show a run's metrics, inputs, parameters and versions, and how to make it again."""
+    from copylab.reports import experiments
+
     found = lab.runs.show(run)
     folder, origin = lab.runs.folder(found.run), lab.runs.origin(found.run)
     yield _document(found) | {"folder": folder} | origin
@@ -83,11 +65,13 @@ def show(lab: Lab, run: RunArgument) -> Output:
 
 @command(app)
 def diff(
-    lab: Lab,
+    lab: "Lab",
     first: RunArgument,
     second: Annotated[str, named(None, "OTHER", "The run to compare it with.")],
 ) -> Output:
     """Show how two runs differ, including the options and files behind their inputs."""
+    from copylab.reports.run_diff import difference
+
     numbers = lab.runs.show(first).run, lab.runs.show(second).run
     rows = lab.runs.diff(*numbers)
     yield rows
@@ -96,7 +80,7 @@ def diff(
 
 @command(app)
 def export(
-    lab: Lab,
+    lab: "Lab",
     runs: Annotated[list[str], named(None, "RUN", _RUN)],
     file: Annotated[
         Path | None,
@@ -114,7 +98,7 @@ def export(
 
 @command(app)
 def sync(
-    lab: Lab,
+    lab: "Lab",
     everything: Annotated[
         bool, typer.Option("--all", help="Send every run again, even if it was sent.")
     ] = False,

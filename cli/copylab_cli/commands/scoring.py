@@ -1,20 +1,24 @@
 """`copylab score`, `rank`, `compare`, `casing`, `metric` and `suite`."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from copylab import Lab, Result, UsageError
+from copylab import Result, UsageError
 from copylab.reports import rankings, scores
 from copylab.reports.document import Report
 from copylab.reports.terminal import figure
 from copylab_cli import output, paper
-from copylab_cli.common import Command, Output, command, group, keyword
+from copylab_cli.common import Command, Output, command, keyword
+from copylab_cli.groups import group
 from copylab_cli.steps import add_repeated_step, add_step, given, options_of, register
 from copylab_schemas.params import scores as params
 from copylab_schemas.params.translations import ScoreCasing
 from copylab_schemas.summaries.scores import MetricSummary, RankingSummary, ScoreSummary
+
+if TYPE_CHECKING:
+    from copylab import Lab
 
 top_level = group("")
 metric = group("List and compute metrics, or import another tool's sentence scores.")
@@ -40,7 +44,7 @@ def _show_ranking(ranking: Result) -> None:
 
 
 def _ranking(name: str) -> Command:
-    def run(lab: Lab, /, as_json: bool, **values: Any) -> Output:
+    def run(lab: "Lab", /, as_json: bool, **values: Any) -> Output:
         table = paper.Wanted.take(lab, name, values, as_json)
         ranking = getattr(lab, name)(**given(values))
         yield output.document(ranking)
@@ -50,7 +54,7 @@ def _ranking(name: str) -> Command:
 
 
 def _score(
-    lab: Lab,
+    lab: "Lab",
     translation: list[str],
     orders: bool,
     as_json: bool,
@@ -82,7 +86,7 @@ def _together(build: Callable[[Sequence[Any]], Report]) -> Callable[[list[Result
     return lambda found: _show(build([result.summary for result in found]))
 
 
-def _compute(lab: Lab, translation: list[str], **values: Any) -> Output:
+def _compute(lab: "Lab", translation: list[str], **values: Any) -> Output:
     options = given(values | {"together": [*translation, *(values["together"] or ())]})
     found = [lab.metric.compute(translation=one, **options) for one in translation]
     yield [output.document(result) for result in found]
@@ -95,7 +99,7 @@ def _describe_metric(imported: Result) -> None:
 
 
 @command(metric, "list")
-def list_metrics(lab: Lab) -> Output:
+def list_metrics(lab: "Lab") -> Output:
     """List the metrics that `score` and `rank` can compute, including those of plug-ins."""
     found = lab.metric.list()
     yield found

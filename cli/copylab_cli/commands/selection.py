@@ -1,20 +1,24 @@
 """`copylab select`, `why`, `coverage` and `uncovered`."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from copylab import Lab, Result
+from copylab import Result
 from copylab.errors import counted
 from copylab.model.records import COVERAGE_ORDER
 from copylab.reports import search, selections
 from copylab_cli import output
 from copylab_cli.commands.corpus import describe
-from copylab_cli.common import Output, command, group
+from copylab_cli.common import Output, command
 from copylab_cli.completion import named
+from copylab_cli.groups import group
 from copylab_cli.steps import add_repeated_step, add_step
 from copylab_schemas.params.selection import Coverage, Select
 from copylab_schemas.summaries.selection import CoverageSummary, SelectionSummary
+
+if TYPE_CHECKING:
+    from copylab import Lab
 
 app = group("")
 
@@ -57,7 +61,7 @@ add_step(app, Select, _describe_selection)
 
 @command(app)
 def why(
-    lab: Lab,
+    lab: "Lab",
     selection: Annotated[
         str, named("selection", "SELECTION", "A selection made by fda or parfda.")
     ],
@@ -79,7 +83,7 @@ add_repeated_step(app, Coverage, _describe_coverage, over="train", one_is_bare=T
 
 @command(app)
 def uncovered(
-    lab: Lab,
+    lab: "Lab",
     train: Annotated[str, named("corpus", "TRAIN", "A corpus or selection.")],
     test: Annotated[str, named("corpus", "TEST", "The test corpus.")],
     side: Annotated[

@@ -3,21 +3,21 @@
 import io
 import shutil
 import sys
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from copylab import Lab, UsageError
+from copylab import UsageError
 from copylab.reports import rows
 from copylab.reports.terminal import printable_lines
 from copylab.runtime.saving import text_output
 from copylab_cli import feedback, output
-from copylab_cli.common import JsonOption, Output, command, group
+from copylab_cli.common import JsonOption, Output, command
+from copylab_cli.groups import group
 
 if TYPE_CHECKING:
-    import pyarrow as pa
+    from copylab.lab.reader import Reader
 
 app = group("")
 
@@ -50,23 +50,22 @@ def _too_wide(names: list[str], cells: list[list[str]]) -> bool:
     return sum(width + 2 for width in widths) - 2 > shutil.get_terminal_size().columns
 
 
-def _print_table(reader: "pa.RecordBatchReader", limit: int) -> None:
-    figures = rows.numeric_columns(reader.schema)
-    first = list(islice(rows.tuples(reader), min(limit + 1, sys.maxsize)))
-    names, cells = reader.schema.names, [[*map(rows.shown, row)] for row in first[:limit]]
+def _print_table(found: rows.QueryRows, limit: int) -> None:
+    first = [*found.tuples]
+    names, cells = [*found.names], [[*map(rows.shown, row)] for row in first[:limit]]
     if sys.stdout.isatty() and cells and _too_wide(names, cells):
         for number, row in enumerate(cells, 1):
             output.heading(f"Row {number}")
             output.table(["", ""], zip(names, row, strict=True))
     else:
-        output.table(names, cells, figures)
+        output.table(names, cells, found.numeric)
     if len(first) > limit:
         feedback.tell(f"Only the first {limit:,} rows are shown. Give --max-rows, --csv or --json.")
 
 
-@command(app, json=False)
+@command(app, json=False, light=True)
 def sql(
-    lab: Lab,
+    lab: "Reader",
     query: Annotated[str, typer.Argument(metavar="QUERY", help="SQL, or - for standard input.")],
     form: Annotated[
         Format | None,
@@ -90,17 +89,21 @@ def sql(
     """Query the lab, read-only. 'SHOW TABLES' lists the views."""
     form = _choose({form, "csv" if as_csv else None, "json" if as_json else None}, file)
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if query == "-" else query
-    reader = lab.arrow(text)
+    if form == "parquet":
+        assert file is not None
+        batches = lab.arrow(text)
+        yield None
+        rows.write_parquet(batches, file)
+        return
+    # One row more shows whether the table is cut short.
+    found = lab.rows(text, min(max_rows + 1, sys.maxsize) if form == "table" else None)
     yield None
     if form == "table":
-        _print_table(reader, max_rows)
-    elif form == "parquet":
-        assert file is not None
-        rows.write_parquet(reader, file)
-    else:
-        with text_output(file or Path("-")) as stream:
-            safe = _Terminal() if stream.isatty() else stream
-            if form == "csv":
-                rows.write_csv(reader, safe, verbatim)
-            else:
-                rows.write_json(reader, safe)
+        _print_table(found, max_rows)
+        return
+    with text_output(file or Path("-")) as stream:
+        safe = _Terminal() if stream.isatty() else stream
+        if form == "csv":
+            rows.write_csv(found, safe, verbatim)
+        else:
+            rows.write_json(found, safe)

@@ -1,21 +1,24 @@
 """`copylab system`."""
 
-from typing import Annotated, get_type_hints
+from typing import TYPE_CHECKING, Annotated, get_type_hints
 
-from copylab import Lab, Result
+from copylab import Result
 from copylab.reports.terminal import figure, percent
 from copylab_cli import output
-from copylab_cli.common import Output, command, group
+from copylab_cli.commands.named import systems
+from copylab_cli.common import Output, command
 from copylab_cli.completion import named
-from copylab_cli.named import add_list_and_remove
+from copylab_cli.groups import group
 from copylab_cli.steps import add_step
 from copylab_schemas.params.systems import AddSystem, TrainSystem, TuneSystem
 from copylab_schemas.summaries.systems import MixedCorpus, SystemSummary
 
+if TYPE_CHECKING:
+    from copylab import Lab
+
 app = group("Train translation systems, or add ones from elsewhere.")
 
 NameArgument = Annotated[str, named("system", "NAME")]
-_COLUMNS = {"engine": "engine", "word links": "links"}
 
 
 def _mixed(row: MixedCorpus) -> list[str]:
@@ -53,11 +56,11 @@ def _describe(system: Result) -> None:
 add_step(app, TrainSystem, _describe)
 add_step(app, TuneSystem, _describe)
 add_step(app, AddSystem, _describe)
-add_list_and_remove(app, "system", "systems", lambda lab: lab.system, _COLUMNS)
+app.registered_commands += systems.registered_commands
 
 
 @command(app)
-def show(lab: Lab, name: NameArgument) -> Output:
+def show(lab: "Lab", name: NameArgument) -> Output:
     """Show how a system was made, and where its files are."""
     system, folder = lab.system.show(name), lab.system.folder(name)
     yield output.document(system) | {"folder": folder}

@@ -2,26 +2,29 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from copylab import Lab, Result, UsageError
+from copylab import Result, UsageError
 from copylab.errors import counted
 from copylab.reports.terminal import duration
 from copylab_cli import answers, output
-from copylab_cli.common import Output, command, group
+from copylab_cli.commands.named import translations
+from copylab_cli.common import Output, command
 from copylab_cli.completion import named
-from copylab_cli.named import add_list_and_remove
+from copylab_cli.groups import group
 from copylab_cli.steps import add_repeated_step, add_step
 from copylab_schemas.params.translations import ImportTranslation, Translate
 from copylab_schemas.summaries.translations import TranslationDryRun, TranslationSummary
+
+if TYPE_CHECKING:
+    from copylab import Lab
 
 top_level = group("")
 app = group("Import, export and list translations.")
 
 NameArgument = Annotated[str, named("translation", "NAME")]
-_COLUMNS = {"lines": "lines", "word links": "links"}
 
 
 def _describe_dry_run(name: str, dry_run: TranslationDryRun) -> None:
@@ -76,11 +79,11 @@ def _require_distinct_names(values: dict[str, Any]) -> None:
 
 add_step(top_level, Translate, _describe)
 add_repeated_step(app, ImportTranslation, _describe_each, "file", check=_require_distinct_names)
-add_list_and_remove(app, "translation", "translations", lambda lab: lab.translation, _COLUMNS)
+app.registered_commands += translations.registered_commands
 
 
 @command(app)
-def show(lab: Lab, name: NameArgument) -> Output:
+def show(lab: "Lab", name: NameArgument) -> Output:
     """Show a translation's size, and the run that made it."""
     translation = lab.translation.show(name)
     yield output.document(translation)
@@ -89,7 +92,7 @@ def show(lab: Lab, name: NameArgument) -> Output:
 
 @command(app, json=False)
 def export(
-    lab: Lab,
+    lab: "Lab",
     name: NameArgument,
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="The file, or - for standard output.")

@@ -1,15 +1,18 @@
 """`copylab doctor`, `copylab rename` and `copylab compact`."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from copylab import Lab
 from copylab.errors import counted
 from copylab.reports.terminal import size
 from copylab_cli import output
-from copylab_cli.common import JsonOption, Output, command, group
+from copylab_cli.common import JsonOption, Output, command
 from copylab_cli.completion import named
+from copylab_cli.groups import group
+
+if TYPE_CHECKING:
+    from copylab import Lab
 
 app = group("")
 
@@ -30,7 +33,7 @@ def _describe_lab(found: dict[str, Any] | None) -> None:
 
 
 @command(app, json=False)
-def doctor(lab: Lab, as_json: JsonOption = False) -> Output:
+def doctor(lab: "Lab", as_json: JsonOption = False) -> Output:
     """Show which engines and extras are installed, and check the lab for damage.
 
     It reads the whole lab. The exit status is 1 if the lab has a problem.
@@ -49,7 +52,7 @@ def doctor(lab: Lab, as_json: JsonOption = False) -> Output:
 
 @command(app)
 def rename(
-    lab: Lab,
+    lab: "Lab",
     old: Annotated[str, named(None, "OLD", "The present name.")],
     new: Annotated[str, typer.Argument(metavar="NEW", help="The new name.")],
     kind: Annotated[
@@ -68,7 +71,7 @@ def rename(
 
 @command(app)
 def compact(
-    lab: Lab,
+    lab: "Lab",
     superseded: Annotated[
         bool,
         typer.Option("--superseded", help="Also remove unused superseded results (NAME~RUN)."),

@@ -4,21 +4,25 @@ import getpass
 import socket
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from copylab import Lab, LabError
+from copylab import LabError
 from copylab_cli import output
-from copylab_cli.common import Output, command, group
+from copylab_cli.common import Output, command
 from copylab_cli.completion import named
+from copylab_cli.groups import group
+
+if TYPE_CHECKING:
+    from copylab import Lab
 
 app = group("")
 
 
 @command(app)
 def report(
-    lab: Lab,
+    lab: "Lab",
     runs: Annotated[
         list[str],
         named(None, "RUN", "A run's number, or its result's name. Give several to compare them."),
@@ -46,7 +50,7 @@ def report(
 
 @command(app, json=False)
 def browse(
-    lab: Lab,
+    lab: "Lab",
     run: Annotated[
         str | None, named(None, "RUN", "What to open first: a run number or a result's name.")
     ] = None,
@@ -72,7 +76,7 @@ def browse(
 
 @command(app, json=False)
 def ui(
-    lab: Lab,
+    lab: "Lab",
     port: Annotated[
         int, typer.Option(min=0, max=65535, metavar="N", help="Port to use; 0 picks a free one.")
     ] = 5000,

@@ -1,33 +1,43 @@
-"""What the namespaces of a Lab share."""
+"""What the namespaces of a Lab share. Whatever a query does not need is imported on first use."""
 
+import os
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from copylab.errors import GateFailed, UsageError
-from copylab.lab import texts
-from copylab.model.records import Result, Run
-from copylab.runs.cluster import Cluster
+from copylab.errors import UsageError
+from copylab.model.records import Run
 from copylab.runs.mlflow.mirror import Mirror
 from copylab.runtime.work import Progress
-from copylab.steps.registration import Commands
 from copylab.store import runs, upkeep
 from copylab.store.database import Database
-from copylab_schemas.params.base import Params
-from copylab_schemas.params.experiments import RunExperiment
-from copylab_schemas.summaries.checks import Gated
 
 if TYPE_CHECKING:
+    from copylab.runs.cluster import Cluster
     from copylab.runs.runner import Runner
+
+Pathlike = str | os.PathLike[str]
+
+
+def lab_folder(given: Pathlike | None) -> Path:
+    return Path(given or os.environ.get("COPYLAB_LAB") or "lab").expanduser().resolve()
 
 
 class Core:
     def __init__(
-        self, db: Database, progress: Progress, tracking: bool, scheduler: str | None
+        self,
+        folder: Path,
+        progress: Progress,
+        tracking: bool | None = None,
+        scheduler: str | None = None,
     ) -> None:
-        self.db, self.progress, self.mirror = db, progress, Mirror(db, tracking)
-        self.cluster = Cluster(scheduler) if scheduler else None
+        if tracking is None:
+            tracking = os.environ.get("COPYLAB_TRACKING", "").lower() not in ("off", "0", "false")
+        self.db, self.progress = Database(folder), progress
+        self.mirror = Mirror(self.db, tracking)
+        self.cluster = _cluster(scheduler or os.environ.get("COPYLAB_SCHEDULER"))
         weakref.finalize(self, self.mirror.close)
 
     def runs(self, given: Sequence[int | str]) -> list[Run]:
@@ -37,29 +47,25 @@ class Core:
         upkeep.mark_dead_runs(self.db)
         return [*map(runs.contents(self.db).find_run, given)]
 
+    def all_runs(self) -> list[Run]:
+        upkeep.mark_dead_runs(self.db)
+        return runs.every(self.db)
+
     @cached_property
     def runner(self) -> "Runner":
-        from copylab.runs.runner import Runner  # slow to import, and queries do not need it
+        from copylab.runs.runner import Runner
 
         return Runner(self.db, self.progress, self.mirror, self.cluster)
 
+    def close(self) -> None:
+        self.mirror.close()
+        if self.cluster:
+            self.cluster.close()
 
-class Namespace(Commands):
-    def __init__(self, core: Core) -> None:
-        self._core = core
 
-    def _as_files(
-        self, model: type[Params], args: Sequence[Any], kwargs: Mapping[str, Any]
-    ) -> tuple[Any, Any]:
-        return texts.as_files(self._core.db, model, args, kwargs)
+def _cluster(scheduler: str | None) -> "Cluster | None":
+    if not scheduler:
+        return None
+    from copylab.runs.cluster import Cluster
 
-    def _run(self, params: Params) -> Result:
-        if isinstance(params, RunExperiment):
-            from copylab.runs.experiments.running import run_file
-
-            result = run_file(params, self._core.runner)
-        else:
-            result = self._core.runner.run(params)
-        if failed := result.summary_as(Gated).get("failed_gates"):
-            raise GateFailed("\n".join(failed), result)
-        return result
+    return Cluster(scheduler)

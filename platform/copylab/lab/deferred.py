@@ -3,23 +3,28 @@
 import logging
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from copylab.errors import counted
 from copylab.lab.core import Core
-from copylab.model.contents import Contents
 from copylab.model.records import Result, Run
-from copylab.store import runs
-from copylab_schemas.params.copies import Audit
+from copylab.store import runs, upkeep
 from copylab_schemas.summaries.copies import AuditSummary
+
+if TYPE_CHECKING:
+    from copylab.model.contents import Contents
 
 log = logging.getLogger(__name__)
 
 _LINKED_VIEWS = {"audit_tokens", "output_tokens", "lexicon"}
 _TAGGED_VIEWS = {"tokens", "tag_copy_rates", "context_copy_rates"}
+_WITH_STATUS = {"runs", "run"}
 
 
 def whole(core: Core, audits: Sequence[Result]) -> list[Result]:
     """Complete those that are partial, unless the lab is read-only."""
+    from copylab_schemas.params.copies import Audit  # which most queries do not need
+
     partial = [audit for audit in audits if audit.summary_as(AuditSummary).get("partial")]
     if not partial or not _may_write(core):
         return [*audits]
@@ -34,8 +39,10 @@ def whole(core: Core, audits: Sequence[Result]) -> list[Result]:
 
 
 def for_query(core: Core, query: str) -> None:
-    """Fill the views that a query names."""
+    """Fill the views that a query names, and bring the runs' statuses up to date."""
     words = set(re.findall(r"\w+", query.lower()))
+    if words & _WITH_STATUS:  # it starts a second DuckDB, which other queries are spared
+        upkeep.mark_dead_runs(core.db)
     if words.isdisjoint(_LINKED_VIEWS | _TAGGED_VIEWS):
         return
     contents = runs.contents(core.db)
@@ -60,6 +67,8 @@ def for_report(core: Core, wanted: Sequence[Run]) -> list[Run]:
 
 
 def _completes(later: Run, partial: Run) -> bool:
+    from copylab_schemas.params.copies import Audit
+
     def made_from(run: Run) -> list[object]:
         return [given["id"] for given in run.inputs if given["role"] in ("translation", "train")]
 
@@ -78,7 +87,7 @@ def _completes(later: Run, partial: Run) -> bool:
     )
 
 
-def _shown_partial(contents: Contents) -> list[Result]:
+def _shown_partial(contents: "Contents") -> list[Result]:
     latest = {one.parent_id: one for one in contents.by_id.values() if one.kind == "audit"}
     return [audit for audit in latest.values() if audit.summary_as(AuditSummary).get("partial")]
 

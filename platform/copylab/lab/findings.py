@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, get_args, overload
 
 from copylab.errors import LabError, UsageError, did_you_mean
-from copylab.lab.core import Namespace
+from copylab.lab.namespace import Namespace
 from copylab.lab.rows import Rows
 from copylab.model.review import Cell, Verdict
 from copylab.store import runs, verdicts

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from copylab.lab import deferred
-from copylab.lab.core import Namespace
+from copylab.lab.core import Pathlike
+from copylab.lab.namespace import Namespace
 from copylab.lab.rows import Rows
 from copylab.model.records import Count, Kind, Result, Run
 from copylab.runs import provenance
@@ -17,9 +18,7 @@ from copylab.steps.probes import ProbeCommands
 from copylab.steps.scores import MetricCommands, SuiteCommands
 from copylab.steps.systems import SystemCommands
 from copylab.steps.translations import TranslationCommands
-from copylab.store import cases, results, runs, upkeep
-
-Pathlike = str | os.PathLike[str]
+from copylab.store import cases, results, upkeep
 
 
 class _Named(Namespace):
@@ -171,8 +170,7 @@ class Suites(Namespace, SuiteCommands):
 class Runs(Namespace):
     def list(self) -> builtins.list[Run]:
         """All runs, oldest first."""
-        upkeep.mark_dead_runs(self._core.db)
-        return runs.every(self._core.db)
+        return self._core.all_runs()
 
     def show(self, run: int | str) -> Run:
         """Find a run by its number, or by the name of its result."""

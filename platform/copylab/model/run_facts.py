@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from copylab.model.records import Run
-from copylab_schemas.experiment import model_of
 
 
 def differing(
@@ -43,6 +42,8 @@ def _compared(run: Run) -> dict[str, dict[str, Any]]:
 
 def _causes(run: Run) -> dict[str, dict[str, Any]]:
     """The facts that can change a run's result. Inputs that other runs made are left out."""
+    from copylab_schemas.experiment import model_of  # which loads every step's parameters
+
     incidental = model_of(run.step).incidental()
     files = {given["role"] for given in run.inputs if "id" not in given}
     return {

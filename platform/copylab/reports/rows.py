@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Literal
+from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from copylab.errors import LabError
 from copylab.runtime.saving import replacing, text_output
@@ -22,6 +22,26 @@ _BY_ENDING: dict[str, Format] = {".csv": "csv", ".json": "json", ".parquet": "pa
 ENDINGS = tuple(_BY_ENDING)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+class QueryRows(NamedTuple):
+    """A query's rows, which can be read once."""
+
+    names: Sequence[str]
+    numeric: Sequence[int]  # the columns of numbers
+    tuples: Iterator[tuple[Any, ...]]
+
+    @classmethod
+    def of_arrow(cls, reader: "pa.RecordBatchReader") -> Self:
+        return cls(reader.schema.names, numeric_columns(reader.schema), _tuples(reader))
+
+    @property
+    def keys(self) -> list[str]:
+        return distinct(self.names)
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        keys = self.keys
+        return (dict(zip(keys, row, strict=True)) for row in self.tuples)
 
 
 def plain(value: Any) -> Any:
@@ -51,13 +71,13 @@ def to_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(plain(value), ensure_ascii=False, indent=indent)
 
 
-def column_names(reader: "pa.RecordBatchReader") -> list[str]:
+def distinct(names: Sequence[str]) -> list[str]:
     """A repeated name gets a number, so that no column hides another."""
-    names: list[str] = []
-    for name in reader.schema.names:
-        candidates = (f"{name}_{n}" if n else name for n in range(len(names) + 1))
-        names.append(next(candidate for candidate in candidates if candidate not in names))
-    return names
+    found: list[str] = []
+    for name in names:
+        candidates = (f"{name}_{n}" if n else name for n in range(len(found) + 1))
+        found.append(next(candidate for candidate in candidates if candidate not in found))
+    return found
 
 
 def values(column: "pa.Array") -> list[Any]:
@@ -73,7 +93,7 @@ def values(column: "pa.Array") -> list[Any]:
     return listed
 
 
-def tuples(reader: "pa.RecordBatchReader") -> Iterator[tuple[Any, ...]]:
+def _tuples(reader: "pa.RecordBatchReader") -> Iterator[tuple[Any, ...]]:
     for batch in reader:
         try:
             columns = [values(column) for column in batch.columns]
@@ -82,11 +102,6 @@ def tuples(reader: "pa.RecordBatchReader") -> Iterator[tuple[Any, ...]]:
                 f"Python cannot represent a value ({error}). Cast it to VARCHAR."
             ) from None
         yield from zip(*columns, strict=True)
-
-
-def records(reader: "pa.RecordBatchReader") -> Iterator[dict[str, Any]]:
-    names = column_names(reader)
-    return (dict(zip(names, row, strict=True)) for row in tuples(reader))
 
 
 def cell(value: Any) -> str:
@@ -122,14 +137,14 @@ def write_file(reader: "pa.RecordBatchReader", path: Path) -> None:
         return
     with text_output(path) as file:
         if form == "json":
-            write_json(reader, file)
+            write_json(QueryRows.of_arrow(reader), file)
         else:
-            write_csv(reader, file, verbatim=False)
+            write_csv(QueryRows.of_arrow(reader), file, verbatim=False)
 
 
-def write_json(reader: "pa.RecordBatchReader", file: IO[str]) -> None:
+def write_json(found: QueryRows, file: IO[str]) -> None:
     file.write("[")
-    for number, record in enumerate(records(reader)):
+    for number, record in enumerate(found.records()):
         file.write(("," if number else "") + "\n  " + to_json(record))
     file.write("\n]\n")
 
@@ -141,8 +156,8 @@ def guarded(row: Sequence[Any]) -> Iterator[str]:
         yield f"'{value}" if risky else cell(value)
 
 
-def write_csv(reader: "pa.RecordBatchReader", file: IO[str], verbatim: bool) -> None:
-    rows = chain([column_names(reader)], tuples(reader))
+def write_csv(found: QueryRows, file: IO[str], verbatim: bool) -> None:
+    rows = chain([found.keys], found.tuples)
     csv.writer(file).writerows(map(cell, row) if verbatim else guarded(row) for row in rows)
 
 
@@ -150,7 +165,7 @@ def write_parquet(reader: "pa.RecordBatchReader", path: Path) -> None:
     import pyarrow as pa
     from pyarrow import parquet
 
-    names = column_names(reader)
+    names = distinct(reader.schema.names)
     schema = pa.schema(
         field.with_name(name) for field, name in zip(reader.schema, names, strict=True)
     )

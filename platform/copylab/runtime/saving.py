@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from xopen import xopen
-
 from copylab.errors import LabError
 
 
@@ -38,6 +36,8 @@ def text_output(path: Path) -> Iterator[IO[str]]:
     if str(path) == "-":
         yield sys.stdout
         return
+    from xopen import xopen
+
     with (
         replacing(path) as draft,
         xopen(draft, "wb", threads=0) as stream,

@@ -3,7 +3,6 @@
 import os
 import socket
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
-from importlib import metadata
 from itertools import islice
 from typing import Protocol, TypeVar
 
@@ -106,6 +105,8 @@ def part_of(progress: Progress, verb: str, at: int, count: int) -> Progress:
 
 def installed(distribution: str) -> str | None:
     """Its version, or None if it is not installed."""
+    from importlib import metadata
+
     try:
         return metadata.version(distribution)
     except metadata.PackageNotFoundError:

@@ -1,6 +1,5 @@
 """Making the tables of a new lab, and bringing those of an older one up to date."""
 
-import hashlib
 import logging
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,6 @@ import duckdb
 
 import copylab_schemas
 from copylab.errors import LabError
-from copylab.runtime import blanks
 from copylab.store import connections
 from copylab_schemas import migrations, views
 
@@ -18,6 +16,10 @@ log = logging.getLogger(__name__)
 
 def create(file: Path) -> None:
     """An empty lab depends only on DuckDB, the schemas' code, and this module with its settings."""
+    import hashlib
+
+    from copylab.runtime import blanks
+
     digest = hashlib.sha256(repr((duckdb.__version__, connections.SETTINGS)).encode())
     for source in (Path(__file__), *sorted(Path(copylab_schemas.__file__).parent.rglob("*.py"))):
         digest.update(source.read_bytes())

@@ -4,14 +4,16 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from copylab.errors import LabError
-from copylab.model.contents import Contents
 from copylab.model.records import Run
 from copylab.store import locks, results
 from copylab.store.database import Connection, Database, records
 from copylab.store.folder import Folder
+
+if TYPE_CHECKING:
+    from copylab.model.contents import Contents
 
 _JSON_FIELDS = ("parameters", "inputs", "libraries", "request")
 
@@ -108,7 +110,9 @@ def members(db: Database, experiment: Run) -> list[Run]:
     ]
 
 
-def contents(db: Database) -> Contents:
+def contents(db: Database) -> "Contents":
+    from copylab.model.contents import Contents  # which light commands do not need
+
     return db.ask(
         lambda connection: Contents(read(connection, db.folder), results.read(connection))
     )

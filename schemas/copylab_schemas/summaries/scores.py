@@ -7,12 +7,12 @@ metric, which `score_in` reads.
 from collections.abc import Mapping
 from typing import NotRequired, TypeVar, cast
 
-from pydantic import with_config
 from typing_extensions import TypedDict
 
 from copylab_schemas.summaries.slices import Exclusions, Slice
 
 _Row = TypeVar("_Row", bound=Mapping[str, object])
+_Keys = TypeVar("_Keys", bound=type)
 
 # A summary holds the titles of its added metrics, but not these.
 DEFAULT_TITLES = {"bleu": "BLEU", "chrf": "chrF", "chrfpp": "chrF++", "ter": "TER"}
@@ -23,6 +23,12 @@ AUDIT_MEASURES = {
     "name_recall": "name recall",
     "sentence_copies": "untranslated lines",
 }
+
+
+def _with_more_keys(summary: _Keys) -> _Keys:
+    """Pydantic's `with_config(extra="allow")`, without the cost of importing pydantic."""
+    summary.__pydantic_config__ = {"extra": "allow"}  # type: ignore[attr-defined]
+    return summary
 
 
 def score_in(row: Mapping[str, object], metric: str) -> float:
@@ -88,7 +94,7 @@ class ComputedScore(DefaultScores, BleuDetails, Signatures):
     options: ScoreOptions
 
 
-@with_config(extra="allow")
+@_with_more_keys
 class ScoreSummary(ComputedScore):
     translation: str
     corpus: str
@@ -168,7 +174,7 @@ class SystemDetails(TypedDict):
     findings_run: NotRequired[int]
 
 
-@with_config(extra="allow")
+@_with_more_keys
 class RankedSystem(ComputedSystem, SystemDetails):
     pass
 
@@ -180,7 +186,7 @@ class Spread(TypedDict):
     max: float
 
 
-@with_config(extra="allow")
+@_with_more_keys
 class SeedGroup(TypedDict):
     """Each metric has a key with its `Spread`, which `spread_in` reads."""
 
@@ -195,7 +201,7 @@ def spread_in(group: Mapping[str, object], metric: str) -> Spread:
 Bands = dict[str, list[tuple[str, int]]]  # for frequency, tag and length: each band and its size
 
 
-@with_config(extra="allow")
+@_with_more_keys
 class SlicedSystem(TypedDict):
     """Each metric and audit measure has its key and its interval, as in the whole ranking.
 

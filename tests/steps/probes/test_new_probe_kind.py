@@ -17,7 +17,7 @@ from copylab.reports import probes
 from copylab.steps.probes import ProbeCommands
 from copylab.steps.probes.step import Design, SharesProbe
 from copylab.steps.registration import REGISTERED, step
-from copylab_cli import main
+from copylab_cli import tree
 from copylab_schemas.experiment import STEPS
 from copylab_schemas.params.base import doc, model
 from copylab_schemas.params.probes import Probe
@@ -60,7 +60,7 @@ def lab_with_marks(lab, monkeypatch):
     method = step(ProbeMarks, "marks:MarkProbe", report=probes.shares)
     monkeypatch.setattr(ProbeCommands, "marks", method, raising=False)
     commands = run_module("copylab_cli.commands.probe", {}, "reloaded")["app"].registered_commands
-    monkeypatch.setattr(main.probe.app, "registered_commands", commands)
+    monkeypatch.setattr(tree.probe.app, "registered_commands", commands)
     lab.system.add("s", langs="en-de", command="sed s/#news//")
     return lab
 

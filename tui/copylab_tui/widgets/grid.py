@@ -48,7 +48,7 @@ class Grid(Rows):
 
     def show(self, table: "pa.Table") -> None:
         self.table, self._first = table, 0
-        self._names = rows.column_names(table.to_reader())
+        self._names = rows.distinct(table.schema.names)
         self._figures = rows.numeric_columns(table.schema)
         sample = {*range(min(_SAMPLE, self.count)), *range(max(self.count - 3, 0), self.count)}
         cells = [map(plain, self._names), *(map(_cell, self.values(index)) for index in sample)]
