@@ -14,6 +14,7 @@ from support import import_pairs
 
 ALWAYS = {"copylab", "copylab_cli", "copylab_schemas", "typer", "shellingham", "annotated_doc"}
 QUERY = {"duckdb", "typing_extensions"}
+TABLE = QUERY | {"rich"}
 PARAMETERS = {"pydantic", "pydantic_core", "annotated_types"}
 PARAMETERS |= {"typing_extensions", "typing_inspection"}
 PROGRAM = """
@@ -41,10 +42,10 @@ def completing(line):
         (["--version"], {}, "copylab 0.", set()),
         (["corpus", "--help"], {}, "List the corpora", set()),
         (["select", "--help"], {}, "--pool", PARAMETERS),
-        (["sql", "SELECT count(*) AS n FROM pairs"], {}, "n\n4", QUERY),
+        (["sql", "SELECT count(*) AS n FROM pairs"], {}, "n\n4", TABLE),
         (["--lab", "lab", "sql", "SELECT 'a' AS b", "--json"], {}, '{"b": "a"}', QUERY),
-        (["runs", "list"], {}, "corpus import", QUERY),
-        (["corpus", "list"], {}, "news", QUERY),
+        (["runs", "list"], {}, "corpus import", TABLE),
+        (["corpus", "list"], {}, "news", TABLE),
         ([], completing("corpus g"), "generate", set()),
         ([], completing("runs show n"), "news", QUERY),
     ],

@@ -1,6 +1,5 @@
 """The queries of the commands that must start at once. They are not part of the public API."""
 
-import time
 from typing import TYPE_CHECKING, Self
 
 from copylab.lab import deferred
@@ -9,7 +8,7 @@ from copylab.model.records import Kind, Result, Run
 from copylab.reports.rows import QueryRows
 from copylab.runtime.work import Progress, no_progress
 from copylab.store import results, runs, sql
-from copylab.store.guest import CalledOff, Guest
+from copylab.store.database import Database
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -28,15 +27,8 @@ class Reader:
         return results.of_kind(self._core.db, kind)
 
     def names(self, patience: float) -> list[tuple[str, str]]:
-        """The kind and name of each result. None, if the lab is busy for `patience` seconds."""
-        deadline = time.monotonic() + patience
-        guest = Guest(
-            self._core.db.folder.root, lambda: time.monotonic() > deadline, lambda _: None
-        )
-        try:
-            return [*runs.contents(guest).names()]
-        except CalledOff:
-            return []
+        """The kind and name of each result. It waits for a busy lab for `patience` seconds."""
+        return [*runs.contents(Database(self._core.db.folder.root, patience)).names()]
 
     def rows(self, query: str, limit: int | None = None) -> QueryRows:
         deferred.for_query(self._core, query)
