@@ -58,6 +58,7 @@ REQUESTS = {
     "rank": {"translations": ["neural.test", "phrase.test"]},
     "score": {"translation": "phrase.test"},
     "select": {"name": "new", "pool": "pool", "for_": "test", "words": 99},
+    "select tuned": {"name": "new", "pool": "pool", "for_": "test", "words": 99, "tune": "dev"},
     "suite.phrases": {"translation": "phrase.test", "list": "terms"},
     "suite.untranslated": {"translation": "phrase.test", "train": "chosen"},
     "system.add": {"name": "new", "langs": "en-de", "command": "cat", "directory": "/"},
