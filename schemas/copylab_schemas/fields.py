@@ -34,6 +34,10 @@ class Names(Enum):
 class Unset(float):
     """A default that can be told from the same number given by the user."""
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: type, schema_of: Callable[[type], object]) -> object:
+        return schema_of(float)  # so that a JSON Schema can show it
+
 
 def _keep_unset(value: object, validate: Callable[[object], float]) -> float:
     return value if isinstance(value, Unset) else validate(value)
