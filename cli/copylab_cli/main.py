@@ -1,11 +1,11 @@
 """The program: how a command starts and ends."""
 
 import io
-import signal
 import sys
 from typing import NoReturn
 
 from copylab import GateFailed, LabError, UsageError
+from copylab.runtime.stopping import stop_on_signals
 from copylab_cli import feedback
 from copylab_cli.groups import root
 from copylab_cli.index import IndexedGroup
@@ -19,10 +19,7 @@ def _fail(message: object, status: int) -> NoReturn:
 
 
 def main() -> None:
-    # A job scheduler's SIGTERM and a lost SSH connection stop a run as cleanly as Ctrl-C does.
-    for stop in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(stop) != signal.SIG_IGN:  # as it is under nohup
-            signal.signal(stop, signal.default_int_handler)
+    stop_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     try:

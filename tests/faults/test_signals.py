@@ -1,9 +1,11 @@
-"""Stopping Marian, and losing the terminal."""
+"""Stopping Marian and other long work, and losing the terminal."""
 
 import fcntl
 import os
 import signal
+import socket
 import subprocess
+import sys
 import termios
 import threading
 from contextlib import suppress
@@ -11,7 +13,9 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from copylab.arrays.ragged import Ragged
 from copylab.corpus.grammar import Grammar
+from copylab.scoring import ter
 from support import (
     COPYLAB,
     assert_whole,
@@ -96,6 +100,55 @@ def test_ctrl_c_in_the_database_is_an_interruption_like_any_other(lab):
     with outside_client(lab):  # so the file was let go each time
         pass
     assert import_pairs(lab, "c").run == 1
+
+
+def test_ctrl_c_does_not_wait_for_the_ter_of_a_long_segment(monkeypatch):
+    main, released = threading.main_thread().ident, threading.Event()
+
+    def deaf(*_):
+        """As a compiled loop is."""
+        assert threading.get_ident() != main
+        signal.pthread_kill(main, signal.SIGINT)
+        released.wait(60)
+
+    monkeypatch.setattr(ter, "_edits", deaf)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            ter.edits(*[Ragged.from_rows([range(20_000)])] * 2)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        released.set()
+
+
+def test_a_signal_that_lands_in_a_finaliser_is_not_lost():
+    program = """if True:
+        import signal, time, weakref
+        from copylab.runtime.stopping import stop_on_signals
+        stop_on_signals()
+        try:
+            weakref.finalize({0}, signal.raise_signal, signal.SIGTERM)
+            time.sleep(60)
+        except KeyboardInterrupt:
+            print("stopped")"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (ended.stdout, ended.stderr) == ("stopped\n", "")
+
+
+def test_a_stopped_command_does_not_wait_long_for_mlflow(lab, monkeypatch):
+    import_pairs(lab, "c")
+    lab.system.add("s", langs="en-de", command="sleep 600")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.delenv("COPYLAB_TRACKING")
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        process = start("translate", "s", "c")
+        family = family_with(process, "sleep 600")
+        process.terminate()
+        outcome = finish(process)
+    assert outcome.status == 130
+    assert "no answer in 0.5 seconds. Run `copylab runs sync`" in outcome.err
+    assert lab.runs.list()[-1].status == "interrupted"
+    assert wait_for(lambda: all(map(has_ended, family)), seconds=30)
 
 
 def test_what_a_command_has_started_ends_with_a_killed_copylab(lab):

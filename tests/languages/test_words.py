@@ -86,6 +86,14 @@ def test_spans_count_code_points_of_the_text_as_written():
 
 
 @pytest.mark.slow
+def test_the_view_leaves_out_the_spans_of_a_text_with_a_very_long_run_of_marks(lab):
+    marks = "\u0301" * 1_000 + "\u0316" * 1_000
+    import_pairs(lab, "c", [(f"a{marks}", "e\u0301 " * 400)], tokenized=True)
+    query = "SELECT side, count(*), max(span_end) FROM token_spans GROUP BY ALL ORDER BY ALL"
+    assert rows(lab, query) == [("source", 1, None), ("target", 400, 1_199)]
+
+
+@pytest.mark.slow
 def test_the_view_has_the_same_spans(lab):
     chance = random.Random(1)
     lines = ["".join(chance.choices(PARTS, k=chance.randrange(25))) for _ in range(300)]

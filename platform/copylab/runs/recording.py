@@ -16,6 +16,7 @@ from copylab.reports import files
 from copylab.runs import catalogue
 from copylab.runs.memory import MemoryMeter
 from copylab.runs.mlflow.mirror import Mirror
+from copylab.runtime.stopping import is_stopping
 from copylab.store import compared, journal, locks, runs, upkeep
 from copylab.store.database import Database
 from copylab_schemas.params.base import Params
@@ -42,7 +43,7 @@ def recorded(
         memory = MemoryMeter(lambda: mirror.pid)
         # An experiment waits for MLflow once, at its own end.
         on_exit.callback(mirror.finish, run, wait=opening.experiment is None)
-        on_exit.callback(upkeep.sweep, db)
+        on_exit.callback(_sweep_unless_stopping, db)
         on_exit.callback(shutil.rmtree, db.folder.scratch(run), ignore_errors=True)
         try:
             db.folder.scratch(run).mkdir(parents=True, exist_ok=True)
@@ -60,6 +61,12 @@ def recorded(
                     text = "".join(traceback.format_exception(error))
                     (db.folder.artifacts(run) / TRACEBACK).write_text(text, errors="replace")
             raise
+
+
+def _sweep_unless_stopping(db: Database) -> None:
+    """Deleting rows can take seconds, and the next run will do it."""
+    if not is_stopping():
+        upkeep.sweep(db)
 
 
 def save_report(db: Database, run: int, step: str, subject: str, summary: object) -> None:

@@ -16,7 +16,9 @@ def stop_on_signals() -> None:
 def _stop_again(dropped: "sys.UnraisableHookArgs") -> None:
     """Python drops a signal's exception in a finaliser or a callback, and numba has many."""
     if dropped.exc_type is KeyboardInterrupt:
-        threading.Timer(0.01, signal.pthread_kill, [threading.get_ident(), signal.SIGTERM]).start()
+        again = threading.Timer(0.01, signal.pthread_kill, [threading.get_ident(), signal.SIGTERM])
+        again.daemon = True
+        again.start()
     else:
         sys.__unraisablehook__(dropped)
 

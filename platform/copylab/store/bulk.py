@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import closing
+from contextlib import closing, suppress
 from operator import length_hint
 from typing import Any, Self
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 
 from copylab.arrays import arrow
 from copylab.arrays.ragged import Array, Ragged
 from copylab.model.records import Result
-from copylab.runtime.threads import Threads
+from copylab.runtime.threads import Threads, end_if_unwanted
 from copylab.store import long_rows
-from copylab.store.database import Database
+from copylab.store.database import Connection, Database
 from copylab.store.results import removed
 
 BATCH_ROWS = 4 * 122_880  # row groups, which DuckDB compresses on several cores
@@ -91,6 +92,7 @@ class Appender:
         self._buffer: list[pa.Table] = []
         self._writer = Threads(1)  # it writes one batch while the next is made
         self._writing: Future[None] | None = None
+        self._inserting: Connection | None = None
         self.rows = self._bytes = self._wide_rows = self._wide_bytes = 0
 
     def add(self, **columns: Any) -> None:
@@ -138,19 +140,27 @@ class Appender:
                 if long_rows.are_long(self._wide_bytes, self._wide_rows):
                     long_rows.mark(connection, self._db.folder.database)
                 connection.register("batch", rows.slice(first, BATCH_ROWS))
+                self._inserting = connection
+                end_if_unwanted()
                 connection.execute(
                     f"INSERT INTO store.{self._table} BY NAME SELECT ? AS data_id, * FROM batch",
                     [self._data_id],
                 )
+                self._inserting = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with closing(self._writer):
-            if kind is None:
-                self._finish()
-                self._wait()
+            try:
+                if kind is None:
+                    self._finish()
+                    self._wait()
+            finally:
+                if unwanted := self._inserting:
+                    with suppress(duckdb.Error):  # it may have ended meanwhile
+                        unwanted.interrupt()
 
     def _finish(self) -> None:
         self._flush()

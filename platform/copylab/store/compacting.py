@@ -156,7 +156,7 @@ def _copy_in_pieces(connection: Connection) -> None:
         ).fetchall()
         for start in range(0, last + 1, bulk.BATCH_ROWS):
             query = f"SELECT rowid, {size} {rows} ORDER BY rowid"
-            measured = connection.execute(query, [start, start + bulk.BATCH_ROWS - 1])
+            measured = connection.sql(query, params=[start, start + bulk.BATCH_ROWS - 1])
             ids, sizes = map(arrow.to_numpy, measured.to_arrow_table().columns)
             for piece in bulk.sized_ranges(0, sizes, long_rows.BATCH_BYTES) if len(ids) else ():
                 connection.execute(f"INSERT INTO draft.{table} {rows}", ids[[*piece]].tolist())

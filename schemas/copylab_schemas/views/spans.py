@@ -7,6 +7,9 @@ COMPOSING_WINDOW = 8  # NFC joins a mark to a letter at most this far before it
 _BEFORE = f"greatest(i - {COMPOSING_WINDOW}, 1)"
 _GROWTH = f"""length(nfc_normalize(text[{_BEFORE}:i]))
               - length(nfc_normalize(text[{_BEFORE}:i - 1]))"""
+# DuckDB sorts a run of combining marks in quadratic time, so a very long run gets no spans.
+_TEXT = r"""CASE WHEN length(text) <= 1000 THEN text WHEN 1000 >= coalesce(
+    list_max([length(marks) FOR marks IN regexp_extract_all(text, '\pM+')]), 0) THEN text END"""
 
 VIEWS = (
     View(
@@ -30,7 +33,7 @@ VIEWS = (
                 FROM (
                     SELECT corpus, text_id, line, side, text, unnest(ids) AS id,
                            unnest(range(1, len(ids) + 1)) AS position
-                    FROM store.side_line
+                    FROM (SELECT * REPLACE ({_TEXT} AS text) FROM store.side_line)
                 ) t JOIN store.vocabulary v ON v.data_id = t.text_id AND v.id = t.id
             ), sentence AS (
                 SELECT corpus, line, side, any_value(text) AS text,

@@ -6,9 +6,11 @@ the work, and the process can be given up on when a server hangs.
 
 import json
 import logging
+import math
 import os
 import select
 import subprocess
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,6 +19,7 @@ from copylab.errors import LabError, counted
 from copylab.runs.mlflow.faults import Fault, PartlyMirrored, listed
 from copylab.runs.mlflow.target import LOCAL_FILE, Target
 from copylab.runtime.processes import child, python_module
+from copylab.runtime.stopping import is_stopping
 from copylab.runtime.work import Progress
 from copylab.store import runs, upkeep
 from copylab.store.database import Database
@@ -24,6 +27,7 @@ from copylab.store.database import Database
 log = logging.getLogger(__name__)
 
 _SERVER_SECONDS, _LOCAL_SECONDS = 20, 120  # how long the end of a run waits for MLflow
+_STOPPING_SECONDS = 0.5  # after a signal, for all runs together
 
 
 class Mirror:
@@ -77,9 +81,9 @@ class Mirror:
             self._collect(0)
             return
         seconds = _SERVER_SECONDS if self._target.uri else _LOCAL_SECONDS
-        self._await(seconds)
+        self._await(_STOPPING_SECONDS if is_stopping() else seconds)
         missed = [number for number, fault in self._faults.items() if fault.scope == "store"]
-        if missed and run not in missed:  # the server is back
+        if missed and run not in missed and not is_stopping():  # the server is back
             self._request(*missed)
             self._await(seconds)
         faults, self._faults = self._faults, {}
@@ -171,8 +175,11 @@ class Mirror:
 
     def _collect(self, seconds: float | None) -> None:
         """Read the writer's pending answers, waiting at most `seconds` for each."""
+        deadline = time.monotonic() + _STOPPING_SECONDS if is_stopping() else math.inf
         while self._owed and self._writer and (answers := self._writer.stdout):
-            if not select.select([answers], [], [], seconds)[0]:
+            left = max(deadline - time.monotonic(), 0)
+            patience = None if seconds is None else min(seconds, left)
+            if not select.select([answers], [], [], patience)[0]:
                 return
             if not (answer := answers.readline()).endswith(b"\n"):
                 self.close()
