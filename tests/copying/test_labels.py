@@ -1,3 +1,6 @@
+from collections import Counter
+
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,17 +8,22 @@ from hypothesis import strategies as st
 import plain
 from copylab.arrays.ragged import Ragged
 from copylab.copying.labels import Labeller
+from copylab.copying.statistics import Tally
 from copylab.text.owners import NO_OWNER, find_owners
 
 sentences = st.lists(st.sampled_from(["in", "Rom", "rom", "Union", "2016", "was", "."]), max_size=8)
 
 
-def label(pairs, languages=("en", "de"), **options):
+def numbered(pairs):
     vocabulary = sorted({token for pair in pairs for side in pair for token in side})
-    sides = (
+    return vocabulary, tuple(
         Ragged.from_rows([[vocabulary.index(token) for token in line] for line in side])
         for side in zip(*pairs, strict=True)
     )
+
+
+def label(pairs, languages=("en", "de"), **options):
+    vocabulary, sides = numbered(pairs)
     source, target = Labeller(vocabulary, languages, **options)(*sides)
     return [[s.tolist(), t.tolist()] for s, t in zip(source, target, strict=True)]
 
@@ -23,6 +31,29 @@ def label(pairs, languages=("en", "de"), **options):
 @given(st.lists(st.tuples(sentences, sentences), min_size=1, max_size=6))
 def test_labels_equal_their_plain_twin(pairs):
     assert label(pairs) == [plain.copy_labels(*pair) for pair in pairs]
+
+
+@given(st.lists(st.tuples(sentences, sentences), min_size=1, max_size=6))
+def test_the_tally_counts_what_plain_counters_do(pairs):
+    vocabulary, sides = numbered(pairs)
+    labeller, labels = Labeller(vocabulary, ("en", "de")), [plain.copy_labels(*p) for p in pairs]
+    tally = Tally(labeller.eligible, 2)
+    tally.add(sides, labeller(*sides), np.arange(len(pairs), dtype=np.int32) % 2)
+    for side, name in enumerate(("source", "target")):
+        tokens = [
+            (line % 2, token, is_copied)
+            for line, pair in enumerate(pairs)
+            for token, is_copied in zip(pair[side], labels[line][side], strict=True)
+        ]
+        seen, copied = Counter(t for _, t, _ in tokens), Counter(t for _, t, c in tokens if c)
+        assert tally.seen[side].tolist() == [seen[token] for token in vocabulary]
+        assert tally.copied[side].tolist() == [copied[token] for token in vocabulary]
+        for origin, rates in enumerate(tally.origins(["even", "odd"])):
+            own = [(len(token) >= 3, c) for o, token, c in tokens if o == origin]
+            expected = [len(own), sum(e for e, _ in own), sum(c for _, c in own)]
+            assert [rates[name][key] for key in ("tokens", "eligible", "copied")] == expected
+    by_copies = np.bincount([sum(source) for source, _ in labels])
+    assert tally.pairs_by_copies.tolist() == by_copies.tolist()
 
 
 @pytest.mark.parametrize(

@@ -4,17 +4,18 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU
 
 import plain
 from copylab.arrays.ragged import Ragged
 from copylab.runtime.threads import Threads
-from copylab.runtime.work import no_progress
+from copylab.runtime.work import SERIAL, no_progress
 from copylab.scoring.tokens import bleu
 from copylab.selection import bounds, coverage, cross_entropy, fda, greedy, parfda, random
 from copylab.selection.budget import Budget
@@ -40,14 +41,18 @@ def sentences(pool, test, order, targets=None):
     return fda.Sentences(found, pool.ids.lengths, targets and side(targets).ids), wanted
 
 
-def rank(pool, test, order=3, budget=None, targets=None, shards=1, workers=1, **settings):
+def rank(pool, test, order=3, budget=None, targets=None, shards=1, workers=1, **given):
     whole, wanted = sentences(pool, test, order, targets)
     dealt = parfda.deal(len(pool), shards, seed=1)
-    with tempfile.TemporaryDirectory() as folder, closing(Threads(workers)) as threads:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Threads(workers)) as threads,
+        patch.multiple(greedy, _AT_LEAST=2, _IN_SAMPLE=2, _PART_LINES=5),  # as in a large pool
+    ):
         spooled = parfda.Shards(Path(folder), dealt, shards, len(wanted))
         spooled.add(parfda.split(whole, dealt, shards, len(wanted)))
-        budget, settings = budget or Budget(), fda.Settings(**settings)
-        return spooled.rank(wanted.orders, budget, settings, threads, no_progress)
+        budget = budget or Budget()
+        return spooled.rank(wanted.orders, budget, fda.Settings(**given), threads, no_progress)
 
 
 @given(
@@ -98,7 +103,7 @@ def test_parfda_ranks_as_its_plain_twin(pairs, test, shards, beta, d, size):
 
 
 @pytest.mark.parametrize("shards", [1, 3])
-def test_rounds_threads_and_growing_tables_change_nothing(monkeypatch, shards):
+def test_threads_and_growing_tables_change_nothing(shards):
     chance = Random(1)
     pool, targets, test = (
         [chance.choices("abcdefghijklmnop", k=chance.randint(0, 9)) for _ in range(size)]
@@ -106,14 +111,53 @@ def test_rounds_threads_and_growing_tables_change_nothing(monkeypatch, shards):
     )
     given = {"targets": targets, "shards": shards, "target_decay": 1}
     alone = rank(pool, test, **given)
-    for name, value in (("_PART_LINES", 25), ("_AT_LEAST", 6), ("_IN_SAMPLE", 2)):
-        monkeypatch.setattr(greedy, name, value)
     together = rank(pool, test, workers=3, **given)
     assert together.indexes.tolist() == alone.indexes.tolist()
     assert together.log_scores.tolist() == alone.log_scores.tolist()
     if shards == 1:
         expected = plain.fda(pool, test, 3, 1, 1, 0.5, 0, 1, 1, targets)
         assert alone.indexes.tolist() == [line for line, _ in expected]
+
+
+@settings(max_examples=25)
+@given(
+    seed=st.integers(0, 99),
+    given=st.builds(
+        fda.Settings,
+        idf_exponent=st.floats(0, 6),
+        length_exponent=st.floats(-2, 3),
+        decay=st.floats(0.05, 1) | st.just(1e-30),
+        decay_exponent=st.floats(0, 4),
+        sentence_exponent=st.floats(0, 1.6) | st.just(9),
+        target_decay=st.sampled_from([0, 0, 1, 3]),
+    ),
+)
+def test_the_sieve_stops_no_sentence_that_a_heap_of_them_all_would_take(seed, given):
+    chance = np.random.default_rng(seed)
+    occurrences, targets = (
+        Ragged.from_lengths(chance.zipf(1.3, sizes.sum()).astype(np.int32) % 400, sizes)
+        for sizes in chance.integers(0, 30, (2, 600))
+    )
+    pool = fda.Sentences(occurrences, chance.integers(1, 40, 600, np.int32), targets)
+    counts = np.bincount(occurrences.values, minlength=400)
+    initial = given.log_initial(counts, chance.integers(1, 4, 400), 12_000)
+    whole = fda.rank(pool, initial, Budget(), given)  # so small a pool has no floor
+    with patch.multiple(greedy, _AT_LEAST=16, _IN_SAMPLE=4, _PART_LINES=400):
+        sifted = fda.rank(pool, initial, Budget(), given)
+    assert sifted.indexes.tolist() == whole.indexes.tolist()
+    assert sifted.log_scores.tolist() == whole.log_scores.tolist()
+
+
+def test_a_lone_shard_grows_when_later_sentences_are_longer():
+    pool = [["a"]] * 40 + [list("abcdef")] * 40
+    whole, wanted = sentences(pool, [list("abc")], 3)
+    dealt = parfda.deal(len(pool), 1, seed=1)
+    shards = parfda.Shards(Path("unused"), dealt, 1, len(wanted))
+    for line in pool:
+        shards.add(parfda.split(sentences([line], [list("abc")], 3)[0], dealt, 1, len(wanted)))
+    ranking = shards.rank(wanted.orders, Budget(), fda.Settings(), SERIAL, no_progress)
+    assert shards.words == whole.lengths.sum()
+    assert ranking.indexes.tolist() == rank(pool, [list("abc")]).indexes.tolist()
 
 
 def test_shards_are_even_seeded_and_set_by_the_pools_size():

@@ -5,8 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from copylab.arrays import arrow
+from copylab.arrays.ragged import Array
 
 
 class Encoded(Sequence[str]):
@@ -27,6 +29,11 @@ class Encoded(Sequence[str]):
         offsets = np.concatenate([[0], ends - np.arange(len(ends))])
         buffers = map(pa.py_buffer, (offsets, data.replace(b"\n", b"")))
         return cls(pa.LargeStringArray.from_buffers(len(ends), *buffers))
+
+    @property
+    def lengths(self) -> Array:
+        """In characters."""
+        return arrow.to_numpy(pc.utf8_length(self.array))
 
     def __len__(self) -> int:
         return len(self.array)

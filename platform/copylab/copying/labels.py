@@ -10,11 +10,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from copylab.arrays import loops
-from copylab.arrays.compiled import compiled
+from copylab.arrays.compiled import compiled_in_place
+from copylab.arrays.encoded import Encoded
 from copylab.arrays.ragged import Array, Ragged
 from copylab.text.stems import comparable, has_chinese_characters, length_in_letters
 
-INELIGIBLE = -1
+_Sides = tuple[Array, Array]
 
 
 class Labeller:
@@ -26,41 +27,42 @@ class Labeller:
         homographs: Collection[str] = (),
     ) -> None:
         words = comparable(vocabulary, languages)
-        length = length_in_letters if has_chinese_characters(languages) else len
-        self.eligible: Array = np.fromiter(map(length, words), np.int32) >= min_characters
+        if has_chinese_characters(languages):
+            lengths = np.fromiter(map(length_in_letters, words), np.int32)
+        else:
+            lengths = Encoded.of(words).lengths
+        self.eligible: Array = lengths >= min_characters
         if homographs:
             self.eligible &= np.fromiter((word not in homographs for word in words), bool)
-        keys = np.arange(len(words), dtype=np.int32)
-        if words is not vocabulary:  # tokens with one stem share a key
+        self._keys: Array | None = None
+        if words is not vocabulary:  # tokens with one stem count as the first of them
             stems: dict[str, int] = {}
-            keys = np.fromiter(map(stems.setdefault, words, keys.tolist()), np.int32)
-        self._keys, self._distinct = np.where(self.eligible, keys, np.int32(INELIGIBLE)), len(words)
+            self._keys = np.fromiter(map(stems.setdefault, words, range(len(words))), np.int32)
 
     def __call__(self, source: Ragged, target: Ragged) -> tuple[Ragged, Ragged]:
-        source_keys, target_keys = (loops.mapped(s, self._keys).values for s in (source, target))
-        labels = _label(source_keys, source.offsets, target_keys, target.offsets, self._distinct)
-        return source.with_values(labels[0]), target.with_values(labels[1])
+        if self._keys is not None:
+            source, target = loops.mapped(source, self._keys), loops.mapped(target, self._keys)
+        copied = np.empty(len(source.values), bool), np.empty(len(target.values), bool)
+        surplus = np.zeros(len(self.eligible), np.int32)
+        ids = source.values.view(np.uint32), target.values.view(np.uint32)
+        _label(ids, (source.offsets, target.offsets), self.eligible, surplus, copied)
+        return source.with_values(copied[0]), target.with_values(copied[1])
 
 
-@compiled
-def _label(
-    source: Array, source_offsets: Array, target: Array, target_offsets: Array, distinct: int
-) -> tuple[Array, Array]:
-    source_copied, target_copied = np.empty(len(source), np.bool_), np.empty(len(target), np.bool_)
-    surplus = np.zeros(distinct + 1, np.int32)  # source count - target count; [-1] is INELIGIBLE
-    for pair in range(len(source_offsets) - 1):
-        in_source = range(source_offsets[pair], source_offsets[pair + 1])
-        in_target = range(target_offsets[pair], target_offsets[pair + 1])
-        for at in in_source:
-            surplus[source[at]] += 1
-        for at in in_target:
-            surplus[target[at]] -= 1
-        for at in in_source:
-            source_copied[at] = source[at] != INELIGIBLE and surplus[source[at]] == 0
-        for at in in_target:
-            target_copied[at] = target[at] != INELIGIBLE and surplus[target[at]] == 0
-        for at in in_source:
-            surplus[source[at]] = 0
-        for at in in_target:
-            surplus[target[at]] = 0
-    return source_copied, target_copied
+@compiled_in_place
+def _label(ids: _Sides, offsets: _Sides, eligible: Array, surplus: Array, copied: _Sides) -> None:
+    """`surplus` is a token's count in the source less its count in the target. It starts at 0."""
+    for pair in range(len(offsets[0]) - 1):
+        in_source = slice(offsets[0][pair], offsets[0][pair + 1])
+        in_target = slice(offsets[1][pair], offsets[1][pair + 1])
+        source, target = ids[0][in_source], ids[1][in_target]
+        for token in source:
+            surplus[token] += 1
+        for token in target:
+            surplus[token] -= 1
+        for tokens, labels in ((source, copied[0][in_source]), (target, copied[1][in_target])):
+            for at in range(len(tokens)):
+                labels[at] = eligible[tokens[at]] & (surplus[tokens[at]] == 0)
+        for tokens in (source, target):
+            for token in tokens:
+                surplus[token] = 0

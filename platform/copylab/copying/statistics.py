@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from copylab.arrays.compiled import compiled
+from copylab.arrays.compiled import compiled_in_place
 from copylab.arrays.ragged import Array, Ragged
 from copylab.model.pairs import SIDES
 from copylab_schemas.summaries.copies import CopyRates, OriginRates, PairRates
@@ -37,30 +37,33 @@ class Tally:
         self.eligible = eligible
         self.seen = np.zeros((len(SIDES), len(eligible)), np.int64)  # by side and token id
         self.copied = np.zeros_like(self.seen)
-        self._by_origin = np.zeros((origins, len(SIDES), len(_COUNTED)), np.int64)
+        self._by_origin = np.zeros((len(SIDES), origins, len(_COUNTED)), np.int64)
         self._pairs_by_origin = np.zeros(origins, np.int64)
         self.pairs_by_copies = np.zeros(1, np.int64)
 
     def add(
         self, ids: tuple[Ragged, Ragged], labels: tuple[Ragged, Ragged], origins: Array
     ) -> None:
+        copies = np.empty((len(SIDES), len(origins)), np.int64)
         for side, (tokens, copied) in enumerate(zip(ids, labels, strict=True)):
-            counts = self.seen[side], self.copied[side], self._by_origin[:, side]
+            counts = self.seen[side], self.copied[side], self._by_origin[side], copies[side]
             _add(tokens.values, tokens.offsets, copied.values, origins, self.eligible, *counts)
         self._pairs_by_origin += np.bincount(origins, minlength=len(self._pairs_by_origin))
-        histogram = np.bincount(labels[0].sums(), minlength=len(self.pairs_by_copies))
+        histogram = np.bincount(copies[0], minlength=len(self.pairs_by_copies))
         histogram[: len(self.pairs_by_copies)] += self.pairs_by_copies
         self.pairs_by_copies = histogram
 
     def totals(self) -> PairRates:
-        return _pair_rates(int(self._pairs_by_origin.sum()), self._by_origin.sum(axis=0))
+        return _pair_rates(int(self._pairs_by_origin.sum()), self._by_origin.sum(axis=1))
 
     def origins(self, names: Sequence[str]) -> list[OriginRates]:
-        rows = zip(names, self._pairs_by_origin.tolist(), self._by_origin, strict=True)
+        rows = zip(
+            names, self._pairs_by_origin.tolist(), self._by_origin.swapaxes(0, 1), strict=True
+        )
         return [{**_pair_rates(pairs, counts), "origin": name} for name, pairs, counts in rows]
 
 
-@compiled
+@compiled_in_place
 def _add(
     ids: Array,
     offsets: Array,
@@ -70,14 +73,17 @@ def _add(
     seen: Array,
     copied: Array,
     by_origin: Array,
+    copies_by_pair: Array,
 ) -> None:
     for pair, origin in enumerate(origins):
         eligible_tokens = copies = 0
-        for at in range(offsets[pair], offsets[pair + 1]):
-            seen[ids[at]] += 1
-            copied[ids[at]] += labels[at]
-            eligible_tokens += eligible[ids[at]]
-            copies += labels[at]
-        tokens = offsets[pair + 1] - offsets[pair]
+        for at in range(np.uint64(offsets[pair]), np.uint64(offsets[pair + 1])):
+            token = np.uint32(ids[at])  # numba checks the sign of any other index at each use
+            seen[token] += 1
+            eligible_tokens += eligible[token]
+            if labels[at]:
+                copied[token] += 1
+                copies += 1
+        tokens, copies_by_pair[pair] = offsets[pair + 1] - offsets[pair], copies
         for column, count in enumerate((tokens, eligible_tokens, copies)):
             by_origin[origin, column] += count

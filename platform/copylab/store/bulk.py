@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from operator import length_hint
 from typing import Any, Self
 
@@ -18,9 +18,12 @@ from copylab.store import long_rows
 from copylab.store.database import Connection, Database
 from copylab.store.results import removed
 
-BATCH_ROWS = 4 * 122_880  # row groups, which DuckDB compresses on several cores
+GROUP_ROWS = 122_880  # DuckDB compresses each group of rows on one core
+BATCH_ROWS = 4 * GROUP_ROWS
 _PYTHON_ROWS, _PYTHON_ITEMS = 2_000, 1_000_000
 _BYTES_A_STRING = 16
+# DuckDB tries each way to compress a column. These would double the time, and save little.
+_SLOW_COMPRESSION = {"label": "bitpacking", "word_count": "fsst,dictionary"}
 
 
 def line_ranges(lines: int, size: int) -> Iterator[tuple[int, int]]:
@@ -49,12 +52,16 @@ def to_ragged(column: pa.ChunkedArray) -> Ragged:
 def read_lines(
     db: Database, table: str, result: Result, columns: str, first: int, last: int
 ) -> pa.Table:
-    """Rows nearly always come in order, and ORDER BY would double the time of a long read."""
     query = f"SELECT line, {columns} FROM store.{table} WHERE data_id = ? AND line BETWEEN ? AND ?"
     rows = whole(db.table(query, [result.data_id, first, last]), result, last - first + 1)
-    lines, rows = arrow.to_numpy(rows[0]), rows.remove_column(0)
-    in_order = (lines[:-1] < lines[1:]).all()
-    return rows if in_order else rows.take(arrow.numbers(np.argsort(lines)))
+    return by_first_column(rows)
+
+
+def by_first_column(rows: pa.Table) -> pa.Table:
+    """The other columns, in its order. They nearly always come so, and ORDER BY is slow."""
+    places, rows = arrow.to_numpy(rows[0]), rows.remove_column(0)
+    in_order = (places[:-1] < places[1:]).all()
+    return rows if in_order else rows.take(arrow.numbers(np.argsort(places)))
 
 
 def read_all(db: Database, table: str, result: Result, columns: str = "*") -> pa.Table:
@@ -80,6 +87,19 @@ def _size(column: pa.Array) -> int:
         is_text = not (pa.types.is_integer(items.type) or pa.types.is_boolean(items.type))
         return _size(items) + len(items) * _BYTES_A_STRING * is_text
     return max(int(column.nbytes), len(column))
+
+
+@contextmanager
+def _compressing(connection: Connection, table: str) -> Iterator[None]:
+    if table not in _SLOW_COMPRESSION:
+        yield
+        return
+    with connection.cursor() as settings:  # which still works if the transaction fails
+        try:
+            settings.execute(f"SET disabled_compression_methods = '{_SLOW_COMPRESSION[table]}'")
+            yield
+        finally:
+            settings.execute("RESET disabled_compression_methods")
 
 
 class Appender:
@@ -136,9 +156,11 @@ class Appender:
 
     def _write(self, rows: pa.Table) -> None:
         for first in range(0, rows.num_rows, BATCH_ROWS):
-            with self._db.write() as connection:
+            with self._db.write() as connection, _compressing(connection, self._table):
                 if long_rows.are_long(self._wide_bytes, self._wide_rows):
                     long_rows.mark(connection, self._db.folder.database)
+                if rows.num_rows >= GROUP_ROWS:  # to save one group, DuckDB would write three again
+                    long_rows.keep_apart_once(connection)
                 connection.register("batch", rows.slice(first, BATCH_ROWS))
                 self._inserting = connection
                 end_if_unwanted()

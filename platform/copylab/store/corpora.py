@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from copylab.arrays import arrow
+from copylab.arrays.encoded import Encoded
 from copylab.arrays.ragged import Array, Ragged
 from copylab.model.pairs import Pairs, Side, SideName
 from copylab.model.records import Result
@@ -59,9 +60,13 @@ def _tables(db: Database, corpus: Result, columns: str) -> Iterator[pa.Table]:
 
 def vocabulary(db: Database, corpus: Result) -> list[str]:
     """The tokens of both sides, by id. A selection shares its pool's."""
-    query = "SELECT token FROM store.vocabulary WHERE data_id = ? ORDER BY id"
-    tokens: list[str] = db.table(query, [corpus.text_id])["token"].to_pylist()
-    return tokens
+    return list(encoded_vocabulary(db, corpus))
+
+
+def encoded_vocabulary(db: Database, corpus: Result) -> Encoded:
+    query = "SELECT id, token FROM store.vocabulary WHERE data_id = ?"
+    tokens = bulk.by_first_column(db.table(query, [corpus.text_id]))[0]
+    return Encoded(tokens.cast(pa.large_string()).combine_chunks())
 
 
 def texts(db: Database, corpus: Result, side: SideName) -> Iterator[str]:
@@ -107,7 +112,8 @@ def id_pairs(db: Database, corpus: Result, threads: Executor = SERIAL) -> Iterat
         source, target, origins = read_range(db, corpus, "source_ids, target_ids, origin", *lines)
         return IdPairs(bulk.to_ragged(source), bulk.to_ragged(target), arrow.to_numpy(origins))
 
-    return threads.map(read, ranges(db, corpus))
+    # Rows that are written in such batches fill whole groups, which DuckDB need not write again.
+    return threads.map(read, ranges(db, corpus, most=bulk.GROUP_ROWS))
 
 
 def pairs(

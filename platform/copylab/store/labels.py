@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from copylab.arrays import arrow
+from copylab.arrays.encoded import Encoded
 from copylab.arrays.ragged import Ragged
 from copylab.model.pairs import SIDES, SideName
 from copylab.model.records import Result
@@ -32,14 +33,16 @@ def write_labels(db: Database, data_id: int, batches: Iterable[tuple[Ragged, Rag
 def write_word_counts(
     db: Database, data_id: int, vocabulary: Sequence[str], tally: "Tally"
 ) -> None:
-    sides, tokens = np.nonzero(tally.seen)
+    places = np.flatnonzero(tally.seen > 0)
+    sides = (places >= len(vocabulary)).astype(np.int8)
+    tokens = places - np.where(sides, len(vocabulary), 0)
     with bulk.Appender(db, "word_count", data_id) as counts:
         counts.add(
             side=arrow.texts(SIDES).take(arrow.numbers(sides)),
-            token=arrow.texts(vocabulary).take(arrow.numbers(tokens)),
+            token=Encoded.of(vocabulary).array.take(arrow.numbers(tokens)),
             eligible=tally.eligible[tokens],
-            seen=tally.seen[sides, tokens],
-            copied=tally.copied[sides, tokens],
+            seen=tally.seen.take(places),
+            copied=tally.copied.take(places),
         )
 
 

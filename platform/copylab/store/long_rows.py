@@ -39,7 +39,14 @@ def mark(connection: duckdb.DuckDBPyConnection, database: Path) -> None:
 def keep_apart(connection: duckdb.DuckDBPyConnection, database: Path) -> None:
     """A row group whose rows are all deleted is still dropped."""
     if are_in(database):
-        connection.execute("SET max_vacuum_tasks = 0")
+        keep_apart_once(connection)
+    else:
+        connection.execute("RESET max_vacuum_tasks")
+
+
+def keep_apart_once(connection: duckdb.DuckDBPyConnection) -> None:
+    """It holds until the next write begins."""
+    connection.execute("SET max_vacuum_tasks = 0")
 
 
 def mark_if_stored(connection: duckdb.DuckDBPyConnection, database: Path) -> None:

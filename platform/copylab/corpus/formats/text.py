@@ -7,7 +7,6 @@ from itertools import chain, islice, zip_longest
 from statistics import median_high
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from copylab.arrays import arrow
 from copylab.arrays.encoded import Encoded
@@ -46,8 +45,9 @@ class _Column:
         self.lengths = chain.from_iterable(self._hold(t) for t, _ in read_texts(file, encoding))
 
     def _hold(self, text: str) -> list[int]:
-        self._held.append(Encoded.from_lines(text).array)
-        lengths: list[int] = arrow.to_numpy(pc.utf8_length(self._held[-1])).tolist()
+        lines = Encoded.from_lines(text)
+        self._held.append(lines.array)
+        lengths: list[int] = lines.lengths.tolist()
         return lengths
 
     def take(self, lines: int) -> Encoded:

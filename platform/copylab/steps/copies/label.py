@@ -1,5 +1,6 @@
 import logging
 from collections.abc import Iterator
+from contextlib import nullcontext
 
 from copylab.arrays.ragged import Ragged
 from copylab.copying.labels import Labeller
@@ -9,7 +10,7 @@ from copylab.runtime.work import tracked
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared import word_breaks
 from copylab.steps.shared.requirements import require_pairs
-from copylab.store import corpora, labels
+from copylab.store import bulk, corpora, labels
 from copylab.store.journal import Draft
 from copylab.text.stems import has_chinese_characters
 from copylab_schemas.params.copies import LabelCopies
@@ -30,9 +31,15 @@ class LabelStep(Step[LabelCopies, LabelsSummary]):
         return super().settings() | {"exclude": sorted(set(self.params.exclude))} | script
 
     def compute(self, job: Job) -> Computed[LabelsSummary]:
+        # On a small corpus, opening the file for each query would take a fifth of the time.
+        is_small = self.inputs["corpus"].lines <= bulk.BATCH_ROWS
+        with self.db.in_bursts() if is_small else nullcontext():
+            return self._label(job)
+
+    def _label(self, job: Job) -> Computed[LabelsSummary]:
         corpus, params = self.inputs["corpus"], self.params
-        vocabulary = corpora.vocabulary(self.db, corpus)
-        for word in sorted(word for word in set(params.exclude) if word not in vocabulary):
+        vocabulary = corpora.encoded_vocabulary(self.db, corpus)
+        for word in sorted(set(params.exclude).difference(vocabulary)) if params.exclude else ():
             log.warning("%r is not a token of this corpus. Give one --exclude per word.", word)
         label = Labeller(vocabulary, self._languages, params.min_characters, set(params.exclude))
         tally = Tally(label.eligible, len(corpus.origins))
