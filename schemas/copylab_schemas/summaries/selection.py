@@ -81,8 +81,11 @@ class ForFindings(TypedDict, total=False):
     for_findings: FlaggedLines
 
 
-class ComputedSelection(CorpusSummary, FeatureDecay, ForFindings):
-    search: NotRequired[Search]
+class Tuned(TypedDict, total=False):
+    search: Search
+
+
+class ComputedSelection(CorpusSummary, FeatureDecay, ForFindings, Tuned):
     method: str
     overlap: list[Overlap]
 

@@ -30,8 +30,8 @@ from copylab_schemas.summaries.selection import (
     FeatureDecay,
     ForFindings,
     Overlap,
-    Search,
     SelectionSummary,
+    Tuned,
 )
 
 log = logging.getLogger(__name__)
@@ -141,7 +141,7 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
         params, corpus = self.params, self.inputs["pool"]
         budget, facts = Budget(params.words, params.sentences), FeatureDecay()
         pool, shards = Pool(job, corpus, self._held_out, params.exclude_overlap), None
-        settings, search = self._decay_settings(job)
+        settings, tuned = self._decay_settings(job)
         if params.method == "random":
             pool.measure()
             ranking = random.rank(pool.lengths, budget, params.seed)
@@ -168,18 +168,17 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
             ForFindings(for_findings=self._flagged.summary) if self._flagged else ForFindings()
         )
         summary = ComputedSelection(
-            **written, **facts, **flagged, method=params.method, overlap=overlap
+            **written, **facts, **flagged, **tuned, method=params.method, overlap=overlap
         )
-        if search:
-            summary["search"] = search
         return Computed(digest, written["lines"], summary)
 
-    def _decay_settings(self, job: Job) -> tuple[fda.Settings, Search | None]:
+    def _decay_settings(self, job: Job) -> tuple[fda.Settings, Tuned]:
         if not self._tuner:
-            return self._typed_settings, None
+            return self._typed_settings, Tuned()
         given, excluded = self.settings(), self._held_out if self.params.exclude_overlap else {}
         start = self._typed_settings
-        return self._tuner.search(job, start, given["order"], given["shards"], excluded)
+        best, search = self._tuner.search(job, start, given["order"], given["shards"], excluded)
+        return best, Tuned(search=search)
 
     def tidy(self, job: Job) -> None:
         shutil.rmtree(self.db.folder.checkpoints(job.reuse_key), ignore_errors=True)
