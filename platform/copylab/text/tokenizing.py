@@ -21,7 +21,7 @@ from copylab.text import detokenizing
 if TYPE_CHECKING:
     from copylab.text.moses import Moses
 
-_WORTH_COMPILED_CODE = 20_000  # lines, since numba takes half a second to start
+_MANY_LINES, _MANY_CHARACTERS = 20_000, 4_000_000  # worth numba's half a second to start
 
 
 # sacremoses takes a third of a second to import, so it is imported only when needed.
@@ -52,7 +52,9 @@ class Tokenizer:
 
     def side(self, texts: Sequence[str]) -> Side:
         """Tokenise a batch. Tokens get ids in the order in which they first occur."""
-        if self.tokenized and len(texts) >= _WORTH_COMPILED_CODE:
+        if self.tokenized and (
+            len(texts) >= _MANY_LINES or sum(map(len, texts)) >= _MANY_CHARACTERS
+        ):
             from copylab.arrays.encoded import Encoded
             from copylab.text import splitting
 
