@@ -161,7 +161,8 @@ def assert_whole(lab):
     """What `doctor` checks of a lab, without its slow look at the engines."""
     db = lab._core.db
     with db.in_bursts():
-        assert doctor.of_lab(db, no_progress)["problems"] == []
+        problems = doctor.of_lab(db, no_progress)["problems"]
+        assert not problems, problems
         assert db.rows("SELECT id FROM store.run WHERE status = 'running'") == []
 
 

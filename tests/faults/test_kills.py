@@ -20,6 +20,7 @@ from copylab import Lab
 from copylab.corpus.grammar import Grammar
 from copylab.runtime.processes import child
 from copylab.store import upkeep
+from copylab.store.database import Database
 from copylab_schemas import FORMAT_VERSION
 from copylab_schemas.experiment import STEPS
 from killing import perform
@@ -51,6 +52,7 @@ COMMANDS = [
     "corpus remove out-of-date",
     "select new --pool train --for test --sentences 50 --shards 2",
     "select new --pool train --for-findings out --kinds untranslated --sentences 5",
+    "select new --pool train --for test --sentences 50 --tune few --trials 4 --workers 1",
     "coverage train test",
     "copies label train --exclude Obama",
     "copies tags train",
@@ -166,10 +168,11 @@ def test_every_step_is_tried():
 
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_a_kill_leaves_all_or_nothing_and_the_command_can_be_run_again(
-    case, start, command, record_property
+    case, start, command, monkeypatch, record_property
 ):
     if "--preset tiny" in case.line and not has_marian():
         pytest.skip("needs Marian")
+    monkeypatch.setattr(Database, "bookkeeping", Database.in_bursts)  # for the quicker repeats
     undisturbed = command(case, shutil.copytree(start, Path("undisturbed")))
     assert undisturbed["status"] == 0
     before, _ = contents(Lab(shutil.copytree(start, Path("untouched")) / "lab"))
@@ -189,7 +192,7 @@ def test_a_kill_leaves_all_or_nothing_and_the_command_can_be_run_again(
         if killed["hit"]:
             assert not case.children or killed["status"] in (0, 1)  # it says so, with no traceback
             with chdir(folder), Lab() as lab:
-                outcomes[recovered(lab, case, before, after, compact=not outcomes)] += 1
+                outcomes[recovered(lab, case, before, after, compact=chance.random() < 0.15)] += 1
 
 
 def recovered(lab, case, before, after, compact):

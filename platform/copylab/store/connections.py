@@ -16,7 +16,7 @@ import duckdb
 
 from copylab.runtime.allowance import allowed_bytes
 from copylab.runtime.work import available_cores
-from copylab.store import long_rows
+from copylab.store import long_rows, torn_blocks
 from copylab_schemas.views import literal
 
 Connection = duckdb.DuckDBPyConnection
@@ -48,6 +48,7 @@ class Instance:
     def __init__(self, path: Path) -> None:
         self._path, self._users = path, set[object]()
         self._running: Connection | None = None
+        self._writing = False
 
     @contextmanager
     def connection(self, *, read_only: bool) -> Iterator[Connection]:
@@ -71,12 +72,18 @@ class Instance:
             self._running = duckdb.connect(
                 config=SETTINGS | _share(1 / 4) | {"temp_directory": f"{self._path}.tmp"}
             )
+        if len(self._users) == 1:  # so the file is closed
+            torn_blocks.mend(self._path)
         if not read_only:
+            with suppress(OSError):  # the disk may be full
+                torn_blocks.marker(self._path).touch()
             long_rows.keep_apart(self._running, self._path)
         access = "READ_ONLY" if read_only else "READ_WRITE"
-        return self._running.execute(
+        self._running.execute(
             f"ATTACH IF NOT EXISTS {literal(str(self._path))} AS lab (TYPE duckdb, {access})"
         )
+        self._writing = not read_only
+        return self._running
 
     def _leave(self, user: object, restart: bool = False) -> None:
         with _OPENING:
@@ -84,11 +91,14 @@ class Instance:
             if self._users or self._running is None:
                 return
             running, self._running = self._running, None
+            wrote, self._writing = self._writing, False
             try:
                 # If the disk is too full for a checkpoint, what is committed stays in the log.
-                with suppress(duckdb.Error):
+                with suppress(duckdb.Error, OSError):
                     running.execute("DETACH DATABASE IF EXISTS lab")
                     self._running = None if restart else running
+                    if wrote:
+                        torn_blocks.marker(self._path).unlink(missing_ok=True)
             finally:
                 if self._running is None:  # also after Ctrl-C, since closing frees the file
                     running.close()
@@ -106,4 +116,5 @@ def instance_for(path: Path) -> Instance:
 def confined(path: Path) -> Connection:
     """Open a connection for a user's own query. It can read the lab, and no other file."""
     with _OPENING:
+        torn_blocks.mend(path)
         return duckdb.connect(path, read_only=True, config=_share(1 / 2) | _CONFINED)
