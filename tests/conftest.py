@@ -3,6 +3,7 @@ import logging
 import os
 import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -30,6 +31,15 @@ LONGEST = {"test_kills", "test_docs", "test_examples", "test_real_data", "test_h
 # These train a model or the word aligner, or need real data. `trained` and `studied` use them.
 SLOW_FIXTURES = {"marian", "data", "_planted_lab", "_compared"}
 SHARED_FIXTURES = ("trained", "studied", "mtdata_cache")
+# These go to one worker too, since torch and transformers are slow to import.
+WITH_TORCH = {
+    "test_huggingface",
+    "test_chat_models",
+    "test_language_codes",
+    "test_encoder",
+    "test_real_server",
+}
+SHARING_THE_FILE = {"faults", "store", "tui", "mlflow", "test_runs", "test_cluster", "test_upkeep"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -38,7 +48,7 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.stem not in LONGEST)
     for item in items:
         costly = (name for name in SHARED_FIXTURES if name in item.fixturenames)
-        group = next(costly, item.module.__name__)
+        group = next(costly, "torch" if item.path.stem in WITH_TORCH else item.module.__name__)
         item.add_marker(pytest.mark.xdist_group(group))
         if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
@@ -75,6 +85,19 @@ def _typed_summaries():
         yield
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _few_openings(request):
+    """Opening and closing the database is half the work of a step on a few lines.
+
+    So each step keeps it open while it computes, as the steps of `compare` do. The modules that
+    test the sharing of the file, and the kills of every step, leave that as it is for users.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        if not {request.path.stem, request.path.parent.name} & SHARING_THE_FILE:
+            patch.setattr(Database, "bookkeeping", Database.in_bursts)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -89,13 +112,27 @@ def data():
     return DATA
 
 
+# mtdata's own index of the two groups that the tests use. That of all groups takes a minute.
+MTDATA_INDEX = """
+import pickle
+from mtdata import cached_index_file
+from mtdata.index import Index, paracrawl, statmt
+index = Index()
+for group in (statmt, paracrawl):
+    group.load_all(index)
+cached_index_file.parent.mkdir(exist_ok=True)
+cached_index_file.write_bytes(pickle.dumps(index))
+"""
+
+
 @pytest.fixture
 def mtdata_cache(tmp_path_factory, monkeypatch):
-    """One folder for all tests, because mtdata takes long to build its index there."""
     if importlib.util.find_spec("mtdata") is None:
         pytest.skip("needs the extra `download`")
     folder = tmp_path_factory.getbasetemp() / "mtdata"
     monkeypatch.setenv("MTDATA", str(folder))
+    if not folder.exists():
+        subprocess.run([sys.executable, "-c", MTDATA_INDEX], check=True)
     return folder
 
 
