@@ -9,11 +9,12 @@ import sys
 import tarfile
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+import pytest
 
 from copylab import Lab
 from copylab.lab import doctor
@@ -121,6 +122,23 @@ def wait_for(condition, seconds=120):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.1)
     return answer
+
+
+def interrupted_at(moments, command):
+    """Press Ctrl-C at each task or (task, done) in turn, then finish. Return what each saw."""
+    attempts = []
+    for moment in (*moments, None):
+        attempts.append(seen := [])
+
+        def progress(task, done, total, seen=seen, moment=moment):
+            seen.append((task, done))
+            if moment in (task, (task, done)):
+                raise KeyboardInterrupt
+
+        expected = pytest.raises(KeyboardInterrupt) if moment else nullcontext()
+        with Lab("lab", progress=progress) as lab, expected:
+            command(lab)
+    return attempts
 
 
 def has_ended(process):

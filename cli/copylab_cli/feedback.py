@@ -4,17 +4,23 @@ import logging
 import shutil
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
+from copylab.model.step_states import StepState
 from copylab.reports.terminal import printable_lines, wrapped
 from copylab.runtime.work import Progress
+from copylab_cli import step_table
 
 if TYPE_CHECKING:
+    import rich.live
     import rich.progress
+    import rich.table
 
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 5, 60
+_STEPS = "Running steps"
+_TABLE_MARGIN = 8  # lines of the terminal that are left for notes
 
 
 def fitted(text: str, stream: TextIO) -> str:
@@ -43,10 +49,6 @@ class _Notes(logging.Handler):
             tell(f"Warning: {message}")
 
 
-def _amount(done: int, total: int | None) -> str:
-    return f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
-
-
 class _Lines:
     """For a log file: a line now and then."""
 
@@ -59,7 +61,28 @@ class _Lines:
             self._task, self._due = task, now + _FIRST_LINE_SECONDS
         elif now >= self._due:
             self._due = now + _LINE_SECONDS
-            tell(f"{task}: {_amount(done, total)}")
+            tell(f"{task}: {step_table.amount(done, total)}")
+
+    def show_steps(self, steps: Sequence[StepState]) -> None:
+        now = time.monotonic()
+        if self._task != _STEPS:
+            self._task, self._due = _STEPS, now + _LINE_SECONDS
+        elif steps and now >= self._due:
+            self._due, running = now + _LINE_SECONDS, [step for step in steps if step.task]
+            doing = "".join(f"\n  {step.step}: {step_table.activity(step)}" for step in running)
+            tell(f"Steps: {step_table.tally(steps)}.{doing}")
+
+
+def _display_options() -> dict[str, Any]:
+    from rich.console import Console
+
+    console = Console(file=sys.stderr, markup=False, emoji=False, highlight=False)
+    return {
+        "console": console,
+        "transient": True,
+        "redirect_stdout": False,
+        "refresh_per_second": 4,
+    }
 
 
 class _Bar:
@@ -68,6 +91,25 @@ class _Bar:
     def __init__(self) -> None:
         self._display: rich.progress.Progress | None = None
         self._task, self._done = "", 0
+        self._live: rich.live.Live | None = None
+        self._steps: Sequence[StepState] = ()
+
+    def show_steps(self, steps: Sequence[StepState]) -> None:
+        """A table takes the bar's place."""
+        from rich.live import Live
+
+        self._steps = steps
+        if not steps:
+            self.close()
+        elif self._live is None:
+            self.close()
+            self._live = Live(get_renderable=self._table, **_display_options())
+            with suppress(OSError):
+                self._live.start()
+
+    def _table(self) -> "rich.table.Table":
+        size = shutil.get_terminal_size()
+        return step_table.table(self._steps, max(size.lines - _TABLE_MARGIN, 3), size.columns)
 
     def __call__(self, task: str, done: int, total: int | None) -> None:
         with suppress(OSError):
@@ -81,31 +123,28 @@ class _Bar:
             display.add_task(task, total=total, completed=done, amount="")
         self._task, self._done = task, done
         display.update(
-            display.task_ids[0], completed=done, total=total, amount=_amount(done, total)
+            display.task_ids[0], completed=done, total=total, amount=step_table.amount(done, total)
         )
 
     def _start(self) -> "rich.progress.Progress":
         from rich import progress
-        from rich.console import Console
 
         display = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(bar_width=20),
             progress.TextColumn("{task.fields[amount]}"),
             progress.TimeRemainingColumn(compact=True),
-            console=Console(file=sys.stderr, markup=False, emoji=False, highlight=False),
-            transient=True,
-            redirect_stdout=False,
-            refresh_per_second=4,
+            **_display_options(),
             speed_estimate_period=300,
         )
         display.start()
         return display
 
     def close(self) -> None:
-        if self._display:
+        if display := self._live or self._display:
             with suppress(OSError):
-                self._display.stop()
+                display.stop()
+        self._display, self._live, self._task = None, None, ""
 
 
 @contextmanager

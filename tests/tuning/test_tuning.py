@@ -1,3 +1,7 @@
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -43,10 +47,15 @@ def test_planted_weights_are_recovered(tuner):
 
     pairs = [(at, REFERENCE) for at in range(50)]
     options = {"tuner": tuner, "iterations": 5, "seed": 1, "progress": no_progress}
-    first, *_, last = loop.tune(decode, pairs, [0, 1, 1, 1, 0], **options)
+    tune = partial(loop.tune, decode, pairs, [0, 1, 1, 1, 0], **options)
+    first, *_, last = whole = [*tune(checkpoint=Path("whole.npz"))]
     assert last.weights == pytest.approx(PLANTED, abs=0.04)
     assert last.bleu > first.bleu + 20
     assert sizes == [50, 100, 150, 200, 1]
+    sizes.clear()
+    for stop in (2, 3, 5, 5):
+        assert [*islice(tune(checkpoint=Path("stopped.npz")), stop)] == whole[:stop]
+    assert sizes == [50, 100, 150, 200, 1]  # no iteration was decoded twice
 
 
 def test_the_sizes_of_the_lists_are_the_papers():

@@ -15,7 +15,7 @@ from copylab.store import runs, upkeep
 from copylab.store.database import Database
 
 if TYPE_CHECKING:
-    from copylab.runs.cluster import Cluster
+    from copylab.runs.cluster.connection import Cluster
     from copylab.runs.runner import Runner
 
 Pathlike = str | os.PathLike[str]
@@ -66,6 +66,6 @@ class Core:
 def _cluster(scheduler: str | None) -> "Cluster | None":
     if not scheduler:
         return None
-    from copylab.runs.cluster import Cluster
+    from copylab.runs.cluster.connection import Cluster
 
     return Cluster(scheduler)

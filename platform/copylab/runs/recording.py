@@ -16,6 +16,7 @@ from copylab.reports import files
 from copylab.runs import catalogue
 from copylab.runs.memory import MemoryMeter
 from copylab.runs.mlflow.mirror import Mirror
+from copylab.runtime.failures import cause, is_expected, is_failure
 from copylab.runtime.stopping import is_stopping
 from copylab.store import compared, journal, locks, runs, upkeep
 from copylab.store.database import Database
@@ -77,26 +78,3 @@ def save_report(db: Database, run: int, step: str, subject: str, summary: object
         files.write_comparison(replace(report, sentences=sentences), folder)
     elif report:
         files.write_artifacts(report, folder)
-
-
-def is_failure(error: BaseException) -> bool:
-    """All but Ctrl-C and a cancelled task. A library may call `sys.exit`, and Rust code panic."""
-    return isinstance(error, Exception | SystemExit) or type(error).__name__ == "PanicException"
-
-
-def is_expected(error: BaseException) -> bool:
-    """Whether the cause says all, so that no one needs the traceback."""
-    is_systems = isinstance(error, OSError) and error.errno is not None
-    return is_systems or isinstance(error, LabError | MemoryError)
-
-
-def cause(error: BaseException) -> str:
-    if isinstance(error, LabError):
-        text = str(error)
-    elif isinstance(error, MemoryError):
-        text = "There is not enough memory. Try fewer --workers, or a larger machine."
-    elif isinstance(error, OSError) and error.strerror:
-        text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    else:
-        text = f"{type(error).__name__}: {error}"
-    return text.encode(errors="replace").decode()  # a file's name need not be Unicode

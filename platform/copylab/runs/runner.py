@@ -1,14 +1,21 @@
 """Running one step: its result is reused if possible, and otherwise computed and recorded."""
 
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import partial
 
 from copylab.errors import LabError
 from copylab.model.records import Result
 from copylab.runs import recording, reuse
-from copylab.runs.cluster import Cluster, ClusterExecutor
+from copylab.runs.cluster.connection import Cluster
+from copylab.runs.cluster.executor import ClusterExecutor
+from copylab.runs.cluster.on_worker import loaded_version
+from copylab.runs.cluster.placement import Request
 from copylab.runs.executors import LocalExecutor
+from copylab.runs.hosts import ClusterHost, LocalHost
 from copylab.runs.mlflow.mirror import Mirror
+from copylab.runtime.sites import Site, gpus_in
 from copylab.runtime.threads import Threads
 from copylab.runtime.work import Progress, available_cores, part_of
 from copylab.steps import registry
@@ -110,10 +117,12 @@ class Runner:
             closing(LocalExecutor(workers)) as local,
             closing(Threads(workers)) as threads,
         ):
-            executor = ClusterExecutor(self.cluster, opening.libraries) if self.cluster else local
-            job = Job(
-                self.db, run, key, workers, executor, threads, self.progress, self.mirror.update
-            )
+            record = partial(self._record, run)
+            site = Site(self.progress, record, workers, getattr(step.params, "devices", None))
+            here = LocalHost(site, self.db.folder.work_lock(key), self.db.waiter("the checkpoint"))
+            job = Job(self.db, run, key, workers, local, threads, here, self.progress, record)
+            if self.cluster:
+                job = _spread(job, here, self.cluster, step, opening.libraries)
             step.is_stored = equal is not None
             if equal:
                 content = Content(equal.data_id, equal.digest, equal.lines, equal.summary)
@@ -137,6 +146,26 @@ class Runner:
             result = results.made_by(self.db, run)
         assert result is not None
         return result
+
+    def _record(self, run: int, metrics: Mapping[str, float], step: int) -> None:
+        journal.add_points(self.db, run, runs.measured_now(metrics, step))
+        self.mirror.update(run)
+
+
+def _spread(
+    job: Job, here: LocalHost, cluster: Cluster, step: AnyStep, libraries: Mapping[str, str]
+) -> Job:
+    """The same job, with its work sent to the cluster."""
+    versions = {name: one for name, one in libraries.items() if loaded_version(name) == one}
+    needs = step.needs(job.db, step.params)
+    gpus = len(gpus_in(here.site.devices)) if needs.gpu else 0
+    cores = job.workers if needs.exact_cores else getattr(step.params, "workers", None)
+    request = Request(cores, gpus, needs.memory)
+    return replace(
+        job,
+        executor=ClusterExecutor(cluster, versions, gpu=bool(gpus)),
+        host=ClusterHost(cluster, versions, request, job.scratch, here),
+    )
 
 
 def _estimate(step: AnyStep, workers: int) -> Result:

@@ -2,7 +2,7 @@
 
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib import metadata
@@ -14,9 +14,10 @@ from typing_extensions import TypeVar
 from copylab.corpus import files
 from copylab.model.pairs import Pairs
 from copylab.model.records import NAMED, Kind, Result
+from copylab.runtime.sites import Host, Needs, Record
 from copylab.runtime.work import Executor, Progress, tracked
 from copylab.steps.supplies import Supplies
-from copylab.store import corpora, journal, results, runs
+from copylab.store import corpora, results
 from copylab.store.database import Database
 from copylab.store.journal import Draft
 from copylab_schemas.params.base import Params
@@ -56,8 +57,9 @@ class Job:
     workers: int
     executor: Executor
     threads: Executor  # for compiled loops and queries, which need no GIL
+    host: Host  # for long work in one piece
     progress: Progress
-    update_mlflow: Callable[[int], None]
+    record_at: Record
 
     @property
     def scratch(self) -> Path:
@@ -71,8 +73,7 @@ class Job:
         return tracked(corpora.pairs(self.db, corpus), self.progress, task, corpus.lines)
 
     def record(self, metrics: Mapping[str, float], step: int = 0) -> None:
-        journal.add_points(self.db, self.run, runs.measured_now(metrics, step))
-        self.update_mlflow(self.run)
+        self.record_at(metrics, step)
 
 
 class Step(ABC, Generic[_Params, _Summary, _Computed]):
@@ -85,6 +86,7 @@ class Step(ABC, Generic[_Params, _Summary, _Computed]):
     libraries: ClassVar[tuple[str, ...]] = ()  # the distributions that shape the result
     starts_a_lab: ClassVar[bool] = False
     views_show_latest: ClassVar[bool] = False  # the views hide its results with earlier settings
+    asks_for_tags: ClassVar[bool] = False  # directly, or through the steps that supply it
 
     def __init__(
         self, db: Database, params: _Params, supplier: Supplies, open_files: ExitStack
@@ -109,6 +111,11 @@ class Step(ABC, Generic[_Params, _Summary, _Computed]):
     @classmethod
     def check(cls, params: _Params) -> None:
         """Refuse invalid parameters early. An experiment calls this before any input exists."""
+
+    @classmethod
+    def needs(cls, db: Database, params: _Params) -> Needs:
+        """What it needs of a machine. While an experiment is planned, inputs may be missing."""
+        return Needs()
 
     @abstractmethod
     def prepare(self) -> Draft:

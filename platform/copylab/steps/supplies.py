@@ -114,6 +114,14 @@ class Supplies:
         return self.run(TagCorpus(corpus.name, side=side, workers=self.workers, **options))
 
 
+def tags_in_part(db: Database) -> bool:
+    """Whether the lab has a corpus so large that steps ask for only some of its tags."""
+    sizes = (
+        one.summary_as(CorpusSummary) for one in runs.contents(db).of_kind("corpus", "selection")
+    )
+    return any(max(s["source_tokens"], s["target_tokens"]) >= LARGE_TOKENS for s in sizes)
+
+
 def _is_current(run: Run) -> bool:
     """Whether the run's step, and each library that it used, still has the same version."""
     then = {STEP_VERSION: "1"} | run.libraries

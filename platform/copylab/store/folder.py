@@ -45,6 +45,10 @@ class Folder:
     def step_lock(self, reuse_key: str) -> Path:
         return self.locks / f"step-{reuse_key}"
 
+    def work_lock(self, reuse_key: str) -> Path:
+        """Held by the process that does a step's long work, which may be on another machine."""
+        return self.locks / f"work-{reuse_key}"
+
     def held_locks(self, kind: Literal["run", "step"]) -> set[str]:
         """The uuids of live runs, or the reuse keys of the steps under way."""
         held = filter(locks.is_held, self.locks.glob(f"{kind}-*"))

@@ -26,6 +26,7 @@ from copylab.errors import LabError, UsageError
 from copylab.model.answers import Answer
 from copylab.model.pairs import Segment
 from copylab.model.records import ALIGNER
+from copylab.runtime.sites import Needs, Record
 from copylab.runtime.work import Progress
 from copylab.systems.training import Part, Reader
 from copylab_schemas.summaries.systems import SystemFacts
@@ -150,7 +151,7 @@ class TrainingJob:
     resources: Resources
     checkpoints: Path  # a folder that outlasts an interruption; the engine creates it
     progress: Progress
-    record: Callable[[Mapping[str, float], int], None]  # takes metrics, and their update
+    record: Record
     bleu: Callable[[list[str], list[str]], float]  # takes outputs, and their references
     cache: Path  # a folder that all fine-tunings of one system share; the engine creates it
     mix: Sequence[Part] = ()  # more corpora, beside `train`, which has weight 1
@@ -176,6 +177,7 @@ class System(ABC):
     # Whether each request may cost money. Its answers are then saved one by one, and kept for good
     # under their prompts. It is never timed in a dry run, and never spread over a cluster.
     paid = False
+    uses_gpus: ClassVar[bool] = False  # whether it reads --devices
     translate_options: ClassVar[Collection[str]] = ()  # `translate` refuses any other option
     needs_trial = True  # whether `system add` tries a sentence even without --trial
     batches_empty_lines = True  # whether an empty line takes a place in a batch
@@ -198,6 +200,11 @@ class System(ABC):
     @classmethod  # noqa: B027 - an engine need not override it
     def check_training(cls, params: "TrainSystem") -> None:
         """Refuse a training that cannot work, before its corpora exist."""
+
+    @classmethod
+    def training_needs(cls, params: "TrainSystem", tokens: int) -> Needs:
+        """`tokens` counts both sides of all the text that it learns from."""
+        return Needs()
 
     @classmethod
     def plan_training(

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from copylab.model.pairs import Segment
+from copylab.runtime.sites import GRANTED_DEVICES
 from copylab.runtime.work import Executor, require_same_versions
 from copylab.systems import batches, engines
 from copylab.systems.batches import Finished, Line
@@ -105,7 +106,7 @@ def _translate(
         require_same_versions(versions, system.versions())
         worker = f"{socket.gethostname()}-{os.getpid()}-{threading.get_native_id()}"
         log = shared.log.with_stem(f"{shared.log.stem}-{worker}")
-        own = Resources(Path(scratch), log, 1, shared.devices)
+        own = Resources(Path(scratch), log, 1, GRANTED_DEVICES.get() or shared.devices)
         with closing(batches.in_order(system, lines, decoding, own)) as finished:
             for batch in finished:
                 valid = storable(batch, system, max_characters, log.parent)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from copylab.errors import LabError
 from copylab.runtime.processes import child, describe_exit, python_module
+from copylab.runtime.saving import replacing
 from copylab.runtime.work import Progress, batched, no_progress
 
 MAX_TRAINING_PAIRS = 300_000  # Thot holds them in memory; the rest are only aligned
@@ -46,9 +47,12 @@ def align_both_ways(
     seed: int,
     progress: Progress,
 ) -> None:
-    """Write `forward` (one link for each target word) and `backward` into the folder."""
+    """Write `forward` (one link for each target word) and `backward` into the folder.
+
+    A file that is there already is from an earlier attempt, and is kept.
+    """
     tasks = [(source, target, folder / "forward"), (target, source, folder / "backward")]
-    for together in [tasks] if workers > 1 else [tasks[:1], tasks[1:]]:
+    for together in batched((task for task in tasks if not task[2].exists()), workers):
         align(together, pairs=pairs, seed=seed, progress=progress)
 
 
@@ -103,7 +107,7 @@ def _main(source: Path, target: Path, output: Path, pairs: int, seed: int) -> No
         print(f"Training the word aligner\t{iteration + 1}\t{3 * sweeps}", flush=True)
     model.end_training()
     done = 0
-    with output.open("w") as file:
+    with replacing(output) as draft, draft.open("w") as file:
         for batch in batched(pairs_in(source, target), _BATCH_PAIRS):
             sources, targets = zip(*batch, strict=True)
             for _, matrix in model.get_best_alignments(sources, targets):

@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from copylab.arrays.ragged import Array
-from copylab.runtime.work import Progress
+from copylab.runtime.sites import Site
 from copylab.text import alignment
 
 NO_WORD = ""
 MAX_TOKENS = 200  # longer pairs are slow to align, and add little
+
+_TEXTS = ("aligner.source", "aligner.target")
 
 
 class Entries(NamedTuple):
@@ -25,17 +27,11 @@ class Entries(NamedTuple):
     backward: Array
 
 
-def learn(
-    pairs: Iterable[tuple[Sequence[str], Sequence[str]]],
-    scratch: Path,
-    *,
-    share: float,
-    seed: int,
-    workers: int,
-    progress: Progress,
-) -> tuple[Entries, int]:
-    """Align an evenly spaced share of the pairs in both directions. Also return their number."""
-    paths, used = (scratch / "aligner.source", scratch / "aligner.target"), 0
+def write_pairs(
+    pairs: Iterable[tuple[Sequence[str], Sequence[str]]], scratch: Path, share: float
+) -> int:
+    """Write an evenly spaced share of the pairs for `learn`, and return their number."""
+    paths, used = [scratch / name for name in _TEXTS], 0
     with paths[0].open("w", encoding="utf-8") as one, paths[1].open("w", encoding="utf-8") as other:
         for number, pair in enumerate(pairs):
             if int((number + 1) * share) > int(number * share) and all(
@@ -44,19 +40,25 @@ def learn(
                 used += 1
                 one.write(" ".join(pair[0]).lower() + "\n")
                 other.write(" ".join(pair[1]).lower() + "\n")
+    return used
+
+
+def learn(scratch: Path, used: int, seed: int, site: Site) -> Entries:
+    """Align the written pairs in both directions."""
+    paths = scratch / _TEXTS[0], scratch / _TEXTS[1]
     forward: Counter[tuple[str, str]] = Counter()
     backward: Counter[tuple[str, str]] = Counter()
     if used:
         alignment.align_both_ways(
-            *paths, scratch, workers=workers, pairs=used, seed=seed, progress=progress
+            *paths, scratch, workers=site.workers, pairs=used, seed=seed, progress=site.progress
         )
-        progress("Counting word links", 0, None)
+        site.progress("Counting word links", 0, None)
         forward = _count(*paths, scratch / "forward")
         chosen = _count(paths[1], paths[0], scratch / "backward")
         backward.update({(s, t): count for (t, s), count in chosen.items()})
     keys = sorted(forward.keys() | backward.keys())
     counts = (np.array([links[key] for key in keys], np.int32) for links in (forward, backward))
-    return Entries([s for s, _ in keys], [t for _, t in keys], *counts), used
+    return Entries([s for s, _ in keys], [t for _, t in keys], *counts)
 
 
 def _count(given: Path, choosing: Path, links: Path) -> Counter[tuple[str, str]]:

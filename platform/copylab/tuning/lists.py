@@ -1,6 +1,8 @@
 """The n-best lists of a development set, accumulated over the iterations."""
 
+import hashlib
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +32,12 @@ def normalized(weights: Array) -> Array:
     return scaled
 
 
+def _digest(words: Sequence[str], features: Sequence[int]) -> int:
+    """Python's own hash of a string differs between processes, so it cannot be saved."""
+    digest = hashlib.blake2b(f"{' '.join(words)}\n{features}".encode(), digest_size=8)
+    return int.from_bytes(digest.digest(), signed=True)
+
+
 class Accumulator:
     def __init__(self, references: Sequence[Sequence[str]]) -> None:
         self._references = references
@@ -50,7 +58,7 @@ class Accumulator:
         for hypothesis, key, row in zip(
             found, keys, np.hstack([features, statistics]), strict=True
         ):
-            self._rows[sentence].setdefault(hash((*hypothesis.words, *key)), row)
+            self._rows[sentence].setdefault(_digest(hypothesis.words, key), row)
         first: Array = statistics[0]
         return first
 
@@ -59,3 +67,14 @@ class Accumulator:
         features, statistics = np.hsplit(rows, [self._features])
         offsets = np.cumsum([0, *map(len, self._rows)])
         return Lists(np.ascontiguousarray(features), statistics.astype(np.int64), offsets)
+
+    def keys(self) -> Array:
+        """What identifies each row of `lists`."""
+        return np.array([key for found in self._rows for key in found], np.int64)
+
+    def restore(self, lists: Lists, keys: Array) -> None:
+        rows, self._features = np.hstack(lists[:2]), lists.features.shape[1]
+        self._rows = [
+            dict(zip(keys[start:end].tolist(), rows[start:end], strict=True))
+            for start, end in pairwise(lists.offsets)
+        ]

@@ -287,6 +287,7 @@ class AlignCorpus(Params):
     """
 
     step = "corpus align"
+    spreads = True
     corpus: Corpus
     _: KW_ONLY
     max_pairs: Annotated[int, doc("Learn from at most this many evenly spaced pairs.", ge=1)] = (

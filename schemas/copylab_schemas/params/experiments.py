@@ -6,9 +6,9 @@ from dataclasses import KW_ONLY
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator
+from pydantic import AfterValidator, BeforeValidator
 
-from copylab_schemas.fields import Workers
+from copylab_schemas.fields import Mark, Workers
 from copylab_schemas.params.base import Params, Texts, doc, listed, model
 
 
@@ -17,6 +17,13 @@ def _assignments(given: object) -> object:
     if not isinstance(given, Mapping):
         return listed(given)
     return [f"{k}={json.dumps(v, default=str, ensure_ascii=False)}" for k, v in given.items()]
+
+
+def _distinct_numbers(devices: str | None) -> str | None:
+    gpus = (devices or "").replace(",", " ").split()
+    if not all(map(str.isdecimal, gpus)) or len({*map(int, gpus)}) < len(gpus):
+        raise ValueError("should be different GPU numbers, such as '0 1'")
+    return " ".join(gpus) or None
 
 
 @model
@@ -40,7 +47,16 @@ class RunExperiment(Params):
     skip: Annotated[
         Texts, doc("Skip tables such as system.train or select.big, and the steps that need them.")
     ] = ()
-    workers: Workers = None
+    jobs: Annotated[
+        int, doc("Run up to this many independent steps at once.", ge=1, le=1000), Mark.INCIDENTAL
+    ] = 1
+    devices: Annotated[
+        str | None,
+        AfterValidator(_distinct_numbers),
+        doc("GPUs to share out, such as '0 1 2 3'. A step that can use one gets one."),
+        Mark.INCIDENTAL,
+    ] = None
+    workers: Annotated[Workers, doc("CPU cores for each step. Default: all, shared out.")] = None
     replace: Annotated[
         bool, doc("Replace results of the same name, even if this experiment did not make them.")
     ] = False

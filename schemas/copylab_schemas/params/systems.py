@@ -86,6 +86,7 @@ class TrainSystem(Params):
     """
 
     step = "system train"
+    spreads = True
     makes = "system"
     name: NewName
     _: KW_ONLY
@@ -173,6 +174,7 @@ class TuneSystem(Params):
     """Make a new phrase-based system from another, by tuning its weights."""
 
     step = "system tune"
+    spreads = True
     makes = "system"
     name: NewName
     _: KW_ONLY

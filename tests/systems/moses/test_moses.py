@@ -17,7 +17,7 @@ from copylab.systems.interface import Decoding, Resources
 from copylab.systems.moses import programs, tables
 from copylab.systems.moses.config import Config
 from copylab.systems.moses.system import MosesSystem
-from support import column, import_pairs, rows
+from support import column, import_pairs, interrupted_at, rows
 
 MISSING = [name for name in programs.ALL if not programs.find(name)]
 pytestmark = [
@@ -157,12 +157,12 @@ def test_empty_lines_need_no_decoder_and_a_long_one_is_cut(built):
 
 
 def test_the_tables_are_those_of_mosess_script_and_a_jump_of_0_is_kept(lab, monkeypatch, tmp_path):
-    def with_the_script(model, *rest):
-        theirs = shutil.copytree(model.parent, tmp_path / "script")
+    def with_the_script(stages, *rest):
+        theirs = shutil.copytree(stages.folder, tmp_path / "script")
         flags = "-corpus train -f source -e target -do-steps 5-7 -score-options=--GoodTuring"
         flags += f" -alignment {tables.ALIGNMENT} -reordering {tables.REORDERING} -cores 2"
         subprocess.run([programs.find(programs.SCRIPT), *flags.split()], cwd=theirs, check=True)
-        return make(model, *rest)
+        return make(stages, *rest)
 
     make = tables.make
     monkeypatch.setattr(tables, "make", with_the_script)
@@ -178,6 +178,21 @@ def test_the_tables_are_those_of_mosess_script_and_a_jump_of_0_is_kept(lab, monk
         )
         assert ours == theirs
     assert Config.read(folder / "moses.ini").sections["distortion-limit"] == ["0"]
+
+
+def test_a_training_that_is_stopped_before_every_stage_repeats_none(lab):
+    import_pairs(lab, "pairs", PAIRS[:200])
+    options = {"engine": "moses", "train": "pairs", "dev": "pairs", "tuner": "none", "workers": 1}
+    other = Lab(shutil.copytree("lab", "other"))
+    whole = other.system.train("mo", **options)
+    stages = ["Estimating the language model", "Learning word classes", "Aligning words with mgiza"]
+    stages += ["Joining the alignments", "Extracting phrases", "Scoring phrases"]
+    stages += ["Learning the reordering model"]
+    attempts = interrupted_at(stages, lambda lab: lab.system.train("mo", **options))
+    assert [[task for task, _ in seen] for seen in attempts[1:]] == [
+        stages[at : at + 2] for at in range(len(stages))
+    ]
+    assert lab.system.show("mo").digest == whole.digest
 
 
 def test_a_failure_names_the_program_and_leaves_no_process(built):

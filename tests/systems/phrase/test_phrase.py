@@ -19,7 +19,7 @@ from copylab.systems.phrase.parts import cut
 from copylab.systems.phrase.system import PhraseSystem
 from copylab.text.tokenizing import Tokenizer, unescape
 from piloting import browsing, run_of
-from support import column, import_pairs, rows, write_lines
+from support import column, import_pairs, interrupted_at, rows, write_lines
 
 PAIRS = list(Grammar(seed=2).pairs("news", 1_560))
 MARKUP = (
@@ -75,6 +75,22 @@ def test_it_learns_to_translate_and_keeps_its_best_weights(phrased):
     assert PhraseSystem(phrased.system.folder("pb")).setup.weights == found["weights"]
     lexicon = (phrased.system.folder("pb") / "lexicon.tsv").read_text().splitlines()
     assert next(line for line in lexicon if line.startswith("see\t")).split("\t")[1] == "sieh"
+
+
+@pytest.mark.slow
+def test_a_training_that_is_stopped_in_every_stage_repeats_none_and_ends_the_same(phrased):
+    options = {"engine": "phrase", "train": "test", "dev": "dev", "lm": "more", "iterations": 3}
+    options |= {"tune_lines": 10, "workers": 1}
+    stages = ["Writing the training text", "Aligning", "Writing the language model"]
+    stages += ["Extracting phrases", ("Tuning", 15), ("Tuning", 25)]
+    whole = Lab(shutil.copytree("lab", "other")).system.train("s", **options)
+    attempts = interrupted_at(stages, lambda lab: lab.system.train("s", **options))
+    for stage, later in zip(stages[:4], attempts[2:], strict=False):
+        assert stage not in {task for task, _ in later}
+    assert min(done for task, done in attempts[-1] if task == "Tuning") == 20
+    resumed = phrased.system.show("s")
+    assert (resumed.digest, resumed.summary) == (whole.digest, whole.summary)
+    assert [*phrased.path.glob("work/*")] == []
 
 
 @pytest.mark.slow

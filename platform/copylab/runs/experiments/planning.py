@@ -12,6 +12,7 @@ from copylab.runs.experiments.faults import Faults, in_a_file
 from copylab.runs.experiments.history import History
 from copylab.runs.experiments.nodes import Name, Node, renamed
 from copylab.runs.experiments.ordering import annotated
+from copylab.runtime import failures
 from copylab.runtime.work import Progress
 from copylab.steps import registry
 from copylab.steps.base import AnyStep
@@ -109,7 +110,7 @@ def plan(
             faults.add(node.table, in_a_file(str(error)))
             forecast = Forecast("run", "")
         except Exception as error:  # the step will fail when its turn comes, and the others run
-            forecast = Forecast("run", f"it may fail: {recording.cause(error)}")
+            forecast = Forecast("run", f"it may fail: {failures.cause(error)}")
         forecasts[node] = forecast
         if forecast.action != "done":
             finder.changing.update(filter(None, [annotated(node)]))

@@ -4,17 +4,17 @@ import hashlib
 import json
 import logging
 import tempfile
-import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from copylab.errors import LabError, counted
 from copylab.model.records import Result
 from copylab.runs import recording, reuse
-from copylab.runs.experiments import accounts, checking, ordering, planning, reading
+from copylab.runs.experiments import accounts, checking, demands, ordering, planning, reading
+from copylab.runs.experiments.dispatch import Dispatcher
 from copylab.runs.experiments.faults import Faults
 from copylab.runs.experiments.graph import Graph
 from copylab.runs.experiments.history import History
@@ -23,6 +23,7 @@ from copylab.runs.experiments.planning import Plan
 from copylab.runs.experiments.reading import Experiment
 from copylab.runs.experiments.table import comparison
 from copylab.runs.runner import Runner
+from copylab.runtime.failures import cause
 from copylab.store import journal, locks, results, runs, upkeep
 from copylab.store.database import Database
 from copylab_schemas.params.experiments import RunExperiment
@@ -78,6 +79,7 @@ def _planned(experiment: Experiment, params: RunExperiment, runner: Runner) -> t
     nodes = Graph(experiment, lab, faults).nodes()
     nodes = ordering.ordered(nodes, lab, () if faults.found else params.skip, faults)
     checking.check(nodes, lab, faults)
+    demands.equip(nodes, db, params, faults)
     faults.refuse_any()
     plan = planning.plan(nodes, db, runner.progress, history, faults, take_names=params.replace)
     faults.refuse_any()
@@ -103,7 +105,7 @@ def _recorded(experiment: Experiment, params: RunExperiment, runner: Runner, pla
             "Run %d: %s, %d of %s to do.", run, experiment.name, due, counted(len(plan), "step")
         )
         try:
-            made, failures = _carry_out(plan, replace(runner, experiment=run), params.workers)
+            made, failures = _carry_out(plan, replace(runner, experiment=run), params)
         except KeyboardInterrupt:
             log.info("The finished steps are kept. Run the same command to resume.")
             raise
@@ -121,7 +123,7 @@ def _recorded(experiment: Experiment, params: RunExperiment, runner: Runner, pla
         except (LabError, OSError) as error:  # a disk that is still full must not hide the failures
             if not failures:
                 raise
-            log.warning("Cannot save the table so far: %s", recording.cause(error))
+            log.warning("Cannot save the table so far: %s", cause(error))
         if failures:
             raise LabError(accounts.failure(steps, run))
         key = _key(experiment, made)
@@ -141,29 +143,12 @@ def _recorded(experiment: Experiment, params: RunExperiment, runner: Runner, pla
 
 
 def _carry_out(
-    plan: Plan, runner: Runner, workers: int | None
+    plan: Plan, runner: Runner, params: RunExperiment
 ) -> tuple[dict[Node, Result], dict[Node, str]]:
-    """Run the steps that are due. A step that fails stops only the steps that need it."""
     made = _done(plan)
-    failures, due = {}, [node for node in plan if node not in made]
-    for number, node in enumerate(due, 1):
-        if not all(need in made for need in (*node.needs, *node.annotations)):
-            continue
-        log.info("[%d/%d] %s", number, len(due), node)
-        params: Any = node.params
-        if workers and getattr(params, "workers", True) is None:
-            params = replace(params, workers=workers)
-        try:
-            made[node] = runner.run(params)
-        except BaseException as error:
-            if not recording.is_failure(error):
-                raise
-            if _follows_ctrl_c(error):
-                raise KeyboardInterrupt from error
-            failures[node] = recording.cause(error)
-            trace = "" if recording.is_expected(error) else f"\n{traceback.format_exc().rstrip()}"
-            log.warning("%s failed: %s%s", node, failures[node], trace)
-    return {node: made[node] for node in plan if node in made}, failures
+    dispatcher = Dispatcher([node for node in plan if node not in made], made, runner, params)
+    dispatcher.run()
+    return {node: made[node] for node in plan if node in made}, dispatcher.failures
 
 
 def _failed_gates(made: Mapping[Node, Result]) -> Iterator[str]:
@@ -171,13 +156,6 @@ def _failed_gates(made: Mapping[Node, Result]) -> Iterator[str]:
     for node, result in made.items():
         reasons = result.summary_as(Gated).get("failed_gates", ())
         yield from (f"{node}: {reason}" for reason in reasons)
-
-
-def _follows_ctrl_c(error: BaseException | None) -> bool:
-    """A library may turn Ctrl-C into an error of its own, or fail while it cleans up."""
-    while error is not None and not isinstance(error, KeyboardInterrupt):
-        error = error.__cause__ or error.__context__
-    return error is not None
 
 
 def _done(plan: Plan) -> dict[Node, Result]:

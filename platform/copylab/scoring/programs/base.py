@@ -16,6 +16,7 @@ from typing import Any, TypedDict
 
 from copylab.errors import LabError, counted
 from copylab.runtime.processes import child, describe_exit, last_words
+from copylab.runtime.sites import gpus_in
 from copylab.runtime.work import batched
 from copylab.scoring.metric import Batch, Metric, Workspace
 from copylab.scoring.programs.cache import ScoreCache
@@ -118,7 +119,7 @@ class ProgramMetric(Metric):
     @property
     def gpus(self) -> list[str]:
         """As in Marian, --devices counts among the GPUs that a scheduler has made visible."""
-        chosen = (self.devices or "").replace(",", " ").split()
+        chosen = gpus_in(self.devices)
         if not all(map(str.isdecimal, chosen)):
             raise LabError(f"--devices takes GPU numbers such as '0 1', not {self.devices!r}.")
         if _GPUS not in os.environ:

@@ -51,6 +51,7 @@ class _Stored(NamedTuple):
 
 
 class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
+    asks_for_tags = True
     version = 2
     libraries = ("sacremoses", "sil-thot", "regex", *names.LIBRARIES)
     views_show_latest = True
@@ -144,10 +145,8 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
         # There is no parallel text, so the aligner is trained on the sources and the outputs.
         pairs = ((line.source.tokens, line.output["tokens"]) for line in self._stored(side))
         share = min(AlignCorpus.max_pairs / side.corpus.lines, 1)
-        entries, _ = lexicon.learn(
-            pairs, job.scratch, share=share, seed=1, workers=job.workers, progress=job.progress
-        )
-        return lexicon.Lexicon(entries)
+        used = lexicon.write_pairs(pairs, job.scratch, share)
+        return lexicon.Lexicon(job.host.run(partial(lexicon.learn, job.scratch, used, 1)))
 
     def _line(self, stored: _Stored, expect: Expectation, words: lexicon.Lexicon | None) -> Line:
         row = stored.output

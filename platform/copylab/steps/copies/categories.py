@@ -17,6 +17,7 @@ from copylab_schemas.summaries.corpus import TagsSummary
 
 
 class CategoriesStep(Step[CategorizeWords, CategoriesSummary, ComputedCategories]):
+    asks_for_tags = True
     views_show_latest = True
 
     def prepare(self) -> Draft:

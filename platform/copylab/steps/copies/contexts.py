@@ -26,6 +26,7 @@ def _row(c: Context) -> ContextRate:
 
 
 class ContextsStep(Step[FindContexts, ContextsSummary]):
+    asks_for_tags = True
     libraries = ("sacremoses",)
     views_show_latest = True
 

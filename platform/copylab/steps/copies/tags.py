@@ -11,6 +11,8 @@ from copylab_schemas.summaries.corpus import TagsSummary
 
 
 class CountTagsStep(Step[CountTags, TagCountsSummary]):
+    asks_for_tags = True
+
     def prepare(self) -> Draft:
         corpus = self.read("corpus", "corpus", self.params.corpus)
         self.inputs["labels"] = self.supplier.labels(corpus)

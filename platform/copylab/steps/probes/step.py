@@ -14,6 +14,7 @@ from copylab.copying.outcomes import Outcome
 from copylab.copying.probes import Observation, Tally, Trial
 from copylab.errors import LabError
 from copylab.model.pairs import Segment
+from copylab.runtime.sites import Needs
 from copylab.runtime.work import SERIAL, batched
 from copylab.steps.base import Computed, Job, Step
 from copylab.steps.probes.outputs import resumed_runs, seconds_a_sentence
@@ -22,6 +23,7 @@ from copylab.steps.shared.answers import AnswerTally, with_nothing_spent
 from copylab.steps.shared.cached import CachedTranslator, uncached
 from copylab.steps.shared.outputs import split
 from copylab.store import bulk
+from copylab.store.database import Database
 from copylab.store.journal import Draft
 from copylab.systems.batches import Key
 from copylab.systems.cache import Cache
@@ -77,6 +79,10 @@ class ProbeStep(Step[_Params, _Summary, _Summary]):
     def likely_sentences(self, taken: int) -> int:
         """Estimate the number of trials, after the first `taken` have been made."""
         return self._design.sentences
+
+    @classmethod
+    def needs(cls, db: Database, params: _Params) -> Needs:
+        return engine.needs(db, params.system)
 
     def prepare(self) -> Draft:
         system = self.read("system", "system", self.params.system)

@@ -56,6 +56,7 @@ Word = tuple[str, str, str]  # with its tag and its category
 
 
 class WordProbeStep(ProbeStep[_Params, _Summary]):
+    asks_for_tags = True
     casings: ClassVar[Sequence[str]] = ("natural",)  # each word is tried in all of these
     default_tags: ClassVar[Sequence[str]] = ()  # if empty, those of the user's templates
     requirement: ClassVar[str] = "in a category"  # what a word must be, for an error message

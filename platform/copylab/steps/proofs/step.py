@@ -30,6 +30,7 @@ _HIGHEST = {"share": 1, "score": 100, "count": math.inf}
 
 class ProveStep(Step[Prove, ProofSummary]):
     version = 2
+    asks_for_tags = True
     libraries = ("scipy",)
 
     @classmethod

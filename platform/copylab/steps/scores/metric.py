@@ -9,6 +9,7 @@ import numpy as np
 from copylab.corpus.files import read_lines
 from copylab.errors import LabError, counted
 from copylab.model.records import Result
+from copylab.runtime.sites import Needs
 from copylab.runtime.work import tracked
 from copylab.scoring import imported
 from copylab.scoring.metric import Batch, Workspace
@@ -17,6 +18,7 @@ from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared import metrics, scorers
 from copylab.steps.shared.requirements import require_pairs
 from copylab.store import results, scores
+from copylab.store.database import Database
 from copylab.store.journal import Draft
 from copylab.text.capacity import Capacity
 from copylab_schemas.params.scores import ComputeMetric, ImportMetric
@@ -53,6 +55,10 @@ class ComputeMetricStep(_MetricStep[ComputeMetric]):
         if params.metric in DEFAULTS:
             raise LabError(f"{params.metric} is a default metric. Compute it with `copylab score`.")
         metrics.require_addable(params.metric, params)
+
+    @classmethod
+    def needs(cls, db: Database, params: ComputeMetric) -> Needs:
+        return scorers.needs(params, [params.metric])
 
     def prepare(self) -> Draft:
         name, others = self.params.metric, self.params.together

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from copylab.arrays.ragged import Array
+from copylab.runtime.sites import Needs
 from copylab.runtime.work import tracked
 from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.shared import metrics, score_caveats, scorers
 from copylab.steps.shared.requirements import require_pairs
 from copylab.store import lineage, results, scores
+from copylab.store.database import Database
 from copylab.store.journal import Draft
 from copylab_schemas.params.scores import Score
 from copylab_schemas.summaries import scores as summaries
@@ -29,6 +31,10 @@ class ScoreStep(Step[Score, ScoreSummary, ComputedScore]):
     @classmethod
     def figures(cls, params: Score, summary: ScoreSummary) -> dict[str, float]:
         return metrics.figures(params, summary, summary)
+
+    @classmethod
+    def needs(cls, db: Database, params: Score) -> Needs:
+        return scorers.needs(params, params.metric)
 
     def prepare(self) -> Draft:
         translation = self.read("translation", "translation", self.params.translation)

@@ -3,20 +3,22 @@
 import hashlib
 import json
 import logging
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from copylab.errors import LabError, UsageError, counted
 from copylab.languages.language import Language
 from copylab.model.records import Result
+from copylab.runtime.sites import GIB, Needs
 from copylab.runtime.work import Executor
 from copylab.steps.base import AnyStep, Job
+from copylab.store import results
 from copylab.store.database import Database
+from copylab.systems import engines
 from copylab.systems.cache import Cache
 from copylab.systems.engines import ENGINES
 from copylab.systems.interface import Decoding, Resources
 from copylab.systems.language_codes import names_another_script
-from copylab.systems.training import Pair, Reader
 from copylab.systems.translator import Stored, Translator
 from copylab.text.capacity import MAX_SEGMENT_CHARACTERS
 from copylab_schemas.params.probes import Probe
@@ -29,6 +31,7 @@ LIBRARIES = ("sacremoses", "subword-nmt", "sentencepiece")
 _LIMITS = ("timeout", "batch_size", "concurrency", "skip_failed")
 # The options that only some engines read. An engine names its own in `translate_options`.
 _OPTIONS = (*_LIMITS, "sample", "nbest", "beam", "normalize", "max_length", "marian_options")
+_LOADED_PER_STORED = 4  # bytes of memory, about, for each byte of a system's files
 _MARKERS = 16  # about the most positions that a prefix, a code and `</s>` take
 
 
@@ -43,17 +46,14 @@ def depend_on(step: AnyStep, files: Mapping[str, Path], versions: Mapping[str, s
         step.open(role, path)
 
 
-def resources(job: Job, engine: str, devices: str | None = None) -> Resources:
-    return Resources(job.scratch, job.artifacts / f"{engine}.log", job.workers, devices)
-
-
-def reader(job: Job, corpus: Result) -> Reader:
-    def read(task: str) -> Iterator[Pair]:
-        for batch in job.pairs(corpus, task):
-            assert batch.target is not None
-            yield from zip(batch.source.segments(), batch.target.segments(), strict=True)
-
-    return read
+def needs(db: Database, name: str) -> Needs:
+    """Of a step that translates with this system."""
+    system = results.find(db, "system", name)
+    if not system or (kind := system.summary_as(SystemSummary)["engine"]) not in ENGINES:
+        return Needs()
+    engine, files = engines.named(kind), db.folder.system(system.data_id).rglob("*")
+    loaded = _LOADED_PER_STORED * sum(file.stat().st_size for file in files)
+    return Needs(GIB + loaded, engine.uses_gpus, portable=not engine.paid)
 
 
 def stored(db: Database, system: Result, **limits: object) -> Stored:

@@ -6,6 +6,7 @@ from typing import Any
 from copylab.checks.registry import CHECKS
 from copylab.errors import LabError, UsageError, some
 from copylab.model.records import Result
+from copylab.runtime.sites import GIB, Needs
 from copylab.scoring.metric import Metric
 from copylab.scoring.programs.base import ProgramMetric
 from copylab.scoring.programs.comet import Comet
@@ -17,6 +18,8 @@ from copylab_schemas.params import scorers
 from copylab_schemas.params.checks import ANY_KIND
 from copylab_schemas.params.scorers import Scorers
 from copylab_schemas.params.scores import ComputeMetric, Score
+
+_NEURAL_MEMORY = 4 * GIB  # COMET's usual model alone has 2.3 GB
 
 
 def implementation(name: str, params: Scorers) -> tuple[type[Metric], dict[str, Any]]:
@@ -32,6 +35,14 @@ def implementation(name: str, params: Scorers) -> tuple[type[Metric], dict[str, 
         _require_free(name)
         return Comet, running | {"model": model, "name": name}
     return METRICS[name], running if issubclass(METRICS[name], ProgramMetric) else {}
+
+
+def needs(params: Scorers, names: Sequence[str]) -> Needs:
+    """Of a step that computes these metrics, and those that its options define."""
+    built_in = (METRICS[name] for name in names if name in METRICS)
+    if scorers.defined(params) or any(issubclass(one, ProgramMetric) for one in built_in):
+        return Needs(_NEURAL_MEMORY, gpu=True)
+    return Needs()
 
 
 def _require_free(name: str) -> None:

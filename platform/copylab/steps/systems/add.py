@@ -1,7 +1,6 @@
 """`system add`."""
 
 import logging
-from dataclasses import replace
 
 from copylab.errors import LabError
 from copylab.languages.language import Language
@@ -73,7 +72,7 @@ class AddStep(Step[AddSystem, SystemSummary]):
 
     def compute(self, job: Job) -> Computed[SystemSummary]:
         name, folder = self.params.engine_name, self.db.folder.system(job.run)
-        resources = replace(engine.resources(job, name), workers=1)
+        resources = Resources(job.scratch, job.artifacts / f"{name}.log", workers=1)
         job.progress("Adding the system", 0, None)
         facts = self._plan.write(folder, resources)
         if self.params.examples:

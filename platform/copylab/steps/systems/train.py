@@ -1,21 +1,24 @@
 """`system train`."""
 
 import shutil
-from collections.abc import Iterator
 
 from copylab.errors import LabError
-from copylab.model.pairs import Segment
 from copylab.model.records import Result
+from copylab.runtime.sites import Needs
 from copylab.scoring.sacre import Scorer
 from copylab.steps.base import Computed, Job, Settings, Step
-from copylab.steps.shared import engine, mixtures, weights, word_breaks
+from copylab.steps.shared import engine, mixtures, word_breaks
+from copylab.steps.shared.making import Training, Workshop
+from copylab.steps.shared.readers import readable
 from copylab.steps.shared.requirements import require_fit, require_pairs, side_in
+from copylab.store import results
+from copylab.store.database import Database
 from copylab.store.journal import Draft
 from copylab.systems import engines
-from copylab.systems.interface import TrainingJob, folder_digest
+from copylab.systems.interface import folder_digest
 from copylab.systems.phrase.system import PhraseSystem
-from copylab.systems.training import Part
 from copylab_schemas.params.systems import TrainSystem
+from copylab_schemas.summaries.corpus import CorpusSummary
 from copylab_schemas.summaries.systems import SystemSummary
 
 
@@ -30,6 +33,14 @@ class TrainStep(Step[TrainSystem, SystemSummary]):
     @classmethod
     def figures(cls, params: TrainSystem, summary: SystemSummary) -> dict[str, float | None]:
         return {"best_valid_bleu": summary.get("best_valid_bleu")}
+
+    @classmethod
+    def needs(cls, db: Database, params: TrainSystem) -> Needs:
+        names = [params.train, params.lm, *(part.rpartition("=")[0] for part in params.mix)]
+        found = (results.find(db, "corpus", name) for name in names if name)
+        sizes = [corpus.summary_as(CorpusSummary) for corpus in found if corpus]
+        tokens = sum(size["source_tokens"] + size["target_tokens"] for size in sizes)
+        return engines.named(params.engine).training_needs(params, tokens)
 
     def prepare(self) -> Draft:
         params = self.params
@@ -75,38 +86,26 @@ class TrainStep(Step[TrainSystem, SystemSummary]):
         named = zip(corpora, summary["mixture"], strict=True)
         return {**summary, "mixture": [{**row, "corpus": corpus.name} for corpus, row in named]}
 
-    def _monolingual(self, job: Job) -> Iterator[Segment]:
-        if text := self.inputs.get("lm"):
-            is_source = side_in(text, self._languages[1]) == "source"
-            for batch in job.pairs(text, "Reading the language model's text"):
-                yield from batch.sides[0 if is_source else 1].segments()
-
-    def _bleu(self, outputs: list[str], references: list[str]) -> float:
-        return Scorer.for_training(self._languages[1]).bleu(outputs, [references])
-
     def compute(self, job: Job) -> Computed[SystemSummary]:
-        params, folder, dev = self.params, self.db.folder.system(job.run), self.inputs["dev"]
+        params, folder, target = self.params, self.db.folder, self._languages[1]
         if not issubclass(self._engine, PhraseSystem):  # which is tuned on the lab's own tokens
-            Scorer.for_training(self._languages[1]).require_tokenizer()
-        parent = self.inputs.get("init")
-        training = TrainingJob(
-            engine.reader(job, self.inputs["train"]),
-            engine.reader(job, dev),
-            self._monolingual(job),
-            engine.resources(job, params.engine, params.devices),
-            self.db.folder.checkpoints(job.reuse_key),
-            job.progress,
-            job.record,
-            self._bleu,
-            self.db.folder.cache(parent.data_id if parent else job.run),
-            [Part(f"--mix {c.name}", engine.reader(job, c), weight) for c, weight in self._mix],
+            Scorer.for_training(target).require_tokenizer()
+        parent, text = self.inputs.get("init"), self.inputs.get("lm")
+        training = Training(
+            params,
+            self._languages,
+            self._plan.versions,
+            Workshop.of(job, params.engine),
+            folder.system(parent.data_id) if parent else None,
+            folder.cache(parent.data_id if parent else job.run),
+            readable(job, self.inputs["train"]),
+            readable(job, self.inputs["dev"]),
+            [(readable(job, corpus), weight) for corpus, weight in self._mix],
+            (readable(job, text), int(side_in(text, target) == "target")) if text else None,
         )
-        facts = self._plan.write(folder, training)
-        system = self._engine.from_folder(folder)
-        if isinstance(system, PhraseSystem) and params.tuner != "none":
-            facts |= weights.tune(job, system, params.engine, dev, params)
+        facts = job.host.run(training)
         summary: SystemSummary = {"engine": params.engine, "links": self._plan.links, **facts}
-        return Computed(folder_digest(folder), 0, summary)
+        return Computed(folder_digest(folder.system(job.run)), 0, summary)
 
     def tidy(self, job: Job) -> None:
         shutil.rmtree(self.db.folder.checkpoints(job.reuse_key), ignore_errors=True)

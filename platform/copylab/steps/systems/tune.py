@@ -3,10 +3,14 @@
 import shutil
 
 from copylab.errors import LabError
+from copylab.runtime.sites import Needs
 from copylab.steps.base import Computed, Job, Step
-from copylab.steps.shared import engine, weights
+from copylab.steps.shared import engine
+from copylab.steps.shared.making import Tuning, Workshop
+from copylab.steps.shared.readers import readable
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.store import lineage
+from copylab.store.database import Database
 from copylab.store.journal import Draft
 from copylab.systems.interface import folder_digest
 from copylab.systems.phrase.system import PhraseSystem
@@ -20,6 +24,10 @@ class TuneStep(Step[TuneSystem, SystemSummary]):
     @classmethod
     def figures(cls, params: TuneSystem, summary: SystemSummary) -> dict[str, float | None]:
         return {"best_valid_bleu": summary.get("best_valid_bleu")}
+
+    @classmethod
+    def needs(cls, db: Database, params: TuneSystem) -> Needs:
+        return engine.needs(db, params.system)
 
     def prepare(self) -> Draft:
         params = self.params
@@ -42,10 +50,16 @@ class TuneStep(Step[TuneSystem, SystemSummary]):
         return Draft("system", params.name, system.source_language, system.target_language)
 
     def compute(self, job: Job) -> Computed[SystemSummary]:
-        system, folder = self.inputs["system"], self.db.folder.system(job.run)
-        shutil.copytree(self.db.folder.system(system.data_id), folder)
+        system, dev = self.inputs["system"], readable(job, self.inputs["dev"])
         summary = system.summary_as(SystemSummary).copy()
         summary.pop("trial", None)
-        copy = self._engine.from_folder(folder)
-        tuned = weights.tune(job, copy, summary["engine"], self.inputs["dev"], self.params)
-        return Computed(folder_digest(folder), 0, {**summary, **tuned})
+        workshop, parent = (
+            Workshop.of(job, summary["engine"]),
+            self.db.folder.system(system.data_id),
+        )
+        tuning = Tuning(self.params, self._engine, self.programs, workshop, parent, dev)
+        tuned = job.host.run(tuning)
+        return Computed(folder_digest(workshop.system), 0, {**summary, **tuned})
+
+    def tidy(self, job: Job) -> None:
+        shutil.rmtree(self.db.folder.checkpoints(job.reuse_key), ignore_errors=True)

@@ -2,12 +2,14 @@
 
 from contextlib import closing
 
+from copylab.runtime.sites import Needs
 from copylab.scoring import tokens
 from copylab.steps.base import Computed, Job, Step
 from copylab.steps.shared import engine, word_breaks
 from copylab.steps.shared.outputs import sources
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.store import lineage
+from copylab.store.database import Database
 from copylab.store.journal import Draft
 from copylab.systems.output_casing import recased, require_truecasing
 from copylab.text.casing import lowercase
@@ -19,6 +21,10 @@ from copylab_schemas.summaries.translations import CasingScores, CasingSummary
 
 class CasingStep(Step[ScoreCasing, CasingSummary, CasingScores]):
     libraries = engine.LIBRARIES
+
+    @classmethod
+    def needs(cls, db: Database, params: ScoreCasing) -> Needs:
+        return engine.needs(db, params.system)
 
     def prepare(self) -> Draft:
         system = self.read("system", "system", self.params.system)
@@ -43,8 +49,8 @@ class CasingStep(Step[ScoreCasing, CasingSummary, CasingScores]):
                     cased = recased(self._truecasing, variant, source, output)
                     words = [*cased.words] if corpus.tokenized else self._tokenize(cased.text)
                     texts[str(variant)].append(words)
-        pairs = engine.reader(job, corpus)("Reading the references")
-        references = [target.tokens for _, target in pairs]
+        batches = job.pairs(corpus, "Reading the references")
+        references = [target.tokens for batch in batches for target in batch.sides[1].segments()]
         scores = {name: tokens.bleu(*tokens.numbered([t, references])) for name, t in texts.items()}
         lowered = (
             [[lowercase(token, language) for token in line] for line in text]

@@ -14,6 +14,7 @@ from copylab.errors import LabError, lacking
 from copylab.model.answers import Example
 from copylab.model.pairs import Segment
 from copylab.runtime.processes import python_module
+from copylab.runtime.sites import gpus_in
 from copylab.systems import interface
 from copylab.systems.chat import answers as chat_answers
 from copylab.systems.chat.prompts import Prompt, Prompter, PromptPlan
@@ -81,6 +82,7 @@ class HuggingFaceSystem(System):
 
     noun = "a Hugging Face model"
     batch_size = 256
+    uses_gpus = True
     translate_options: ClassVar[Collection[str]] = ("beam", "normalize", "max_length")
     doctor_checks: ClassVar = {
         "system add --hf": lambda: ", ".join(map(" ".join, versions("ctranslate2").items()))
@@ -148,7 +150,7 @@ class HuggingFaceSystem(System):
                 yield Output(text, cropped=cropped, subwords=sides)
 
     def _request(self, path: Path, decoding: Decoding, resources: Resources) -> dict[str, Any]:
-        devices = (resources.devices or "").replace(",", " ").split()
+        devices = gpus_in(resources.devices)
         if not all(map(str.isdecimal, devices)):
             raise LabError("--devices takes the GPUs' numbers, as in '0 1'.")
         request = self._setup | vars(decoding) | {"folder": str(self.folder), "input": str(path)}

@@ -14,6 +14,7 @@ from typing import Any, Literal
 
 from copylab.errors import LabError
 from copylab.runtime.processes import describe_exit, python_module
+from copylab.runtime.sites import gpus_in
 from copylab.systems import subprocesses
 from copylab.systems.interface import Resources
 from copylab.systems.marian.options import Options, to_flags
@@ -87,7 +88,7 @@ def _options_of(*program: str) -> frozenset[str]:
 
 def hardware(resources: Resources) -> Options:
     if resources.devices:
-        return {"devices": resources.devices.replace(",", " ").split()}
+        return {"devices": gpus_in(resources.devices)}
     return {"cpu-threads": [str(resources.workers)]}
 
 

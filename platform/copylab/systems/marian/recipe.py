@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from copylab.errors import LabError, UsageError
+from copylab.runtime.sites import GIB, Needs, gpus_in
 from copylab.runtime.work import available_cores
 from copylab.systems.marian import options
 from copylab.systems.marian.options import Options
 from copylab.systems.marian.presets import CAUTIOUS, PRESETS
 from copylab.systems.marian.setup import Setup
 from copylab_schemas.params.systems import TrainSystem
+
+_BYTES_PER_TOKEN = 20  # Marian shuffles the text and its alignment in memory
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Recipe:
 
     def settings(self, params: TrainSystem) -> dict[str, object]:
         """The resolved values, so that spelling out a default does not change the reuse key."""
-        gpus = self.options.get("devices") or (params.devices or "").replace(",", " ").split()
+        gpus = self.options.get("devices") or gpus_in(params.devices)
         devices = len(gpus) or params.workers or available_cores()
         batch_grows_with_devices = self.options.get("mini-batch-fit") in ([], ["true"])
         return {
@@ -83,6 +86,18 @@ def plan(params: TrainSystem, languages: tuple[str, str], parent: Path | None) -
     return Recipe(
         languages, preset, merges, casing, merged, architecture, guided, seed, parent, params.keep
     )
+
+
+def needs(params: TrainSystem, tokens: int) -> Needs:
+    """On CPUs, each thread has a workspace. Threads add up their gradients in another order."""
+    flags = PRESETS[params.preset or "cpu"].options(fine_tuning=False)
+    flags |= options.for_training(params.marian_options)
+    on_cpus = not (params.devices or "devices" in flags)
+    megabytes = "".join(flags["workspace"])
+    workspace = int(megabytes) << 20 if megabytes.isdecimal() else 0
+    threads = (params.workers or available_cores()) * on_cpus
+    memory = GIB // 2 + threads * workspace + _BYTES_PER_TOKEN * tokens
+    return Needs(memory, gpu=True, portable=True, exact_cores=on_cpus)
 
 
 def _require_fine_tunable(setup: Setup) -> Setup:

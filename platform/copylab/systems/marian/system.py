@@ -14,6 +14,7 @@ import numpy as np
 from copylab.arrays.ragged import Array
 from copylab.errors import LabError
 from copylab.model.pairs import Segment
+from copylab.runtime.sites import Needs
 from copylab.systems import interface, spacing
 from copylab.systems.interface import Decoding, Languages, Output, Plan, Resources, Subwords, System
 from copylab.systems.marian import adoption, configuration, options, program, recipe, training
@@ -57,6 +58,7 @@ class MarianSystem(System):
     noun = "a Marian system"
     batch_size = 512
     batches_empty_lines = False
+    uses_gpus = True
     translate_options = ("beam", "normalize", "max_length", "marian_options")
     doctor_checks: ClassVar = {
         "system train --engine marian": lambda: f"Marian {program.version('train')}",
@@ -99,6 +101,10 @@ class MarianSystem(System):
     def check_training(cls, params: TrainSystem) -> None:
         program.command("train")
         options.for_training(params.marian_options)
+
+    @classmethod
+    def training_needs(cls, params: TrainSystem, tokens: int) -> Needs:
+        return recipe.needs(params, tokens)
 
     @classmethod
     def plan_training(

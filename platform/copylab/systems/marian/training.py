@@ -43,9 +43,6 @@ def train(recipe: Recipe, folder: Path, job: TrainingJob) -> SystemFacts:
         if not training.has_checkpoint:
             shutil.rmtree(job.checkpoints)
         raise
-    except KeyboardInterrupt:
-        log.info("The same command will resume this training.")
-        raise
     return pairs | training.finish(folder)
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from xopen import xopen
 
 from copylab.errors import LabError
+from copylab.runtime.stages import Stages
 from copylab.runtime.work import Progress
-from copylab.systems.interface import Resources
 from copylab.systems.moses import programs
 
 ALIGNMENT, REORDERING = "grow-diag-final-and", "wbe-msd-bidirectional-fe"
@@ -24,30 +24,44 @@ def _rows(path: Path) -> int:
         return sum(1 for _ in file)
 
 
-def make(model: Path, pairs: int, resources: Resources, progress: Progress) -> int:
+def make(stages: Stages, pairs: int, log: Path, progress: Progress) -> int:
     """Write both tables in train-model.perl's folder `model`, and count the phrase pairs."""
-    log, aligned = resources.log, f"aligned.{ALIGNMENT}"
+    model, aligned = stages.folder / "model", f"aligned.{ALIGNMENT}"
 
     def run(name: str, *arguments: object) -> None:
         programs.run(name, arguments, log, cwd=model, env=os.environ | {"LC_ALL": "C"})
 
     def sort(name: str) -> str:
-        run("sort", "-T", ".", "-o", name, name)
+        """Not in place, where a kill would lose rows."""
+        run("sort", "-T", ".", "-o", "sorted", name)
+        (model / "sorted").rename(model / name)
         return name
 
-    if _rows(model / aligned) != pairs:
-        raise LabError(f"Word alignment lost pairs on the way. Its log is {log}")
-    progress("Extracting phrases", 0, None)
-    text = "../train.target", "../train.source", aligned
-    run("extract", *text, "pairs", _PHRASE_WORDS, "orientation", "--model", "wbe-msd")
-    progress("Scoring phrases", 0, None)
-    run("score", sort("pairs"), "lex.f2e", "forward", "--GoodTuring")
-    run("score", sort("pairs.inv"), "lex.e2f", "backward", "--Inverse")
-    run("consolidate", "forward", sort("backward"), PHRASES, "--GoodTuring", "forward.coc")
-    progress("Learning the reordering model", 0, None)
-    kind = "--model", f"wbe msd {REORDERING}"
-    run("lexical-reordering-score", sort("pairs.o"), _SMOOTHING, "reordering-table.", *kind)
-    phrase_pairs = _rows(model / PHRASES)
-    if not 0 < phrase_pairs == _rows(model / ORIENTATIONS):
-        raise LabError(f"Moses's tables are incomplete. Is the disk full? Its log is {log}")
+    def extract() -> None:
+        if _rows(model / aligned) != pairs:
+            raise LabError(f"Word alignment lost pairs on the way. Its log is {log}")
+        progress("Extracting phrases", 0, None)
+        text = "../train.target", "../train.source", aligned
+        run("extract", *text, "pairs", _PHRASE_WORDS, "orientation", "--model", "wbe-msd")
+
+    def score() -> int:
+        progress("Scoring phrases", 0, None)
+        run("score", sort("pairs"), "lex.f2e", "forward", "--GoodTuring")
+        run("score", sort("pairs.inv"), "lex.e2f", "backward", "--Inverse")
+        run("consolidate", "forward", sort("backward"), PHRASES, "--GoodTuring", "forward.coc")
+        return _rows(model / PHRASES)
+
+    def learn_reordering() -> None:
+        progress("Learning the reordering model", 0, None)
+        kind = "--model", f"wbe msd {REORDERING}"
+        run("lexical-reordering-score", sort("pairs.o"), _SMOOTHING, "reordering-table.", *kind)
+        if not 0 < phrase_pairs == _rows(model / ORIENTATIONS):
+            raise LabError(
+                f"Moses's tables are incomplete. If the disk was full, delete {stages.folder} and "
+                f"train again. Its log is {log}"
+            )
+
+    stages.once("phrase extraction", extract)
+    phrase_pairs = stages.once("phrase table", score)
+    stages.once("reordering model", learn_reordering)
     return phrase_pairs

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from copylab.model.pairs import Segment
+from copylab.runtime.sites import GIB, Needs
 from copylab.runtime.work import batched
 from copylab.systems import interface, spacing
 from copylab.systems.interface import Decode, Decoding, Hypothesis, Output, Resources, Subwords
@@ -17,6 +18,8 @@ from copylab.systems.phrase.decoder import Decoder
 from copylab.systems.phrase.setup import Setup, Words
 from copylab.text.casing import Truecaser, detruecase, sparing, starts_in_lower_case
 from copylab_schemas.params.systems import TrainSystem
+
+_BYTES_PER_TOKEN = 400  # of memory, while phrases are extracted
 
 
 class PhraseSystem(interface.System):
@@ -30,6 +33,10 @@ class PhraseSystem(interface.System):
     def __init__(self, folder: Path) -> None:
         self.folder, self.setup = folder, Setup.load(folder)
         self.source, self.target = Words(folder, self.setup, 0), Words(folder, self.setup, 1)
+
+    @classmethod
+    def training_needs(cls, params: TrainSystem, tokens: int) -> Needs:
+        return Needs(GIB // 2 + _BYTES_PER_TOKEN * tokens, portable=True)
 
     @classmethod
     def plan_training(

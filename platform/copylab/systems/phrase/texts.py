@@ -26,7 +26,7 @@ class Texts:
 
     def write(self, read: Reader, max_ratio: int | None = None) -> SystemFacts:
         """Make the system's folder with its truecasers, and write the pairs."""
-        self._folder.mkdir(parents=True)
+        self._folder.mkdir(exist_ok=True)
         source, target = self._setup.languages
         learn_truecasers(read, (source, target), self._folder)
         encoded = PairCounts()

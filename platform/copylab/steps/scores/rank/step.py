@@ -7,6 +7,7 @@ from copylab.arrays.ragged import Array
 from copylab.errors import LabError, UsageError, some
 from copylab.model.records import Result
 from copylab.model.shares import shows_name_recall
+from copylab.runtime.sites import Needs
 from copylab.scoring import ranking
 from copylab.scoring.registry import DEFAULTS, METRICS
 from copylab.steps.base import Computed, Job, Settings, Step
@@ -16,6 +17,7 @@ from copylab.steps.shared import metrics, score_caveats, scorers
 from copylab.steps.shared.requirements import require_fit, require_pairs
 from copylab.steps.shared.slicing import Slicing
 from copylab.store import finding_counts, results, scores
+from copylab.store.database import Database
 from copylab.store.journal import Draft
 from copylab_schemas.params.checks import ANY_KIND
 from copylab_schemas.params.scorers import defined as defined_metrics
@@ -34,6 +36,12 @@ from copylab_schemas.summaries.scores import (
 
 class RankStep(Step[Rank, RankingSummary, ComputedRanking]):
     """`compute` refers to translations by their positions. `describe` adds their names."""
+
+    asks_for_tags = True
+
+    @classmethod
+    def needs(cls, db: Database, params: Rank) -> Needs:
+        return scorers.needs(params, [params.metric or "", *params.add_metric])
 
     def prepare(self) -> Draft:
         params = self.params

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import starmap
 
 from copylab.errors import LabError, UsageError
+from copylab.runtime.sites import Needs
 from copylab.steps.base import Computed, Job, Step
 from copylab.steps.shared import engine, word_breaks
 from copylab.steps.shared.answers import AnswerTally, with_nothing_spent
@@ -14,6 +15,7 @@ from copylab.steps.shared.outputs import sources, store_outputs
 from copylab.steps.shared.requirements import default_name, require_fit
 from copylab.steps.translations.translate.resuming import ByLine, ByPrompt, Resuming
 from copylab.steps.translations.translate.sources import require_documents, with_earlier
+from copylab.store.database import Database
 from copylab.store.journal import Draft
 from copylab.systems.interface import LineError, Output
 from copylab.systems.output_casing import recased, require_truecasing
@@ -34,6 +36,10 @@ log = logging.getLogger(__name__)
 
 class TranslateStep(Step[Translate, TranslationSummary, OutputCounts]):
     libraries = engine.LIBRARIES
+
+    @classmethod
+    def needs(cls, db: Database, params: Translate) -> Needs:
+        return engine.needs(db, params.system)
 
     def prepare(self) -> Draft:
         params = self.params

@@ -1,33 +1,44 @@
-"""A real Dask scheduler with two worker processes, on loopback."""
+"""Work on a real Dask cluster."""
 
 import os
 import shlex
 import shutil
 import signal
-import subprocess
+import sqlite3
 import sys
 import threading
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from operator import attrgetter
 from pathlib import Path
-from types import SimpleNamespace
 
 import psutil
 import pytest
 
+import dask_cluster
 from copylab import Lab, LabError
 from copylab.corpus.grammar import Grammar
-from copylab.runs.cluster import Cluster, ClusterExecutor
-from copylab.runtime.processes import child
+from copylab.runs.cluster.connection import Cluster
+from copylab.runs.cluster.executor import ClusterExecutor
+from copylab.runs.cluster.placement import Request
+from copylab.runs.hosts import ClusterHost, LocalHost
+from copylab.runs.mlflow.target import LOCAL_FILE
+from copylab.runtime.sites import Site
+from copylab.runtime.work import no_progress
 from copylab.steps.corpus import import_
+from dask_cluster import dask
 from support import (
     PAIRS,
     assert_whole,
+    column,
+    finish,
     free_port,
     has_ended,
     holdings,
     import_pairs,
     rows,
     scripted,
+    start,
     wait_for,
     write,
     write_lines,
@@ -35,9 +46,8 @@ from support import (
 
 pytestmark = pytest.mark.slow
 
-distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")
+pytest.importorskip("distributed", reason="needs the extra `cluster`")
 
-LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 STUDY = f"""
 [corpus.import.pool]
 langs = "en-de"
@@ -63,41 +73,28 @@ train = "chosen"
 dev = "test"
 tuner = "none"
 workers = 1
-[translate.phrases]
+[system.tune.tuned]
 system = "phrase"
+dev = "test"
+tuner = "mert"
+iterations = 2
+tune_lines = 20
+[corpus.align.chosen]
+[translate.phrases]
+system = "tuned"
 corpus = "test"
 """
 
 
-def dask(stack, *arguments, **options):
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    command = [sys.executable, "-m", "dask", *map(str, arguments), *LOOPBACK]
-    return stack.enter_context(child(command, **quiet | options))
-
-
 @pytest.fixture(scope="module")
 def _cluster(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cluster")
-    with ExitStack() as stack:
-        file = folder / "scheduler.json"
-        dask(stack, "scheduler", "--port", 0, "--scheduler-file", file)
-        client = stack.enter_context(distributed.Client(scheduler_file=str(file), timeout=120))
-
-        def start_worker():
-            options = ["--scheduler-file", file, "--nthreads", 1, "--no-nanny"]
-            return dask(stack, "worker", *options, cwd=folder)
-
-        yield SimpleNamespace(file=file, client=client, start_worker=start_worker, workers=[])
+    with dask_cluster.running(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster
 
 
 @pytest.fixture
 def cluster(_cluster):
-    """With two live workers, whatever an earlier test has killed."""
-    alive = [worker for worker in _cluster.workers if worker.poll() is None]
-    _cluster.workers = alive + [_cluster.start_worker() for _ in range(2 - len(alive))]
-    wait_for(lambda: len(_cluster.client.nthreads()) == 2)
-    _cluster.address = _cluster.client.scheduler.address
-    return _cluster
+    return dask_cluster.with_two_workers(_cluster)
 
 
 def tasks_done(cluster):
@@ -108,18 +105,19 @@ def steps(lab):
     return {held for held in holdings(lab) if held[0] != "experiment"}
 
 
-def test_results_equal_the_local_ones_and_workers_know_no_database(cluster, cli, monkeypatch):
-    monkeypatch.setattr(import_, "_BATCH_LINES", 500)
+def test_results_equal_the_local_ones_and_workers_know_no_database(cluster, cli):
     write_lines("pool.tsv", map("\t".join, Grammar(seed=1).pairs("news", 2_000)))
     write("study.toml", STUDY)
     assert cli("run study.toml --lab local --workers 1").status == 0
     before = sum(tasks_done(cluster).values())
-    assert cli("run study.toml --scheduler", cluster.address).status == 0
+    assert cli("run study.toml --jobs 2 --scheduler", cluster.address).status == 0
     assert steps(Lab()) == steps(Lab("local"))
     query = "FROM selected ORDER BY rank"
     assert rows(Lab(), query) == rows(Lab("local"), query)
-    # Batches of the pool, and of tags; shards; and the portions of two translations.
-    assert sum(tasks_done(cluster).values()) - before == 4 + 2 + 4 + 2 + 2
+    curves = "SELECT name, step, value FROM metrics WHERE name LIKE 'weight%' ORDER BY ALL"
+    assert rows(Lab(), curves) == rows(Lab("local"), curves) != []
+    # The pool; tags; shards; the portions of two translations; training, tuning and alignment.
+    assert sum(tasks_done(cluster).values()) - before == 1 + 2 + 4 + 2 + 2 + 3
     assert all(tasks_done(cluster).values())
     assert not any(cluster.client.run(lambda: "duckdb" in sys.modules).values())
 
@@ -183,6 +181,103 @@ def test_a_worker_that_is_killed_while_it_tokenises_loses_nothing(cluster, lab, 
     assert cluster.workers[0].wait() == -signal.SIGKILL
 
 
+TRAINING = "system train s --train train --dev dev --preset tiny --no-guided-alignment --workers 1"
+OFTEN = "--marian-options=--save-freq 20u --disp-freq 10u --mini-batch-words 200"
+
+
+def start_training(lab, cluster, updates):
+    import_pairs(lab, "train", Grammar(seed=1).pairs("news", 300))
+    import_pairs(lab, "dev")
+    arguments = [*TRAINING.split(), OFTEN, "--updates", updates, "--scheduler", cluster.address]
+    return start(*arguments, "--lab", lab.path, env=os.environ | {"COPYLAB_TRACKING": "on"})
+
+
+def marians(lab):
+    def is_ours(process):
+        with suppress(psutil.Error):
+            return "--train-sets" in process.cmdline() and str(lab.path) in str(process.cmdline())
+
+    return [*filter(is_ours, psutil.process_iter())]
+
+
+def worker_of(marian, cluster):
+    ancestors = {process.pid for process in marian.parents()}
+    return next(worker for worker in cluster.workers if worker.pid in ancestors)
+
+
+def losses_in_mlflow(lab):
+    query = "SELECT step FROM metrics WHERE key = 'loss' ORDER BY step"
+    address = f"{(lab.path / 'mlflow' / LOCAL_FILE).as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as store:
+        return [step for (step,) in store.execute(query)]
+
+
+def test_a_killed_workers_training_resumes_on_the_other(cluster, lab, marian):
+    command = start_training(lab, cluster, 200)
+    wait_for(lambda: [*lab.path.glob("work/training-*/model.npz.progress.yml")])
+    [first] = marians(lab)
+    first.suspend()
+    assert wait_for(lambda: losses_in_mlflow(lab))[-1] < 200  # while it trains
+    worker_of(first, cluster).kill()
+    first.resume()
+    outcome = finish(command)
+    assert outcome.status == 0, outcome.err
+    assert "The worker was lost" in outcome.err
+    assert "Resuming from the last checkpoint" in outcome.err
+    each_once = [*range(10, 201, 10)]
+    assert column(lab, "SELECT step FROM metrics WHERE name = 'loss' ORDER BY step") == each_once
+    assert losses_in_mlflow(lab) == each_once
+    assert [*lab.path.glob("work/*")] == []
+    assert_whole(lab)
+
+
+def test_a_training_never_runs_twice_at_once_nor_after_its_command(cluster, lab, marian):
+    """The scheduler gives up on a frozen worker, whose Marian goes on."""
+    command = start_training(lab, cluster, 1_000_000)
+    wait_for(lambda: [*lab.path.glob("work/training-*/model.npz.progress.yml")])
+    [first] = marians(lab)
+    frozen = worker_of(first, cluster)
+    [address] = (at for at, pid in cluster.client.run(os.getpid).items() if pid == frozen.pid)
+    frozen.send_signal(signal.SIGSTOP)
+    first.suspend()  # so it cannot save its checkpoint and end
+    cluster.client.sync(cluster.client.scheduler.unregister, address=address, stimulus_id="test")
+
+    def is_waiting():
+        events = cluster.client.get_events().values()
+        return "Waiting for an earlier attempt" in str([*events])
+
+    wait_for(is_waiting)
+    assert marians(lab) == [first]
+    first.resume()
+    [second] = wait_for(lambda: (now := marians(lab)) != [first] and now)
+    assert second != first
+    frozen.kill()
+    frozen.wait()
+    command.kill()
+    finish(command)
+    wait_for(lambda: not marians(lab))
+
+
+def test_a_workers_gpus_are_shared_out_and_without_any_a_training_stays_here(cluster, lab, caplog):
+    def hosted(name):
+        folder = Path(name).absolute()
+        folder.mkdir()
+        here = LocalHost(Site(no_progress, print, 1, "7"), folder / "lock", print)
+        with closing(Cluster(cluster.address)) as connection:
+            host = ClusterHost(connection, {}, Request(None, gpus=2), folder, here)
+            return host.run(attrgetter("devices", "workers"))
+
+    assert hosted("none") == ("7", 1)
+    assert "No worker declares 2 GPUs" in caplog.text
+    worker = cluster.start_worker("--resources", "GPU=4 CPU=8", threads=4)
+    try:
+        wait_for(lambda: len(cluster.client.nthreads()) == 3)
+        with ThreadPoolExecutor() as threads:
+            assert sorted(threads.map(hosted, "ab")) == [("0 1", 1), ("2 3", 1)]
+    finally:
+        worker.kill()
+
+
 def test_a_worker_that_does_not_fit_is_named(cluster):
     connection = Cluster(cluster.address)
     executor = ClusterExecutor(connection, {})
@@ -195,7 +290,7 @@ def test_a_worker_that_does_not_fit_is_named(cluster):
 
 
 def test_a_scheduler_that_is_not_there_stops_an_experiment_before_it_starts(lab, cli, monkeypatch):
-    monkeypatch.setattr("copylab.runs.cluster._CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("copylab.runs.cluster.connection._CONNECT_SECONDS", 0.3)
     write("study.toml", "[corpus.generate.c]\npairs = 1")
     for address in (f"tcp://127.0.0.1:{free_port()}", "scheduler.json"):
         outcome = cli("run study.toml --scheduler", address)

@@ -1,15 +1,14 @@
 """Tuning a phrase-based system's weights, for `system train` and `system tune`."""
 
 import logging
+from pathlib import Path
 
 from copylab.errors import LabError
-from copylab.model.records import Result
-from copylab.steps.base import Job
-from copylab.steps.shared.engine import reader, resources
-from copylab.systems.interface import Decoding
+from copylab.runtime.sites import Site
+from copylab.systems.interface import Decoding, Resources
 from copylab.systems.phrase import decoder
 from copylab.systems.phrase.system import PhraseSystem
-from copylab.systems.training import complete
+from copylab.systems.training import Reader, complete
 from copylab.tuning import loop
 from copylab_schemas.params.systems import TrainSystem, TuneSystem
 from copylab_schemas.summaries.systems import SystemFacts
@@ -18,12 +17,17 @@ log = logging.getLogger(__name__)
 
 
 def tune(
-    job: Job, system: PhraseSystem, engine: str, dev: Result, params: TrainSystem | TuneSystem
+    system: PhraseSystem,
+    dev: Reader,
+    params: TrainSystem | TuneSystem,
+    resources: Resources,
+    checkpoints: Path,
+    site: Site,
 ) -> SystemFacts:
     """Save the weights that translate the development set best."""
     usable = [
         (system.source(source), system.target(target))
-        for source, target in complete(reader(job, dev)("Reading the development set"))
+        for source, target in complete(dev("Reading the development set"))
         if len(source.tokens) <= decoder.MAX_TOKENS
     ]
     if not usable:
@@ -33,7 +37,7 @@ def tune(
     lines = min(params.tune_lines, len(usable))
     pairs = [usable[at * len(usable) // lines] for at in range(lines)]
     features, history = list(system.setup.weights), []
-    with system.decoder(Decoding.beam, resources(job, engine)) as decode:
+    with system.decoder(Decoding.beam, resources) as decode:
         for found in loop.tune(
             decode,
             pairs,
@@ -41,12 +45,13 @@ def tune(
             tuner=params.tuner,
             iterations=params.iterations,
             seed=params.seed,
-            progress=job.progress,
+            progress=site.progress,
+            checkpoint=checkpoints / "tuning.npz",
         ):
             history.append(found)
             curves = {"valid_bleu": found.bleu, "length_ratio": found.length_ratio}
             curves |= {f"weight_{name}": w for name, w in zip(features, found.weights, strict=True)}
-            job.record(curves, len(history))
+            site.record(curves, len(history))
             log.info("Iteration %d: development BLEU %.2f", len(history), found.bleu)
     best = max(history, key=lambda found: found.bleu)
     weights = dict(zip(features, best.weights, strict=True))

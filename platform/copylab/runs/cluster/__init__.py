@@ -1,0 +1,1 @@
+"""Sending work to the workers of a Dask scheduler."""
