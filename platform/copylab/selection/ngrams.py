@@ -11,11 +11,10 @@ import pyarrow.compute as pc
 from copylab.arrays import arrow
 from copylab.arrays.compiled import compiled_in_place
 from copylab.arrays.ragged import Array, Ragged
-from copylab.selection import table
-from copylab.selection.table import ABSENT, KEY, VALUE, key_of, may_hold, slot_of
+from copylab.selection import occurrences, table
+from copylab.selection.table import ABSENT, KEY, VALUE, key_of, slot_of
 
 _SLICE_LINES = 1_000  # the table makes room for this many sentences at a time
-_ONE = np.uint64(1)
 
 
 class Ngrams:
@@ -86,12 +85,7 @@ class Ngrams:
 
     def occurrences(self, text: Ragged) -> Ragged:
         """For each sentence, every occurrence of a feature in it."""
-        found = np.empty(len(text.values) * self.order + 1, np.int32)
-        offsets = np.zeros(len(text.offsets), np.int64)
-        places, keys = np.empty((2, int(text.lengths.max(initial=0)) + 1), np.int64)
-        trie = self._table, self._marks
-        _find(text.values, text.offsets, self.order, *trie, found, offsets, places, keys)
-        return Ragged(found[: offsets[-1]], offsets)
+        return occurrences.find(text, self.order, self._table, self._marks)
 
 
 @compiled_in_place
@@ -121,42 +115,3 @@ def _ending_at(words: Array, offsets: Array, trie: Array, found: Array) -> None:
                 found[at, n] = (
                     trie[slot_of(trie, key_of(found[at - 1, n - 1], words[at])), VALUE] or ABSENT
                 )
-
-
-@compiled_in_place
-def _find(
-    words: Array,
-    offsets: Array,
-    order: int,
-    trie: Array,
-    marks: Array,
-    found: Array,
-    found_offsets: Array,
-    places: Array,
-    keys: Array,
-) -> None:
-    """Find the n-grams of each length in turn. Counters replace branches, which are slow here.
-
-    An n-gram can be a feature only if the two shorter ones in it are. `places` has the last tokens
-    of those. Indexes are unsigned, since numba checks the sign of any other at each use.
-    """
-    count = np.uint64(0)
-    for sentence in range(len(offsets) - 1):
-        shorter = count
-        for at in range(np.uint64(offsets[sentence]), np.uint64(offsets[sentence + 1])):
-            word = words[at]
-            found[count], places[count - shorter] = word, at
-            count += np.uint64(word != ABSENT)
-        for _ in range(1, order):
-            longer, candidates = count, np.uint64(0)
-            for i in range(_ONE, longer - shorter):
-                before, place = places[i - _ONE], places[i]
-                key = key_of(found[shorter + i - _ONE], words[np.uint64(place)])
-                keys[candidates], places[candidates] = key, place
-                candidates += np.uint64((place == before + 1) & may_hold(marks, key))
-            for i in range(candidates):
-                feature = trie[slot_of(trie, keys[i]), VALUE]
-                found[count], places[count - longer] = feature, places[i]
-                count += np.uint64(feature != 0)  # feature 0 is a single word, so 0 means not found
-            shorter = longer
-        found_offsets[sentence + 1] = count

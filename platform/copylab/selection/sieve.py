@@ -19,8 +19,8 @@ _UNIT = 2.0**12  # the sum of weights that the shortest sentence needs
 _RANGE = 13.8  # as a log, what fits in the other 20 bits
 _MARGIN = 1e-4
 _SLACK = 1 / 8  # the features that are left out give a sentence at most this share of the floor
-_ROUNDS = 16  # that should hold for so many rounds, since mending it takes a pass over all features
-_WORTH_PRUNING = 0.6  # the share of the features that would remain
+_ROUNDS = 24  # that should hold for so many rounds, since mending it takes a pass over all features
+_WORTH_PRUNING = 0.55  # the share of the features that would remain
 _SAMPLE, _BLOCK = 512, 2_048
 _ONE = np.uint64(1)
 
@@ -40,6 +40,12 @@ class Sieve:
         # A sentence's sum of weights is at most its need times this, times its largest weight.
         self._density = float((np.diff(scorer.offsets) / self._needs).max())
         self._cut = math.inf  # features whose log values are below it may be left out
+
+    @property
+    def mean_length(self) -> float:
+        """How many features it adds up for a sentence."""
+        features = sum(int(one.offsets[-1] - one.offsets[0]) for one in self._lists.values())
+        return features / len(self._needs)
 
     def lower(self, floor: float) -> None:
         self._floors.append(floor)
@@ -74,10 +80,11 @@ class Sieve:
         sample = self._matters[features[:: len(features) // _SAMPLE + 1]]
         if len(self._floors) == 1 or sample.sum() >= _WORTH_PRUNING * len(sample):
             return lists
-        kept, offsets = np.empty(len(features) + 1, np.uint32), np.zeros_like(lists.offsets)
-        _prune(lists.values, lists.offsets, self._matters, kept, offsets)
-        kept.resize(int(offsets[-1]), refcheck=False)
-        return Ragged(kept, offsets)
+        pruned = lists
+        if lists.values is self._scorer.features:  # later passes work in place
+            pruned = Ragged(np.empty(len(features) + 1, np.uint32), np.zeros_like(lists.offsets))
+        _prune(lists.values, lists.offsets, self._matters, pruned.values, pruned.offsets)
+        return pruned
 
 
 def _whole_numbers(logs: Array, rounding: int) -> Array:
@@ -108,9 +115,10 @@ def _sift(
 
 @compiled_in_place
 def _prune(features: Array, offsets: Array, matters: Array, kept: Array, ends: Array) -> None:
-    count = np.uint64(0)
-    for sentence in range(len(offsets) - 1):
-        for at in range(offsets[sentence], offsets[sentence + 1]):
-            kept[count] = features[at]
-            count += np.uint64(matters[features[at]])
-        ends[sentence + 1] = count
+    count, start = np.uint64(0), offsets[0]
+    for sentence in range(1, len(offsets)):
+        end = offsets[sentence]
+        for at in range(start, end):
+            feature = kept[count] = features[at]
+            count += np.uint64(matters[feature])
+        ends[sentence], start = count, end

@@ -253,8 +253,8 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
         rows = []
         for place, (_, side) in self._held_out.items():
             pool_lines, _, lines = found[found[:, 1] == place].T
-            pool_lines = np.unique(pool_lines)
-            sentences, taken = len(np.unique(lines)), int(np.isin(pool_lines, selected).sum())
+            pool_lines, sentences = np.unique(pool_lines), len(np.unique(lines))
+            taken = int(np.isin(pool_lines, selected, assume_unique=True).sum())
             rows.append(
                 Overlap(side=side, sentences=sentences, in_pool=len(pool_lines), selected=taken)
             )
