@@ -112,16 +112,15 @@ def data():
     return DATA
 
 
-# mtdata's own index of the two groups that the tests use. That of all groups takes a minute.
+# mtdata builds its index when it is first imported. The tests need only two of its groups.
 MTDATA_INDEX = """
-import pickle
-from mtdata import cached_index_file
-from mtdata.index import Index, paracrawl, statmt
-index = Index()
-for group in (statmt, paracrawl):
-    group.load_all(index)
-cached_index_file.parent.mkdir(exist_ok=True)
-cached_index_file.write_bytes(pickle.dumps(index))
+import importlib
+real = importlib.import_module
+def some(name, package=None):
+    if package != "mtdata.index" or name in (".statmt", ".paracrawl"):
+        return real(name, package)
+importlib.import_module = some
+import mtdata.index
 """
 
 

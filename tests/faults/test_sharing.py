@@ -29,6 +29,7 @@ from support import (
     unpack,
     wait_for,
     write,
+    write_lines,
 )
 
 pytestmark = pytest.mark.slow
@@ -87,7 +88,7 @@ def computed(lab):
 
 
 @pytest.mark.parametrize("stored", STARTS)
-def test_commands_at_once_do_what_they_do_one_by_one(stored):
+def test_commands_at_once_do_what_they_do_one_by_one(stored, record_property):
     write("pairs.tsv", "a\tx\n")
     write("study.toml", "[corpus.generate.g]\npairs = 3\npart = 'dev'")
     kinds = cycle(IN_ANY_LAB + IN_A_FULL_LAB * (stored != "nothing"))
@@ -97,8 +98,11 @@ def test_commands_at_once_do_what_they_do_one_by_one(stored):
         if stored != "nothing":
             unpack(stored, folder)
     tracked = os.environ | {"COPYLAB_TRACKING": "on"}
+    started = time.monotonic()
     processes = [start(*shlex.split(line), cwd="together", env=tracked) for line in lines]
     outcomes = [*map(finish, processes)]
+    record_property("seconds", time.monotonic() - started)
+    write_lines("said", (one.err for one in outcomes))
     for line, (status, _, err) in zip(lines, outcomes, strict=True):
         is_early = stored == "nothing" and "There is no lab" in err  # a reader makes none
         assert (status, "runs sync` later" in err) == (int(is_early), False), (line, err)
