@@ -2,7 +2,7 @@
 
 import os
 import signal
-import time
+import threading
 from types import SimpleNamespace
 
 import duckdb
@@ -32,7 +32,7 @@ def db(lab):
 
 @pytest.fixture
 def never_idle(monkeypatch):
-    monkeypatch.setattr(lease, "time", SimpleNamespace(monotonic=lambda: 0.0, sleep=time.sleep))
+    monkeypatch.setattr(lease, "time", SimpleNamespace(monotonic=lambda: 0.0))
 
 
 def test_only_a_write_keeps_readers_out_and_only_until_the_end(db, never_idle):
@@ -44,6 +44,15 @@ def test_only_a_write_keeps_readers_out_and_only_until_the_end(db, never_idle):
         assert is_open(db)
     with duckdb.connect(db.folder.database, read_only=True) as outside:
         assert outside.execute(COUNT).fetchall() == [(1,)]
+
+
+def test_the_exit_waits_for_the_thread_that_may_close_the_file(db, never_idle):
+    others = {*threading.enumerate()}
+    with db.bookkeeping():
+        add(db, "a")
+        [watcher] = {*threading.enumerate()} - others
+    watcher.join(20)
+    assert (watcher.daemon, watcher.is_alive()) == (False, False)
 
 
 def test_an_idle_file_is_closed(db):

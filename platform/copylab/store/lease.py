@@ -35,8 +35,10 @@ class Lease:
                     self.release()
                 if self._held is None:
                     self._held, self._shared = ExitStack(), shared
+                    self._held.callback((released := threading.Event()).set)
                     self._held.enter_context(self._take(shared))
-                    threading.Thread(target=self._watch, args=[self._held], daemon=True).start()
+                    # Not a daemon: Python aborts if one ends DuckDB while the process exits.
+                    threading.Thread(target=self._watch, args=[released], daemon=False).start()
                 yield self._shared
             except BaseException:
                 self.release()
@@ -51,10 +53,9 @@ class Lease:
             if held:
                 held.close()
 
-    def _watch(self, held: ExitStack) -> None:
-        while self._held is held:
-            time.sleep(_WATCH_SECONDS)
+    def _watch(self, released: threading.Event) -> None:
+        while not released.wait(_WATCH_SECONDS):
             with self._turn:
                 idle = time.monotonic() - self._used >= self._idle
-                if self._held is held and (idle or locks.is_held(self._gate)):
+                if not released.is_set() and (idle or locks.is_held(self._gate)):
                     self.release()
