@@ -89,7 +89,8 @@ COMMANDS = [
     "translation remove out",
     "lab.finding.mark({one['id']: 'false' for one in lab.finding.list('out')})",
 ]
-COSTLY = ("system train", "system tune", "prove", "casing")  # these get a third of the kills
+# These take longest, and get a third of the kills, as do all that write to MLflow.
+COSTLY = ("system train", "system tune", "translate ", "prove", "casing phrase", "--jobs", "sync")
 
 
 class Case(NamedTuple):
@@ -112,6 +113,8 @@ CASES = [
     Case("corpus generate new --pairs 5", "nothing", tracking="on"),
     Case("run study.toml", tracking="on"),
     Case("run study.toml", tracking="on", children=True),
+    Case("run study.toml --jobs 2", tracking="on"),
+    Case("run study.toml --jobs 2", children=True),
     Case("runs sync"),
     Case("runs sync", children=True),
 ]
@@ -180,7 +183,8 @@ def test_a_kill_leaves_all_or_nothing_and_the_command_can_be_run_again(
     gaps = [end - begin for begin, end in pairwise(undisturbed["marks"])]
     chance, outcomes = random.Random(f"{case} {KILLS}"), Counter()
     record_property("kills", outcomes)
-    while outcomes.total() < math.ceil(KILLS / (3 if case.line.startswith(COSTLY) else 1)):
+    is_costly = case.tracking == "on" or any(part in case.line for part in COSTLY)
+    while outcomes.total() < math.ceil(KILLS / (3 if is_costly else 1)):
         shutil.rmtree("killed", ignore_errors=True)
         folder = shutil.copytree(start, Path("killed"))
         # Longer pieces of work get more kills, but the short ones, which commit, get theirs.
