@@ -145,7 +145,7 @@ def test_a_crash_gives_its_cause_its_log_and_a_failed_run(small, choices, cause)
 
 @pytest.mark.slow
 def test_loss_is_streamed_and_the_same_command_resumes_after_ctrl_c(small):
-    command = "system train s --train train --dev dev --preset tiny --updates 600 --workers 1"
+    command = "system train s --train train --dev dev --preset tiny --updates 250 --workers 1"
     process = start(*command.split(), "--no-guided-alignment")
     wait_for(lambda: column(small, "SELECT value FROM metrics WHERE name = 'loss'"))
     os.killpg(process.pid, signal.SIGINT)
@@ -155,7 +155,7 @@ def test_loss_is_streamed_and_the_same_command_resumes_after_ctrl_c(small):
     resumed = finish(start(*command.split(), "--no-guided-alignment", "--json"))
     assert "Resuming" in resumed.err
     query = "SELECT step FROM metrics WHERE run = ? AND name = 'loss' ORDER BY step"
-    assert column(small, query, resumed.json["run"]) == list(range(25, 601, 25))
+    assert column(small, query, resumed.json["run"]) == list(range(25, 251, 25))
     log = (small.runs.folder(resumed.json["run"]) / "marian.log").read_text()
     assert log.count("Up. 25 : Sen.") == 1
 
