@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from copylab.errors import GateFailed, LabError, UsageError
+from copylab.runtime.allowance import reserve_little as _reserve_little
 
 if TYPE_CHECKING:
     from copylab.checks.strings import check
@@ -21,6 +22,8 @@ _MODULES = {
     "Result": "copylab.model.records",
     "Run": "copylab.model.records",
 }
+
+_reserve_little()
 
 
 def __getattr__(name: str) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+_AMPLE = 16 << 30
 _GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
@@ -18,8 +19,12 @@ def allowed_bytes() -> int | None:
 
 def reserve_little() -> None:
     """`ulimit` counts memory that is only set aside. Call this before the libraries are loaded."""
-    if any(_resource_limits()):
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own reserves a gigabyte
+    if (limit := min(_resource_limits(), default=None)) is None:
+        return
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own reserves a gigabyte
+    # DuckDB's allocator would keep three times the addresses that it uses.
+    os.environ.setdefault("DUCKDB_JE_MALLOC_CONF", "retain:false,dirty_decay_ms:0")
+    if limit < _AMPLE:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each thread reserves 40 MB
 
 

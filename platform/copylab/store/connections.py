@@ -41,7 +41,7 @@ def _share(part: float) -> dict[str, Any]:
         return {}
     memory = max(int(allowed * part), _BYTES_A_THREAD)
     threads = min(available_cores(), memory // _BYTES_A_THREAD)
-    return {"memory_limit": f"{memory}B", "threads": threads}
+    return {"memory_limit": f"{memory}B", "threads": threads, "async_threads": threads}
 
 
 class Instance:
