@@ -20,6 +20,7 @@ _STYLES: dict[State, str] = {
     "skipped": "yellow",
     "done": "green",
 }
+_ECHO = len("^C ")  # if it wrapped, the table's first line would stay on the screen
 
 
 def amount(done: int, total: int | None) -> str:
@@ -42,7 +43,7 @@ def table(steps: Sequence[StepState], rows: int, width: int) -> "Table":
     urgency = [*_STYLES]
     kept = sorted(range(len(steps)), key=lambda at: urgency.index(steps[at].state))[:rows]
     drawn = Table(
-        box=None, pad_edge=False, caption=tally(steps), caption_justify="left", expand=True
+        box=None, pad_edge=False, caption=tally(steps), caption_justify="left", width=width - _ECHO
     )
     drawn.add_column("step", no_wrap=True, max_width=width * 2 // 5)
     for heading in ("state", "on", "time"):

@@ -75,11 +75,11 @@ def test_results_and_views_equal_those_of_a_serial_run(marian):
     file = write("study.toml", STUDY)
     with Lab("serial") as serial, Lab("lab", tracking=True) as lab:
         serial.run(file)
-        result = lab.run(file, jobs=3)
+        result = lab.run(file, jobs=2)
         assert {
             held for held in holdings(lab) ^ holdings(serial) if held[0] != "experiment"
         } == set()
-        query = "SELECT COLUMNS(c -> c != 'run') FROM scores ORDER BY ALL"
+        query = "SELECT * EXCLUDE (run) FROM scores ORDER BY ALL"
         assert rows(lab, query) == rows(serial, query)
         assert lab.run(file).run == result.run
         assert lab.runs.sync() == []
