@@ -110,9 +110,11 @@ class Database:
                     self._checked = True
                     yield connection
                     return
+            # Closing also moves a dead run's log into the file. Read from memory, it may not fit.
+            with self.exclusive() as connection:
+                long_rows.mark_if_stored(connection, self.folder.database)
             with self._transaction() as connection:
                 formats.migrate(connection, self.folder.root)
-                long_rows.mark_if_stored(connection, self.folder.database)
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
