@@ -93,7 +93,6 @@ class ClusterHost:
             self.request.cores or int(resources.get(CPU, 0)) or None,
             self.request.gpus,
         )
-        order.owner.write_text("")
         client.subscribe_topic(order.topic, lambda event: events.put(event[1]))
         wanted = ", ".join(f"{name}={amount:g}" for name, amount in resources.items())
         task, self._attempts = "Waiting for a free worker" + (wanted and f" with {wanted}"), 0

@@ -85,7 +85,7 @@ def whole(order: Order) -> tuple[Message, list[Message]]:
     _require_versions(order.versions)
     worker, records = get_worker(), list[Message]()
     task = worker.state.tasks[worker.get_current_task()]
-    if not order.owner.exists():
+    if not order.owner.parent.is_dir():
         return ("unseen", cannot_see(order.owner.parent)), records
     name = f"{socket.gethostname()} (process {os.getpid()})"
     order.owner.write_text(attempt := f"{name} {time.time_ns()}")
@@ -117,7 +117,13 @@ def _attempt(order: Order, attempt: str, devices: str | None, reporter: Reporter
 
     work: Callable[[Site], Any] = pickle.loads(order.work)
     with locks.transient(order.lock, waiting):
-        return work(Site(reporter.progress, record, order.workers or available_cores(), devices))
+        try:
+            return work(
+                Site(reporter.progress, record, order.workers or available_cores(), devices)
+            )
+        except LabError:
+            time.sleep(_WATCH_SECONDS)  # Slurm's SIGTERM may have reached the engine first
+            raise
 
 
 def _stop_when_displaced(owner: Path, attempt: str, working: int) -> None:
