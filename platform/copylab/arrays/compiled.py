@@ -32,12 +32,15 @@ event.register("numba:compile", _Notice())
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    allocates = True
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         """numba would first import all that it needs for compiling, which takes half a second."""
         try:
             from numba.core.runtime import rtsys
 
-            rtsys.initialize(context)
+            if self.allocates:  # this compiles numba's allocator
+                rtsys.initialize(context)
             with self._guard_against_spurious_io_errors():
                 return self._load_overload(signature, context)
         except (ImportError, AttributeError, TypeError):  # a later numba may change these
@@ -47,6 +50,7 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 def _cached(function: _Function, **options: object) -> _Function:
     dispatcher = numba.njit(nogil=True, **options)(function)
     dispatcher._cache = _Cache(function)
+    dispatcher._cache.allocates = options.get("_nrt", True)
     return cast(_Function, dispatcher)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from copylab.arrays.compiled import compiled
+from copylab.arrays.compiled import compiled, compiled_in_place
 from copylab.arrays.ragged import Array, Ragged
 
 
@@ -13,23 +13,27 @@ def take(rows: Ragged, chosen: Array) -> Ragged:
 
 
 def mapped(rows: Ragged, table: Array) -> Ragged:
-    return rows.with_values(_looked_up(rows.values, table))
+    found = np.empty(len(rows.values), table.dtype)
+    _look_up(rows.values, table, found)
+    return rows.with_values(found)
 
 
-@compiled
 def counted(values: Array, size: int) -> Array:
     counts = np.zeros(size, np.int64)
-    for value in values:
-        counts[np.uint32(value)] += 1
+    _count(values, counts)
     return counts
 
 
-@compiled
-def _looked_up(values: Array, table: Array) -> Array:
-    found = np.empty(len(values), table.dtype)
-    for at, value in enumerate(values):
-        found[at] = table[value]
-    return found
+@compiled_in_place
+def _look_up(values: Array, table: Array, found: Array) -> None:
+    for at in range(len(values)):
+        found[at] = table[values[at]]
+
+
+@compiled_in_place
+def _count(values: Array, counts: Array) -> None:
+    for value in values:
+        counts[np.uint32(value)] += 1
 
 
 @compiled

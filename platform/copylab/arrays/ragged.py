@@ -47,6 +47,11 @@ class Ragged:
     def lengths(self) -> Array:
         return np.diff(self.offsets)
 
+    @property
+    def are_filled(self) -> Array:
+        """Whether each row has a value."""
+        return self.offsets[1:] > self.offsets[:-1]
+
     def with_values(self, values: Array) -> "Ragged":
         return Ragged(values, self.offsets)
 

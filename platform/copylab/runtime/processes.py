@@ -18,7 +18,7 @@ from typing import Any
 
 _PR_SET_PDEATHSIG = 1
 _SUPERVISE = "--supervise"
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 400_000  # more than the imports of `select` make
 
 
 def die_with_parent(by: signal.Signals = signal.SIGKILL, parent: int | None = None) -> None:

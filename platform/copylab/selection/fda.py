@@ -70,7 +70,7 @@ def rank(
         target_decay=settings.target_decay if targets else 0,
     )
     costs = budget.costs(lengths)
-    available = int(costs.sum(where=occurrences.lengths > 0))
+    available = int(costs.sum(where=occurrences.are_filled))
     limit = min(budget.limit or available, available)
     seen = novelty.start(targets, settings.decay)
     return greedy.best_first(scorer, seen, costs, limit, threads, progress)

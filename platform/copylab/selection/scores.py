@@ -53,7 +53,7 @@ def start(
         occurrences.offsets.view(np.uint64),
         log_scale,
         np.zeros(len(occurrences) if target_decay else 0),
-        np.where(occurrences.lengths, math.inf, GONE),
+        np.where(occurrences.are_filled, math.inf, GONE),
         log_initial,
         np.zeros(len(log_initial), np.int64),
         values,

@@ -1,4 +1,4 @@
-"""Ruling out the sentences whose scores are below a floor, twenty times as fast as scoring them.
+"""Ruling out the sentences whose scores are below a floor, much more quickly than scoring them.
 
 The sieve adds up whole numbers that stand for the features' values, rounded up. It also leaves out
 the features that have decayed to almost nothing, which soon are most. So it may let a sentence
@@ -17,7 +17,7 @@ from copylab.selection.scores import Scorer
 
 _UNIT = 2.0**12  # the sum of weights that the shortest sentence needs
 _RANGE = 13.8  # as a log, what fits in the other 20 bits
-_MARGIN = 1e-4
+_MARGIN = 1e-4  # far more than the error of single precision
 _SLACK = 1 / 8  # the features that are left out give a sentence at most this share of the floor
 _ROUNDS = 24  # that should hold for so many rounds, since mending it takes a pass over all features
 _WORTH_PRUNING = 0.55  # the share of the features that would remain
@@ -36,9 +36,14 @@ class Sieve:
         }
         self._lists, self._floors = dict(self._whole), list[float]()
         self._largest_scale = float(scorer.log_scale.max())
-        self._needs = self._need(scorer.log_scale)
-        # A sentence's sum of weights is at most its need times this, times its largest weight.
-        self._density = float((np.diff(scorer.offsets) / self._needs).max())
+        self._needs = np.concatenate(
+            [self._need(scorer.log_scale[p.start : p.stop]) for p in parts]
+        )
+        # No sentence has more features for each unit of its need.
+        self._density = max(
+            float((lists.lengths / self._needs[part.start : part.stop]).max())
+            for part, lists in self._whole.items()
+        )
         self._cut = math.inf  # features whose log values are below it may be left out
 
     @property
@@ -48,6 +53,7 @@ class Sieve:
         return features / len(self._needs)
 
     def lower(self, floor: float) -> None:
+        """Set the next floor, with the values that the features have by now."""
         self._floors.append(floor)
         highest_cut = floor - self._largest_scale + math.log(_SLACK / (self._density * _UNIT))
         if self._cut > highest_cut:
@@ -80,15 +86,17 @@ class Sieve:
         sample = self._matters[features[:: len(features) // _SAMPLE + 1]]
         if len(self._floors) == 1 or sample.sum() >= _WORTH_PRUNING * len(sample):
             return lists
-        pruned = lists
-        if lists.values is self._scorer.features:  # later passes work in place
-            pruned = Ragged(np.empty(len(features) + 1, np.uint32), np.zeros_like(lists.offsets))
-        _prune(lists.values, lists.offsets, self._matters, pruned.values, pruned.offsets)
-        return pruned
+        if lists.values is not self._scorer.features:  # our own copy is pruned in place
+            _prune(lists.values, lists.offsets, self._matters, lists.values, lists.offsets)
+            return lists
+        kept, ends = np.empty(len(features) + 1, np.uint32), np.zeros_like(lists.offsets)
+        _prune(lists.values, lists.offsets, self._matters, kept, ends)
+        kept.resize(int(ends[-1]), refcheck=False)
+        return Ragged(kept, ends)
 
 
 def _whole_numbers(logs: Array, rounding: int) -> Array:
-    """Single precision is enough, since its errors are far below the rounding's margin."""
+    """Round up if `rounding` is 1, and down if it is -1."""
     numbers = np.exp(logs.clip(-_RANGE, _RANGE).astype(np.float32))
     numbers *= _UNIT * (1 + rounding * _MARGIN)
     numbers += max(rounding, 0)

@@ -46,7 +46,7 @@ class Pool:
         return np.concatenate([self._overlap[start] for start in sorted(self._overlap)])
 
     def map(self, function: Callable[[PoolBatch], _Made], task: str) -> Iterator[_Made]:
-        job, ranges = self._job, list(bulk.line_ranges(self.corpus.lines, corpora.READ_LINES))
+        job, ranges = self._job, list(corpora.ranges(self._job.db, self.corpus))
         job.progress(task, 0, self.corpus.lines)
         made = job.threads.map(lambda lines: function(self._read(*lines)), ranges)
         for (_, last), one in zip(ranges, made, strict=True):

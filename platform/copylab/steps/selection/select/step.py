@@ -2,7 +2,7 @@ import logging
 import shutil
 from dataclasses import asdict, fields
 from importlib import metadata
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -16,10 +16,9 @@ from copylab.selection.budget import Budget, Ranking
 from copylab.selection.ngrams import Ngrams
 from copylab.steps.base import Computed, Job, Settings, Step
 from copylab.steps.selection.select.features import executor_for, find
-from copylab.steps.selection.select.flagged import Flagged
 from copylab.steps.selection.select.pool import Pool, PoolBatch
 from copylab.steps.selection.select.tuning import Tuner
-from copylab.steps.shared import standing, word_breaks
+from copylab.steps.shared import word_breaks
 from copylab.steps.shared.requirements import require_fit, side_in
 from copylab.store import corpora, corpus_writer, lineage, results, selections
 from copylab.store.journal import Draft
@@ -34,6 +33,9 @@ from copylab_schemas.summaries.selection import (
     Tuned,
 )
 
+if TYPE_CHECKING:  # the checks take a tenth of a second to import
+    from copylab.steps.selection.select.flagged import Flagged
+
 log = logging.getLogger(__name__)
 
 _FDA_SETTINGS = [field.name for field in fields(fda.Settings)]
@@ -47,7 +49,10 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
 
     @classmethod
     def check(cls, params: Select) -> None:
-        standing.require_kinds(params, params.kinds, "--kinds")
+        if params.kinds:
+            from copylab.steps.shared import standing
+
+            standing.require_kinds(params, params.kinds, "--kinds")
 
     def prepare(self) -> Draft:
         params = self.params
@@ -81,8 +86,10 @@ class SelectStep(Step[Select, SelectionSummary, ComputedSelection]):
             self.programs["optuna"] = metadata.version("optuna")
         word_breaks.warn_of_unsplit(self)
         if params.for_findings is not None:
+            from copylab.steps.selection.select import flagged
+
             translation = self.read("translation", "translation", params.for_findings)
-            self._flagged = Flagged(self, translation, params.kinds)
+            self._flagged = flagged.Flagged(self, translation, params.kinds)
         languages = pool.source_language, pool.target_language
         return Draft(
             "selection", params.name, *languages, pool.id, pool.text_id, origins=pool.origins
