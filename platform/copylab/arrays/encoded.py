@@ -39,7 +39,8 @@ class Encoded(Sequence[str]):
         return len(self.array)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.array.to_pylist())
+        texts: list[str] = self.array.to_pylist()
+        return iter(texts)
 
     def __getitem__(self, at: Any) -> Any:
         return self.array[at].to_pylist() if isinstance(at, slice) else self.array[at].as_py()

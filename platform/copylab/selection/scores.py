@@ -96,8 +96,8 @@ def log_values(scorer: Scorer) -> Array:
 
 @compiled_in_place
 def _log_values(scorer: Scorer, logs: Array) -> None:
-    for feature in range(np.uint32(len(logs))):
-        logs[feature] = _log_value(scorer, np.uint32(feature))
+    for feature in range(len(logs)):
+        logs[feature] = _log_value(scorer, feature)
 
 
 @compiled_in_place
