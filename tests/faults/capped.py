@@ -37,8 +37,6 @@ if __name__ == "__main__":
     cap, commands = int(sys.argv[1]), sys.argv[2:]
     # Libraries set memory aside for each core that they see.
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    # Arrow's own allocator reserves a gigabyte that it does not use, which the cap would count.
-    os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"
     resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
     if not binds(cap):
         sys.exit("This system does not enforce RLIMIT_DATA.")

@@ -133,6 +133,15 @@ STUDY = {
 }
 
 
+def under_the_cap(commands):
+    script = Path(__file__).with_name("capped.py")
+    ended = subprocess.run(
+        [sys.executable, script, str(CAP), *commands], capture_output=True, timeout=600
+    )
+    assert ended.returncode == 0, ended.stderr.decode()
+    return {command: Outcome(*end) for command, end in json.loads(ended.stdout).items()}
+
+
 @pytest.fixture(scope="module")
 def capped(tmp_path_factory):
     """The lab after all the commands, and how each ended."""
@@ -144,13 +153,9 @@ def capped(tmp_path_factory):
         write("out", f"{LONGEST.replace('Name7 ', 'Name8 ')}\nEr traf Obama.\n")
         write("longest-list", f"{'Obama':50}\n" * 100_000)
         commands = [*IMPORTS, *STUDY.values(), *(c.format(n) for n, (c, *_) in PAST.items())]
-        script = Path(__file__).with_name("capped.py")
-        ended = subprocess.run(
-            [sys.executable, script, str(CAP), *commands], capture_output=True, timeout=600
-        )
-    assert ended.returncode == 0, ended.stderr.decode()
+        outcomes = under_the_cap(commands)
     with Lab(folder / "lab") as lab:
-        yield lab, {command: Outcome(*end) for command, end in json.loads(ended.stdout).items()}
+        yield lab, outcomes
 
 
 @pytest.mark.slow
@@ -165,6 +170,7 @@ def test_the_longest_segment_is_labelled_scored_and_audited(capped):
     assert found["labels"].json["source"]["copied"] > 9_000
     assert 0 < found["score"].json[0]["ter"] < 1
     assert 0.99 < found["audit"].json[0]["copy_recall"] < 1
+    assert "'out' has 1 line of over 10,000 characters" in found["audit"].err
     assert found["phrases"].json[0]["f1"] == 1
 
 
@@ -182,6 +188,18 @@ def test_nothing_of_it_is_stored(capped):
     assert column(lab, "SELECT DISTINCT translation FROM outputs") == ["out"]
     assert rows(lab, "SELECT count(*) FROM store.imported_score") == [(0,)]
     assert [corpus.name for corpus in lab.corpus.list() if corpus.name == "refused"] == []
+
+
+def test_a_corpus_of_documents_is_written_and_read_in_pieces():
+    """In one piece, it needs more than the cap. benchmarks/memory.py has larger ones."""
+    write("documents.zst", pa.compress(f"{LONGEST}\n".encode() * 500, "zstd", asbytes=True))
+    commands = [
+        "corpus import c --source documents.zst --target documents.zst --langs en-de --tokenized",
+        "copies stats c --json",
+    ]
+    imported, labelled = under_the_cap(commands).values()
+    assert imported.status == 0, imported.err
+    assert labelled.json["source"]["tokens"] == 500 * len(LONGEST.split())
 
 
 def test_a_batch_of_long_segments_has_fewer_lines():

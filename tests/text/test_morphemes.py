@@ -30,3 +30,12 @@ def test_tags_and_probabilities_are_hantas(language, word):
 def test_a_sentences_tags_are_hantas(language, words):
     tagger = hanta._tagger(language)
     assert tagger.tags(words) == tagger.tag_sent(words, taglevel=0)
+
+
+@pytest.mark.slow
+def test_a_text_may_be_less_likely_than_what_hanta_takes_for_impossible(monkeypatch):
+    """The longest segments are. With the bound raised, a sentence is too."""
+    words = "He met the new president in Berlin .".split()
+    usual = hanta.tag(words, "en")
+    monkeypatch.setattr("copylab.text.tagging.morphemes._IMPOSSIBLE", -1)
+    assert hanta.tag(words, "en") == usual

@@ -74,7 +74,7 @@ class Sums:
         self._has_reference = has_reference
         self._all: Counter[str] = Counter()
         self._slices: dict[str, dict[str, Counter[str]]] = {s: defaultdict(Counter) for s in SLICES}
-        self._errors: dict[str, Counter[str]] = defaultdict(Counter)
+        self._words: dict[str, Counter[str]] = defaultdict(Counter)  # by fact, which is smaller
         self._became: dict[str, Counter[str | None]] = defaultdict(Counter)
         self._lost_names: Counter[str] = Counter()
 
@@ -98,7 +98,9 @@ class Sums:
             self._became[row["token"]][row["aligned_to"]] += 1
         if not facts:
             return
-        counters = [self._all, self._errors[row["token"]]]
+        for fact in facts:
+            self._words[fact][row["token"]] += 1
+        counters = [self._all]
         counters += [self._slices[name][row[name]] for name in SLICES if row.get(name) is not None]
         for counts in counters:
             for fact in facts:
@@ -144,7 +146,8 @@ class Sums:
         return [{"value": v, **self._measures(counts[v])} for v in order if v in counts]
 
     def _word(self, word: str) -> WorstWord:
-        measures, became = self._measures(self._errors[word]), self._became[word].most_common(3)
+        counts = Counter({fact: words[word] for fact, words in self._words.items()})
+        measures, became = self._measures(counts), self._became[word].most_common(3)
         # mypy refuses ** for a TypedDict that has an optional key.
         return cast(WorstWord, {"word": word, **measures, "became": became})
 
@@ -153,9 +156,7 @@ class Sums:
 
         Wrong copies of one or two letters do not count. Most are homographs, such as `in`.
         """
-        errors = {
-            word: counts["missed"] + counts["wrong"] * (len(word) > 2)
-            for word, counts in self._errors.items()
-        }
+        wrong = Counter({word: n for word, n in self._words["wrong"].items() if len(word) > 2})
+        errors = self._words["missed"] + wrong
         ranked = sorted(errors, key=lambda word: (-errors[word], word))
-        return [self._word(word) for word in ranked[:count] if errors[word]]
+        return [self._word(word) for word in ranked[:count]]

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -74,21 +76,20 @@ def attached(db: Database, corpus: Result, batches: Iterable[Pairs]) -> Iterator
 
 def stored(db: Database, corpus: Result) -> dict[str, list[str | None]]:
     """Each stored field, with its value in every line."""
-    query = """SELECT field, list(line), list(value) FROM store.corpus_field
-               WHERE corpus_id = ? GROUP BY field ORDER BY field"""
-    found = {}
-    for field, lines, values in db.rows(query, corpus.id):
-        column = np.full(corpus.lines, None, object)
-        column[np.array(lines) - 1] = values
-        found[field] = column.tolist()
-    return found
+    found = defaultdict[str, Array](lambda: np.full(corpus.lines, None, object))
+    query = """SELECT field, line, value FROM store.corpus_field
+               WHERE corpus_id = ? AND line BETWEEN ? AND ?"""
+    for first, last in bulk.line_ranges(corpus.lines, corpora.READ_LINES):
+        for field, line, value in db.rows(query, corpus.id, first, last):
+            found[field][line - 1] = sys.intern(value)  # most values repeat
+    return {field: found[field].tolist() for field in sorted(found)}
 
 
 def fields(db: Database, corpus: Result) -> dict[str, list[str]]:
     """Each field that a test set can be sliced by, with its value in every line."""
     found = {name: [v or NO_VALUE for v in values] for name, values in stored(db, corpus).items()}
     lengths = np.concatenate([ids.lengths for ids in corpora.token_ids(db, corpus, "source")])
-    bands = np.array([*LENGTHS.values()])[np.digitize(lengths, [*LENGTHS]) - 1]
+    bands = np.array([*LENGTHS.values()], object)[np.digitize(lengths, [*LENGTHS]) - 1]
     found.setdefault(LENGTH, bands.tolist())
     return found
 

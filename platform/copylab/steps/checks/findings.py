@@ -11,7 +11,7 @@ from copylab.checks.registry import CHECKS
 from copylab.model.records import Result
 from copylab.runtime.work import SERIAL, batched_by_size, tracked
 from copylab.steps.base import Computed, Job, Settings, Step
-from copylab.steps.shared import checkers
+from copylab.steps.shared import checkers, long_lines
 from copylab.steps.shared.requirements import require_pairs
 from copylab.store import bulk, findings, results
 from copylab.store.journal import Draft
@@ -87,12 +87,13 @@ class FindingsStep(Step[CheckOne, FindingsSummary, ComputedFindings]):
 
     def compute(self, job: Job) -> Computed[ComputedFindings]:
         subject, checker = self._subject, self._checker
-        lines_of, flagged, total = Counter[str](), 0, 0
+        lines_of, flagged, total, long = Counter[str](), 0, 0, 0
         with (
             bulk.RowAppender(self.db, "finding", job.run) as rows,
             bulk.RowAppender(self.db, "similarity", job.run) as meanings,
         ):
             for line, checked in self._checked(job):
+                long += len(line.output) > long_lines.LONG_LINE
                 if checked.similarity is not None:
                     scores = {"similarity": checked.similarity, "adequacy": checked.adequacy}
                     meanings.append({"line": line.number} | scores)
@@ -101,6 +102,8 @@ class FindingsStep(Step[CheckOne, FindingsSummary, ComputedFindings]):
                         rows.append(row)
                     lines_of.update({finding.kind for finding in checked.findings})
                     flagged, total = flagged + 1, total + len(checked.findings)
+        if {"name", "number"}.intersection(checker.kinds):
+            long_lines.warn(subject.name, long)
         counts = {kind: lines_of[kind] for kind in checker.kinds}
         listed = (*counts, *dict(checker.skipped))
         summary = ComputedFindings(

@@ -18,7 +18,7 @@ from copylab.model.pairs import Segment
 from copylab.model.records import ALIGNER, Result
 from copylab.model.shares import few_tokens, marked, shown_recall, shows_name_recall
 from copylab.steps.base import Computed, Job, Settings, Step
-from copylab.steps.shared import word_breaks
+from copylab.steps.shared import long_lines, word_breaks
 from copylab.steps.shared.outputs import sources
 from copylab.steps.shared.requirements import require_fit, require_pairs, require_same_tags
 from copylab.store import bulk, corpora, lexicons, lineage, results, translations
@@ -205,7 +205,7 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
         known = words.translations if words and "lexicon" in self.inputs else None
         judge = Judge(languages, params.similarity, params.support, known)
         audit = Auditor(judge, params.sentence_copy, params.length_ratio)
-        carried = names.CarriedNames(*languages)
+        carried, long = names.CarriedNames(*languages), 0
         sums, literals = slices.Sums(expect.has_reference), Literals(*languages)
         with (
             bulk.RowAppender(self.db, "audit_line", job.run) as line_rows,
@@ -215,6 +215,7 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
             for number, stored in enumerate(self._stored(side), 1):
                 line = self._line(stored, expect, words)
                 audited = audit(line)
+                long += len(line.output_text) > long_lines.LONG_LINE
                 sums.add_line(audited)
                 fates = {} if self._partial else _fates(line, audited)
                 counts = {
@@ -237,6 +238,7 @@ class AuditStep(Step[Audit, AuditSummary, ComputedAudit]):
                     literal_rows.append({"line": number} | name._asdict())
                 if number % _PROGRESS_LINES == 0 or len(line.held) > _PROGRESS_TOKENS:
                     job.progress(f"Auditing {self.subject}", number, side.corpus.lines)
+        long_lines.warn(self.subject, long)
         return sums
 
     def describe(self, summary: ComputedAudit) -> AuditSummary:
