@@ -1,6 +1,7 @@
 """The application. It has five sections, each with its own stack of screens."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections import deque
@@ -23,6 +24,7 @@ from copylab_tui.destinations import Destination
 from copylab_tui.errands import explained
 from copylab_tui.keys import Keys, key
 from copylab_tui.screens.base import LabScreen
+from copylab_tui.screens.paced import WIDE_COLUMNS
 from copylab_tui.screens.results import CorporaScreen, ProbesScreen, TranslationsScreen
 from copylab_tui.screens.runs import RunsScreen
 from copylab_tui.session import Session
@@ -34,6 +36,7 @@ from copylab_tui.terminal.widths import count_spacing_marks
 log = logging.getLogger("copylab")
 
 _POLL_SECONDS, _RELEASE_SECONDS = 1.0, 0.02
+_COLLECTION_THRESHOLDS = (2_000, 3, 100)
 _CANCELLING = ("escape", "ctrl+c")
 _BURST_SECONDS = 0.5  # after this delay, a cancelling key drops the keys queued before it
 
@@ -59,7 +62,10 @@ class Browser(App[None], inherit_bindings=False):
         key("ctrl+c", "interrupt", "Cancel the running query, or quit"),
         key("ctrl+r", "turn", "Turn right-to-left text around, if it reads backwards"),
     ]
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-narrow"), (130, "-wide")]  # type: ignore[misc]
+    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [  # type: ignore[misc]
+        (0, "-narrow"),
+        (WIDE_COLUMNS, "-wide"),
+    ]
     MODES = {  # noqa: RUF012
         "Runs": RunsScreen,
         "Translations": TranslationsScreen,
@@ -97,6 +103,9 @@ class Browser(App[None], inherit_bindings=False):
     def browse(self) -> None:
         """Run until the user quits or the connection drops, and then until verdicts are stored."""
         scribe = self.session.scribe
+        # Many short collections that leave out the imported code, so that no key waits for one.
+        gc.freeze()
+        gc.set_threshold(*_COLLECTION_THRESHOLDS)
         try:
             self.run(mouse=False)  # so that the terminal can still select and copy text
         finally:

@@ -12,7 +12,6 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
-from textual.screen import Screen
 from textual.widget import Widget
 
 from copylab import Result
@@ -26,6 +25,7 @@ from copylab_tui.keys import Keys, key
 from copylab_tui.looks import plain, spread, wrapped
 from copylab_tui.screens.dialogs import Menu, Page, Question
 from copylab_tui.screens.help import help_page
+from copylab_tui.screens.paced import PacedScreen
 from copylab_tui.session import SECTIONS, Session
 from copylab_tui.widgets.document import report
 from copylab_tui.widgets.key_line import KeyLine
@@ -49,7 +49,12 @@ class _Browser(Protocol):
     def screen_for(self, destination: Destination) -> "LabScreen": ...
 
 
-class LabScreen(Screen[None]):
+class _Body(Container):
+    BLANK = True
+
+
+class LabScreen(PacedScreen[None]):
+    BLANK = True  # its widgets cover it, so Textual need not render it
     DEFAULT_CSS = """
     LabScreen { overflow: hidden; }
     LabScreen > #title, LabScreen > #status { height: 1; }
@@ -86,7 +91,7 @@ class LabScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._title
-        yield Container(*self.body, id="body")
+        yield _Body(*self.body, id="body")
         yield self._status
         yield KeyLine()
 

@@ -6,12 +6,15 @@ from typing import ClassVar, Generic, TypeVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.geometry import Region
 from textual.screen import ModalScreen
+from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from copylab_tui.keys import Keys, in_order, key
 from copylab_tui.looks import fitted, plain
+from copylab_tui.screens.paced import PacedScreen
 from copylab_tui.widgets.document import Content, Document
 from copylab_tui.widgets.key_line import KeyLine
 from copylab_tui.widgets.rows import Rows
@@ -21,7 +24,7 @@ _Answer = TypeVar("_Answer")
 _NUMBERED = 9
 
 
-class Dialog(ModalScreen[_Answer | None], Generic[_Answer]):
+class Dialog(PacedScreen[_Answer | None], ModalScreen[_Answer | None], Generic[_Answer]):
     DEFAULT_CSS = """
     Dialog { align-vertical: bottom; }
     Dialog > Vertical {
@@ -43,6 +46,14 @@ class Dialog(ModalScreen[_Answer | None], Generic[_Answer]):
 
     def on_mount(self) -> None:
         self.set_focus(next(widget for widget in self.query("*") if widget.can_focus))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """The screen behind, as it is. Textual would render and filter its lines a second time."""
+        stack = self.app.screen_stack
+        if self not in stack:
+            return super().render_lines(crop)
+        behind = stack[stack.index(self) - 1]._compositor.render_strips(self.outer_size)
+        return [line.crop(*crop.column_span) for line in behind[crop.y : crop.bottom]]
 
     def action_cancel(self) -> None:
         self.dismiss(None)

@@ -325,9 +325,10 @@ class SentencesScreen(LabScreen):
             digits, total = re.sub(r"[\s,_]", "", answer), self._text.corpus.lines
             if not (digits.isdecimal() and len(digits) < 19 and 1 <= int(digits) <= total):
                 self.say(f"Give a line from 1 to {total:,}.", error=True)
-            elif int(digits) in self._rows.keys:
+                return
+            try:
                 self._rows.go_to(self._rows.keys.index(int(digits)))
-            else:
+            except ValueError:
                 self.say(f"Line {int(digits):,} is filtered out. x clears the filters.", error=True)
 
         await self.ask("Go to line", go)

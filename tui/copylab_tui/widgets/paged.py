@@ -1,6 +1,7 @@
 """Rows that are fetched as they come near the view."""
 
 from collections.abc import Callable, Hashable, Sequence
+from time import monotonic
 from typing import Generic, TypeVar
 
 from rich.text import Text
@@ -14,7 +15,9 @@ _Item = TypeVar("_Item")
 
 Load = Callable[..., None]  # a screen's `load`
 
-_PAGES_AHEAD, _KEPT = 3, 600
+_PAGES_AHEAD = 4
+_SPARE_ROWS = 3  # since the heights of rows are not known before they come
+_AFTER_DRAWING_SECONDS, _SLICE_SECONDS = 0.05, 0.004
 
 
 class PagedRows(Rows, Generic[_Key, _Item]):
@@ -35,6 +38,7 @@ class PagedRows(Rows, Generic[_Key, _Item]):
         self._lines: dict[tuple[_Key, int], list[Text]] = {}
         self._asked: list[_Key] = []
         self._height, self._heading_up = 3, False
+        self._will_prepare = False
 
     @property
     def count(self) -> int:
@@ -63,6 +67,9 @@ class PagedRows(Rows, Generic[_Key, _Item]):
         wanted = self.keys[index]
         if wanted not in self._items:
             return [Text(" …".ljust(self.margin), "dim")] + [Text()] * (self._height - 1)
+        return self._laid_out(wanted, width)
+
+    def _laid_out(self, wanted: _Key, width: int) -> list[Text]:
         if (wanted, width) not in self._lines:
             self._lines[wanted, width] = self._drawn(wanted, self._items[wanted], width)
         return self._lines[wanted, width]
@@ -89,17 +96,55 @@ class PagedRows(Rows, Generic[_Key, _Item]):
         return [k for k in self.keys[max(first, 0) : max(stop, 0)] if k not in self._items]
 
     def _load(self) -> None:
-        """Fetch the visible rows first, and then the next pages in the direction of travel."""
+        """Fetch the visible rows at once, and others when the screen has been drawn."""
         if not self.size.height:
             return
         view = self.in_view()
-        page = len(view) + 1
         if missing := self._missing(view.start, view.stop):
             if not set(missing) <= set(self._asked):
-                self._ask(missing)
-        elif not self._asked and self._missing(view.start - page, view.stop + page):
-            up, down = (_PAGES_AHEAD, 1) if self._heading_up else (1, _PAGES_AHEAD)
+                self._ask(self._missing(view.start - _SPARE_ROWS, view.stop + _SPARE_ROWS))
+        elif not self._will_prepare:
+            self._will_prepare = True
+            self.set_timer(_AFTER_DRAWING_SECONDS, self._prepare)
+
+    def _ends(self, page: int) -> list[_Key]:
+        rows = page + page // 2  # since they may be shorter than those in view
+        return [*self.keys[max(self.count - rows, 0) :], *self.keys[:rows]]
+
+    def _prepare(self) -> None:
+        """Fetch and lay out what the next key may show: the pages around the view, and the ends."""
+        self._will_prepare = False
+        view, width = self.in_view(), self.size.width
+        if self._asked or self._missing(view.start, view.stop):
+            return
+        page = len(view) + _SPARE_ROWS
+        up, down = (_PAGES_AHEAD, 1) if self._heading_up else (1, _PAGES_AHEAD)
+        near = self.keys[max(view.start - page, 0) : view.stop + page]
+        ends = self._ends(page)
+        if self._missing(view.start - min(up, 2) * page, view.stop + min(down, 2) * page):
             self._ask(self._missing(view.start - up * page, view.stop + down * page))
+        elif missing := [key for key in dict.fromkeys(ends) if key not in self._items]:
+            self._ask(missing)
+        deadline = monotonic() + _SLICE_SECONDS
+        for key in (*near[:: 1 if self._heading_up else -1], *ends):
+            if key in self._items and (key, width) not in self._lines:
+                if monotonic() > deadline:  # a key may be waiting
+                    self._will_prepare = True
+                    self.set_timer(_SLICE_SECONDS, self._prepare)
+                    return
+                self._laid_out(key, width)
+
+    def _forget_far_rows(self) -> None:
+        """It keeps all that `_prepare` wants, or the two would undo each other for ever."""
+        page = self.size.height + 1 + _SPARE_ROWS  # at the most
+        reach = (_PAGES_AHEAD + 1) * page
+        if len(self._items) > 4 * reach:
+            near = {
+                *self.keys[max(self.cursor - reach, 0) : self.cursor + reach],
+                *self._ends(page),
+            }
+            self._items = {k: item for k, item in self._items.items() if k in near}
+            self._lines = {k: lines for k, lines in self._lines.items() if k[0] in near}
 
     def _ask(self, keys: list[_Key]) -> None:
         def arrived(items: Sequence[_Item]) -> None:
@@ -108,12 +153,10 @@ class PagedRows(Rows, Generic[_Key, _Item]):
             view = self.in_view()
             awaited, self._asked = self._missing(view.start, view.stop), []
             self._items |= zip(keys, items, strict=True)
-            if len(self._items) > _KEPT:
-                near = set(self.keys[max(self.cursor - _KEPT // 3, 0) : self.cursor + _KEPT // 3])
-                self._items = {k: item for k, item in self._items.items() if k in near}
-                self._lines = {k: lines for k, lines in self._lines.items() if k[0] in near}
+            self._forget_far_rows()
             if awaited:
-                self._height = min(len(self.row(self.cursor, self.size.width)), 4)
+                heights = [self.height_of(index, self.size.width) for index in self.in_view()]
+                self._height = min(sum(heights) // len(heights), 4)
                 self.redraw()
                 self.arrived()
             self._load()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from rich.text import Text
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -30,17 +30,21 @@ class Pane(Widget):
         self._drawn_for = None
         self.refresh()
 
-    def render_line(self, y: int) -> Strip:
+    def render_lines(self, crop: Region) -> list[Strip]:
         width, height = size = self.size
         if self._drawn_for != size:
-            self._drawn_for = size
+            self._drawn_for, style = size, self.rich_style
             self._strips = [
                 Strip(Text.assemble(line).render(CONSOLE))
                 .adjust_cell_length(width)
-                .apply_style(self.rich_style)
+                .apply_style(style)
                 for line in islice(self.draw(width, height), height)
             ]
-        return self._strips[y] if y < len(self._strips) else Strip.blank(width, self.rich_style)
+            self._strips += [Strip.blank(width, style)] * (height - len(self._strips))
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        return self._strips[y]
 
     def on_focus(self) -> None:
         self.redraw()
