@@ -1,6 +1,6 @@
 """The browser on a translation of 1,000,000 sentences, as a ratio to one of 3,000.
 
-python benchmarks/browser.py DATA FOLDER [--size 200x60]
+python benchmarks/browser.py DATA FOLDER [--size 200x60] [--large-only]
 
 It makes a lab of each size in FOLDER, unless they are there, and runs `copylab browse` on them in
 a pseudo-terminal. A key's time lasts until the screen has stopped changing, so rows that arrive
@@ -79,7 +79,7 @@ class Terminal:
             env=os.environ | {"TERM": "xterm-256color", "LANG": "C.UTF-8"},
         )
         os.close(slave)
-        self.first_screen = self.settled(started, lambda text: "Under the number" in text)
+        self.first_screen = self.settled(started, lambda text: "Under line number" in text)
 
     def settled(self, since, is_done):
         """Seconds until the last change. The emulator runs only while the browser is quiet."""
@@ -119,15 +119,23 @@ def measure(lab, size):
         starts.append(terminal.first_screen)
         terminal.close()
     terminal, chance = Terminal(lab, *size), random.Random(3)
-    keys = [terminal.press(key) for key in READING]
+    timed = []
+
+    def time_keys(keys, order):
+        timed.extend((terminal.press(key), key, order) for key in keys)
+
+    time_keys(READING, "all lines")
     for _ in range(3):
         line = chance.randint(1, lab.translation.show(NAME).lines)
-        keys += [terminal.press(key) for key in f":{line}{ENTER}"]
+        time_keys(f":{line}{ENTER}", "go to a line")
     figures = {"first screen, s": statistics.median(starts)}
     for name, typed in SCANS.items():
         figures[f"{name}, s"] = terminal.press(typed)
         if name in ("missed copies", "sort by chrF"):
-            keys += [terminal.press(key) for key in READING]
+            time_keys(READING, name)
+    slowest = sorted(timed, reverse=True)[: len(timed) // 10]
+    print("Slowest:", ", ".join(f"{key!r} in {order} {s * 1e3:.0f}" for s, key, order in slowest))
+    keys = [seconds for seconds, *_ in timed]
     percentiles = statistics.quantiles(keys, n=100, method="inclusive")
     figures |= {"a key, median, ms": percentiles[49] * 1e3, "a key, 95%, ms": percentiles[94] * 1e3}
     return figures | {"the slowest key, ms": max(keys) * 1e3, "peak memory, MB": terminal.close()}
@@ -138,14 +146,16 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--size", default="80x24")
+    parser.add_argument("--large-only", action="store_true")
     arguments = parser.parse_args()
-    labs = [made(arguments.data, arguments.folder, count) for count in SIZES]
-    small, large = (measure(lab, [*map(int, arguments.size.split("x"))]) for lab in labs)
-    print(f"{arguments.size:<24}{SIZES[0]:>10,}{SIZES[1]:>12,}{'ratio':>8}")
-    for name in small:
-        print(
-            f"{name:<24}{small[name]:>10.2f}{large[name]:>12.2f}{large[name] / small[name]:>8.2f}"
-        )
+    counts = SIZES[arguments.large_only :]
+    labs = [made(arguments.data, arguments.folder, count) for count in counts]
+    measured = [measure(lab, [*map(int, arguments.size.split("x"))]) for lab in labs]
+    print(f"{arguments.size:<24}", *(f"{count:>11,}" for count in counts))
+    for name in measured[0]:
+        figures = [one[name] for one in measured]
+        ratios = (f"{figure / figures[0]:>7.2f} times" for figure in figures[1:])
+        print(f"{name:<24}", *(f"{figure:>11.2f}" for figure in figures), *ratios)
 
 
 if __name__ == "__main__":
