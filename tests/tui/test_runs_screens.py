@@ -5,6 +5,7 @@ import pytest
 
 from copylab import Lab, LabError
 from copylab.store.database import Database
+from copylab_tui.widgets.document import facts
 from piloting import LARGE, SMALL, browsing
 from support import column, finish, import_pairs, scripted, start, wait_for, write_lines
 
@@ -138,3 +139,11 @@ async def test_a_ranking_opens_into_its_sentences(studied):
         await user.sees("second on news")
         await user.presses("escape", "j", "c")
         await user.sees("first vs second on news")
+
+
+def test_a_long_name_is_whole_if_its_value_leaves_room():
+    metrics = {"contexts/novel-copy/difference": "0.36", "lines": "3"}
+    assert [line.plain for line in facts({"": metrics}, 40)] == [
+        "contexts/novel-copy/difference  0.36",
+        "lines                 3",
+    ]

@@ -65,8 +65,10 @@ def facts(groups: Mapping[str, Mapping[str, str]], width: int) -> Iterator[Text]
     for number, (title, group) in enumerate(groups.items()):
         yield from [Text()] * bool(number) + [plain(title, HEADING)] * bool(title)
         for name, value in group.items():
-            label = fitted(plain(name, "dim"), margin) + "  "
-            yield from hanging(label, wrapped(plain(value), width - margin - 2))
+            # A long name may take the room that its value leaves, since its end tells it apart.
+            room = max(margin, min(cell_len(name), width - 2 - cell_len(value)))
+            label = fitted(plain(name, "dim"), room) + "  "
+            yield from hanging(label, wrapped(plain(value), width - room - 2))
 
 
 def report(found: Report, width: int) -> Iterator[Text]:
