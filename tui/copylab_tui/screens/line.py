@@ -32,6 +32,9 @@ class LineScreen(PlaceScreen):
         await super().catch_up()
         self.read_findings()
 
+    def must_wait(self, pressed: str) -> bool:
+        return (pressed == "f" and "findings" in self.errands) or super().must_wait(pressed)
+
     def _draw_findings(self, width: int, height: int) -> Iterator[Text]:
         all_of = f" all {len(self.findings):,}" * (len(self.findings) > height)
         keys = Text.assemble(("f", "bold"), f" Review{all_of}")
@@ -69,7 +72,7 @@ class LineScreen(PlaceScreen):
     async def action_findings(self) -> None:
         if not self.contents.latest("findings", self.subject):
             self.say_unchecked(self.subject)
-        elif self.findings or "findings" in self.errands:
+        elif self.findings:
             await self.open(Cell(self.subject, self.place.text.corpus, line=self.place.line))
         else:
             self.say("This line has no findings.")

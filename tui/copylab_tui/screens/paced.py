@@ -54,6 +54,10 @@ class PacedScreen(Screen[_Answer]):
         self.call_next(self._show_frame)
 
     def _show_frame(self) -> None:
-        if self.is_current:
+        if not (self.app.is_running and self.is_current):
+            return
+        if self.app._batch_count:  # Textual would drop the frame
+            self._compositor_refresh()
+        else:
             self._compositor.update_widgets(self._dirty_widgets)
             super()._compositor_refresh()

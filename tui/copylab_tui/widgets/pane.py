@@ -32,7 +32,7 @@ class Pane(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         width, height = size = self.size
-        if self._drawn_for != size:
+        if height and self._drawn_for != size:
             self._drawn_for, style = size, self.rich_style
             self._strips = [
                 Strip(Text.assemble(line).render(CONSOLE))
