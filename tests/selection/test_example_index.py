@@ -3,6 +3,7 @@ import tempfile
 import unicodedata
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from copylab.model.pairs import Pairs, Segment
-from copylab.selection.examples import candidates, index
+from copylab.selection.examples import candidates, feature_decay, index
 from copylab.text.tokenizing import Tokenizer
 
 METHODS = list(index.METHODS)
@@ -80,8 +81,11 @@ def plain_bm25(pool, sentence):
 
 @cases
 def test_feature_decay_chooses_as_its_plain_twin(pool, sentence, count):
-    chosen = of_sources(pool, "fda")(sentence, count)
+    choose = of_sources(pool, "fda")
+    chosen = choose(sentence, count)
     assert [(one.line, one.score) for one in chosen] == plain_fda(pool, sentence, count)
+    with patch.multiple(feature_decay, _SAMPLE_STEP=1, _IN_SAMPLE=1):  # a floor, as in a large pool
+        assert choose(sentence, count) == chosen
 
 
 @settings(max_examples=40)

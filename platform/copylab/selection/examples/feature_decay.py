@@ -2,8 +2,9 @@
 
 The formula is that of `selection.fda`, with s = 0.5, and a feature counts once in a candidate.
 
-An inverted index gives every candidate's score. Scores only fall, so the next rounds score a
-candidate again only if its old score beats the round's best so far. The choice is exact.
+An inverted index gives every candidate's score, and those above a floor make a shortlist. Scores
+only fall, so while the shortlist's best is above the floor, no other candidate can beat it. In the
+same way, one is scored again only if its old score beats the best so far. The choice is exact.
 """
 
 import json
@@ -25,7 +26,8 @@ ORDER = 3
 SETTINGS = fda.Settings(sentence_exponent=0.5)
 _WORDS = "words.json"
 _ID_BITS = 32
-_ROUNDS_A_PASS = 3  # after that, so many scores are stale that it is faster to compute them all
+_SAMPLE_STEP = 64  # the floor is set from a sample of the scores
+_IN_SAMPLE = 2  # so many of those reach it, for each example that is still wanted
 _TIE = 1 + 1e-12  # so that the order of a sum's terms does not decide a tie
 
 
@@ -66,22 +68,33 @@ class FeatureDecay:
 
     def __call__(self, query: Query) -> Choices:
         wanted = self._ngrams_of(query.words)
-        values, bounds = self._initial[wanted], np.empty(len(self._scales))
-        rows, row_offsets = self._rows.values, self._rows.offsets
+        values, scales = self._initial[wanted], self._scales
         features, offsets = self._features.values, self._features.offsets
         barred = [] if query.own_row is None else [query.own_row]
         chosen: Choices = []
         while len(chosen) < query.wanted:
-            if len(chosen) % _ROUNDS_A_PASS == 0:
-                _score_all(rows, row_offsets, self._scales, wanted, values, bounds)
-                bounds[barred + [row for row, _ in chosen]] = 0
-            row = _best(features, offsets, self._scales, wanted, values, bounds)
-            if row < 0:
+            sums = np.zeros(len(scales))
+            _add_values(self._rows.values, self._rows.offsets, wanted, values, sums)
+            sums[barred + [row for row, _ in chosen]] = 0
+            floor = _floor(
+                sums[::_SAMPLE_STEP] * scales[::_SAMPLE_STEP], query.wanted - len(chosen)
+            )
+            rows = np.empty(len(sums), np.uint32)
+            rows = rows[: _list_above(sums, scales, floor, rows)]
+            bounds, before = sums[rows] * scales[rows], len(chosen)
+            while len(chosen) < query.wanted:
+                at = _best(features, offsets, scales, wanted, values, rows, bounds, floor)
+                if at < 0:
+                    break
+                row = int(rows[at])
+                chosen.append((row, math.log(bounds[at])))
+                bounds[at] = 0
+                shown = features[offsets[row] : offsets[row + 1]]
+                values[shown.take(shown.searchsorted(wanted), mode="clip") == wanted] *= (
+                    SETTINGS.decay
+                )
+            if len(chosen) == before:
                 break
-            chosen.append((row, math.log(bounds[row])))
-            bounds[row] = 0
-            shown = features[offsets[row] : offsets[row + 1]]
-            values[np.isin(wanted, shown, kind="sort")] *= SETTINGS.decay
         return chosen
 
     def _ngrams_of(self, tokens: list[str]) -> Array:
@@ -111,31 +124,48 @@ def _grouped(owners: Array, members: Array) -> Ragged:
     return Ragged.from_lengths(keys.astype(np.uint32), np.bincount(keys >> _ID_BITS))
 
 
+def _floor(sample: Array, examples: int) -> float:
+    """Just below a score, so that all which tie with that one are above the floor."""
+    place = len(sample) - _IN_SAMPLE * examples
+    return float(np.partition(sample, place)[place]) * (1 - 1e-9) if place > 0 else 0.0
+
+
 @compiled_in_place
-def _score_all(
-    rows: Array, offsets: Array, scales: Array, wanted: Array, values: Array, scores: Array
-) -> None:
-    scores[:] = 0
+def _add_values(rows: Array, offsets: Array, wanted: Array, values: Array, sums: Array) -> None:
     for at in range(len(wanted)):
         value = values[at]
         for row in rows[offsets[wanted[at]] : offsets[wanted[at] + 1]]:
-            scores[row] += value
-    for row in range(len(scores)):
-        scores[row] *= scales[row]
+            sums[row] += value
+
+
+@compiled_in_place
+def _list_above(sums: Array, scales: Array, floor: float, rows: Array) -> int:
+    count = 0
+    for row in range(len(sums)):
+        if sums[row] * scales[row] > floor:
+            rows[count], count = row, count + 1
+    return count
 
 
 @compiled_in_place
 def _best(
-    features: Array, offsets: Array, scales: Array, wanted: Array, values: Array, bounds: Array
+    features: Array,
+    offsets: Array,
+    scales: Array,
+    wanted: Array,
+    values: Array,
+    rows: Array,
+    bounds: Array,
+    floor: float,
 ) -> int:
-    """The first row with the highest score, or -1 if no score is above 0."""
-    best, to_beat = -1, 0.0
-    for row in range(len(bounds)):
-        if bounds[row] > to_beat:
+    """The place in `rows` of the first with the highest score, or -1 if none is above the floor."""
+    best, to_beat = -1, floor
+    for at, row in enumerate(rows):
+        if bounds[at] > to_beat:
             own = features[offsets[row] : offsets[row + 1]]
-            bounds[row] = scales[row] * _shared_value(own, wanted, values)
-            if bounds[row] > to_beat:
-                best, to_beat = row, bounds[row] * _TIE
+            bounds[at] = scales[row] * _shared_value(own, wanted, values)
+            if bounds[at] > to_beat:
+                best, to_beat = at, bounds[at] * _TIE
     return best
 
 
