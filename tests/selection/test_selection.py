@@ -122,6 +122,7 @@ def test_threads_and_growing_tables_change_nothing(shards):
 @settings(max_examples=25)
 @given(
     seed=st.integers(0, 99),
+    most_features=st.sampled_from([400, 400, 400, 0]),  # above which there are floors but no sieve
     given=st.builds(
         fda.Settings,
         idf_exponent=st.floats(0, 6),
@@ -132,7 +133,7 @@ def test_threads_and_growing_tables_change_nothing(shards):
         target_decay=st.sampled_from([0, 0, 1, 3]),
     ),
 )
-def test_the_sieve_stops_no_sentence_that_a_heap_of_them_all_would_take(seed, given):
+def test_the_sieve_stops_no_sentence_that_a_heap_of_them_all_would_take(seed, most_features, given):
     chance = np.random.default_rng(seed)
     occurrences, targets = (
         Ragged.from_lengths(chance.zipf(1.3, sizes.sum()).astype(np.int32) % 400, sizes)
@@ -142,7 +143,9 @@ def test_the_sieve_stops_no_sentence_that_a_heap_of_them_all_would_take(seed, gi
     counts = np.bincount(occurrences.values, minlength=400)
     initial = given.log_initial(counts, chance.integers(1, 4, 400), 12_000)
     whole = fda.rank(pool, initial, Budget(), given)  # so small a pool has no floor
-    with patch.multiple(greedy, _AT_LEAST=16, _IN_SAMPLE=4, _PART_LINES=400):
+    with patch.multiple(
+        greedy, _AT_LEAST=16, _IN_SAMPLE=4, _PART_LINES=400, _SIEVE_FEATURES=most_features
+    ):
         sifted = fda.rank(pool, initial, Budget(), given)
     assert sifted.indexes.tolist() == whole.indexes.tolist()
     assert sifted.log_scores.tolist() == whole.log_scores.tolist()

@@ -22,7 +22,6 @@ from copylab.selection.sieve import Sieve
 
 _SHARE, _AT_LEAST = 1 / 80, 2_048  # of the sentences should reach a round's floor
 _IN_SAMPLE = 32  # the floor is the score that so many sentences of a sample reach
-_QUICK_LENGTH, _MOST_SLOWNESS = 6, 5  # while the sieve adds up more features, rounds are larger
 _PART_LINES = 250_000  # a thread searches this many at a time
 _SIEVE_FEATURES = 1_000_000  # with more, the sieve's weights do not fit in the CPU's cache
 _AHEAD = 8  # features are prefetched this many sentences ahead
@@ -91,11 +90,9 @@ class _Search:
 
     def _floor(self, targets: Targets) -> float:
         left = _reaching(self._scorer, targets, -math.inf, self._sample)
-        slowness = self._sieve.mean_length / _QUICK_LENGTH if self._sieve else 1
-        reaching = int(_IN_SAMPLE * min(max(slowness, 1), _MOST_SLOWNESS))
-        if len(left) <= reaching:
+        if len(left) <= _IN_SAMPLE:
             return -math.inf
-        return float(np.partition(self._scorer.bounds[left], -reaching)[-reaching])
+        return float(np.partition(self._scorer.bounds[left], -_IN_SAMPLE)[-_IN_SAMPLE])
 
     def _sieve_for(self, floor: float) -> Sieve | None:
         if not math.isfinite(floor) or len(self._scorer.values) > _SIEVE_FEATURES:

@@ -46,12 +46,6 @@ class Sieve:
         )
         self._cut = math.inf  # features whose log values are below it may be left out
 
-    @property
-    def mean_length(self) -> float:
-        """How many features it adds up for a sentence."""
-        features = sum(int(one.offsets[-1] - one.offsets[0]) for one in self._lists.values())
-        return features / len(self._needs)
-
     def lower(self, floor: float) -> None:
         """Set the next floor, with the values that the features have by now."""
         self._floors.append(floor)
