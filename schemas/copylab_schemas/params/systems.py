@@ -82,7 +82,7 @@ def _refuse_others(params: Params, engine: str, options: dict[str, list[str]], f
 class TrainSystem(Params):
     """Train a Marian system with early stopping, or a phrase-based one with tuning.
 
-    After an interruption, the same command resumes Marian from its last checkpoint.
+    If it is stopped, the same command resumes it.
     """
 
     step = "system train"
@@ -171,7 +171,10 @@ class TrainSystem(Params):
 
 @model
 class TuneSystem(Params):
-    """Make a new phrase-based system from another, by tuning its weights."""
+    """Make a new phrase-based system from another, by tuning its weights.
+
+    If it is stopped, the same command resumes it.
+    """
 
     step = "system tune"
     spreads = True
