@@ -2,7 +2,7 @@
 
 import logging
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from multiprocessing.connection import wait
@@ -15,7 +15,7 @@ from copylab.runs.experiments.nodes import Node
 from copylab.runs.mlflow.mirror import Mirror
 from copylab.runs.runner import Runner
 from copylab.runtime import delegate, failures
-from copylab.runtime.delegate import Delegate, Reporter
+from copylab.runtime.delegate import Delegate, Message, Reporter
 from copylab.runtime.failures import Failure
 from copylab.store import upkeep
 from copylab.store.database import Database
@@ -71,6 +71,7 @@ class Processes:
     def __init__(self, runner: Runner, progress: Callable[[Node, str, int, int | None], None]):
         self._runner, self._progress = runner, progress
         self._idle, self._busy = list[Delegate](), dict[Any, Node]()
+        self._unfinished = dict[int, Delegate]()  # the runs that MLflow shows as running
 
     def start(self, node: Node, params: Params) -> None:
         runner, lane = self._runner, self._idle.pop() if self._idle else Delegate()
@@ -80,21 +81,23 @@ class Processes:
 
     def ended(self) -> Iterator[Ended]:
         for lane in wait([*self._busy], timeout=1):
-            node = self._busy[lane]
-            if outcome := self._heard(node, lane):
+            node, message = self._busy[lane], lane.receive()
+            if message[0] in delegate.ENDINGS:  # at once, or after Ctrl-C `close` would wait for it
                 del self._busy[lane]
+            if outcome := self._heard(node, lane, message):
                 yield node, outcome
 
-    def _heard(self, node: Node, lane: Any) -> Result | Failure | None:
-        match lane.receive():
+    def _heard(self, node: Node, lane: Any, message: Message) -> Result | Failure | None:
+        match message:
             case ("progress", task, done, total):
                 self._progress(node, task, done, total)
             case ("log", level, text):
                 log.log(level, "%s: %s", node, text)
             case ("update", run):
+                self._unfinished[run] = lane
                 self._runner.mirror.update(run)
             case ("finish", *runs):
-                self._runner.mirror.finish(*runs, wait=False)
+                self._finish(runs)
             case ("done", pickled):
                 self._idle.append(lane)
                 result: Result = pickle.loads(pickled)
@@ -104,11 +107,17 @@ class Processes:
                 return Failure(*fields)
             case ("died", status):
                 upkeep.mark_dead_runs(self._runner.db)
+                self._finish([run for run, own in self._unfinished.items() if own is lane])
                 return Failure(delegate.death(status))
             case ("stopped",):
                 lane.close()
                 return Failure("Its process got SIGTERM.")
         return None
+
+    def _finish(self, runs: Sequence[int]) -> None:
+        for run in runs:
+            self._unfinished.pop(run, None)
+            self._runner.mirror.finish(run, wait=False)
 
     def close(self) -> None:
         try:
