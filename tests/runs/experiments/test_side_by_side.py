@@ -13,7 +13,10 @@ from rich.console import Console
 
 from copylab import Lab, LabError, UsageError
 from copylab.model.step_states import StepState
+from copylab.runs.experiments import dispatch
 from copylab.runs.experiments.sharing import Demand, Machine
+from copylab.runs.mlflow.mirror import Mirror
+from copylab.steps.scores.score import ScoreStep
 from copylab_cli import step_table
 from support import (
     assert_whole,
@@ -88,8 +91,10 @@ def test_results_and_views_equal_those_of_a_serial_run(marian):
 
 
 @pytest.mark.slow
-def test_steps_overlap_and_one_that_fails_or_dies_stops_only_what_needs_it(lab):
+def test_steps_overlap_and_one_that_fails_or_dies_stops_only_what_needs_it(lab, monkeypatch):
     import_pairs(lab, "c")
+    mirrored = []
+    monkeypatch.setattr(Mirror, "finish", lambda _, *runs, wait: mirrored.extend(runs))
     meeting = "touch {}; until [ -e {} ]; do sleep 0.1; done; cat"
     killing = "kill -9 $(ps -o ppid= -p $PPID); sleep 60"  # the parent of its supervisor
     file = translating(meeting.format("a", "b"), meeting.format("b", "a"), "exit 4", killing)
@@ -98,6 +103,7 @@ def test_steps_overlap_and_one_that_fails_or_dies_stops_only_what_needs_it(lab):
     assert "exit status 4" in str(failure.value)
     assert "translate t3: Its process ended with signal SIGKILL" in str(failure.value)
     assert column(lab, "SELECT DISTINCT translation FROM scores ORDER BY 1") == ["t0", "t1"]
+    assert column(lab, "SELECT run FROM runs WHERE status = 'killed'")[0] in mirrored
     assert_whole(lab)
 
 
@@ -130,6 +136,42 @@ def test_each_step_that_can_use_a_gpu_has_one_to_itself(lab, monkeypatch):
     tables = (f"[score.{n}]\nmetric_command = '''gpu={shell(script)} '''\n" for n in "abc")
     lab.run(write("study.toml", "".join(tables)), jobs=3, devices="5,7")
     assert set(column(lab, "SELECT score FROM imported_scores WHERE metric = 'gpu'")) == {5, 7}
+
+
+def test_steps_that_make_or_use_a_corpus_s_annotations_keep_their_order(lab, monkeypatch):
+    def predecessors(due):
+        for node, earlier in real(due).items():
+            after[str(node)] = {*map(str, earlier)}
+        raise LabError("Enough.")
+
+    real, after = dispatch._predecessors, {}
+    monkeypatch.setattr(dispatch, "_predecessors", predecessors)
+    import_pairs(lab, "c")
+    study = """
+        [corpus.augment.more]
+        corpus = "c"
+        method = "names"
+        pairs = 2
+        [select.sample]
+        pool = "c"
+        method = "random"
+        sentences = 2
+        [copies.label.c]
+        min_characters = 2
+    """
+    with pytest.raises(LabError, match="Enough"):
+        lab.run(write("study.toml", study), jobs=2)
+    # Else augmenting could publish the default labels after those that the file asks for.
+    assert after["copies label c"] == {"corpus augment more"}
+    assert after["select sample"] == set()
+
+
+def test_an_estimate_that_fails_does_not_end_the_experiment(lab, monkeypatch):
+    import_pairs(lab, "c")
+    lab.translation.import_("c", list("abcd"), name="t")
+    monkeypatch.setattr(ScoreStep, "needs", lambda *_: Path("missing").stat())
+    lab.run(write("study.toml", "[score.t]"))
+    assert column(lab, "SELECT DISTINCT translation FROM scores") == ["t"]
 
 
 def test_devices_that_cannot_work_are_refused_before_any_step(lab):

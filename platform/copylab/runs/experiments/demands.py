@@ -1,6 +1,7 @@
 """What each step of an experiment asks of the machine, and which steps must not overlap."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,14 +11,20 @@ from copylab.runs.cluster.connection import Cluster
 from copylab.runs.cluster.placement import GPU
 from copylab.runs.experiments.faults import Faults
 from copylab.runs.experiments.nodes import Node, references
+from copylab.runs.experiments.ordering import annotated
 from copylab.runs.experiments.sharing import Demand, Share
 from copylab.runtime.sites import GIB, Needs, gpus_in
 from copylab.steps import registry
 from copylab.store.database import Database
 from copylab_schemas.params.base import Params
+from copylab_schemas.params.checks import Check
+from copylab_schemas.params.corpus import AugmentCorpus, CleanCorpus, MergeCorpora, ReverseCorpus
+from copylab_schemas.params.diagnosis import Diagnose
 from copylab_schemas.params.experiments import RunExperiment
 
 _WAITING_MEMORY = GIB // 4  # of a step while a cluster does its work
+# They read a corpus's labels, lexicon, metadata or findings, and most make those that are missing.
+_USE_WHAT_IS_KNOWN = (AugmentCorpus, CleanCorpus, MergeCorpora, ReverseCorpus, Check, Diagnose)
 
 
 def needs(db: Database, params: Params) -> Needs:
@@ -25,7 +32,7 @@ def needs(db: Database, params: Params) -> Needs:
         return Needs()
     try:
         return registry.step_for(params).needs(db, params)
-    except LabError:  # the step will report it
+    except Exception:  # the step will report it, and the others must go on
         return Needs()
 
 
@@ -56,10 +63,11 @@ class Demands:
 
     @cached_property
     def _cluster_has_gpus(self) -> bool:
-        if self.cluster is None:
-            return False
-        with self.cluster.explained():
-            return any(GPU in offer for offer in self.cluster.offers())
+        if self.cluster:
+            # If the scheduler has gone, only the steps that need it fail.
+            with suppress(LabError), self.cluster.explained():
+                return any(GPU in offer for offer in self.cluster.offers())
+        return False
 
     def _gpus(self, params: Params, wanted: Needs) -> list[str]:
         own = getattr(params, "devices", "") if wanted.gpu else ""
@@ -88,11 +96,15 @@ class Demands:
 
 
 def subjects(node: Node) -> Iterator[tuple[str, str]]:
-    """Steps that measure the same thing run in order, since the views show the latest result."""
-    read = [name for _, name in references(node.params)]
+    """Steps with a common subject run in order, since views and steps read the latest result."""
+    params, read = node.params, [name for _, name in references(node.params)]
     yield from (name for name in read if name.kind == "translation")
     if not node.makes:
-        yield from ((node.params.step, name.name) for name in read[:1])
+        yield from ((params.step, name.name) for name in read[:1])
+    if annotated(node) or isinstance(params, _USE_WHAT_IS_KNOWN):
+        yield from (name for name in read if name.kind == "corpus")
+    if isinstance(params, Diagnose):  # it checks a training corpus that it need not name
+        yield params.step, ""
 
 
 def tagging(node: Node) -> str | None:
