@@ -80,14 +80,15 @@ class Processes:
         lane.start(pickle.dumps(partial(_run, *setting, runner.experiment, params, node.params)))
 
     def ended(self) -> Iterator[Ended]:
-        for lane in wait([*self._busy], timeout=1):
+        speaking: list[Any] = wait([*self._busy], timeout=1)
+        for lane in speaking:
             node, message = self._busy[lane], lane.receive()
             if message[0] in delegate.ENDINGS:  # at once, or after Ctrl-C `close` would wait for it
                 del self._busy[lane]
             if outcome := self._heard(node, lane, message):
                 yield node, outcome
 
-    def _heard(self, node: Node, lane: Any, message: Message) -> Result | Failure | None:
+    def _heard(self, node: Node, lane: Delegate, message: Message) -> Result | Failure | None:
         match message:
             case ("progress", task, done, total):
                 self._progress(node, task, done, total)
