@@ -122,6 +122,12 @@ def test_the_limit_of_a_cgroup_is_found(tmp_path, monkeypatch, own, limits):
     assert allowance.allowed_bytes() == 2**29
 
 
+@pytest.mark.parametrize(("limit", "workers"), [(None, 8), (2**29, 1), (2**30, 1), (2**32, 4)])
+def test_workers_are_only_as_many_as_fit(monkeypatch, limit, workers):
+    monkeypatch.setattr(allowance, "allowed_bytes", lambda: limit)
+    assert allowance.workers_that_fit(8) == workers
+
+
 def test_duckdb_keeps_to_its_share_and_says_when_that_is_too_little(lab, monkeypatch):
     monkeypatch.setattr(allowance, "_resource_limits", lambda: [2**30])
     import_pairs(lab, "c")

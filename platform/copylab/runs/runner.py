@@ -15,6 +15,7 @@ from copylab.runs.cluster.placement import Request
 from copylab.runs.executors import LocalExecutor
 from copylab.runs.hosts import ClusterHost, LocalHost
 from copylab.runs.mlflow.mirror import Mirror
+from copylab.runtime.allowance import workers_that_fit
 from copylab.runtime.sites import Site, gpus_in
 from copylab.runtime.threads import Threads
 from copylab.runtime.work import Progress, available_cores, part_of
@@ -99,8 +100,9 @@ class Runner:
             )
 
     def _execute(self, step: AnyStep, asked: Params, key: str, equal: Result | None) -> Result:
-        workers, settings = getattr(step.params, "workers", None), step.settings()
-        workers = workers or available_cores()
+        chosen, settings = getattr(step.params, "workers", None), step.settings()
+        workers = chosen or available_cores()
+        with_batches = chosen or workers_that_fit(workers)  # an engine still gets every core
         opening = Opening(
             step.params.step,
             step.subject,
@@ -114,8 +116,8 @@ class Runner:
         )
         with (
             recording.recorded(self.db, self.mirror, opening) as (run, memory),
-            closing(LocalExecutor(workers)) as local,
-            closing(Threads(workers)) as threads,
+            closing(LocalExecutor(with_batches)) as local,
+            closing(Threads(with_batches)) as threads,
         ):
             record = partial(self._record, run)
             site = Site(self.progress, record, workers, getattr(step.params, "devices", None))

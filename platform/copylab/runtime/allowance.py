@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-_AMPLE = 16 << 30
+_BYTES_A_WORKER, _AMPLE = 900 << 20, 16 << 30
 _GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
@@ -15,6 +15,12 @@ def allowed_bytes() -> int | None:
     physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     limits = (*_resource_limits(), *_group_limits())
     return min((limit for limit in limits if limit < physical), default=None)
+
+
+def workers_that_fit(cores: int) -> int:
+    """Each worker has batches of its own in memory."""
+    allowed = allowed_bytes()
+    return cores if allowed is None else min(cores, max(allowed // _BYTES_A_WORKER, 1))
 
 
 def reserve_little() -> None:

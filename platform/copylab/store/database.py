@@ -232,6 +232,8 @@ class Database:
         except duckdb.OutOfMemoryException as error:
             raise MemoryError from error
         except (duckdb.OperationalError, duckdb.FatalException) as error:
+            if "memory_limit" in str(error):  # a commit that fails passes on only the advice
+                raise MemoryError from error
             raise LabError(f"Cannot use {self.folder.database}: {error}") from error
         except duckdb.Error as error:
             if "Corrupt database file" not in str(error):
