@@ -30,7 +30,7 @@ def contents(lab):
         shown, hashes = {number for number, name in names if "~" not in name}, db.rows(ROWS)
         held = {
             *db.rows(RESULTS),
-            *db.rows("SELECT list((key, verdict) ORDER BY key)::TEXT FROM store.verdict"),
+            *db.rows("SELECT key, verdict FROM store.verdict"),
         }
     held |= {row[1:] for row in hashes if row[0] in shown}
     return held, [row for row in hashes if row[0] not in dict(names)]
