@@ -47,7 +47,6 @@ def draw(curves, path):
     axes.text(0.01, 0.02, "the whole pool", va="bottom", color="0.3")
     for (label, found), (colour, marker) in zip(curves.items(), LOOKS, strict=False):
         axes.plot(*zip(*found, strict=True), color=colour, marker=marker, label=label)
-        axes.plot(*zip(found[-1], (1, 0), strict=True), color=colour, linestyle=":")
     axes.set(
         title="How much of the pool parfda needs",
         xlabel="Share of the pool's source words",
