@@ -13,6 +13,7 @@ from copylab.runs.experiments.faults import Faults
 from copylab.runs.experiments.nodes import Node, references
 from copylab.runs.experiments.ordering import annotated
 from copylab.runs.experiments.sharing import Demand, Share
+from copylab.runtime.allowance import workers_that_fit
 from copylab.runtime.sites import GIB, Needs, gpus_in
 from copylab.steps import registry
 from copylab.store.database import Database
@@ -88,7 +89,7 @@ class Demands:
         changes: dict[str, object] = {}
         is_open = getattr(params, "workers", True) is None and not wanted.exact_cores
         if is_open and share.cores and self.run.jobs > 1:
-            changes["workers"] = share.cores
+            changes["workers"] = share.cores if wanted.portable else workers_that_fit(share.cores)
         if gpus := share.gpus or self._gpus(params, wanted):
             changes["devices"] = " ".join(gpus)
         fitted: Params = replace(params, **changes) if changes else params
