@@ -182,7 +182,6 @@ def test_a_kill_leaves_all_or_nothing_and_the_command_can_be_run_again(
     after, _ = contents(Lab("undisturbed/lab"))
     gaps = [end - begin for begin, end in pairwise(undisturbed["marks"])]
     chance, outcomes = random.Random(f"{case} {KILLS}"), Counter()
-    record_property("kills", outcomes)
     is_costly = case.tracking == "on" or any(part in case.line for part in COSTLY)
     while outcomes.total() < math.ceil(KILLS / (3 if is_costly else 1)):
         shutil.rmtree("killed", ignore_errors=True)
@@ -197,6 +196,7 @@ def test_a_kill_leaves_all_or_nothing_and_the_command_can_be_run_again(
             assert not case.children or killed["status"] in (0, 1)  # it says so, with no traceback
             with chdir(folder), Lab() as lab:
                 outcomes[recovered(lab, case, before, after, compact=chance.random() < 0.15)] += 1
+    record_property("kills", dict(outcomes))  # xdist cannot send a Counter
 
 
 def recovered(lab, case, before, after, compact):
