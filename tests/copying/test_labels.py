@@ -24,6 +24,7 @@ def numbered(pairs):
 
 def label(pairs, languages=("en", "de"), **options):
     vocabulary, sides = numbered(pairs)
+    sides[0].values.flags.writeable = False  # as Arrow gives a side, unless it is empty
     source, target = Labeller(vocabulary, languages, **options)(*sides)
     return [[s.tolist(), t.tolist()] for s, t in zip(source, target, strict=True)]
 

@@ -60,9 +60,16 @@ def _label(ids: _Sides, offsets: _Sides, eligible: Array, surplus: Array, copied
             surplus[token] += 1
         for token in target:
             surplus[token] -= 1
-        for tokens, labels in ((source, copied[0][in_source]), (target, copied[1][in_target])):
-            for at in range(len(tokens)):
-                labels[at] = eligible[tokens[at]] & (surplus[tokens[at]] == 0)
-        for tokens in (source, target):
-            for token in tokens:
-                surplus[token] = 0
+        # numba cannot loop over the two sides, since one of them may be read-only.
+        _mark(source, eligible, surplus, copied[0][in_source])
+        _mark(target, eligible, surplus, copied[1][in_target])
+        for token in source:
+            surplus[token] = 0
+        for token in target:
+            surplus[token] = 0
+
+
+@compiled_in_place
+def _mark(tokens: Array, eligible: Array, surplus: Array, labels: Array) -> None:
+    for at in range(len(tokens)):
+        labels[at] = eligible[tokens[at]] & (surplus[tokens[at]] == 0)
