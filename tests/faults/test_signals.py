@@ -141,6 +141,7 @@ def test_a_stopped_command_does_not_wait_long_for_mlflow(lab, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.delenv("COPYLAB_TRACKING")
         monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        monkeypatch.setenv("MLFLOW_HTTP_REQUEST_TIMEOUT", "600")  # or the client may give up first
         process = start("translate", "s", "c")
         family = family_with(process, "sleep 600")
         process.terminate()
