@@ -5,6 +5,7 @@ import sys
 from typing import NoReturn
 
 from copylab import GateFailed, LabError, UsageError
+from copylab.runtime.failures import cause
 from copylab.runtime.stopping import stop_on_signals
 from copylab_cli import feedback
 from copylab_cli.groups import root
@@ -33,7 +34,7 @@ def main() -> None:
         _fail(error, 2)
     except LabError as error:
         _fail(error, 1)
-    except MemoryError:
-        _fail("There is not enough memory. Try fewer --workers, or a larger machine.", 1)
+    except MemoryError as error:
+        _fail(cause(error), 1)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else error, 1)

@@ -63,7 +63,10 @@ class Delegate:
             self._connection.send_bytes(function)
 
     def receive(self) -> Message:
-        """The endings hold: the pickled result; the fields of a Failure; nothing; the status."""
+        """Wait for the next message.
+
+        "done" holds the pickled result, "failed" the fields of a Failure, and "died" the status.
+        """
         try:
             return tuple(self._connection.recv())
         except (EOFError, OSError, pickle.UnpicklingError):
@@ -82,8 +85,9 @@ class Delegate:
 
 
 def death(status: int) -> str:
-    hint = " It may have run out of memory." * (status == -signal.SIGKILL)
-    return f"Its process ended with {processes.describe_exit(status)}.{hint}"
+    return (
+        f"Its process ended with {processes.describe_exit(status)}.{processes.memory_hint(status)}"
+    )
 
 
 class _Notes(logging.Handler):

@@ -79,6 +79,11 @@ def describe_exit(status: int) -> str:
     return f"signal {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
 
 
+def memory_hint(status: int) -> str:
+    """A sentence to append if the process got SIGKILL, which the kernel sends to free memory."""
+    return " It may have run out of memory." * (status == -signal.SIGKILL)
+
+
 def last_words(log: Path, start: int) -> str:
     """Return ": LINE." for the last line logged after byte `start`, or "." if there is none."""
     with log.open("rb") as file:

@@ -1,6 +1,5 @@
 """Running an engine's program with a log, and saying why it failed."""
 
-import signal
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from copylab.errors import LabError
-from copylab.runtime.processes import child, describe_exit, last_words
+from copylab.runtime.processes import child, describe_exit, last_words, memory_hint
 
 
 def failure(name: str, status: int, log: Path, start: int) -> LabError:
     """`start` is where the program's messages begin in the log."""
-    hint = " It may have run out of memory." * (status == -signal.SIGKILL)
+    hint = memory_hint(status)
     return LabError(
         f"{name} failed with {describe_exit(status)}{last_words(log, start)}{hint} Its log is {log}"
     )

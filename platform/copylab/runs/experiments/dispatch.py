@@ -35,11 +35,8 @@ class Dispatcher:
         self, due: list[Node], made: dict[Node, Result], runner: Runner, run: RunExperiment
     ) -> None:
         self.made, self.failures = made, dict[Node, str]()
-        self._runner, self._jobs, self._demands = (
-            runner,
-            run.jobs,
-            Demands(runner.db, run, runner.cluster),
-        )
+        self._runner, self._jobs = runner, run.jobs
+        self._demands = Demands(runner.db, run, runner.cluster)
         cores = max(available_cores(), run.jobs)  # more jobs than cores are what the user asked for
         self._machine = Machine(cores, _free_memory(), gpus_in(run.devices))
         self._states = {node: StepState(str(node)) for node in due}

@@ -17,7 +17,7 @@ from copylab.store.journal import Draft
 from copylab.systems import engines
 from copylab.systems.interface import folder_digest
 from copylab.systems.phrase.system import PhraseSystem
-from copylab_schemas.params.systems import TrainSystem
+from copylab_schemas.params.systems import TrainSystem, weights_of
 from copylab_schemas.summaries.corpus import CorpusSummary
 from copylab_schemas.summaries.systems import SystemSummary
 
@@ -36,7 +36,7 @@ class TrainStep(Step[TrainSystem, SystemSummary]):
 
     @classmethod
     def needs(cls, db: Database, params: TrainSystem) -> Needs:
-        names = [params.train, params.lm, *(part.rpartition("=")[0] for part in params.mix)]
+        names = [params.train, params.lm, *weights_of(params.mix)]
         found = (results.find(db, "corpus", name) for name in names if name)
         sizes = [corpus.summary_as(CorpusSummary) for corpus in found if corpus]
         tokens = sum(size["source_tokens"] + size["target_tokens"] for size in sizes)
